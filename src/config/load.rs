@@ -1,0 +1,88 @@
+//! Text to a checked config.
+
+use std::path::Path;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::error::Mistake;
+use super::own_namespace::OwnNamespace;
+use super::{Config, NamespaceRule, Rule, ServiceRule, StorageRule};
+use crate::input::{self, Folder};
+use crate::outcome::Origin;
+use crate::stream::Source;
+use crate::yaml::{self, Dropped, Piece};
+
+impl Config {
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::parse(&input::read_file(path)?, &Folder::of(path))
+    }
+
+    /// Paths in the config are relative to `folder`.
+    pub fn parse(source: &Source, folder: &Folder) -> Result<Self> {
+        let parse = || match only_document(&source.text)? {
+            Some(piece) => {
+                Self::parse_document(piece, folder).map_err(|mistake| mistake.shifted(piece.offset))
+            }
+            None => Ok(Self::default()),
+        };
+        parse().map_err(|mistake: Mistake| mistake.explain(&source.name, &source.text))
+    }
+
+    fn parse_document(piece: Piece, folder: &Folder) -> Result<Self, Mistake> {
+        let text = piece.body;
+        match yaml::read(text, piece.syntax)?.dropped.first() {
+            Some(Dropped::DuplicateKey { key, offset }) => {
+                return Err(Mistake::new(
+                    *offset,
+                    format!("`{key}` is written twice; join the two"),
+                ));
+            }
+            Some(Dropped::Tail { offset }) => {
+                return Err(Mistake::new(*offset, "this line is indented less than the first"));
+            }
+            None => {}
+        }
+        let mut config: Self = serde_yaml::from_str(text)?;
+        check(text, "namespaces", &mut config.namespaces, |rule| {
+            load_own(rule, folder).or_else(|| rule.problem())
+        })?;
+        check(text, "services", &mut config.services, |rule| ServiceRule::problem(rule))?;
+        check(text, "storage", &mut config.storage, |rule| StorageRule::problem(rule))?;
+        check(text, "env", &mut config.env, |_| None)?;
+        Ok(config)
+    }
+}
+
+fn only_document(text: &str) -> Result<Option<Piece<'_>>, Mistake> {
+    let documents = yaml::split(text)?.into_iter().filter(|piece| !piece.content().is_empty());
+    documents.at_most_one().map_err(|mut documents| {
+        let second = documents.nth(1).map_or(0, |piece| piece.offset);
+        Mistake::new(second, "a config is one document; remove the `---` and join the two")
+    })
+}
+
+/// Tells each rule where it is from, and stops at the first that has a problem.
+fn check<R: Rule>(
+    text: &str,
+    section: &'static str,
+    rules: &mut [R],
+    problem: impl Fn(&mut R) -> Option<String>,
+) -> Result<(), Mistake> {
+    for (index, rule) in rules.iter_mut().enumerate() {
+        rule.set_origin(Origin::Config { section, index });
+        if let Some(problem) = problem(rule) {
+            let offset = yaml::locate(text, &[section, &index.to_string()]);
+            return Err(Mistake::new(offset, format!("{}: {problem}", rule.origin())));
+        }
+    }
+    Ok(())
+}
+
+fn load_own(rule: &mut NamespaceRule, folder: &Folder) -> Option<String> {
+    match folder.resolve(rule.from.as_ref()?).and_then(|path| OwnNamespace::load(&path)) {
+        Ok(own) => rule.own = own,
+        Err(error) => return Some(format!("{error:#}")),
+    }
+    None
+}

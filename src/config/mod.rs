@@ -1,0 +1,63 @@
+//! The config file, and the rules in it.
+
+mod error;
+mod load;
+mod own_namespace;
+mod rules;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::manifest::names::NamespaceName;
+use crate::operators::Row;
+pub use rules::{Checksum, EnvRule, Keys, NamespaceRule, Rule, ServiceRule, StorageRule};
+
+/// The `apiVersion` of a config or a snapshot.
+pub const API_VERSION: &str = "unclobber/v1";
+/// The config's name where none is given.
+pub const FILE_NAME: &str = "unclobber.yaml";
+
+/// What unclobber changes. Sections run in the order given here; within one, a later rule wins.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Config {
+    /// Optional, except under kustomize.
+    #[serde(rename = "apiVersion")]
+    _api_version: Option<ApiVersion>,
+    /// Optional, except under kustomize.
+    #[serde(rename = "kind")]
+    _kind: Option<ConfigKind>,
+    /// Optional, except under kustomize.
+    #[serde(rename = "metadata")]
+    _metadata: Option<IgnoredAny>,
+
+    /// Labels and annotations for Namespaces.
+    #[serde(default)]
+    pub namespaces: Vec<NamespaceRule>,
+    /// Labels and annotations for Services, also those that an operator will make.
+    #[serde(default)]
+    pub services: Vec<ServiceRule>,
+    /// Storage classes for claims.
+    #[serde(default)]
+    pub storage: Vec<StorageRule>,
+    /// Literal env values to move into Secrets.
+    #[serde(default)]
+    pub env: Vec<EnvRule>,
+    /// Your own rows for the operator table. They win over the built-in ones.
+    #[serde(default)]
+    pub operators: Vec<Row>,
+
+    /// The namespace of objects that name none, as `-n`. It is never written into them.
+    pub namespace: Option<NamespaceName>,
+}
+
+#[derive(Debug, Deserialize)]
+enum ApiVersion {
+    #[serde(rename = "unclobber/v1")]
+    V1,
+}
+
+#[derive(Debug, Deserialize)]
+enum ConfigKind {
+    Unclobber,
+}

@@ -1,0 +1,262 @@
+//! The settings of each kind of rule.
+
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::own_namespace::OwnNamespace;
+use crate::manifest::names::{AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName};
+use crate::manifest::{Glob, Scope, Selector};
+use crate::outcome::Origin;
+
+/// What all rules share.
+pub trait Rule {
+    fn scope(&self) -> Scope<'_>;
+    fn is_optional(&self) -> bool;
+    fn origin(&self) -> Origin;
+    fn set_origin(&mut self, origin: Origin);
+}
+
+/// Adds the shared keys to a rule. `#[serde(flatten)]` would accept unknown keys, and would
+/// turn `1.10` into a number before a label could take it as typed.
+macro_rules! rule {
+    ($(#[$attribute:meta])* pub struct $name:ident { $($fields:tt)* }) => {
+        $(#[$attribute])*
+        #[derive(Debug, Default, Deserialize)]
+        #[serde(deny_unknown_fields, rename_all = "camelCase")]
+        pub struct $name {
+            $($fields)*
+            /// Only objects that match this.
+            pub select: Option<Selector>,
+            /// No objects that match this.
+            pub exclude: Option<Selector>,
+            /// It is no error if the rule matches nothing.
+            #[serde(default)]
+            pub optional: bool,
+            #[serde(skip)]
+            pub origin: Origin,
+        }
+
+        impl Rule for $name {
+            fn scope(&self) -> Scope<'_> {
+                Scope { select: self.select.as_ref(), exclude: self.exclude.as_ref() }
+            }
+
+            fn is_optional(&self) -> bool {
+                self.optional
+            }
+
+            fn origin(&self) -> Origin {
+                self.origin
+            }
+
+            fn set_origin(&mut self, origin: Origin) {
+                self.origin = origin;
+            }
+        }
+    };
+}
+
+rule! {
+    /// Folds keys into each Namespace whose name matches. Its other keys stay.
+    pub struct NamespaceRule {
+        /// A glob on the Namespace's name. Default: those in `from`, or else all.
+        pub name: Option<Glob>,
+        /// Labels to set. Values are taken as typed.
+        #[serde(default)]
+        pub labels: IndexMap<LabelKey, LabelValue>,
+        /// Annotations to set. Values are taken as typed.
+        #[serde(default)]
+        pub annotations: IndexMap<AnnotationKey, String>,
+        /// Label and annotation keys to remove, and no longer to carry over from the cluster.
+        #[serde(default)]
+        pub remove: Vec<AnnotationKey>,
+        /// Your own Namespace manifest, whose keys are folded in first.
+        pub from: Option<PathBuf>,
+        /// Also write the keys into the resource of an operator that rewrites the Namespace.
+        /// Default: true.
+        pub into_operators: Option<bool>,
+        /// Add the Namespace if it is missing. Needs a literal name, and live state or `from`.
+        #[serde(default)]
+        pub create: bool,
+        #[serde(skip)]
+        pub own: Vec<OwnNamespace>,
+    }
+}
+
+rule! {
+    /// Folds keys into each Service whose name matches, or into the field that reaches it.
+    pub struct ServiceRule {
+        /// A glob on the Service's name. Default: all.
+        pub name: Option<Glob>,
+        /// Labels to set. Values are taken as typed.
+        #[serde(default)]
+        pub labels: IndexMap<LabelKey, LabelValue>,
+        /// Annotations to set. Values are taken as typed.
+        #[serde(default)]
+        pub annotations: IndexMap<AnnotationKey, String>,
+        /// Label and annotation keys to remove, and no longer to carry over from the cluster.
+        #[serde(default)]
+        pub remove: Vec<AnnotationKey>,
+    }
+}
+
+rule! {
+    /// Sets the storage class of claims. Takes `class` or `inherit`.
+    pub struct StorageRule {
+        /// The class to set.
+        pub class: Option<ClassName>,
+        /// Give an object's unset claims the one class that its other claims name.
+        #[serde(default)]
+        pub inherit: bool,
+        /// A glob on the claim's name. Default: all.
+        pub claim: Option<Glob>,
+        /// Leave the claims that name a class.
+        #[serde(default)]
+        pub only_unset: bool,
+    }
+}
+
+rule! {
+    /// Moves literal env values into a Secret.
+    pub struct EnvRule {
+        /// Globs on the names to lift, in any letter case.
+        #[serde(default)]
+        pub lift: Vec<Glob>,
+        /// Globs on names that this rule does not lift.
+        #[serde(default)]
+        pub except: Vec<Glob>,
+        /// Globs on container names. Default: all.
+        #[serde(default)]
+        pub containers: Vec<Glob>,
+        /// Also lift in Jobs, bare Pods and hooks. An existing Job or Pod rejects the change.
+        #[serde(default)]
+        pub include_jobs: bool,
+        /// How the pod template's checksum is made. Default: plain.
+        pub checksum: Option<Checksum>,
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Checksum {
+    /// SHA-256. Anyone who can read pods can test guesses against it.
+    #[default]
+    Plain,
+    /// HMAC-SHA-256 under `$UNCLOBBER_CHECKSUM_KEY`.
+    Keyed,
+}
+
+/// The keys that a `namespaces` or `services` rule sets and removes.
+#[derive(Clone, Copy)]
+pub struct Keys<'a> {
+    pub labels: &'a IndexMap<LabelKey, LabelValue>,
+    pub annotations: &'a IndexMap<AnnotationKey, String>,
+    pub remove: &'a [AnnotationKey],
+}
+
+impl Keys<'_> {
+    fn problem(self) -> Option<String> {
+        const MOST_BYTES: usize = 256 << 10;
+        let bytes: usize =
+            self.annotations.iter().map(|(key, value)| key.len() + value.len()).sum();
+        (bytes > MOST_BYTES)
+            .then(|| "an object's annotations cannot exceed 256 KiB; shorten them".into())
+    }
+
+    fn is_empty(self) -> bool {
+        self.labels.is_empty() && self.annotations.is_empty() && self.remove.is_empty()
+    }
+}
+
+impl NamespaceRule {
+    pub fn keys(&self) -> Keys<'_> {
+        Keys { labels: &self.labels, annotations: &self.annotations, remove: &self.remove }
+    }
+
+    pub fn is_for(&self, name: &str) -> bool {
+        match &self.name {
+            Some(glob) => glob.matches(name),
+            None => self.own.is_empty() || self.own.iter().any(|own| own.name == name),
+        }
+    }
+
+    /// The manifest in `from` with this name, or else the only one.
+    pub fn own_manifest(&self, name: &str) -> Option<&OwnNamespace> {
+        match self.own.as_slice() {
+            [only] => Some(only),
+            several => several.iter().find(|own| own.name == name),
+        }
+    }
+
+    /// The Namespaces that must exist.
+    pub fn creates(&self) -> Vec<&str> {
+        match &self.name {
+            _ if !self.create => Vec::new(),
+            Some(glob) => glob.literal().into_iter().collect(),
+            None => self.own.iter().map(|own| own.name.as_str()).collect(),
+        }
+    }
+
+    pub(super) fn problem(&self) -> Option<String> {
+        if self.create && self.creates().is_empty() {
+            return Some("`create` needs a `name` with no wildcard".into());
+        }
+        for name in self.creates() {
+            if let Err(problem) = name.parse::<NamespaceName>() {
+                return Some(problem);
+            }
+            if self.from.is_some() && !self.own.iter().any(|own| own.name == name) {
+                return Some(format!(
+                    "`from` holds no Namespace `{name}`, so `create` could wipe it"
+                ));
+            }
+        }
+        if self.keys().is_empty()
+            && self.from.is_none()
+            && !self.create
+            && self.into_operators.is_none()
+        {
+            return Some(
+                "this rule does nothing; add `labels`, `annotations`, `remove` or `from`".into(),
+            );
+        }
+        self.keys().problem()
+    }
+}
+
+impl ServiceRule {
+    pub fn keys(&self) -> Keys<'_> {
+        Keys { labels: &self.labels, annotations: &self.annotations, remove: &self.remove }
+    }
+
+    pub fn is_for(&self, name: &str) -> bool {
+        self.name.as_ref().is_none_or(|glob| glob.matches(name))
+    }
+
+    pub(super) fn problem(&self) -> Option<String> {
+        if self.keys().is_empty() {
+            return Some("this rule does nothing; add `labels`, `annotations` or `remove`".into());
+        }
+        self.keys().problem()
+    }
+}
+
+impl StorageRule {
+    pub(super) fn problem(&self) -> Option<String> {
+        (self.class.is_some() == self.inherit)
+            .then(|| "give either `class` or `inherit: true`".into())
+    }
+}
+
+impl EnvRule {
+    pub fn lifts(&self, variable: &str) -> bool {
+        let any = |globs: &[Glob]| globs.iter().any(|glob| glob.matches_in_any_case(variable));
+        any(&self.lift) && !any(&self.except)
+    }
+
+    pub fn is_for_container(&self, name: &str) -> bool {
+        self.containers.is_empty() || self.containers.iter().any(|glob| glob.matches(name))
+    }
+}

@@ -1,0 +1,86 @@
+//! A place in an object, which knows its own JSON Pointer.
+
+use serde_json::Value;
+
+use super::{Pointer, PointerBuf};
+
+/// A missing field is null, so a path can be followed without a check at each step.
+#[derive(Debug, Clone)]
+pub struct Field<'a> {
+    pub pointer: PointerBuf,
+    pub value: &'a Value,
+}
+
+impl<'a> Field<'a> {
+    pub fn root(value: &'a Value) -> Self {
+        Self { pointer: PointerBuf::root(), value }
+    }
+
+    pub fn get(&self, key: &str) -> Self {
+        Self { pointer: self.pointer.with_trailing_token(key), value: &self.value[key] }
+    }
+
+    /// Follows keys that are separated by dots.
+    pub fn at(&self, path: &str) -> Self {
+        path.split_terminator('.').fold(self.clone(), |mut field, key| {
+            field.pointer.push_back(key);
+            Self { value: &field.value[key], ..field }
+        })
+    }
+
+    pub fn follow(&self, pointer: &Pointer) -> Self {
+        let value = pointer.resolve(self.value).unwrap_or(&Value::Null);
+        Self { pointer: self.pointer.concat(pointer), value }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Self> + use<'a> {
+        let pointer = self.pointer.clone();
+        let items = self.value.as_array().into_iter().flatten().enumerate();
+        items.map(move |(index, value)| Self { pointer: pointer.with_trailing_token(index), value })
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&'a str, Self)> + use<'a> {
+        let pointer = self.pointer.clone();
+        self.value.as_object().into_iter().flatten().map(move |(key, value)| {
+            (key.as_str(), Self { pointer: pointer.with_trailing_token(key.as_str()), value })
+        })
+    }
+
+    /// The item of this list whose `name` is `name`.
+    pub fn item_named(&self, name: &str) -> Option<Self> {
+        self.items().find(|item| item.value["name"] == name)
+    }
+
+    /// Whether the key is there, even if it holds null.
+    pub fn has(&self, key: &str) -> bool {
+        self.value.get(key).is_some()
+    }
+
+    pub fn is_set(&self) -> bool {
+        !self.value.is_null()
+    }
+
+    /// Whether it is more than null, `""`, `[]` or `{}`.
+    pub fn has_content(&self) -> bool {
+        match self.value {
+            Value::Null => false,
+            Value::String(text) => !text.is_empty(),
+            Value::Array(items) => !items.is_empty(),
+            Value::Object(map) => !map.is_empty(),
+            _ => true,
+        }
+    }
+
+    pub fn str(&self) -> Option<&'a str> {
+        self.value.as_str()
+    }
+
+    /// A string, number or boolean as text.
+    pub fn text(&self) -> Option<String> {
+        match self.value {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(_) | Value::Bool(_) => Some(self.value.to_string()),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Label and annotation keys that mean something to us or to a host.
+//!
+//! Those under `unclobber/` live on in clusters, so their names and formats never change.
+
+pub const ENV_CHECKSUM: &str = "unclobber/env-checksum";
+/// On a Secret that we made: the `Kind.group` of the workload that it serves.
+pub const ENV_OF: &str = "unclobber/env-of";
+
+pub const HELM_HOOK: &str = "helm.sh/hook";
+pub const HELM_HOOK_WEIGHT: &str = "helm.sh/hook-weight";
+pub const HELM_HOOK_DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
+pub const HELM_RESOURCE_POLICY: &str = "helm.sh/resource-policy";
+pub const HELM_FILENAME: &str = "postrenderer.helm.sh/postrender-filename";
+
+pub const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
+pub const ARGO_SYNC_WAVE: &str = "argocd.argoproj.io/sync-wave";
+pub const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+
+pub const HOOKS: [&str; 2] = [HELM_HOOK, ARGO_HOOK];
+pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub const BETA_STORAGE_CLASS: &str = "volume.beta.kubernetes.io/storage-class";
+
+/// Whether a host attached `key` to find this one document again. Such a key is never copied.
+pub fn tracks_document(key: &str) -> bool {
+    let domain = key.split_once('/').map_or("", |(domain, _)| domain);
+    key == HELM_FILENAME
+        || matches!(
+            domain,
+            "config.kubernetes.io"
+                | "internal.config.kubernetes.io"
+                | "config.k8s.io"
+                | "kustomize.config.k8s.io"
+        )
+}
+
+/// Whether `key` is a tool's record about one object, which means nothing on another object or
+/// in another tool's hands.
+pub fn is_bookkeeping(key: &str) -> bool {
+    let domain = key.split_once('/').map_or("", |(domain, _)| domain);
+    tracks_document(key)
+        || key.starts_with(HELM_HOOK)
+        || matches!(
+            key,
+            LAST_APPLIED
+                | "kubernetes.io/metadata.name"
+                | "deployment.kubernetes.io/revision"
+                | "argocd.argoproj.io/tracking-id"
+                | "argocd.argoproj.io/instance"
+                | "argocd.argoproj.io/installation-id"
+                | "manifestival"
+        )
+        || matches!(
+            domain,
+            "unclobber"
+                | "meta.helm.sh"
+                | "kapp.k14s.io"
+                | "applyset.kubernetes.io"
+                | "kustomize.toolkit.fluxcd.io"
+                | "helm.toolkit.fluxcd.io"
+        )
+}

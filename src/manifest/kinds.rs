@@ -1,0 +1,108 @@
+//! What is known about Kubernetes' own kinds without asking a cluster.
+
+/// A kind with its API group, which is empty for the core group.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Kind<'a> {
+    pub group: &'a str,
+    pub name: &'a str,
+}
+
+impl Kind<'static> {
+    pub const NAMESPACE: Self = Self::new("", "Namespace");
+    pub const SERVICE: Self = Self::new("", "Service");
+    pub const SECRET: Self = Self::new("", "Secret");
+    pub const PVC: Self = Self::new("", "PersistentVolumeClaim");
+    pub const STATEFUL_SET: Self = Self::new("apps", "StatefulSet");
+}
+
+impl<'a> Kind<'a> {
+    pub const fn new(group: &'a str, name: &'a str) -> Self {
+        Self { group, name }
+    }
+
+    /// Splits `apps/v1` or `v1` into group and version.
+    pub fn group_and_version(api_version: &str) -> (&str, &str) {
+        api_version.split_once('/').unwrap_or(("", api_version))
+    }
+
+    /// Whether a CRD defines this kind. Some CRDs use groups under `k8s.io` too.
+    pub fn is_custom(self) -> bool {
+        let is_built_in = |name| {
+            matches!(
+                name,
+                "admissionregistration"
+                    | "apiextensions"
+                    | "apiregistration"
+                    | "authentication"
+                    | "authorization"
+                    | "certificates"
+                    | "coordination"
+                    | "discovery"
+                    | "events"
+                    | "flowcontrol.apiserver"
+                    | "networking"
+                    | "node"
+                    | "rbac.authorization"
+                    | "resource"
+                    | "scheduling"
+                    | "storage"
+            )
+        };
+        self.group.contains('.') && !self.group.strip_suffix(".k8s.io").is_some_and(is_built_in)
+    }
+
+    /// A custom kind counts as namespaced: the
+    /// answer must not depend on whether the stream happens to hold its CRD.
+    pub fn is_cluster_scoped(self) -> bool {
+        if self.is_custom() {
+            return false;
+        }
+        matches!(
+            self.group,
+            "admissionregistration.k8s.io"
+                | "apiextensions.k8s.io"
+                | "apiregistration.k8s.io"
+                | "flowcontrol.apiserver.k8s.io"
+                | "node.k8s.io"
+        ) || matches!(
+            self.name,
+            "Namespace"
+                | "Node"
+                | "PersistentVolume"
+                | "ClusterRole"
+                | "ClusterRoleBinding"
+                | "StorageClass"
+                | "CSIDriver"
+                | "CSINode"
+                | "VolumeAttachment"
+                | "VolumeAttributesClass"
+                | "PriorityClass"
+                | "IngressClass"
+                | "IPAddress"
+                | "ServiceCIDR"
+                | "CertificateSigningRequest"
+                | "ClusterTrustBundle"
+                | "DeviceClass"
+                | "ResourceSlice"
+                | "PodSecurityPolicy"
+        )
+    }
+
+    /// Where a built-in workload keeps its pod. A bare Pod is its own template.
+    pub fn pod_template(self) -> Option<&'static str> {
+        match (self.group, self.name) {
+            ("apps", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet")
+            | ("", "ReplicationController")
+            | ("batch", "Job") => Some("spec.template"),
+            ("batch", "CronJob") => Some("spec.jobTemplate.spec.template"),
+            ("", "PodTemplate") => Some("template"),
+            ("", "Pod") => Some(""),
+            _ => None,
+        }
+    }
+
+    /// Whether its pod cannot be changed once it exists.
+    pub fn runs_once(self) -> bool {
+        matches!((self.group, self.name), ("batch", "Job") | ("", "Pod"))
+    }
+}

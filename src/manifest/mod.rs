@@ -1,0 +1,21 @@
+//! Objects, their identity, and the ways to name an object or a place in it.
+
+mod field;
+mod glob;
+mod identity;
+pub mod keys;
+mod kinds;
+pub mod names;
+mod objects;
+pub mod patch;
+mod quantity;
+mod selector;
+
+pub use field::Field;
+pub use glob::Glob;
+pub use identity::Identity;
+pub use json_patch::jsonptr::{Pointer, PointerBuf};
+pub use kinds::Kind;
+pub use objects::{Object, ObjectId, Objects};
+pub use quantity::Quantity;
+pub use selector::{Scope, Selector};

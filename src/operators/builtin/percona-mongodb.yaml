@@ -1,0 +1,31 @@
+# Percona Server for MongoDB
+- group: psmdb.percona.com
+  kind: PerconaServerMongoDB
+  # A persistentVolumeClaim overrides emptyDir and hostPath, so none is ever created.
+  claims:
+    - class: spec.replsets[].volumeSpec.persistentVolumeClaim.storageClassName
+      name: mongod-data
+    - class: spec.replsets[].nonvoting.volumeSpec.persistentVolumeClaim.storageClassName
+      name: mongod-data
+    - class: spec.replsets[].hidden.volumeSpec.persistentVolumeClaim.storageClassName
+      name: mongod-data
+    - class: spec.sharding.configsvrReplSet.volumeSpec.persistentVolumeClaim.storageClassName
+      name: mongod-data
+  # An object-store tier.
+  notClaims: [spec.backup.storages.*.s3.storageClass]
+  services:
+    - names:
+        - "{metadata.name}-{spec.replsets[].name}"
+        - "{metadata.name}-{spec.replsets[].name}-{#spec.replsets[].size}"
+      labels: spec.replsets[].expose.labels
+      annotations: spec.replsets[].expose.annotations
+    - names:
+        - "{metadata.name}-cfg"
+        - "{metadata.name}-cfg-{#spec.sharding.configsvrReplSet.size}"
+      labels: spec.sharding.configsvrReplSet.expose.labels
+      annotations: spec.sharding.configsvrReplSet.expose.annotations
+      when: [spec.sharding.enabled, spec.sharding.configsvrReplSet]
+    - names: ["{metadata.name}-mongos"]
+      labels: spec.sharding.mongos.expose.labels
+      annotations: spec.sharding.mongos.expose.annotations
+      when: [spec.sharding.enabled, spec.sharding.mongos]

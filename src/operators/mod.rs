@@ -1,0 +1,54 @@
+//! Where operators keep claims, Services, pods and Namespace keys: data, and its loader.
+
+mod condition;
+mod path;
+mod row;
+mod template;
+
+use std::sync::OnceLock;
+
+use include_dir::{Dir, include_dir};
+
+use crate::manifest::Kind;
+pub use path::{FieldPath, Found};
+pub use row::{ClaimRow, EnvFileRow, Row, ServiceRow};
+
+static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/operators/builtin");
+
+pub struct Operators {
+    /// The user's rows, each laid over the built-in row for its kind.
+    own: Vec<Row>,
+    files: Vec<File>,
+}
+
+/// One operator's rows, which are parsed only if the input has one of its kinds.
+struct File {
+    text: &'static str,
+    rows: OnceLock<Vec<Row>>,
+}
+
+impl Operators {
+    pub fn new(own_rows: Vec<Row>) -> Self {
+        let texts = BUILT_IN.files().filter_map(include_dir::File::contents_utf8);
+        let files = texts.map(|text| File { text, rows: OnceLock::new() }).collect();
+        let mut operators = Self { own: Vec::new(), files };
+        for row in own_rows {
+            let base = operators.row(row.kind()).cloned();
+            operators.own.retain(|earlier| earlier.kind() != row.kind());
+            operators.own.push(row.over(base.unwrap_or_default()));
+        }
+        operators
+    }
+
+    pub fn row(&self, kind: Kind) -> Option<&Row> {
+        let may_hold_it = |file: &&File| kind.is_custom() && file.text.contains(kind.group);
+        let built_in = self.files.iter().filter(may_hold_it).flat_map(File::rows);
+        self.own.iter().chain(built_in).find(|row| row.kind() == kind)
+    }
+}
+
+impl File {
+    fn rows(&self) -> &[Row] {
+        self.rows.get_or_init(|| serde_yaml::from_str(self.text).expect("a test loads every file"))
+    }
+}

@@ -1,0 +1,164 @@
+//! What rules and guards return: changes and findings, as plain values.
+
+use std::fmt;
+
+use json_patch::PatchOperation;
+use serde_json::Value;
+use strum::{Display, EnumIter};
+
+use crate::manifest::{Field, Identity, Object, ObjectId, PointerBuf};
+
+/// The stable name of a kind of change or finding. Scripts depend on these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, EnumIter)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Id {
+    // Reading and writing
+    DuplicateKey,
+    DroppedText,
+    HelmPreamble,
+    ExpandedAlias,
+    RewrittenDocument,
+    HelmFilename,
+    // Changes by rules
+    NamespaceKeys,
+    MergedNamespace,
+    CreatedNamespace,
+    ServiceKeys,
+    StorageClass,
+    LiftedEnv,
+    EnvChecksum,
+    // What rules leave or refuse
+    UnmatchedRule,
+    NoSuchField,
+    SharedField,
+    StaticClaim,
+    NoClassToInherit,
+    AmbiguousClass,
+    EnvReference,
+    EnvDuplicate,
+    EnvNotText,
+    EnvInJob,
+    EnvFile,
+    SecretNameTaken,
+    SecretTooLarge,
+}
+
+/// A rule, as its author would look for it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// Something that is done with or without a rule.
+    #[default]
+    BuiltIn,
+    Config {
+        section: &'static str,
+        index: usize,
+    },
+    Flag(&'static str),
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::BuiltIn => formatter.write_str("built-in"),
+            Self::Config { section, index } => write!(formatter, "{section}[{index}]"),
+            Self::Flag(flag) => formatter.write_str(flag),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Change {
+    pub id: Id,
+    pub origin: Origin,
+    /// Never holds Secret data or an env value.
+    pub reason: String,
+    pub action: Action,
+}
+
+#[derive(Debug)]
+pub enum Action {
+    Patch(ObjectId, Vec<PatchOperation>),
+    /// Adds an object ahead of `before`, or of everything.
+    Insert {
+        value: Value,
+        before: Option<ObjectId>,
+    },
+    Drop(ObjectId),
+}
+
+impl Action {
+    pub fn patch(object: &Object, operations: impl IntoIterator<Item = PatchOperation>) -> Self {
+        Self::Patch(object.id, operations.into_iter().collect())
+    }
+
+    pub fn because(self, id: Id, origin: Origin, reason: impl Into<String>) -> Change {
+        Change { id, origin, reason: reason.into(), action: self }
+    }
+}
+
+/// A change that was made.
+#[derive(Debug)]
+pub struct Record {
+    pub id: Id,
+    pub origin: Origin,
+    pub reason: String,
+    pub object: ObjectId,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+/// No part of a finding ever holds Secret data, an env value or a checksum.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub id: Id,
+    pub severity: Severity,
+    pub object: Option<Identity>,
+    pub path: PointerBuf,
+    pub message: String,
+    /// The ways out.
+    pub advice: Vec<String>,
+}
+
+impl Finding {
+    pub fn note(id: Id, message: impl Into<String>) -> Self {
+        Self::new(id, Severity::Note, message)
+    }
+
+    pub fn warning(id: Id, message: impl Into<String>) -> Self {
+        Self::new(id, Severity::Warning, message)
+    }
+
+    pub fn error(id: Id, message: impl Into<String>) -> Self {
+        Self::new(id, Severity::Error, message)
+    }
+
+    pub fn new(id: Id, severity: Severity, message: impl Into<String>) -> Self {
+        let (object, path, advice) = Default::default();
+        Self { id, severity, object, path, message: message.into(), advice }
+    }
+
+    pub fn on(self, object: &Object) -> Self {
+        Self { object: Some(object.identity.clone()), ..self }
+    }
+
+    pub fn at(self, object: &Object, field: &Field) -> Self {
+        Self { path: field.pointer.clone(), ..self.on(object) }
+    }
+
+    pub fn advise(mut self, advice: impl Into<String>) -> Self {
+        self.advice.push(advice.into());
+        self
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub changes: Vec<Change>,
+    pub findings: Vec<Finding>,
+}

@@ -1,0 +1,139 @@
+//! Every place where an object asks for a volume.
+
+use serde_json::Value;
+
+use crate::manifest::{Field, Kind, Object, Pointer, PointerBuf, keys};
+use crate::operators::{ClaimRow, Found, Operators, Row};
+
+const CLASS: &str = "storageClassName";
+
+pub struct Claim<'a> {
+    pub name: String,
+    /// The map that holds the class.
+    pub spec: Field<'a>,
+    pub class_field: Field<'a>,
+    /// The `metadata` beside `spec`; null where the operator's own format has none.
+    pub metadata: Field<'a>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Class<'a> {
+    /// The cluster's default is taken.
+    Unset,
+    /// `""`: only a volume of no class will do.
+    Empty,
+    Named(&'a str),
+}
+
+impl<'a> Class<'a> {
+    pub fn name(self) -> Option<&'a str> {
+        if let Self::Named(name) = self { Some(name) } else { None }
+    }
+}
+
+impl<'a> Claim<'a> {
+    fn new(object: &'a Object, class_field: Field<'a>) -> Self {
+        let root = object.root();
+        let spec = root.follow(parent(&class_field.pointer));
+        let is_spec = spec.pointer.last().is_some_and(|key| key.encoded() == "spec");
+        let holder = if is_spec { root.follow(parent(&spec.pointer)) } else { spec.clone() };
+        let metadata = holder.get("metadata");
+        // Else the volume, replica set or pool that it belongs to.
+        let ancestors = std::iter::successors(Some(&*spec.pointer), |pointer| pointer.parent());
+        let enclosing = ancestors.filter_map(|pointer| root.follow(pointer).value["name"].as_str());
+        let name = metadata.value["name"].as_str().into_iter().chain(enclosing).next();
+        Self { name: name.unwrap_or(&object.identity.name).into(), spec, class_field, metadata }
+    }
+
+    /// The fields that name the class, the strongest first. All but the usual one are there.
+    pub fn class_fields(&self) -> Vec<Field<'a>> {
+        let beta = self.metadata.get("annotations").get(keys::BETA_STORAGE_CLASS);
+        Some(beta).filter(Field::is_set).into_iter().chain([self.class_field.clone()]).collect()
+    }
+
+    pub fn class(&self) -> Class<'a> {
+        match self.class_fields().iter().find_map(Field::str) {
+            None => Class::Unset,
+            Some("") => Class::Empty,
+            Some(name) => Class::Named(name),
+        }
+    }
+
+    /// What ties this claim to particular volumes, if anything does.
+    pub fn static_binding(&self) -> Option<&'static str> {
+        let ties =
+            [("volumeName", "names its volume"), ("selector", "selects its volume by label")];
+        (ties.into_iter().find(|(key, _)| self.spec.get(key).has_content()).map(|(_, why)| why))
+            .or((self.class() == Class::Empty).then_some("asks for no class (\"\")"))
+    }
+}
+
+pub fn claims<'a>(object: &'a Object, operators: &'a Operators) -> Vec<Claim<'a>> {
+    let kind = object.identity.kind();
+    if kind.is_custom() {
+        return in_custom_resource(object, operators.row(kind));
+    }
+    let root = object.root();
+    let mut holders = match kind {
+        Kind::PVC => vec![root.clone()],
+        Kind::STATEFUL_SET => root.at("spec.volumeClaimTemplates").items().collect(),
+        _ => Vec::new(),
+    };
+    if let Some(template) = kind.pod_template() {
+        let volumes = root.at(template).at("spec.volumes").items();
+        holders.extend(volumes.map(|volume| volume.at("ephemeral.volumeClaimTemplate")));
+    }
+    holders.retain(|holder| holder.value.is_object());
+    holders.iter().map(|holder| Claim::new(object, holder.get("spec").get(CLASS))).collect()
+}
+
+fn in_custom_resource<'a>(object: &'a Object, row: Option<&'a Row>) -> Vec<Claim<'a>> {
+    let root = object.root();
+    let listed: Vec<(&ClaimRow, Found)> = (row.iter().flat_map(|row| &row.claims))
+        .flat_map(|row| row.class.find(&root).into_iter().map(move |place| (row, place)))
+        .collect();
+    let mut by_shape = Vec::new();
+    for (_, field) in root.entries().filter(|(key, _)| !matches!(*key, "metadata" | "status")) {
+        find_by_shape(field.value, &mut field.pointer.clone(), &mut by_shape);
+    }
+    by_shape.retain(|class| !listed.iter().any(|(_, place)| place.field.pointer == *class));
+
+    let mut claims: Vec<_> =
+        listed.iter().filter_map(|(row, place)| from_row(object, row, place)).collect();
+    claims.extend(by_shape.iter().map(|class| Claim::new(object, root.follow(class))));
+    let lookalikes = row.iter().flat_map(|row| &row.not_claims).flat_map(|path| path.fields(&root));
+    for lookalike in lookalikes {
+        claims.retain(|claim| !claim.class_field.pointer.starts_with(&lookalike.pointer));
+    }
+    claims
+}
+
+fn from_row<'a>(object: &'a Object, row: &'a ClaimRow, place: &Found<'a>) -> Option<Claim<'a>> {
+    let mut claim = Claim::new(object, place.field.clone());
+    if let Some(name) = row.name.as_ref().and_then(|name| name.names(place).pop()) {
+        claim.name = name;
+    }
+    (claim.spec.value.is_object() && row.applies(place)).then_some(claim)
+}
+
+/// Collects the class field of each map that holds `resources.requests.storage`.
+fn find_by_shape(value: &Value, pointer: &mut PointerBuf, found: &mut Vec<PointerBuf>) {
+    if !value["resources"]["requests"]["storage"].is_null() {
+        return found.push(pointer.with_trailing_token(CLASS));
+    }
+    let keys = value.as_object().into_iter().flatten().map(|(key, child)| (key.into(), child));
+    let indices =
+        value.as_array().into_iter().flatten().enumerate().map(|(i, child)| (i.into(), child));
+    for (token, child) in
+        keys.chain(indices).filter(|(_, child)| child.is_object() || child.is_array())
+    {
+        let token: json_patch::jsonptr::Token = token;
+        pointer.push_back(token);
+        find_by_shape(child, pointer, found);
+        pointer.pop_back();
+    }
+}
+
+fn parent(pointer: &Pointer) -> &Pointer {
+    pointer.parent().unwrap_or(pointer)
+}

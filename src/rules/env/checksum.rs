@@ -1,0 +1,144 @@
+//! The annotation that rolls pods when a lifted value changes.
+//!
+//! A change to what is hashed here would restart every user's pods. Tests pin it.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::{Digest, Sha256};
+
+use super::Secrets;
+use super::file::EnvFile;
+use super::secret::Draft;
+use crate::config::{Checksum, EnvRule};
+use crate::manifest::{Field, Object, keys, patch};
+use crate::operators::EnvFileRow;
+use crate::outcome::{Action, Id, Outcome};
+use crate::places::{Pod, SecretValue, pods};
+use crate::rules::View;
+use crate::rules::tally::covering;
+
+/// `$UNCLOBBER_CHECKSUM_KEY`.
+pub struct ChecksumKey(Vec<u8>);
+
+impl ChecksumKey {
+    /// The key, if any of `rules` needs it.
+    pub fn for_rules(rules: &[EnvRule], key: Option<std::ffi::OsString>) -> Result<Option<Self>> {
+        let Some(rule) = rules.iter().find(|rule| rule.checksum == Some(Checksum::Keyed)) else {
+            return Ok(None);
+        };
+        let key = key.filter(|key| !key.is_empty()).with_context(|| {
+            format!("{}: `checksum: keyed` needs a key; set $UNCLOBBER_CHECKSUM_KEY, the same on every run", rule.origin)
+        })?;
+        Ok(Some(Self(key.into_encoded_bytes())))
+    }
+}
+
+pub fn add_checksums(rules: &[EnvRule], key: Option<&ChecksumKey>, view: View) -> Result<Outcome> {
+    let mut outcome = Outcome::default();
+    let secrets = Secrets::of(view.objects);
+    for object in view.objects.iter().filter(|_| !rules.is_empty()) {
+        let mut targets = of_pods(object, &pods(object, view.operators), &secrets);
+        if let Some(row) =
+            view.operators.row(object.identity.kind()).and_then(|row| row.env_file.as_ref())
+        {
+            targets.extend(of_env_file(object, row, &secrets));
+        }
+        // Only a rule that could have lifted something here has a say.
+        let rules = covering(
+            rules.iter().filter(|rule| targets.iter().any(|target| target.concerns(rule))),
+            object,
+        )?;
+        let Some(last) = rules.last() else { continue };
+        let kind = rules.iter().rev().find_map(|rule| rule.checksum).unwrap_or_default();
+        let key = key.filter(|_| kind == Checksum::Keyed);
+        let set = |target: &Target| {
+            patch::set(&target.annotations.get(keys::ENV_CHECKSUM), digest(&target.content, key))
+        };
+        let action = Action::patch(object, targets.iter().map(set));
+        outcome.changes.push(action.because(
+            Id::EnvChecksum,
+            last.origin,
+            "rolls the pods when a value changes",
+        ));
+    }
+    Ok(outcome)
+}
+
+/// One set of pods, and the named bytes whose change must roll them.
+struct Target<'a> {
+    annotations: Field<'a>,
+    content: BTreeMap<String, Vec<u8>>,
+    /// The variables that come from our Secret; `None` for an env file, which every rule concerns.
+    variables: Option<Vec<&'a str>>,
+}
+
+impl Target<'_> {
+    fn concerns(&self, rule: &EnvRule) -> bool {
+        self.variables.as_ref().is_none_or(|names| names.iter().any(|name| rule.lifts(name)))
+    }
+}
+
+fn of_pods<'a>(workload: &Object, pods: &[Pod<'a>], secrets: &Secrets) -> Vec<Target<'a>> {
+    if pods.is_empty() {
+        return Vec::new();
+    }
+    let name = Draft::name_for(workload);
+    let Some(secret) =
+        secrets.beside(workload, &name).filter(|secret| Draft::serves(secret, workload))
+    else {
+        return Vec::new();
+    };
+    let target = |pod: &Pod<'a>| {
+        let (mut variables, mut content) = (Vec::new(), BTreeMap::new());
+        for (variable, item) in
+            pod.containers.iter().flat_map(|container| super::variables(&container.env))
+        {
+            let reference = &item.value["valueFrom"]["secretKeyRef"];
+            if let Some(key) = reference["key"].as_str().filter(|_| reference["name"] == *name) {
+                variables.push(variable);
+                content.insert(
+                    key.to_owned(),
+                    SecretValue::of(&secret.root(), key).bytes().unwrap_or_default(),
+                );
+            }
+        }
+        (!content.is_empty()).then(|| Target {
+            annotations: pod.annotations.clone(),
+            content,
+            variables: Some(variables),
+        })
+    };
+    pods.iter().filter_map(target).collect()
+}
+
+fn of_env_file<'a>(resource: &'a Object, row: &EnvFileRow, secrets: &Secrets) -> Vec<Target<'a>> {
+    let root = resource.root();
+    // Sorted, since kustomize sorts keys and other hosts do not.
+    let mut env = serde_json::Value::from_iter(
+        row.env.fields(&root).iter().flat_map(Field::items).map(|item| item.value.clone()),
+    );
+    env.sort_all_objects();
+    let file = EnvFile::of(resource, row, secrets).map(|file| file.text).unwrap_or_default();
+    let content =
+        BTreeMap::from([("env".into(), env.to_string().into()), ("file".into(), file.into())]);
+    let target = |annotations| Target { annotations, content: content.clone(), variables: None };
+    row.annotations.fields(&root).into_iter().map(target).collect()
+}
+
+/// Each name and value goes in behind its length, so that no two contents give the same bytes.
+fn digest(content: &BTreeMap<String, Vec<u8>>, key: Option<&ChecksumKey>) -> String {
+    let mut message = Vec::new();
+    for part in content.iter().flat_map(|(name, value)| [name.as_bytes(), value]) {
+        message.extend((part.len() as u64).to_be_bytes());
+        message.extend(part);
+    }
+    match key {
+        None => hex::encode(Sha256::digest(message)),
+        Some(ChecksumKey(key)) => {
+            let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+            hex::encode(mac.chain_update(message).finalize().into_bytes())
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Moves a custom resource's variables into the env file that its operator reads.
+
+use super::{Secrets, Section, config_env, is_duplicated, variables};
+use crate::config::EnvRule;
+use crate::manifest::{Field, Object, patch};
+use crate::operators::EnvFileRow;
+use crate::outcome::{Action, Finding, Id};
+use crate::places::SecretValue;
+use crate::rules::View;
+
+/// The env file of one custom resource, if the stream has it.
+pub struct EnvFile<'a> {
+    secret: &'a Object,
+    value: SecretValue<'a>,
+    pub text: String,
+}
+
+impl<'a> EnvFile<'a> {
+    pub(super) fn of(
+        resource: &Object,
+        row: &EnvFileRow,
+        secrets: &Secrets<'a>,
+    ) -> Result<Self, String> {
+        let name =
+            secret_name(resource, row).ok_or_else(|| format!("{} names no Secret", row.secret))?;
+        let secret = secrets
+            .beside(resource, name)
+            .ok_or_else(|| format!("Secret {name} is not in the input"))?;
+        let value = SecretValue::of(&secret.root(), &row.key);
+        let text = value.bytes().and_then(|bytes| String::from_utf8(bytes).ok());
+        let text = text.ok_or_else(|| format!("Secret {name} has no text under {}", row.key))?;
+        Ok(Self { secret, value, text })
+    }
+}
+
+impl<'a> Section<'a> {
+    pub(super) fn lift_into_file(
+        &mut self,
+        view: View<'a>,
+        resource: &Object,
+        row: &EnvFileRow,
+        rules: &[&EnvRule],
+    ) {
+        // The checksum alone is worth a rule: without it nothing restarts the pods.
+        rules.iter().for_each(|&rule| self.tally.matched(rule));
+        let (Some(last), Some(env)) = (rules.last(), row.env.fields(&resource.root()).pop()) else {
+            return;
+        };
+        let mut file = EnvFile::of(resource, row, &self.secrets)
+            .and_then(|file| self.unshared(view, resource, file));
+        let variables = variables(&env);
+        let mut lifted = Vec::new();
+        for (name, variable) in &variables {
+            let is_literal = variable.get("value").is_set() && !variable.get("valueFrom").is_set();
+            if !is_literal || !rules.iter().any(|rule| rule.lifts(name)) {
+                continue;
+            }
+            let moved = file.as_mut().map_err(|why| why.clone()).and_then(|file| {
+                let line = line_for(name, variable, &variables, row, &file.text)?;
+                file.text = config_env::append(&file.text, &line);
+                Ok(())
+            });
+            match moved {
+                Ok(()) => lifted.push((*name, variable)),
+                Err(why) => {
+                    let finding = Finding::warning(
+                        Id::EnvFile,
+                        format!("{name} stays in {}: {why}", row.env),
+                    );
+                    self.outcome.findings.push(
+                        finding
+                            .at(resource, variable)
+                            .advise("list it under `except` to silence this"),
+                    );
+                }
+            }
+        }
+        let (Ok(file), false) = (file, lifted.is_empty()) else { return };
+        let names = itertools::join(lifted.iter().map(|(name, _)| name), ", ");
+        let removal = Action::patch(
+            resource,
+            lifted.iter().rev().map(|(_, variable)| patch::remove(variable)),
+        );
+        let addition = Action::patch(file.secret, [file.value.set(&file.text)]);
+        self.outcome.changes.extend([
+            removal.because(
+                Id::LiftedEnv,
+                last.origin,
+                format!("lifts {names} into Secret {}", file.secret.identity.name),
+            ),
+            addition.because(
+                Id::LiftedEnv,
+                last.origin,
+                format!("takes {names} into {} from {}", row.key, resource.identity),
+            ),
+        ]);
+    }
+
+    /// A variable in a shared file would reach the other resource's pods too.
+    fn unshared(
+        &self,
+        view: View<'a>,
+        resource: &Object,
+        file: EnvFile<'a>,
+    ) -> Result<EnvFile<'a>, String> {
+        let uses_it = |other: &&Object| {
+            let row =
+                view.operators.row(other.identity.kind()).and_then(|row| row.env_file.as_ref());
+            let secret = row.and_then(|row| self.secrets.beside(other, secret_name(other, row)?));
+            secret.is_some_and(|secret| secret.id == file.secret.id)
+        };
+        match view
+            .objects
+            .of_kind(resource.identity.kind())
+            .filter(|other| other.id != resource.id)
+            .find(uses_it)
+        {
+            Some(other) => Err(format!("{} reads the same Secret", other.identity)),
+            None => Ok(file),
+        }
+    }
+}
+
+fn secret_name<'a>(resource: &'a Object, row: &EnvFileRow) -> Option<&'a str> {
+    row.secret.fields(&resource.root()).pop()?.str()
+}
+
+fn line_for(
+    name: &str,
+    variable: &Field,
+    all: &[(&str, Field)],
+    row: &EnvFileRow,
+    file: &str,
+) -> Result<String, String> {
+    let value = variable.get("value").str().ok_or("its value is not text")?;
+    let reference = format!("$({name})");
+    let is_referred_to = all
+        .iter()
+        .any(|(_, other)| other.get("value").str().is_some_and(|v| v.contains(&reference)));
+    if row.stay.iter().any(|stays| stays == name) {
+        Err("the operator reads it only there".into())
+    } else if config_env::defines(file, name) {
+        Err(format!("{} already sets it, and that value wins", row.key))
+    } else if is_duplicated(name, all) {
+        Err("the list has that name twice".into())
+    } else if is_referred_to || super::literal::as_seen(value).as_deref() != Some(value) {
+        Err("some versions of the operator expand `$(NAME)` and `$$` in the list, and none in the file".into())
+    } else {
+        Ok(config_env::line(name, value)?)
+    }
+}

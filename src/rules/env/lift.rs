@@ -1,0 +1,134 @@
+//! Moves a workload's literal values into a Secret of its own.
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use json_patch::PatchOperation;
+use serde_json::json;
+
+use super::secret::Draft;
+use super::{Section, is_duplicated, literal, variables};
+use crate::config::EnvRule;
+use crate::manifest::{Field, Kind, Object, patch};
+use crate::outcome::{Action, Finding, Id, Origin};
+use crate::places::{Container, Pod};
+use crate::rules::tally::covering;
+
+/// What one rule lifts from one workload.
+#[derive(Default)]
+struct Lifted<'a> {
+    names: Vec<&'a str>,
+    operations: Vec<PatchOperation>,
+}
+
+impl<'a> Section<'a> {
+    pub(super) fn lift_into_secret(
+        &mut self,
+        workload: &'a Object,
+        pods: &[Pod],
+        rules: &[EnvRule],
+    ) -> Result<()> {
+        let name = Draft::name_for(workload);
+        let existing = self.secrets.beside(workload, &name);
+        let mut draft = Draft::new(workload, name, existing);
+        let mut lifted: IndexMap<Origin, Lifted> = IndexMap::new();
+        for container in pods.iter().flat_map(|pod| &pod.containers) {
+            let variables = variables(&container.env);
+            for (name, variable) in &variables {
+                self.tally.saw(*name);
+                let wants =
+                    |rule: &&EnvRule| rule.lifts(name) && rule.is_for_container(container.name);
+                let rules = covering(rules.iter().filter(wants), workload)?;
+                rules.iter().for_each(|&rule| self.tally.matched(rule));
+                let Some(rule) = rules.last() else { continue };
+                if variable.get("valueFrom").is_set() || !variable.get("value").is_set() {
+                    continue;
+                }
+                match liftable(workload, &rules, variable, is_duplicated(name, &variables)) {
+                    Ok(value) => {
+                        let lifted = lifted.entry(rule.origin).or_default();
+                        lifted.names.push(name);
+                        lifted
+                            .operations
+                            .extend(refer(&mut draft, container, name, variable, value));
+                    }
+                    Err(Obstacle { id, why, advice }) => {
+                        let message =
+                            format!("{name} stays in container {}, since {why}", container.name);
+                        let finding =
+                            Finding::warning(id, message).at(workload, variable).advise(advice);
+                        self.outcome.findings.push(finding);
+                    }
+                }
+            }
+        }
+        let Some((&origin, _)) = lifted.last() else { return Ok(()) };
+        let identity = workload.identity.neighbour(Kind::SECRET, &draft.name);
+        self.outcome.findings.extend(draft.problem(self.made.insert(identity, &workload.identity)));
+        for (origin, Lifted { names, operations }) in lifted {
+            let reason = format!("lifts {} into Secret {}", names.join(", "), draft.name);
+            self.outcome.changes.push(Action::patch(workload, operations).because(
+                Id::LiftedEnv,
+                origin,
+                reason,
+            ));
+        }
+        let reason = format!("holds the values lifted from {}", workload.identity);
+        self.outcome.changes.push(draft.finish().because(Id::LiftedEnv, origin, reason));
+        Ok(())
+    }
+}
+
+struct Obstacle {
+    id: Id,
+    why: &'static str,
+    advice: &'static str,
+}
+
+/// The value that the container sees, if a Secret can give it the same.
+fn liftable(
+    workload: &Object,
+    rules: &[&EnvRule],
+    variable: &Field,
+    is_duplicated: bool,
+) -> Result<String, Obstacle> {
+    let includes_jobs = rules.iter().any(|rule| rule.include_jobs);
+    let obstacle = |id, why, advice| Obstacle { id, why, advice };
+    let include =
+        "set `includeJobs: true` on the rule if it is made anew each time, or `exclude` it";
+    if !includes_jobs && workload.is_hook() {
+        return Err(obstacle(
+            Id::EnvInJob,
+            "a hook can run before ordinary Secrets exist",
+            include,
+        ));
+    }
+    if !includes_jobs && workload.identity.kind().runs_once() {
+        return Err(obstacle(Id::EnvInJob, "an existing Job or Pod rejects the change", include));
+    }
+    if is_duplicated {
+        let why = "the list has that name twice, and an apply could reorder the two";
+        return Err(obstacle(Id::EnvDuplicate, why, "remove one of them"));
+    }
+    let literal = (variable.get("value").str()).ok_or(obstacle(
+        Id::EnvNotText,
+        "its value is not text, which the API server rejects",
+        "put it in quotes",
+    ))?;
+    literal::as_seen(literal).ok_or(obstacle(
+        Id::EnvReference,
+        "its value holds a $(REFERENCE), which is not expanded in a Secret",
+        "lift the variables that it refers to, and list this one under `except`",
+    ))
+}
+
+fn refer(
+    draft: &mut Draft,
+    container: &Container,
+    name: &str,
+    variable: &Field,
+    value: String,
+) -> [PatchOperation; 2] {
+    let key = draft.add(container, name, value);
+    let source = json!({"secretKeyRef": {"name": draft.name, "key": key}});
+    [patch::remove(&variable.get("value")), patch::set(&variable.get("valueFrom"), source)]
+}

@@ -1,0 +1,40 @@
+//! What the kubelet makes of a literal env value.
+
+/// The value that the container sees, or `None` if that depends on a `$(REFERENCE)`.
+pub fn as_seen(literal: &str) -> Option<String> {
+    let mut seen = String::with_capacity(literal.len());
+    let mut rest = literal;
+    while let Some((before, after)) = rest.split_once('$') {
+        if after.starts_with('(') && after.contains(')') {
+            return None;
+        }
+        seen.extend([before, "$"]);
+        rest = after.strip_prefix('$').unwrap_or(after);
+    }
+    Some(seen + rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::as_seen;
+
+    #[test]
+    fn a_doubled_dollar_is_one() {
+        for (literal, seen) in [
+            ("pa$$word", "pa$word"),
+            ("$$(A)", "$(A)"),
+            ("$$$", "$$"),
+            ("$a$", "$a$"),
+            ("$(a$$", "$(a$"),
+        ] {
+            assert_eq!(as_seen(literal).as_deref(), Some(seen));
+        }
+    }
+
+    #[test]
+    fn a_reference_has_no_known_value() {
+        for literal in ["$(A)", "x$$$(A)y", "$()"] {
+            assert_eq!(as_seen(literal), None);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The `env` rule.
+
+mod checksum;
+mod config_env;
+mod file;
+mod lift;
+mod literal;
+mod secret;
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::View;
+use super::tally::{Tally, covering};
+use crate::config::EnvRule;
+use crate::manifest::{Field, Identity, Kind, Object, Objects};
+use crate::outcome::Outcome;
+use crate::places::pods;
+pub use checksum::{ChecksumKey, add_checksums};
+
+pub fn lift(rules: &[EnvRule], view: View) -> Result<Outcome> {
+    if rules.is_empty() {
+        return Ok(Outcome::default());
+    }
+    let mut section = Section {
+        secrets: Secrets::of(view.objects),
+        made: HashMap::new(),
+        tally: Tally::default(),
+        outcome: Outcome::default(),
+    };
+    for object in view.objects.iter() {
+        let pods = pods(object, view.operators);
+        if !pods.is_empty() {
+            section.lift_into_secret(object, &pods, rules)?;
+        }
+        if let Some(row) =
+            view.operators.row(object.identity.kind()).and_then(|row| row.env_file.as_ref())
+        {
+            section.lift_into_file(view, object, row, &covering(rules, object)?);
+        }
+    }
+    let Section { tally, mut outcome, .. } = section;
+    for rule in rules {
+        let wanted = Some(itertools::join(&rule.lift, "` or `")).filter(|globs| !globs.is_empty());
+        outcome.findings.extend(tally.unmatched(rule, "variable", wanted));
+    }
+    Ok(outcome)
+}
+
+struct Section<'a> {
+    secrets: Secrets<'a>,
+    /// The workload that each Secret name has gone to.
+    made: HashMap<Identity, &'a Identity>,
+    tally: Tally,
+    outcome: Outcome,
+}
+
+/// The Secrets in the stream, by name.
+struct Secrets<'a>(HashMap<&'a str, Vec<&'a Object>>);
+
+impl<'a> Secrets<'a> {
+    fn of(objects: &'a Objects) -> Self {
+        let named =
+            objects.of_kind(Kind::SECRET).map(|secret| (secret.identity.name.as_str(), secret));
+        Self(itertools::Itertools::into_group_map(named))
+    }
+
+    /// The Secret `name` in the namespace of `user`. Charts leave the namespace out of some
+    /// objects and not others, so without `-n` an unknown one may be any.
+    fn beside(&self, user: &Object, name: &str) -> Option<&'a Object> {
+        let named = || self.0.get(name).into_iter().flatten().rev().copied();
+        let namespace = &user.identity.namespace;
+        named().find(|secret| secret.identity.namespace == *namespace).or_else(|| {
+            named().find(|secret| secret.identity.namespace.is_none() || namespace.is_none())
+        })
+    }
+}
+
+/// The items of an env list that have a name.
+fn variables<'a>(env: &Field<'a>) -> Vec<(&'a str, Field<'a>)> {
+    env.items().filter_map(|item| Some((item.value["name"].as_str()?, item))).collect()
+}
+
+fn is_duplicated(name: &str, variables: &[(&str, Field)]) -> bool {
+    variables.iter().filter(|(other, _)| *other == name).count() > 1
+}

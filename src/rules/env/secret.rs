@@ -1,0 +1,166 @@
+//! The Secret that holds one workload's lifted values. Its name and keys live on in clusters,
+//! so the way they are derived never changes.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::manifest::names::{self, LONGEST_NAME};
+use crate::manifest::{Identity, Object, keys};
+use crate::outcome::{Action, Finding, Id};
+use crate::places::{Container, SecretValue};
+
+const MOST_BYTES: usize = 1 << 20;
+/// `kubectl apply` copies the data, in base64, into an annotation of at most 256 KiB.
+const MOST_BYTES_CLIENT_SIDE: usize = 190 << 10;
+const DIGEST_DIGITS: usize = 10;
+
+pub struct Draft<'a> {
+    pub name: String,
+    workload: &'a Object,
+    /// What the stream already has under this name.
+    existing: Option<&'a Object>,
+    values: IndexMap<String, String>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn name_for(workload: &Object) -> String {
+        let prefix = workload.value["metadata"]["generateName"].as_str().unwrap_or_default();
+        let Identity { name, kind, .. } = &workload.identity;
+        let name = if name.is_empty() { prefix.trim_end_matches('-') } else { name };
+        let wanted = format!("{name}-{}-env", kind.to_lowercase());
+        if names::is_subdomain(&wanted) {
+            return wanted;
+        }
+        let readable =
+            wanted.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        with_digest(readable.trim_start_matches('-'), &wanted)
+    }
+
+    /// Whether we made `secret` for a workload of this kind.
+    pub fn serves(secret: &Object, workload: &Object) -> bool {
+        secret.annotation(keys::ENV_OF) == Some(&owner_mark(workload))
+    }
+
+    pub fn new(workload: &'a Object, name: String, existing: Option<&'a Object>) -> Self {
+        Self { name, workload, existing, values: IndexMap::new() }
+    }
+
+    /// Stores `value`, and returns its key.
+    pub fn add(&mut self, container: &Container, variable: &str, value: String) -> String {
+        let wanted = format!("{}.{variable}", container.name);
+        let readable = wanted.replace(|c| !names::is_secret_key_character(c), "_");
+        let readable = readable.trim_start_matches('.');
+        let is_valid = readable == wanted && wanted.len() <= LONGEST_NAME;
+        let mut key = if is_valid { wanted.clone() } else { with_digest(readable, &wanted) };
+        // Two pods of one custom resource can have containers of the same name.
+        while self.holds_other_value(&key, &value) {
+            key = with_digest(readable, &format!("{}/{key}", container.env.pointer));
+        }
+        self.values.insert(key.clone(), value);
+        key
+    }
+
+    /// Why this Secret cannot be made. `rival` is another workload that wants the same name.
+    pub fn problem(&self, rival: Option<&Identity>) -> Option<Finding> {
+        let name = &self.name;
+        let bytes: usize = self.values.values().map(String::len).sum();
+        let finding = if let Some(rival) = rival {
+            Finding::error(
+                Id::SecretNameTaken,
+                format!("its values would go into Secret {name}, as do those of {rival}"),
+            )
+            .advise("rename one of the two, or `exclude` it from the env rule")
+        } else if self.existing.is_some_and(|secret| !Self::serves(secret, self.workload)) {
+            Finding::error(
+                Id::SecretNameTaken,
+                format!("its values would replace Secret {name} in the input"),
+            )
+            .advise("rename that Secret, or `exclude` this workload from the env rule")
+        } else if bytes > MOST_BYTES {
+            Finding::error(Id::SecretTooLarge, format!("Secret {name} would exceed 1 MiB"))
+                .advise("list the largest values under `except`")
+        } else if bytes > MOST_BYTES_CLIENT_SIDE {
+            Finding::warning(
+                Id::SecretTooLarge,
+                format!("Secret {name} is too large for client-side `kubectl apply`"),
+            )
+            .advise("apply with --server-side or Helm, or list the largest values under `except`")
+        } else {
+            return None;
+        };
+        Some(finding.on(self.workload))
+    }
+
+    pub fn finish(self) -> Action {
+        if let Some(secret) = self.existing {
+            let set =
+                |(key, value): (&String, &String)| SecretValue::of(&secret.root(), key).set(value);
+            return Action::patch(secret, self.values.iter().map(set));
+        }
+        let own = self.workload.root().get("metadata");
+        let mut metadata = json!({ "name": self.name });
+        if own.get("namespace").has_content() {
+            metadata["namespace"] = own.value["namespace"].clone();
+        }
+        // With the workload's labels, `kubectl apply -l` takes both or neither.
+        let labels = own.get("labels").entries().filter(|(key, _)| !keys::is_bookkeeping(key));
+        let labels: Map<_, _> =
+            labels.map(|(key, field)| (key.into(), field.value.clone())).collect();
+        if !labels.is_empty() {
+            metadata["labels"] = labels.into();
+        }
+        metadata["annotations"] = annotations_for(self.workload).into_iter().collect();
+        let data: Value =
+            self.values.iter().map(|(key, value)| (key, BASE64_STANDARD.encode(value))).collect();
+        let value = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": "Opaque", "data": data});
+        Action::Insert { value, before: Some(self.workload.id) }
+    }
+
+    fn holds_other_value(&self, key: &str, value: &str) -> bool {
+        let stored = self.existing.and_then(|secret| SecretValue::of(&secret.root(), key).bytes());
+        self.values.contains_key(key) || stored.is_some_and(|stored| stored != value.as_bytes())
+    }
+}
+
+/// Has each host create the Secret before its workload, and keep it for as long.
+fn annotations_for(workload: &Object) -> Vec<(&'static str, String)> {
+    let mut annotations = vec![(keys::ENV_OF, owner_mark(workload))];
+    for key in [keys::ARGO_SYNC_WAVE, keys::ARGO_HOOK, keys::HELM_HOOK, keys::HELM_RESOURCE_POLICY]
+    {
+        annotations.extend(workload.annotation(key).map(|value| (key, value.into())));
+    }
+    if workload.annotation(keys::HELM_HOOK).is_some() {
+        // Helm runs hooks of one weight by name, not by kind.
+        let weight = workload
+            .annotation(keys::HELM_HOOK_WEIGHT)
+            .and_then(|weight| weight.parse::<i64>().ok());
+        annotations
+            .push((keys::HELM_HOOK_WEIGHT, weight.unwrap_or(0).saturating_sub(1).to_string()));
+        // Helm waits for a Job or a Pod, and only then deletes the hooks that succeeded.
+        let ends = workload.identity.kind().runs_once();
+        let policy =
+            if ends { "before-hook-creation,hook-succeeded" } else { "before-hook-creation" };
+        annotations.push((keys::HELM_HOOK_DELETE_POLICY, policy.into()));
+    }
+    let options =
+        workload.annotation(keys::ARGO_SYNC_OPTIONS).unwrap_or_default().split(',').map(str::trim);
+    let lifetime = options
+        .filter(|option| option.starts_with("Prune=") || option.starts_with("Delete="))
+        .join(",");
+    annotations.extend((!lifetime.is_empty()).then_some((keys::ARGO_SYNC_OPTIONS, lifetime)));
+    annotations
+}
+
+fn owner_mark(workload: &Object) -> String {
+    let Identity { kind, group, .. } = &workload.identity;
+    if group.is_empty() { kind.clone() } else { format!("{kind}.{group}") }
+}
+
+/// `readable`, which is ASCII, cut to fit beside a digest of `original` that keeps it unique.
+fn with_digest(readable: &str, original: &str) -> String {
+    let kept = readable.len().min(LONGEST_NAME - DIGEST_DIGITS - 1);
+    format!("{}-{}", &readable[..kept], &hex::encode(Sha256::digest(original))[..DIGEST_DIGITS])
+}

@@ -1,0 +1,81 @@
+//! Folds several rules' labels and annotations into one object. Only the last word on each key
+//! becomes a change, so a second run finds nothing to do.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use json_patch::PatchOperation;
+
+use crate::config::Keys;
+use crate::manifest::patch;
+use crate::outcome::Origin;
+use crate::places::{KeyKind, Maps};
+
+#[derive(Default, Clone)]
+pub struct Fold<'a> {
+    decisions: IndexMap<(KeyKind, &'a str), Decision<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Decision<'a> {
+    /// `None` removes the key.
+    value: Option<&'a str>,
+    origin: Origin,
+}
+
+/// What one rule has to do to one object.
+pub struct Edit {
+    pub origin: Origin,
+    pub operations: Vec<PatchOperation>,
+    /// Such as "sets label a, removes annotation b".
+    pub summary: String,
+}
+
+impl<'a> Fold<'a> {
+    pub fn add(&mut self, origin: Origin, keys: Keys<'a>) {
+        for (key, kind) in keys.remove.iter().cartesian_product(KeyKind::BOTH) {
+            self.decisions.insert((kind, key), Decision { value: None, origin });
+        }
+        for (key, value) in keys.labels {
+            self.set(origin, KeyKind::Label, key, value);
+        }
+        for (key, value) in keys.annotations {
+            self.set(origin, KeyKind::Annotation, key, value);
+        }
+    }
+
+    pub fn set(&mut self, origin: Origin, kind: KeyKind, key: &'a str, value: &'a str) {
+        self.decisions.insert((kind, key), Decision { value: Some(value), origin });
+    }
+
+    /// The kinds of key to set that `maps` has no field for.
+    pub fn unplaceable(&self, maps: &Maps) -> Vec<KeyKind> {
+        let to_set = self.decisions.iter().filter(|(_, decision)| decision.value.is_some());
+        to_set
+            .map(|((kind, _), _)| *kind)
+            .filter(|&kind| maps.get(kind).is_none())
+            .unique()
+            .collect()
+    }
+
+    pub fn edits(&self, maps: &Maps) -> Vec<Edit> {
+        let mut by_origin: IndexMap<Origin, (Vec<PatchOperation>, Vec<String>)> = IndexMap::new();
+        for (&(kind, key), &Decision { value, origin }) in &self.decisions {
+            let Some(map) = maps.get(kind) else { continue };
+            let field = map.get(key);
+            let (verb, operation) = match value {
+                Some(value) if field.str() != Some(value) => ("sets", patch::set(&field, value)),
+                None if map.has(key) => ("removes", patch::remove(&field)),
+                _ => continue,
+            };
+            let (operations, phrases) = by_origin.entry(origin).or_default();
+            operations.push(operation);
+            phrases.push(format!("{verb} {kind} {key}"));
+        }
+        let edit = |(origin, (operations, phrases)): (_, (_, Vec<String>))| Edit {
+            origin,
+            operations,
+            summary: phrases.join(", "),
+        };
+        by_origin.into_iter().map(edit).collect()
+    }
+}

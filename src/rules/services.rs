@@ -1,0 +1,125 @@
+//! The `services` rule.
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::View;
+use super::fold::{Edit, Fold};
+use super::tally::{Tally, covering};
+use crate::config::{Rule, ServiceRule};
+use crate::manifest::{Kind, Object, patch};
+use crate::outcome::{Action, Finding, Id, Outcome};
+use crate::places::{KeyKind, MadeService, Maps, made_services};
+
+pub fn fold_keys(rules: &[ServiceRule], view: View) -> Result<Outcome> {
+    let mut section = Section { rules, tally: Tally::default(), outcome: Outcome::default() };
+    for object in view.objects.iter().filter(|_| !rules.is_empty()) {
+        if object.is(Kind::SERVICE) {
+            section.in_stream(object)?;
+        }
+        for service in made_services(object, view.operators) {
+            section.made_by_operator(object, &service)?;
+        }
+    }
+    let Section { tally, mut outcome, .. } = section;
+    for rule in rules {
+        outcome.findings.extend(tally.unmatched(
+            rule,
+            "Service",
+            rule.name.as_ref().map(ToString::to_string),
+        ));
+    }
+    Ok(outcome)
+}
+
+struct Section<'a> {
+    rules: &'a [ServiceRule],
+    tally: Tally,
+    outcome: Outcome,
+}
+
+impl Section<'_> {
+    fn in_stream(&mut self, service: &Object) -> Result<()> {
+        let name = &service.identity.name;
+        self.tally.saw(name);
+        let mut fold = Fold::default();
+        for rule in covering(self.rules.iter().filter(|rule| rule.is_for(name)), service)? {
+            self.tally.matched(rule);
+            fold.add(rule.origin, rule.keys());
+        }
+        for Edit { origin, operations, summary } in fold.edits(&Maps::of(service)) {
+            self.outcome.changes.push(Action::patch(service, operations).because(
+                Id::ServiceKeys,
+                origin,
+                summary,
+            ));
+        }
+        Ok(())
+    }
+
+    fn made_by_operator(&mut self, resource: &Object, service: &MadeService) -> Result<()> {
+        let Some(name) = service.names.first() else { return Ok(()) };
+        self.tally.saw(name);
+        let mut fold = Fold::default();
+        for rule in self.rules {
+            let (asked, others): (Vec<_>, Vec<_>) =
+                service.names.iter().partition(|name| rule.is_for(name));
+            if asked.is_empty()
+                || !covers(rule, resource, service).with_context(|| rule.origin.to_string())?
+            {
+                continue;
+            }
+            if has_field_for(rule, &service.maps) {
+                self.tally.matched(rule);
+            }
+            if !others.is_empty() {
+                let message = format!(
+                    "{} also reaches {}, since one field serves them all",
+                    rule.origin,
+                    others.iter().take(5).join(", ")
+                );
+                self.outcome.findings.push(Finding::note(Id::SharedField, message).on(resource));
+            }
+            fold.add(rule.origin, rule.keys());
+        }
+        for kind in fold.unplaceable(&service.maps) {
+            let message = format!("its operator has no field for a {kind} on Service {name}");
+            self.outcome.findings.push(Finding::warning(Id::NoSuchField, message).on(resource));
+        }
+        let mut edits = fold.edits(&service.maps);
+        if let Some(list) = &service.missing_from
+            && let Some(origin) = edits.last().map(|edit| edit.origin)
+        {
+            let summary = edits.iter().map(|edit| &edit.summary).join(", ");
+            let mut item = json!({ "name": name });
+            patch::apply(&mut item, edits.into_iter().flat_map(|edit| edit.operations).collect())?;
+            edits = vec![Edit { origin, operations: vec![patch::push(list, item)], summary }];
+        }
+        for Edit { origin, operations, summary } in edits {
+            let reason = format!("{summary} for Service {name}, which its operator makes");
+            self.outcome.changes.push(Action::patch(resource, operations).because(
+                Id::ServiceKeys,
+                origin,
+                reason,
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// A selector may name the Service or the custom resource behind it.
+fn covers(rule: &ServiceRule, resource: &Object, service: &MadeService) -> Result<bool> {
+    let labels = service.maps.get(KeyKind::Label).map_or(&Value::Null, |labels| labels.value);
+    let services: Vec<_> =
+        service.names.iter().map(|name| resource.identity.neighbour(Kind::SERVICE, name)).collect();
+    let mut faces: Vec<_> = services.iter().map(|identity| (identity, labels)).collect();
+    faces.push((&resource.identity, &resource.value["metadata"]["labels"]));
+    rule.scope().covers_any(&faces)
+}
+
+fn has_field_for(rule: &ServiceRule, maps: &Maps) -> bool {
+    !rule.remove.is_empty()
+        || (!rule.labels.is_empty() && maps.get(KeyKind::Label).is_some())
+        || (!rule.annotations.is_empty() && maps.get(KeyKind::Annotation).is_some())
+}

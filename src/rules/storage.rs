@@ -1,0 +1,134 @@
+//! The `storage` rule.
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::View;
+use super::tally::{Tally, covering};
+use crate::config::StorageRule;
+use crate::manifest::{Object, patch};
+use crate::outcome::{Action, Finding, Id, Origin, Outcome};
+use crate::places::{Claim, Class, claims};
+
+pub fn set_classes(rules: &[StorageRule], view: View) -> Result<Outcome> {
+    let mut outcome = Outcome::default();
+    let mut tally = Tally::default();
+    for object in view.objects.iter().filter(|_| !rules.is_empty()) {
+        let claims = claims(object, view.operators);
+        for claim in &claims {
+            tally.saw(format!("{} in {}", claim.name, object.identity));
+        }
+        let has_claim_for = |rule: &&StorageRule| claims.iter().any(|claim| governs(rule, claim));
+        let rules = covering(rules.iter().filter(has_claim_for), object)?;
+        rules.iter().for_each(|&rule| tally.matched(rule));
+        match decide(&rules, &claims) {
+            Ok(decisions) => {
+                for (claim, decision) in claims.iter().zip(decisions) {
+                    record(&mut outcome, object, claim, decision);
+                }
+            }
+            Err(refusal) => outcome.findings.push(refusal.on(object)),
+        }
+    }
+    for rule in rules {
+        outcome.findings.extend(tally.unmatched(
+            rule,
+            "claim",
+            rule.claim.as_ref().map(ToString::to_string),
+        ));
+    }
+    Ok(outcome)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Decision<'a> {
+    Leave,
+    Set {
+        class: &'a str,
+        origin: Origin,
+    },
+    /// A rule would set the class, but the claim is bound on purpose.
+    Static(&'static str),
+    NothingToInherit,
+}
+
+fn governs(rule: &StorageRule, claim: &Claim) -> bool {
+    rule.claim.as_ref().is_none_or(|glob| glob.matches(&claim.name))
+}
+
+/// Runs the rules until they agree, since a later rule can give `inherit` something to spread,
+/// and a second run must find nothing to do.
+fn decide<'a>(
+    rules: &[&'a StorageRule],
+    claims: &[Claim<'a>],
+) -> Result<Vec<Decision<'a>>, Box<Finding>> {
+    let mut classes: Vec<Class> = claims.iter().map(Claim::class).collect();
+    let mut decisions = vec![Decision::Leave; claims.len()];
+    loop {
+        let before = classes.clone();
+        for rule in rules {
+            let named: Vec<&str> =
+                classes.iter().filter_map(|class| class.name()).unique().collect();
+            for (index, claim) in
+                claims.iter().enumerate().filter(|(_, claim)| governs(rule, claim))
+            {
+                let class = rule.class.as_deref().or(named.first().copied());
+                let current = classes[index].name();
+                if current.is_some() && (rule.only_unset || rule.inherit) {
+                    continue;
+                }
+                decisions[index] = match (claim.static_binding(), class) {
+                    (Some(_), class) if current == class => Decision::Leave,
+                    (Some(why), _) => Decision::Static(why),
+                    (None, _) if rule.inherit && named.len() > 1 => {
+                        return Err(ambiguous(rule, claim, &named).into());
+                    }
+                    (None, None) => Decision::NothingToInherit,
+                    (None, Some(class)) => {
+                        classes[index] = Class::Named(class);
+                        Decision::Set { class, origin: rule.origin }
+                    }
+                };
+            }
+        }
+        if classes == before {
+            return Ok(decisions);
+        }
+    }
+}
+
+fn ambiguous(rule: &StorageRule, claim: &Claim, named: &[&str]) -> Finding {
+    let message = format!(
+        "{} cannot choose a class for claim {}: the others name {}",
+        rule.origin,
+        claim.name,
+        named.join(" and ")
+    );
+    Finding::error(Id::AmbiguousClass, message)
+        .advise("use `class` with `onlyUnset: true` for this object")
+}
+
+fn record(outcome: &mut Outcome, object: &Object, claim: &Claim, decision: Decision) {
+    let name = &claim.name;
+    let finding = match decision {
+        Decision::Leave => return,
+        Decision::Set { class, origin } => {
+            let fields = claim.class_fields();
+            let set = Action::patch(object, fields.iter().map(|field| patch::set(field, class)));
+            let reason = format!("sets the class of claim {name} to {class}");
+            return outcome.changes.push(set.because(Id::StorageClass, origin, reason));
+        }
+        Decision::Static(why) => Finding::warning(
+            Id::StaticClaim,
+            format!("claim {name} keeps its class, since it {why}"),
+        )
+        .advise(
+            "a class that its volume lacks would leave it Pending; `exclude` it to silence this",
+        ),
+        Decision::NothingToInherit => Finding::note(
+            Id::NoClassToInherit,
+            format!("claim {name} stays unset: no claim beside it names a class"),
+        ),
+    };
+    outcome.findings.push(finding.at(object, &claim.class_field));
+}

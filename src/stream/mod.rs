@@ -1,0 +1,75 @@
+//! Joins text to objects: which document each object came from, and the text that goes out.
+
+mod load;
+mod render;
+mod tree;
+
+use std::fmt;
+
+use crate::yaml::{Piece, Position};
+use tree::Tree;
+
+/// One input, decoded.
+pub struct Source {
+    /// A path, or `stdin`.
+    pub name: String,
+    pub text: String,
+}
+
+/// The documents of all inputs, in order. Their values are in [`crate::manifest::Objects`].
+pub struct Stream<'a> {
+    documents: Vec<Document<'a>>,
+}
+
+struct Document<'a> {
+    place: Place<'a>,
+    content: Content,
+}
+
+enum Content {
+    /// Comments, or nothing.
+    Empty,
+    /// The lines that Helm prints when it pulls a chart.
+    Chatter,
+    Objects(Read),
+}
+
+struct Read {
+    tree: Tree,
+    /// Where the text can be cut into one piece for each item of a list.
+    item_offsets: Vec<usize>,
+    flaw: Option<Flaw>,
+}
+
+/// Why a document cannot go out as it came, even if no rule changes it.
+#[derive(Clone, Copy, PartialEq)]
+enum Flaw {
+    /// It has aliases to anchors in another document.
+    Borrows,
+    /// It starts like JSON but is not, so kubectl fails on it.
+    AlmostJson,
+}
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    source: &'a Source,
+    piece: Piece<'a>,
+}
+
+impl Place<'_> {
+    /// Names a byte of this document by its line in the whole input.
+    fn at(&self, offset: usize) -> impl fmt::Display {
+        let Position { line, column } = Position::of(self.piece.offset + offset, &self.source.text);
+        let template = self.piece.template().map(|file| format!(" (from {file})"));
+        format!(
+            "{}, line {line}, column {column}{}",
+            self.source.name,
+            template.unwrap_or_default()
+        )
+    }
+
+    /// Names the document by its first line that is no comment.
+    fn start(&self) -> impl fmt::Display {
+        self.at(self.piece.body.len() - self.piece.content().len())
+    }
+}

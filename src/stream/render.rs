@@ -1,0 +1,183 @@
+//! Objects back to text. An untouched document keeps its bytes.
+
+use std::borrow::Cow;
+
+use anyhow::{Result, anyhow};
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::{Content, Document, Flaw, Read, Stream, Tree};
+use crate::manifest::Objects;
+use crate::outcome::{Finding, Id};
+use crate::yaml::{self, BOM, Edited, Method, Syntax};
+
+/// A document on its way out.
+struct Part<'a> {
+    separator: &'a str,
+    body: Cow<'a, str>,
+    method: Method,
+}
+
+impl Stream<'_> {
+    pub fn render(&self, objects: &Objects, findings: &mut Vec<Finding>) -> Result<String> {
+        let syntax = self.syntax();
+        let mut first: Vec<_> =
+            objects.ahead_of(None).into_iter().map(|object| &object.value).collect();
+        let starts_with_mark =
+            self.documents.first().is_some_and(|d| d.place.source.text.starts_with(BOM));
+        let mut output = Output::new(syntax, if starts_with_mark { BOM } else { "" });
+        for document in &self.documents {
+            let parts = (document.render(objects, &std::mem::take(&mut first), syntax))
+                .map_err(|error| anyhow!("{}: {error}", document.place.start()))?;
+            for part in parts {
+                if part.method == Method::Rewritten {
+                    let place = document.place.start();
+                    let message =
+                        format!("{place}: could not be edited in place, so it was written anew");
+                    let finding = Finding::note(Id::RewrittenDocument, message);
+                    findings.push(
+                        finding.advise(
+                            "its values are verified, but its comments and quoting are gone",
+                        ),
+                    );
+                }
+                output.push(&part);
+            }
+        }
+        Ok(output.text)
+    }
+
+    /// JSON if the input is JSON throughout, with no `---`.
+    fn syntax(&self) -> Syntax {
+        let mut pieces = self.documents.iter().map(|document| document.place.piece);
+        let is_json =
+            pieces.all(|piece| piece.syntax == Syntax::Json && piece.separator.is_empty());
+        if is_json { Syntax::Json } else { Syntax::Yaml }
+    }
+}
+
+impl<'a> Document<'a> {
+    /// This document and the new ones ahead of it, in a stream of `syntax`.
+    fn render(
+        &self,
+        objects: &Objects,
+        first: &[&Value],
+        syntax: Syntax,
+    ) -> Result<Vec<Part<'a>>, yaml::Error> {
+        let piece = self.place.piece;
+        let (ahead, own) = match &self.content {
+            Content::Empty => (Vec::new(), Some(self.as_it_came())),
+            Content::Chatter => (Vec::new(), None),
+            Content::Objects(read) => {
+                (read.tree.ahead(objects), self.edited(read, objects, syntax)?)
+            }
+        };
+        // With its workload's `# Source:` line, `helm template --show-only` shows a new object.
+        let newline = yaml::newline_of(piece.body);
+        let model = match (syntax, piece.template()) {
+            (Syntax::Json, _) => format!("{}{newline}", piece.body.trim_end()),
+            (Syntax::Yaml, Some(template)) => format!("# Source: {template}{newline}"),
+            (Syntax::Yaml, None) => newline.into(),
+        };
+        let separator = if piece.separator.is_empty() { "" } else { separator_for(newline) };
+        let new = first.iter().chain(&ahead).map(|value| {
+            let body = yaml::rewrite(&model, syntax, value)?.into();
+            Ok(Part { separator, body, method: Method::InPlace })
+        });
+        new.chain(own.map(Ok)).collect()
+    }
+
+    fn as_it_came(&self) -> Part<'a> {
+        let piece = self.place.piece;
+        Part { separator: piece.separator, body: piece.body.into(), method: Method::InPlace }
+    }
+
+    fn edited(
+        &self,
+        read: &Read,
+        objects: &Objects,
+        syntax: Syntax,
+    ) -> Result<Option<Part<'a>>, yaml::Error> {
+        let piece = self.place.piece;
+        // Among YAML documents kubectl reads JSON as YAML, which lacks two of its escapes.
+        let is_misread = piece.syntax != syntax && yaml::read(piece.body, syntax).is_err();
+        let flaw = if is_misread { Some(Flaw::AlmostJson) } else { read.flaw };
+        if flaw.is_none() && !read.tree.is_touched(objects) {
+            return Ok(Some(self.as_it_came()));
+        }
+        if flaw.is_none()
+            && let Some(text) = edit_item_by_item(piece.body, read, objects)
+        {
+            return Ok(Some(Part { body: text.into(), ..self.as_it_came() }));
+        }
+        let Some(wanted) = read.tree.value(objects) else { return Ok(None) };
+        let Edited { text, method } = match flaw {
+            None => yaml::edit(piece.body, piece.syntax, &wanted)?,
+            Some(Flaw::Borrows) => yaml::expand_aliases(piece.body, &wanted)?,
+            Some(Flaw::AlmostJson) => Edited {
+                text: yaml::rewrite(piece.body, Syntax::Yaml, &wanted)?,
+                method: Method::InPlace,
+            },
+        };
+        Ok(Some(Part { separator: piece.separator, body: text.into(), method }))
+    }
+}
+
+/// Edits each item of a block list as a document of its own, which keeps the time for a long
+/// list linear. `None` if the list is not laid out for that.
+fn edit_item_by_item(text: &str, read: &Read, objects: &Objects) -> Option<String> {
+    let Tree::List { items, .. } = &read.tree else { return None };
+    let (&end, starts) =
+        read.item_offsets.split_last().filter(|(_, starts)| starts.len() == items.len())?;
+    let line_start =
+        |offset: usize| text.get(..offset).map(|before| before.rfind('\n').map_or(0, |at| at + 1));
+    let mut cuts: Vec<_> = starts.iter().map(|&start| line_start(start)).collect::<Option<_>>()?;
+    cuts.push(if end < text.len() { line_start(end)? } else { text.len() });
+    let dash = &text[cuts[0]..*starts.first()?];
+    if dash.trim() != "-"
+        || !cuts.iter().zip(starts).all(|(&cut, &start)| text[cut..start].trim() == "-")
+    {
+        return None;
+    }
+    let mut edited = text[..cuts[0]].to_owned();
+    for (item, (&start, &end)) in items.iter().zip(cuts.iter().tuple_windows()) {
+        if item.is_touched(objects) {
+            let wanted = Some(item.as_items(objects)).filter(|wanted| !wanted.is_empty())?;
+            let items = yaml::edit_in_place(&text[start..end], &wanted.into())?;
+            // Items that read well alone do so in the list, if they are in its column.
+            edited += Some(items.as_str()).filter(|items| items.starts_with(dash.trim_end()))?;
+        } else {
+            edited += &text[start..end];
+        }
+    }
+    Some(edited + &text[*cuts.last()?..])
+}
+
+struct Output {
+    text: String,
+    syntax: Syntax,
+    is_started: bool,
+}
+
+impl Output {
+    fn new(syntax: Syntax, start: &str) -> Self {
+        Self { text: start.into(), syntax, is_started: false }
+    }
+
+    fn push(&mut self, part: &Part) {
+        let newline = yaml::newline_of(&part.body);
+        if std::mem::replace(&mut self.is_started, true) && self.syntax == Syntax::Yaml {
+            if !self.text.ends_with('\n') {
+                self.text += newline;
+            }
+            if !part.separator.starts_with("---") {
+                self.text += separator_for(newline);
+            }
+        }
+        self.text.extend([part.separator, &part.body]);
+    }
+}
+
+fn separator_for(newline: &str) -> &'static str {
+    if newline == "\n" { "---\n" } else { "---\r\n" }
+}

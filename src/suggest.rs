@@ -1,0 +1,24 @@
+//! Finds what the user may have meant.
+
+use itertools::Itertools;
+
+/// `candidates` without repeats, the most like `wanted` first.
+pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let scored = candidates.into_iter().unique().map(|name| (likeness(wanted, name), name));
+    scored.sorted_by(|(left, _), (right, _)| right.total_cmp(left)).map(|(_, name)| name).collect()
+}
+
+/// The candidate that `typed` is a slip for, if one is close enough.
+pub fn likely_meant<'a>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let contains = |name: &str| typed.to_lowercase().contains(&name.to_lowercase());
+    nearest(typed, candidates)
+        .into_iter()
+        .find(|name| likeness(typed, name) > 0.8 || contains(name))
+}
+
+fn likeness(left: &str, right: &str) -> f64 {
+    strsim::jaro_winkler(&left.to_lowercase(), &right.to_lowercase())
+}

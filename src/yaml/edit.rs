@@ -1,0 +1,98 @@
+//! Changes a document's text until it reads as the wanted value.
+//!
+//! The editor is told no paths. Each round it reads the text, and mends what still differs:
+//! so an edit that leaks through an anchor is undone at the alias in the next round, and the
+//! last round is the proof that the result is right.
+
+use serde_json::Value;
+
+use super::reconcile::{Layout, Merges, Reconciler};
+use super::{Error, Problem, contain, emit, json, newline_of, read};
+
+/// Enough for a chain of anchors that alias one another.
+const ROUNDS: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Syntax {
+    Yaml,
+    Json,
+}
+
+#[derive(Debug)]
+pub struct Edited {
+    pub text: String,
+    pub method: Method,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Method {
+    InPlace,
+    /// Written anew from the value, without its comments and quoting.
+    Rewritten,
+}
+
+pub fn edit(text: &str, syntax: Syntax, wanted: &Value) -> Result<Edited, Error> {
+    let in_place = match syntax {
+        Syntax::Yaml => edit_in_place(text, wanted),
+        Syntax::Json => {
+            reformat(text, wanted).or_else(|| converge(text, syntax, Layout::Json, wanted))
+        }
+    };
+    match in_place {
+        Some(text) => Ok(Edited { text, method: Method::InPlace }),
+        None => Ok(Edited { text: rewrite(text, syntax, wanted)?, method: Method::Rewritten }),
+    }
+}
+
+pub fn edit_in_place(text: &str, wanted: &Value) -> Option<String> {
+    let attempt = |layout| converge(text, Syntax::Yaml, layout, wanted);
+    attempt(Layout::Block).or_else(|| attempt(Layout::Inline))
+}
+
+/// Writes `wanted` anew, with the line endings and opening comments of `model`.
+pub fn rewrite(model: &str, syntax: Syntax, wanted: &Value) -> Result<String, Error> {
+    let text = match syntax {
+        Syntax::Json => json::format_like(model, wanted),
+        Syntax::Yaml => {
+            let is_comment = |line: &&str| line.starts_with('#') && line.ends_with('\n');
+            let comments: String = model.split_inclusive('\n').take_while(is_comment).collect();
+            comments + &emit::block(wanted).replace('\n', newline_of(model))
+        }
+    };
+    match read(&text, syntax) {
+        Ok(reading) if reading.value == *wanted => Ok(text),
+        Err(error @ Error { problem: Problem::TooDeep, .. }) => Err(error),
+        _ => Err(Problem::Unverified.at(0)),
+    }
+}
+
+/// Replaces the aliases to earlier documents, so that the text stands alone.
+pub fn expand_aliases(text: &str, wanted: &Value) -> Result<Edited, Error> {
+    let detached = contain::panics(|| super::syntax_tree::null_foreign_aliases(text)).flatten();
+    match detached.and_then(|text| edit_in_place(&text, wanted)) {
+        Some(text) => Ok(Edited { text, method: Method::InPlace }),
+        None => {
+            Ok(Edited { text: rewrite(text, Syntax::Yaml, wanted)?, method: Method::Rewritten })
+        }
+    }
+}
+
+/// JSON that a program wrote is best edited by writing it the same way again.
+fn reformat(text: &str, wanted: &Value) -> Option<String> {
+    let current = read(text, Syntax::Json).ok()?.value;
+    (json::format_like(text, &current) == text).then(|| rewrite(text, Syntax::Json, wanted).ok())?
+}
+
+fn converge(text: &str, syntax: Syntax, layout: Layout, wanted: &Value) -> Option<String> {
+    let newline = newline_of(text);
+    let mut text = if text.ends_with('\n') { text.to_owned() } else { format!("{text}{newline}") };
+    for round in 0..ROUNDS {
+        let current = read(&text, syntax).ok()?.value;
+        if current == *wanted {
+            return Some(text);
+        }
+        let merges = if round < ROUNDS / 2 { Merges::Keep } else { Merges::Expand };
+        text = contain::panics(|| Reconciler::run(&text, layout, merges, &current, wanted))??;
+    }
+    None
+}

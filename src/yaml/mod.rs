@@ -1,0 +1,36 @@
+//! The only code that sees YAML text: it splits, reads, edits and verifies.
+//!
+//! Text means here what it means to kubectl. Nothing in this module knows the rest of the
+//! crate, so the fuzz targets can include it as it is.
+
+mod compose;
+mod contain;
+mod decode;
+mod edit;
+mod emit;
+mod error;
+mod json;
+mod read;
+mod reconcile;
+mod repair;
+mod scalar;
+mod split;
+mod syntax_tree;
+
+pub use decode::{BOM, decode};
+pub use edit::{Edited, Method, Syntax, edit, edit_in_place, expand_aliases, rewrite};
+pub use error::{Error, Position, Problem};
+pub use read::{AliasBudget, Anchors, Dropped, Reader, Reading, read};
+pub use split::{Piece, split};
+pub use syntax_tree::locate;
+
+/// How deep maps and lists may nest.
+pub const MAX_DEPTH: usize = 1000;
+
+/// The line ending that `text` uses.
+pub fn newline_of(text: &str) -> &'static str {
+    match text.split_once('\n') {
+        Some((line, _)) if line.ends_with('\r') => "\r\n",
+        _ => "\n",
+    }
+}

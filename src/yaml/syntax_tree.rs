@@ -1,0 +1,106 @@
+//! Finding one's way in `yaml-edit`'s lossless tree.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+use yaml_edit::{Mapping, MappingEntry, Sequence, YamlFile, YamlNode};
+
+use super::{Syntax, contain, emit, read};
+
+/// Where the deepest existing node on `path` starts.
+pub fn locate(text: &str, path: &[&str]) -> usize {
+    let deepest = || {
+        let mut node = root(&YamlFile::from_str_relaxed(text).0)?;
+        let mut offset = node.byte_range().start;
+        for &step in path {
+            let is_step = |entry: &MappingEntry| key_of(entry) == Key::Name(step.into());
+            let entry = as_map(&node).and_then(|map| map.entries().find(is_step));
+            let item = || as_list(&node)?.get(step.parse().ok()?);
+            let Some(next) = entry.as_ref().and_then(MappingEntry::value_node).or_else(item) else {
+                break;
+            };
+            offset = entry
+                .and_then(|entry| entry.key_node())
+                .as_ref()
+                .unwrap_or(&next)
+                .byte_range()
+                .start;
+            node = next;
+        }
+        Some(offset as usize)
+    };
+    contain::panics(deepest).flatten().unwrap_or_default()
+}
+
+/// `text` with `null` in place of each alias to an anchor that it does not define.
+pub fn null_foreign_aliases(text: &str) -> Option<String> {
+    let (file, _unknown_aliases) = YamlFile::from_str_relaxed(text);
+    let mut foreign = Vec::new();
+    let mut merges = HashSet::new();
+    let mut pending = vec![root(&file)?];
+    while let Some(node) = pending.pop() {
+        if let Some(alias) = node.as_alias() {
+            let start = node.byte_range().start;
+            if !text.get(..start as usize)?.contains(&format!("&{}", alias.name())) {
+                let nothing = if merges.contains(&start) { "{}" } else { "null" };
+                foreign.push((node.clone(), nothing.to_owned()));
+            }
+        }
+        for entry in as_map(&node).iter().flat_map(Mapping::entries) {
+            let value = entry.value_node();
+            if key_of(&entry) == Key::Merge {
+                merges.extend(value.iter().map(|value| value.byte_range().start));
+            }
+            pending.extend(value);
+        }
+        pending.extend(as_list(&node).iter().flat_map(Sequence::values));
+    }
+    Some(splice(text.to_owned(), foreign))
+}
+
+#[derive(PartialEq)]
+pub enum Key {
+    Name(String),
+    Merge,
+    Unreadable,
+}
+
+pub fn key_of(entry: &MappingEntry) -> Key {
+    let text = entry.key_node().map(|node| node.to_string()).unwrap_or_default();
+    if text.trim() == "<<" {
+        return Key::Merge;
+    }
+    if emit::string(&text) == text {
+        return Key::Name(text);
+    }
+    match read(&format!("? {text}\n: 0\n"), Syntax::Yaml).map(|reading| reading.value) {
+        Ok(Value::Object(map)) => {
+            map.into_iter().next().map_or(Key::Unreadable, |(key, _)| Key::Name(key))
+        }
+        _ => Key::Unreadable,
+    }
+}
+
+pub fn root(file: &YamlFile) -> Option<YamlNode> {
+    let document = file.document()?;
+    (document.as_mapping().map(YamlNode::Mapping))
+        .or_else(|| document.as_sequence().map(YamlNode::Sequence))
+        .or_else(|| document.as_tagged().map(YamlNode::TaggedNode))
+}
+
+pub fn as_map(node: &YamlNode) -> Option<Mapping> {
+    node.as_mapping().cloned().or_else(|| node.as_tagged()?.as_mapping())
+}
+
+pub fn as_list(node: &YamlNode) -> Option<Sequence> {
+    node.as_sequence().cloned().or_else(|| node.as_tagged()?.as_sequence())
+}
+
+pub fn splice(mut text: String, mut replacements: Vec<(YamlNode, String)>) -> String {
+    replacements.sort_by_key(|(node, _)| node.byte_range().start);
+    for (node, replacement) in replacements.iter().rev() {
+        let range = node.byte_range();
+        text.replace_range(range.start as usize..range.end as usize, replacement);
+    }
+    text
+}
