@@ -1,0 +1,5 @@
+# The name of a Namespace to bundle, if any.
+bundledNamespace: shop-jobs
+env:
+  SHOP_MODE: "on"
+  SHOP_PASSWORD: sample-password

@@ -1,0 +1,77 @@
+//! Against other people's real files, which are not part of this repository.
+
+mod reports;
+mod streams;
+
+use std::path::PathBuf;
+use std::sync::Once;
+
+use serde_json::Value;
+
+use crate::support::cluster::{Cluster, kubeconfig};
+use crate::support::*;
+
+fn folder(variable: &str) -> PathBuf {
+    std::env::var_os(variable).unwrap_or_else(|| panic!("set {variable}")).into()
+}
+
+/// The name and text of each YAML file in the folder that `variable` names.
+fn files(variable: &str) -> Vec<(String, String)> {
+    let pattern = folder(variable).join("*.yaml");
+    let read = |path: PathBuf| {
+        (path.file_stem().unwrap().display().to_string(), std::fs::read_to_string(path).unwrap())
+    };
+    let files: Vec<_> =
+        glob::glob(pattern.to_str().unwrap()).unwrap().map(Result::unwrap).map(read).collect();
+    assert!(!files.is_empty(), "{variable} has no files");
+    files
+}
+
+fn stream(name: &str) -> String {
+    std::fs::read_to_string(folder("UNCLOBBER_CORPUS").join(format!("{name}.yaml"))).unwrap()
+}
+
+/// Installs every CRD, without the conversion webhooks that nothing here would serve.
+fn install_crds() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        let mut crds = read_by_kubectl(itertools::join(
+            files("UNCLOBBER_CRDS").iter().map(|(_, text)| text),
+            "\n---\n",
+        ))
+        .unwrap();
+        for crd in &mut crds {
+            crd["spec"].as_object_mut().unwrap().remove("conversion");
+        }
+        let kubectl =
+            |args| Sandbox::new().command("kubectl").args(args).env("KUBECONFIG", kubeconfig());
+        kubectl("apply --server-side --validate=false -f -").on(itertools::join(crds, "\n")).ok();
+        kubectl("wait --for=condition=Established --timeout=120s crd --all").run().ok();
+    });
+}
+
+/// What the API server says to `objects` under strict validation, if it rejects any.
+fn rejection(cluster: &Cluster, objects: &[Value]) -> Option<String> {
+    install_crds();
+    let mut objects = objects.to_vec();
+    for object in &mut objects {
+        let metadata = object["metadata"].as_object_mut().unwrap();
+        metadata.remove("namespace");
+        metadata.entry("name").or_insert("generated".into());
+    }
+    let ran = cluster
+        .kubectl("apply --server-side --dry-run=server --validate=strict -f -")
+        .on(itertools::join(objects, "\n"));
+    (ran.code != 0).then_some(ran.stderr)
+}
+
+/// Every map in `value` that asks for storage.
+fn claims(value: &Value) -> Vec<&Value> {
+    let children = value
+        .as_object()
+        .into_iter()
+        .flat_map(|map| map.values())
+        .chain(value.as_array().into_iter().flatten());
+    let own = Some(value).filter(|value| !value["resources"]["requests"]["storage"].is_null());
+    own.into_iter().chain(children.flat_map(claims)).collect()
+}

@@ -1,0 +1,179 @@
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use super::{deployment, workload};
+use crate::support::*;
+
+fn checksum(ran: Ran) -> Value {
+    ran.objects()[1]["spec"]["template"]["metadata"]["annotations"]["unclobber/env-checksum"]
+        .clone()
+}
+
+#[test]
+fn a_value_moves_into_a_secret_just_before_its_workload() {
+    let ran = unclobber("--lift-env *password* --verbose").on(testdata("shop.yaml"));
+    let once = ran.stdout.clone();
+    assert_snapshot!(ran.diff(), @r#"
+    change[lifted-env]: StatefulSet shop/db: lifts POSTGRES_PASSWORD into Secret db-statefulset-env (--lift-env)
+    change[lifted-env]: Secret shop/db-statefulset-env: holds the values lifted from StatefulSet shop/db (--lift-env)
+    change[env-checksum]: StatefulSet shop/db: rolls the pods when a value changes (--lift-env)
+    …
+     # Source: shop/templates/db.yaml
+    +apiVersion: v1
+    +kind: Secret
+    +metadata:
+    +  name: db-statefulset-env
+    +  namespace: shop
+    +  annotations:
+    +    unclobber/env-of: StatefulSet.apps
+    +type: Opaque
+    +data:
+    +  postgres.POSTGRES_PASSWORD: c2FtcGxlLXBhc3N3b3Jk
+    +---
+    +# Source: shop/templates/db.yaml
+     apiVersion: apps/v1
+    …
+           labels: {app: db}
+    +      annotations:
+    +        unclobber/env-checksum: b3f82ec0f9392cd96f5512a10e77e7b7616c6964464d73d45f1204cdae67dd22
+         spec:
+    …
+                 - name: POSTGRES_PASSWORD
+    -              value: "sample-password"
+    +              valueFrom:
+    +                secretKeyRef:
+    +                  name: db-statefulset-env
+    +                  key: postgres.POSTGRES_PASSWORD
+       volumeClaimTemplates:
+    "#);
+    assert_eq!(unclobber("--lift-env *password*").on(&once).ok(), once);
+}
+
+#[test]
+fn a_second_rule_adds_to_the_secret_of_an_earlier_run() {
+    let input = testdata("shop.yaml");
+    let in_two_runs =
+        unclobber("--lift-env *").on(unclobber("--lift-env *DB").on(&input).ok()).objects();
+    assert_eq!(in_two_runs, unclobber("--lift-env *").on(&input).objects());
+}
+
+#[test]
+fn the_secret_holds_what_the_container_saw() {
+    let input = deployment(
+        "{name: A, value: pa$$word}\n{name: B, value: ''}\n{name: C, value: \"x\\ny\"}\n{name: D}",
+    );
+    let output = unclobber("--lift-env *").on(input).objects();
+    let values: Vec<_> = output[0]["data"].as_object().unwrap().values().map(decoded).collect();
+    assert_eq!(values, ["pa$word", "", "x\ny"]);
+}
+
+#[test]
+fn except_and_containers_narrow_a_rule() {
+    let input = deployment("{name: DB_PASSWORD, value: a}\n{name: DB_PASSWORD_FILE, value: b}");
+    let output = configured("env: [{lift: ['*password*'], except: ['*_file'], containers: [a*]}]")
+        .on(&input)
+        .objects();
+    assert_eq!(output[0]["data"], json!({"app.DB_PASSWORD": "YQ=="}));
+    configured("env: [{lift: ['*'], containers: [sidecar]}]").on(&input).fails(1);
+}
+
+#[test]
+fn what_cannot_move_safely_stays_with_a_warning() {
+    let input = [
+        deployment(
+            "{name: URL, value: 'hush://$(USER)'}\n{name: TWICE, value: hush}\n{name: TWICE, value: hush}\n{name: PORT, value: 80}",
+        ),
+        workload("batch/v1", "Job", "name: once", "{name: A, value: hush}"),
+        workload(
+            "apps/v1",
+            "Deployment",
+            "name: hook, annotations: {helm.sh/hook: pre-install}",
+            "{name: A, value: hush}",
+        ),
+    ];
+    assert_snapshot!(unclobber("--lift-env *").on(input.join("---\n")).diff(), @"
+    warning[env-reference]: Deployment web: URL stays in container app, since its value holds a $(REFERENCE), which is not expanded in a Secret
+      at /spec/template/spec/containers/0/env/0
+      help: lift the variables that it refers to, and list this one under `except`
+    warning[env-duplicate]: Deployment web: TWICE stays in container app, since the list has that name twice, and an apply could reorder the two
+      at /spec/template/spec/containers/0/env/1
+      help: remove one of them
+    warning[env-duplicate]: Deployment web: TWICE stays in container app, since the list has that name twice, and an apply could reorder the two
+      at /spec/template/spec/containers/0/env/2
+      help: remove one of them
+    warning[env-not-text]: Deployment web: PORT stays in container app, since its value is not text, which the API server rejects
+      at /spec/template/spec/containers/0/env/3
+      help: put it in quotes
+    warning[env-in-job]: Job once: A stays in container app, since an existing Job or Pod rejects the change
+      at /spec/template/spec/containers/0/env/0
+      help: set `includeJobs: true` on the rule if it is made anew each time, or `exclude` it
+    warning[env-in-job]: Deployment hook: A stays in container app, since a hook can run before ordinary Secrets exist
+      at /spec/template/spec/containers/0/env/0
+      help: set `includeJobs: true` on the rule if it is made anew each time, or `exclude` it
+    ");
+}
+
+#[test]
+fn a_hooks_secret_is_a_hook_that_runs_first() {
+    let annotations = "helm.sh/hook: pre-install, helm.sh/hook-weight: '-5', argocd.argoproj.io/sync-wave: '2', \
+                       argocd.argoproj.io/tracking-id: x, config.kubernetes.io/index: '3'";
+    let job = workload(
+        "batch/v1",
+        "Job",
+        &format!("generateName: migrate-, annotations: {{{annotations}}}"),
+        "{name: A, value: b}",
+    );
+    let output = configured("env: [{lift: [A], includeJobs: true}]").on(job).ok();
+    assert_snapshot!(output.split("---").next().unwrap(), @r#"
+    apiVersion: v1
+    kind: Secret
+    metadata:
+      name: migrate-job-env
+      annotations:
+        unclobber/env-of: Job.batch
+        argocd.argoproj.io/sync-wave: "2"
+        helm.sh/hook: pre-install
+        helm.sh/hook-weight: "-6"
+        helm.sh/hook-delete-policy: "before-hook-creation,hook-succeeded"
+    type: Opaque
+    data:
+      app.A: Yg==
+    "#);
+}
+
+#[test]
+fn a_taken_name_refuses() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: web-deployment-env}\n---\n";
+    let web = deployment("{name: A, value: b}");
+    assert_snapshot!(unclobber("--lift-env A").on(format!("{secret}{web}")).fails(1), @"
+    error[secret-name-taken]: Deployment web: its values would replace Secret web-deployment-env in the input
+      help: rename that Secret, or `exclude` this workload from the env rule
+    unclobber refused, and printed no manifests
+    ");
+    assert_mentions(
+        &unclobber("--lift-env A").on(format!("{web}---\n{web}")).fails(1),
+        &["secret-name-taken"],
+    );
+}
+
+#[test]
+fn a_secret_that_the_server_would_reject_refuses() {
+    let input = deployment(&format!("{{name: A, value: {}}}", "x".repeat((1 << 20) + 1)));
+    assert_mentions(&unclobber("--lift-env A").on(input).fails(1), &["secret-too-large"]);
+}
+
+#[test]
+fn the_checksum_follows_the_value_and_the_key() {
+    let plain = |value| {
+        checksum(unclobber("--lift-env A").on(deployment(&format!("{{name: A, value: {value}}}"))))
+    };
+    let keyed = |key| {
+        let call = configured("env: [{lift: [A], checksum: keyed}]")
+            .args("--lift-env A")
+            .env("UNCLOBBER_CHECKSUM_KEY", key);
+        call.on(deployment("{name: A, value: one}"))
+    };
+    let all = [plain("one"), plain("two"), checksum(keyed("k1")), checksum(keyed("k2"))];
+    assert!(itertools::Itertools::all_unique(&mut all.iter()), "{all:?}");
+    assert_mentions(&keyed("").fails(2), &["UNCLOBBER_CHECKSUM_KEY"]);
+}

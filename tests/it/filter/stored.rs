@@ -1,0 +1,53 @@
+//! What we leave in clusters. If one of these fails, a release would rename users' Secrets or
+//! restart their pods. The digests were computed apart from this code, from the documented format.
+
+use super::{deployment, workload};
+use crate::support::*;
+
+const CHECKSUM: &str = "unclobber/env-checksum";
+
+#[test]
+fn checksums_never_change() {
+    let input = deployment("{name: B, value: two}\n{name: A, value: one}");
+    let of = |call: Call| {
+        call.on(&input).objects()[1]["spec"]["template"]["metadata"]["annotations"][CHECKSUM]
+            .clone()
+    };
+    assert_eq!(
+        of(unclobber("--lift-env *")),
+        "f4df974af8d5b3d3ed425b4c0348b0bfcb57325a8d878f218e6c7cacd4d02691"
+    );
+    let keyed =
+        configured("env: [{lift: ['*'], checksum: keyed}]").env("UNCLOBBER_CHECKSUM_KEY", "key");
+    assert_eq!(of(keyed), "0832c9aa10478e84d3212ef14cdafedcbd79d5c060bf699a881fd03f66c0f4a6");
+
+    let output = unclobber("--lift-env NOTHING").on(testdata("operators/minio.yaml")).objects();
+    assert_eq!(
+        output[1]["spec"]["pools"][0]["annotations"][CHECKSUM],
+        "63ec634559610e44d6d2530b3fb48485401425a320e226d125720b257d036490"
+    );
+}
+
+#[test]
+fn secret_names_and_keys_never_change() {
+    let secret = |name: &str| {
+        let input = workload(
+            "apps/v1",
+            "DaemonSet",
+            &format!("name: {name}"),
+            "{name: A, value: x}\n{name: 'a b', value: x}",
+        );
+        unclobber("--lift-env *").on(input).objects().remove(0)
+    };
+    let short = secret("web");
+    assert_eq!(short["metadata"]["name"], "web-daemonset-env");
+    assert_eq!(short["metadata"]["annotations"]["unclobber/env-of"], "DaemonSet.apps");
+    assert_eq!(
+        Vec::from_iter(short["data"].as_object().unwrap().keys()),
+        ["app.A", "app.a_b-d70ea8c738"]
+    );
+    assert_eq!(
+        secret(&"x".repeat(250))["metadata"]["name"],
+        format!("{}-648163c64d", "x".repeat(242))
+    );
+}

@@ -1,0 +1,6 @@
+//! Tests of the real binary. Those marked `ignore` need what `scripts/test` provides.
+
+mod cluster;
+mod corpus;
+mod filter;
+mod support;
