@@ -55,14 +55,16 @@ fn rejection(cluster: &Cluster, objects: &[Value]) -> Option<String> {
     install_crds();
     let mut objects = objects.to_vec();
     for object in &mut objects {
-        let metadata = object["metadata"].as_object_mut().unwrap();
-        metadata.remove("namespace");
-        metadata.entry("name").or_insert("generated".into());
+        object["metadata"].as_object_mut().unwrap().remove("namespace");
     }
+    // Only a create is strict all the way down, and a name is checked last.
     let ran = cluster
-        .kubectl("apply --server-side --dry-run=server --validate=strict -f -")
+        .kubectl("create --dry-run=server --validate=strict -f -")
         .on(itertools::join(objects, "\n"));
-    (ran.code != 0).then_some(ran.stderr)
+    let is_complaint =
+        |line: &&str| !line.starts_with("Warning:") && !line.contains("(AlreadyExists)");
+    let complaints = itertools::join(ran.stderr.lines().filter(is_complaint), "\n");
+    (!complaints.is_empty()).then_some(complaints)
 }
 
 /// Every map in `value` that asks for storage.
