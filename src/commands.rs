@@ -1,25 +1,85 @@
-//! What each command does with its settings.
+//! What each command does.
 
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
-use crate::cli::{FilterArgs, Settings};
+use crate::cli::{ArgoCommand, Cli, Command, FilterArgs, Host, Settings};
+use crate::hosts::helm::{self, Handoff};
+use crate::hosts::{argocd, kustomize};
 use crate::input;
 use crate::pipeline::Run;
 use crate::report::Console;
+use crate::stream::Source;
 
 pub enum Verdict {
     Done,
     Refused,
+    /// All has been said, by Helm or by the flag parser.
+    Status(u8),
 }
 
-pub fn filter(mut args: FilterArgs, console: &mut Console) -> Result<Verdict> {
+pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
+    match cli.command {
+        None => {
+            let (sources, settings) = prepare(cli.filter, console)?;
+            filter(&sources, &settings, console)
+        }
+        Some(Command::Helm { args }) => helm::wrap(&args).map(Verdict::Status),
+        Some(Command::HelmPostRenderer) => {
+            let handoff = Handoff::receive()?;
+            console.relay_to(&handoff.relay)?;
+            let mut args = Cli::filter_args(&handoff.args)?;
+            args.namespace = Some(handoff.namespace.parse().map_err(anyhow::Error::msg)?);
+            let (sources, settings) = prepare(args, console)?;
+            filter(&sources, &settings, console)
+        }
+        Some(Command::Argocd(ArgoCommand::Generate)) => {
+            console.log_to(None)?;
+            let app = argocd::App::from_env()?;
+            let settings = Settings::new(app.filter_args()?, app.config()?)?;
+            filter(&app.render(&settings.config, console)?, &settings, console)
+        }
+        Some(Command::Argocd(ArgoCommand::Parameters)) => print(&argocd::announce()),
+        Some(Command::Install(Host::Helm { force })) => {
+            let folder = helm::install(force, console)?;
+            print(&format!(
+                "Installed {}\nUse it with: helm upgrade --post-renderer unclobber ...\n",
+                folder.display()
+            ))
+        }
+        Some(Command::Install(Host::Kustomize)) => {
+            let path = kustomize::install()?;
+            print(&format!(
+                "Installed {}\nUse it with: kubectl kustomize --enable-alpha-plugins\n",
+                path.display()
+            ))
+        }
+    }
+}
+
+/// Reads the input and the config, which kustomize passes along with it.
+fn prepare(mut args: FilterArgs, console: &mut Console) -> Result<(Vec<Source>, Settings)> {
     console.log_to(args.log_file.as_deref())?;
-    let inputs = std::mem::take(&mut args.inputs);
-    let settings = Settings::new(args)?;
-    let sources = input::read_all(&inputs, &settings.own_files)?;
-    let mut run = Run::read(&sources, &settings)?;
+    let mut inputs = std::mem::take(&mut args.inputs);
+    let legacy_config = kustomize::legacy_config(&mut inputs);
+    let stdin = inputs.is_empty().then(input::read_stdin).transpose()?;
+    let mut findings = Vec::new();
+    let from_host = legacy_config.or_else(|| kustomize::function_config(stdin.as_ref()?));
+    let from_host =
+        from_host.map(|source| kustomize::parse_config(&source, &mut findings)).transpose()?;
+    console.findings(&findings);
+    let config = args.config(from_host)?;
+    let settings = Settings::new(args, config)?;
+    let sources = stdin.map_or_else(
+        || input::read_paths(&inputs, &settings.config.files),
+        |stdin| Ok(vec![stdin]),
+    )?;
+    Ok((sources, settings))
+}
+
+fn filter(sources: &[Source], settings: &Settings, console: &Console) -> Result<Verdict> {
+    let mut run = Run::read(sources, settings)?;
     if run.is_empty() {
         // Helm 4 takes no output at all for a failure.
         return print("# unclobber: the input has no objects\n");

@@ -3,6 +3,7 @@
 mod cli;
 mod commands;
 mod config;
+mod hosts;
 mod input;
 mod manifest;
 mod operators;
@@ -17,19 +18,30 @@ mod yaml;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
+use cli::Cli;
 use commands::Verdict;
 use report::Console;
 
 fn main() -> ExitCode {
-    let mut console = Console::default();
-    match commands::filter(cli::Cli::parse().filter, &mut console) {
-        Ok(Verdict::Done) => ExitCode::SUCCESS,
-        Ok(Verdict::Refused) => ExitCode::from(1),
+    let mut console = Console::new();
+    let words: Vec<_> = std::env::args_os().collect();
+    let verdict = match Cli::from_words(words.clone()) {
+        Ok(cli) => commands::run(cli, &mut console),
+        Err(usage) if usage.use_stderr() => {
+            console.log_to(Cli::log_file_among(&words).as_deref()).map(|()| {
+                console.say(&usage.to_string());
+                Verdict::Status(2)
+            })
+        }
+        Err(help) => help.exit(),
+    };
+    ExitCode::from(match verdict {
+        Ok(Verdict::Done) => 0,
+        Ok(Verdict::Refused) => 1,
+        Ok(Verdict::Status(status)) => status,
         Err(error) => {
             console.error(&error);
-            ExitCode::from(2)
+            2
         }
-    }
+    })
 }

@@ -19,6 +19,7 @@ pub enum Id {
     ExpandedAlias,
     RewrittenDocument,
     HelmFilename,
+    RespeltValue,
     // Changes by rules
     NamespaceKeys,
     MergedNamespace,

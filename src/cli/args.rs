@@ -4,17 +4,62 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::{Args, Parser};
+use clap::{Args, Parser, Subcommand};
 
+use crate::hosts::helm::Handoff;
 use crate::manifest::Glob;
 use crate::manifest::names::{AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName};
 
 /// Changes rendered Kubernetes manifests, without clobbering what the cluster holds.
 #[derive(Parser)]
-#[command(version, args_override_self = true)]
+#[command(version, args_override_self = true, args_conflicts_with_subcommands = true)]
 pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
     #[command(flatten)]
     pub filter: FilterArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run Helm with the filter wired in. The filter's flags may stand among Helm's
+    #[command(disable_help_flag = true)]
+    Helm {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
+
+    #[command(name = Handoff::COMMAND, hide = true)]
+    HelmPostRenderer,
+
+    /// Run as an Argo CD plugin
+    #[command(subcommand)]
+    Argocd(ArgoCommand),
+
+    /// Install a host's plugin for this binary
+    #[command(subcommand)]
+    Install(Host),
+}
+
+#[derive(Subcommand)]
+pub enum ArgoCommand {
+    /// Render the chart, kustomization or manifests in this folder, and filter them
+    Generate,
+    /// Print the parameters that an Application can set
+    Parameters,
+}
+
+#[derive(Subcommand)]
+pub enum Host {
+    /// The post-renderer plugin that Helm 4 needs
+    Helm {
+        /// Install it even though `helm` is Helm 3, which then cannot load its plugins
+        #[arg(long)]
+        force: bool,
+    },
+    /// The legacy exec plugin, which `kubectl kustomize` runs
+    Kustomize,
 }
 
 #[derive(Args, Default)]

@@ -1,7 +1,8 @@
 //! Flags become one checked settings value.
 
 mod args;
+mod parse;
 mod settings;
 
-pub use args::{Cli, FilterArgs};
+pub use args::{ArgoCommand, Cli, Command, FilterArgs, Host};
 pub use settings::Settings;

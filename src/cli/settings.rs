@@ -7,6 +7,8 @@ use anyhow::{Result, bail, ensure};
 
 use super::args::{FilterArgs, RuleArgs};
 use crate::config::{self, Config, EnvRule, NamespaceRule, ServiceRule, StorageRule};
+use crate::hosts::path_from_env;
+use crate::input::Folder;
 use crate::operators::Operators;
 use crate::outcome::Origin;
 use crate::rules::env::ChecksumKey;
@@ -16,8 +18,6 @@ pub struct Settings {
     pub config: Config,
     pub operators: Operators,
     pub checksum_key: Option<ChecksumKey>,
-    /// Files of ours, which are no input even if they lie in an input folder.
-    pub own_files: Vec<PathBuf>,
     pub allow_unmatched: bool,
     pub allow_empty: bool,
     pub strict: bool,
@@ -25,13 +25,13 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(args: FilterArgs) -> Result<Self> {
-        let path = config_path(args.config);
-        let mut config = path.as_deref().map(Config::load).transpose()?.unwrap_or_default();
+    pub fn new(args: FilterArgs, config: Option<Config>) -> Result<Self> {
+        let has_config = config.is_some();
+        let mut config = config.unwrap_or_default();
         let allow_unmatched = args.rules.allow_unmatched;
         let has_rule_flags = add_flag_rules(&mut config, args.rules);
         ensure!(
-            path.is_some() || has_rule_flags,
+            has_config || has_rule_flags,
             "there is no config ({} is not here), no rule flag and no live state, so nothing would \
              be done; `unclobber init` prints a starter config",
             config::FILE_NAME
@@ -51,7 +51,6 @@ impl Settings {
                 &config.env,
                 env::var_os("UNCLOBBER_CHECKSUM_KEY"),
             )?,
-            own_files: path.into_iter().collect(),
             config,
             allow_unmatched,
             allow_empty: args.allow_empty,
@@ -61,19 +60,27 @@ impl Settings {
     }
 }
 
-fn config_path(flag: Option<PathBuf>) -> Option<PathBuf> {
-    let from_env =
-        || env::var_os("UNCLOBBER_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from);
-    // A dangling link is a config that was not found, not the absence of one.
-    let default =
-        || Some(PathBuf::from(config::FILE_NAME)).filter(|path| path.symlink_metadata().is_ok());
-    flag.or_else(from_env).or_else(default)
+impl FilterArgs {
+    /// The config that is named, else the one that a host passed, else the default.
+    pub fn config(&self, from_host: Option<Config>) -> Result<Option<Config>> {
+        // A dangling link is a config that was not found, not the absence of one.
+        let default = || {
+            Some(PathBuf::from(config::FILE_NAME)).filter(|path| path.symlink_metadata().is_ok())
+        };
+        let path = match (self.config.clone(), from_host) {
+            (Some(_), Some(config)) if config.rule_count() > 0 => {
+                bail!("--config would drop the rules that kustomize passed; keep them in one place")
+            }
+            (None, Some(config)) => return Ok(Some(config)),
+            (flag, _) => flag.or_else(|| path_from_env("UNCLOBBER_CONFIG")).or_else(default),
+        };
+        path.map(|path| Config::load(&path, &Folder::default())).transpose()
+    }
 }
 
 /// Appends a rule for each flag that is given, and says whether any was.
 fn add_flag_rules(config: &mut Config, flags: RuleArgs) -> bool {
-    let count = |c: &Config| c.namespaces.len() + c.services.len() + c.storage.len() + c.env.len();
-    let before = count(config);
+    let before = config.rule_count();
     if !flags.namespace_label.is_empty() {
         let (labels, origin) =
             (flags.namespace_label.into_iter().collect(), Origin::Flag("--namespace-label"));
@@ -108,5 +115,5 @@ fn add_flag_rules(config: &mut Config, flags: RuleArgs) -> bool {
             ..Default::default()
         });
     }
-    count(config) > before
+    config.rule_count() > before
 }

@@ -14,8 +14,11 @@ use crate::stream::Source;
 use crate::yaml::{self, Dropped, Piece};
 
 impl Config {
-    pub fn load(path: &Path) -> Result<Self> {
-        Self::parse(&input::read_file(path)?, &Folder::of(path))
+    /// Paths in the config are confined as `within` is.
+    pub fn load(path: &Path, within: &Folder) -> Result<Self> {
+        let mut config = Self::parse(&input::read_file(path)?, &within.of(path))?;
+        config.files.push(path.into());
+        Ok(config)
     }
 
     /// Paths in the config are relative to `folder`.

@@ -5,6 +5,8 @@ mod load;
 mod own_namespace;
 mod rules;
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -30,6 +32,9 @@ pub struct Config {
     /// Optional, except under kustomize.
     #[serde(rename = "metadata")]
     _metadata: Option<IgnoredAny>,
+    /// Flags, for kustomize's legacy plugins. kustomize passes them on.
+    #[serde(rename = "argsOneLiner")]
+    _args_one_liner: Option<String>,
 
     /// Labels and annotations for Namespaces.
     #[serde(default)]
@@ -49,6 +54,16 @@ pub struct Config {
 
     /// The namespace of objects that name none, as `-n`. It is never written into them.
     pub namespace: Option<NamespaceName>,
+
+    /// Files of ours, which are no input even if they lie in an input folder.
+    #[serde(skip)]
+    pub files: Vec<PathBuf>,
+}
+
+impl Config {
+    pub fn rule_count(&self) -> usize {
+        self.namespaces.len() + self.services.len() + self.storage.len() + self.env.len()
+    }
 }
 
 #[derive(Debug, Deserialize)]

@@ -18,6 +18,8 @@ pub const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 
 pub const HOOKS: [&str; 2] = [HELM_HOOK, ARGO_HOOK];
 pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+/// The names that an object had before kustomize added a prefix or suffix.
+pub const PREVIOUS_NAMES: &str = "internal.config.kubernetes.io/previousNames";
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 pub const BETA_STORAGE_CLASS: &str = "volume.beta.kubernetes.io/storage-class";
 

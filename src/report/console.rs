@@ -1,4 +1,4 @@
-//! Where diagnostics go: stderr, and the log file.
+//! Where diagnostics go: stderr or what stands in for it, and the log file.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -7,27 +7,37 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::text;
+use crate::hosts::{helm, path_from_env};
 use crate::manifest::Objects;
 use crate::outcome::{Finding, Record};
 
-#[derive(Default)]
 pub struct Console {
+    /// Takes the place of a stderr that Helm would drop.
+    stand_in: Option<File>,
     log: Option<File>,
 }
 
 impl Console {
+    pub fn new() -> Self {
+        let terminal = || {
+            File::options()
+                .write(true)
+                .open(if cfg!(windows) { "CONOUT$" } else { "/dev/tty" })
+                .ok()
+        };
+        Self { stand_in: helm::hides_stderr().then(terminal).flatten(), log: None }
+    }
+
+    /// Writes to the file that `unclobber helm` shows, in place of stderr.
+    pub fn relay_to(&mut self, path: &Path) -> Result<()> {
+        self.stand_in = Some(append_to(path)?);
+        Ok(())
+    }
+
     /// Also appends to the file that `flag` or the environment names, if either does.
     pub fn log_to(&mut self, flag: Option<&Path>) -> Result<()> {
-        let from_env = || {
-            std::env::var_os("UNCLOBBER_LOG_FILE")
-                .filter(|path| !path.is_empty())
-                .map(PathBuf::from)
-        };
-        if let Some(path) = flag.map(PathBuf::from).or_else(from_env) {
-            let file = File::options().create(true).append(true).open(&path);
-            self.log =
-                Some(file.with_context(|| format!("cannot open the log file {}", path.display()))?);
-        }
+        let path = flag.map(PathBuf::from).or_else(|| path_from_env("UNCLOBBER_LOG_FILE"));
+        self.log = path.as_deref().map(append_to).transpose()?;
         Ok(())
     }
 
@@ -54,9 +64,17 @@ impl Console {
 
     /// A diagnostic that cannot be written has nowhere to be reported.
     fn write(&self, text: &str) {
-        let _ = io::stderr().write_all(text.as_bytes());
+        let _ = match self.stand_in.as_ref() {
+            Some(mut stand_in) => stand_in.write_all(text.as_bytes()),
+            None => io::stderr().write_all(text.as_bytes()),
+        };
         if let Some(mut log) = self.log.as_ref() {
             let _ = log.write_all(text.as_bytes());
         }
     }
+}
+
+fn append_to(path: &Path) -> Result<File> {
+    let file = File::options().create(true).append(true).open(path);
+    file.with_context(|| format!("cannot open the log file {}", path.display()))
 }

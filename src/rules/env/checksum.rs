@@ -9,8 +9,8 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
 use super::Secrets;
+use super::draft::Draft;
 use super::file::EnvFile;
-use super::secret::Draft;
 use crate::config::{Checksum, EnvRule};
 use crate::manifest::{Field, Object, keys, patch};
 use crate::operators::EnvFileRow;

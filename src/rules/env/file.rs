@@ -24,7 +24,7 @@ impl<'a> EnvFile<'a> {
         let name =
             secret_name(resource, row).ok_or_else(|| format!("{} names no Secret", row.secret))?;
         let secret = secrets
-            .beside(resource, name)
+            .referred_to(resource, name)
             .ok_or_else(|| format!("Secret {name} is not in the input"))?;
         let value = SecretValue::of(&secret.root(), &row.key);
         let text = value.bytes().and_then(|bytes| String::from_utf8(bytes).ok());
@@ -106,7 +106,8 @@ impl<'a> Section<'a> {
         let uses_it = |other: &&Object| {
             let row =
                 view.operators.row(other.identity.kind()).and_then(|row| row.env_file.as_ref());
-            let secret = row.and_then(|row| self.secrets.beside(other, secret_name(other, row)?));
+            let secret =
+                row.and_then(|row| self.secrets.referred_to(other, secret_name(other, row)?));
             secret.is_some_and(|secret| secret.id == file.secret.id)
         };
         match view

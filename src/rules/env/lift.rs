@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use json_patch::PatchOperation;
 use serde_json::json;
 
-use super::secret::Draft;
+use super::draft::Draft;
 use super::{Section, is_duplicated, literal, variables};
 use crate::config::EnvRule;
 use crate::manifest::{Field, Kind, Object, patch};

@@ -2,10 +2,11 @@
 
 mod checksum;
 mod config_env;
+mod draft;
 mod file;
 mod lift;
 mod literal;
-mod secret;
+mod secrets;
 
 use std::collections::HashMap;
 
@@ -14,10 +15,11 @@ use anyhow::Result;
 use super::View;
 use super::tally::{Tally, covering};
 use crate::config::EnvRule;
-use crate::manifest::{Field, Identity, Kind, Object, Objects};
+use crate::manifest::{Field, Identity};
 use crate::outcome::Outcome;
 use crate::places::pods;
 pub use checksum::{ChecksumKey, add_checksums};
+use secrets::Secrets;
 
 pub fn lift(rules: &[EnvRule], view: View) -> Result<Outcome> {
     if rules.is_empty() {
@@ -54,27 +56,6 @@ struct Section<'a> {
     made: HashMap<Identity, &'a Identity>,
     tally: Tally,
     outcome: Outcome,
-}
-
-/// The Secrets in the stream, by name.
-struct Secrets<'a>(HashMap<&'a str, Vec<&'a Object>>);
-
-impl<'a> Secrets<'a> {
-    fn of(objects: &'a Objects) -> Self {
-        let named =
-            objects.of_kind(Kind::SECRET).map(|secret| (secret.identity.name.as_str(), secret));
-        Self(itertools::Itertools::into_group_map(named))
-    }
-
-    /// The Secret `name` in the namespace of `user`. Charts leave the namespace out of some
-    /// objects and not others, so without `-n` an unknown one may be any.
-    fn beside(&self, user: &Object, name: &str) -> Option<&'a Object> {
-        let named = || self.0.get(name).into_iter().flatten().rev().copied();
-        let namespace = &user.identity.namespace;
-        named().find(|secret| secret.identity.namespace == *namespace).or_else(|| {
-            named().find(|secret| secret.identity.namespace.is_none() || namespace.is_none())
-        })
-    }
 }
 
 /// The items of an env list that have a name.

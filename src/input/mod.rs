@@ -1,39 +1,47 @@
 //! Stdin, files and folders, as text.
 
+mod folder;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use walkdir::{DirEntry, WalkDir};
 
 use crate::config;
 use crate::manifest::Objects;
 use crate::stream::{Source, Stream};
 use crate::yaml::{self, Problem};
+pub use folder::{Depth, Folder, KUSTOMIZATIONS};
 
 const MOST_MIB: usize = 256;
 
-pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-
-/// Reads each of `paths` in order; stdin for `-`, or if there are none. In a folder, the files
-/// in `ours` are skipped.
-pub fn read_all(paths: &[PathBuf], ours: &[PathBuf]) -> Result<Vec<Source>> {
+/// Reads each of `paths` in order, and stdin for `-`. In a folder, `ours` are skipped.
+pub fn read_paths(paths: &[PathBuf], ours: &[PathBuf]) -> Result<Vec<Source>> {
     let mut reader = Reader::default();
-    let stdin = [PathBuf::from("-")];
     let mut sources = Vec::new();
-    for path in if paths.is_empty() { &stdin } else { paths } {
-        if *path == stdin[0] {
+    for path in paths {
+        if path == Path::new("-") {
             sources.push(reader.read("stdin".into(), io::stdin().lock(), 0)?);
         } else if path.is_dir() {
-            for file in manifests_in(WalkDir::new(path), ours)? {
-                sources.extend(Some(reader.file(&file)?).filter(|source| !is_ours(source)));
-            }
+            sources.extend(reader.folder(&Folder::at(path), Depth::All, ours)?);
         } else {
             sources.push(reader.file(path)?);
         }
     }
     Ok(sources)
+}
+
+pub fn read_folder(folder: &Folder, depth: Depth, ours: &[PathBuf]) -> Result<Vec<Source>> {
+    Reader::default().folder(folder, depth, ours)
+}
+
+pub fn read_stdin() -> Result<Source> {
+    read_from("stdin".into(), io::stdin().lock())
+}
+
+pub fn read_from(name: String, input: impl Read) -> Result<Source> {
+    Reader::default().read(name, input, 0)
 }
 
 pub fn read_file(path: &Path) -> Result<Source> {
@@ -47,22 +55,6 @@ pub fn objects_in(path: &Path) -> Result<Objects> {
     Ok(objects)
 }
 
-/// What relative paths start from.
-#[derive(Debug, Clone, Default)]
-pub struct Folder {
-    path: PathBuf,
-}
-
-impl Folder {
-    pub fn of(file: &Path) -> Self {
-        Self { path: file.parent().unwrap_or(file).into() }
-    }
-
-    pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
-        Ok(self.path.join(path))
-    }
-}
-
 /// Counts the bytes of all inputs against one limit.
 #[derive(Default)]
 struct Reader {
@@ -70,6 +62,15 @@ struct Reader {
 }
 
 impl Reader {
+    fn folder(&mut self, folder: &Folder, depth: Depth, ours: &[PathBuf]) -> Result<Vec<Source>> {
+        let files = folder.manifests(depth, ours)?;
+        files
+            .iter()
+            .map(|file| self.file(file))
+            .filter(|source| !source.as_ref().is_ok_and(is_ours))
+            .collect()
+    }
+
     fn file(&mut self, path: &Path) -> Result<Source> {
         let name = path.display().to_string();
         let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
@@ -93,30 +94,8 @@ impl Reader {
     }
 }
 
-fn manifests_in(folder: WalkDir, ours: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let is_visible = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    let ours: Vec<_> = ours.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let mut files = Vec::new();
-    for entry in folder.follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible)
-    {
-        let entry = entry.context("cannot read a folder")?;
-        let (path, name) = (entry.path(), entry.file_name());
-        let is_manifest = entry.file_type().is_file()
-            && path
-                .extension()
-                .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending == *known))
-            && name != config::FILE_NAME
-            && !KUSTOMIZATIONS.iter().any(|kustomization| name == *kustomization)
-            && !path.canonicalize().is_ok_and(|path| ours.contains(&path));
-        files.extend(is_manifest.then(|| entry.into_path()));
-    }
-    Ok(files)
-}
-
 /// Whether a file is a config or a snapshot, and nothing else.
-fn is_ours(source: &Source) -> bool {
+pub fn is_ours(source: &Source) -> bool {
     let is_our_document = |piece: &yaml::Piece| {
         yaml::read(piece.body, piece.syntax).is_ok_and(|reading| {
             reading.value.is_null() || reading.value["apiVersion"] == config::API_VERSION

@@ -1,0 +1,72 @@
+//! Words to a [`Cli`].
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, ensure};
+use clap::{CommandFactory, Parser};
+
+use super::{Cli, FilterArgs};
+
+impl Cli {
+    /// Takes flags on either side of a command's name, as Helm and kubectl do.
+    pub fn from_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
+        let mut index = 1;
+        while let Some(flag) = words
+            .get(index)
+            .and_then(|word| word.to_str())
+            .filter(|word| word.starts_with('-') && *word != "--")
+        {
+            index += if Self::takes_value(flag) == Some(true) { 2 } else { 1 };
+        }
+        if index > 1
+            && words.get(index).is_some_and(|word| Self::command().find_subcommand(word).is_some())
+        {
+            words[1..=index].rotate_right(1);
+        }
+        Self::try_parse_from(words)
+    }
+
+    /// The filter's flags, when they come from elsewhere than our own command line.
+    pub fn filter_args(flags: &[String]) -> Result<FilterArgs> {
+        let cli =
+            Self::try_parse_from(["unclobber"].into_iter().chain(flags.iter().map(String::as_str)));
+        let first_line = |error: clap::Error| {
+            let text = error.to_string();
+            anyhow!("{}", text.lines().next().unwrap_or_default().trim_start_matches("error: "))
+        };
+        let cli = cli.map_err(first_line)?;
+        ensure!(cli.command.is_none(), "only the filter's flags can be given here");
+        Ok(cli.filter)
+    }
+
+    /// Whether the filter's `flag`, such as `-c` or `--strict`, takes a value, if it has that flag.
+    pub fn takes_value(flag: &str) -> Option<bool> {
+        static FLAGS: std::sync::LazyLock<Vec<(String, bool)>> = std::sync::LazyLock::new(|| {
+            let spellings = |arg: &clap::Arg| {
+                let names = [
+                    arg.get_long().map(|long| format!("--{long}")),
+                    arg.get_short().map(|short| format!("-{short}")),
+                ];
+                names
+                    .into_iter()
+                    .flatten()
+                    .map(|name| (name, arg.get_action().takes_values()))
+                    .collect::<Vec<_>>()
+            };
+            Cli::command().get_arguments().flat_map(spellings).collect()
+        });
+        FLAGS.iter().find(|(name, _)| name == flag).map(|(_, takes_value)| *takes_value)
+    }
+
+    /// The log file among words that do not parse, so that it can be told why.
+    pub fn log_file_among(words: &[OsString]) -> Option<PathBuf> {
+        let after_flag = words
+            .windows(2)
+            .find(|pair| pair[0] == "--log-file")
+            .map(|pair| pair[1].clone().into());
+        after_flag.or_else(|| {
+            words.iter().find_map(|word| Some(word.to_str()?.strip_prefix("--log-file=")?.into()))
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! Renders a chart with the flags of Argo CD's own Helm support.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+use tempfile::TempDir;
+
+use super::{App, Parameter, output_of, variable};
+use crate::hosts::helm::Helm;
+use crate::manifest::{Field, names};
+use crate::report::Console;
+use crate::stream::Source;
+use crate::{input, yaml};
+
+pub fn render(app: &App, console: &Console) -> Result<Source> {
+    let scratch = TempDir::with_prefix("unclobber-").context("cannot make a temporary folder")?;
+    let mut template = template_command(app, scratch.path())?;
+    match output_of(&mut template, console) {
+        Err(error) if error.to_string().contains("found in Chart.yaml, but missing in charts/") => {
+            build_dependencies(app, scratch.path(), console)?;
+            output_of(&mut template, console)
+        }
+        rendered => rendered,
+    }
+}
+
+fn template_command(app: &App, scratch: &Path) -> Result<Command> {
+    let parameters = &app.parameters;
+    let mut command = Helm::find().command();
+    command.args(["template", "."]).arg(format!("--name-template={}", release_name(app)?));
+    for (flag, name) in
+        [("--namespace", "ARGOCD_APP_NAMESPACE"), ("--kube-version", "KUBE_VERSION")]
+    {
+        command.args(
+            Some(variable(name))
+                .filter(|value| !value.is_empty())
+                .map(|value| format!("{flag}={value}")),
+        );
+    }
+    for name in [Parameter::Set, Parameter::SetString] {
+        command.args(
+            parameters.all(name).map(|pair| format!("--{name}={}", with_commas_escaped(pair))),
+        );
+    }
+    // Helm splits a path at commas and fetches one that looks like a URL, so it gets copies.
+    let files = parameters.all(Parameter::ValueFiles).map(|name| {
+        let path = app.folder.resolve_in_repository(name).context("parameter `value-files`")?;
+        Ok(input::read_file(&path)?.text)
+    });
+    for (index, values) in
+        files.chain(parameters.text(Parameter::Values).map(|text| Ok(text.into()))).enumerate()
+    {
+        let values: Result<String> = values;
+        let copy = scratch.join(format!("values-{index}.yaml"));
+        fs::write(&copy, values?)?;
+        command.arg("--values").arg(copy);
+    }
+    command.args(
+        variable("KUBE_API_VERSIONS")
+            .split_terminator(',')
+            .map(|api| format!("--api-versions={api}")),
+    );
+    command.args((!parameters.is_on(Parameter::SkipCrds)).then_some("--include-crds"));
+    let skips = [Parameter::SkipTests, Parameter::SkipSchemaValidation]
+        .into_iter()
+        .filter(|&name| parameters.is_on(name));
+    command.args(skips.map(|name| format!("--{name}")));
+    Ok(command)
+}
+
+/// An app outside Argo CD's own namespace is called `NAMESPACE_NAME`.
+fn release_name(app: &App) -> Result<String> {
+    let app_name = variable("ARGOCD_APP_NAME");
+    let name = app
+        .parameters
+        .text(Parameter::ReleaseName)
+        .or(app_name.rsplit('_').next())
+        .unwrap_or_default();
+    // Helm would run anything else as a template.
+    ensure!(
+        names::is_subdomain(name),
+        "`{name}` is not a valid release name; set the parameter `release-name`"
+    );
+    Ok(name.into())
+}
+
+/// A comma is part of the value, except in a `{list}`.
+fn with_commas_escaped(pair: &str) -> String {
+    match pair.split_once('=') {
+        Some((_, value)) if value.starts_with('{') && value.ends_with('}') => pair.into(),
+        _ => pair.split("\\,").map(|part| part.replace(',', "\\,")).join("\\,"),
+    }
+}
+
+/// With a lock file Helm wants each repository added first. Other apps must not see those.
+fn build_dependencies(app: &App, scratch: &Path, console: &Console) -> Result<()> {
+    let helm = || {
+        let mut command = Helm::find().command();
+        command.env("HELM_REPOSITORY_CONFIG", scratch.join("repositories.yaml"));
+        command.env("HELM_REPOSITORY_CACHE", scratch.join("cache"));
+        command
+    };
+    let mut repositories = Vec::new();
+    for file in
+        ["Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"].map(Path::new)
+    {
+        let text = if file.exists() {
+            input::read_file(&app.folder.resolve(file)?)?.text
+        } else {
+            continue;
+        };
+        let chart = yaml::read(&text, yaml::Syntax::Yaml)
+            .with_context(|| file.display().to_string())?
+            .value;
+        repositories.extend(
+            Field::root(&chart)
+                .get("dependencies")
+                .items()
+                .filter_map(|item| item.get("repository").text()),
+        );
+    }
+    for (index, repository) in repositories.iter().unique().enumerate() {
+        if let Some(path) = repository.strip_prefix("file://") {
+            app.folder.resolve(Path::new(path)).context("a dependency of the chart")?;
+        } else if repository.starts_with("https://") || repository.starts_with("http://") {
+            output_of(
+                helm().args(["repo", "add", &format!("dependency-{index}"), repository]),
+                console,
+            )?;
+        }
+    }
+    output_of(helm().args(["dependency", "build"]), console).map(drop)
+}

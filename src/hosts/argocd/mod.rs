@@ -1,0 +1,90 @@
+//! The Argo CD plugin. It gets no stdin, so it renders the app's folder itself.
+
+mod chart;
+mod parameters;
+
+use std::env;
+use std::path::{Component, Path};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cli::{Cli, FilterArgs};
+use crate::config::{self, Config};
+use crate::input::{self, Depth, Folder};
+use crate::report::Console;
+use crate::stream::Source;
+pub use parameters::announce;
+use parameters::{Parameter, Parameters};
+
+/// The app in the working folder, as Argo CD describes it in the environment.
+pub struct App {
+    folder: Folder,
+    parameters: Parameters,
+}
+
+impl App {
+    pub fn from_env() -> Result<Self> {
+        let here = env::current_dir()?.canonicalize()?;
+        let folder = Folder::confined(
+            &here,
+            repository_of(&here, Path::new(&variable("ARGOCD_APP_SOURCE_PATH"))),
+        );
+        Ok(Self { folder, parameters: Parameters::parse(&variable("ARGOCD_APP_PARAMETERS"))? })
+    }
+
+    pub fn filter_args(&self) -> Result<FilterArgs> {
+        let namespace = Some(variable("ARGOCD_APP_NAMESPACE")).filter(|name| !name.is_empty());
+        let mut flags = self.parameters.filter_flags();
+        flags.extend(namespace.map(|name| format!("--namespace={name}")));
+        Cli::filter_args(&flags).context("ARGOCD_APP_PARAMETERS")
+    }
+
+    pub fn config(&self) -> Result<Option<Config>> {
+        let default =
+            Path::new(config::FILE_NAME).symlink_metadata().ok().map(|_| config::FILE_NAME);
+        let Some(name) = self.parameters.text(Parameter::Config).or(default) else {
+            return Ok(None);
+        };
+        Config::load(&self.folder.resolve(Path::new(name))?, &self.folder).map(Some)
+    }
+
+    /// Argo CD too takes a folder that has both for a kustomization.
+    pub fn render(&self, config: &Config, console: &Console) -> Result<Vec<Source>> {
+        let is_kustomization = input::KUSTOMIZATIONS.iter().any(|name| Path::new(name).exists());
+        if !is_kustomization && Path::new("Chart.yaml").exists() {
+            return Ok(vec![chart::render(self, console)?]);
+        }
+        self.parameters.refuse_those_for_charts()?;
+        if is_kustomization {
+            return Ok(vec![output_of(Command::new("kustomize").args(["build", "."]), console)?]);
+        }
+        let depth = if self.parameters.is_on(Parameter::Recurse) { Depth::All } else { Depth::One };
+        input::read_folder(&self.folder, depth, &config.files)
+    }
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+/// Climbs out of as much of `source_path` as `here` ends with: Argo CD may send only a part of
+/// the repository.
+fn repository_of<'a>(here: &'a Path, source_path: &Path) -> &'a Path {
+    let names = source_path.components().filter(|name| matches!(name, Component::Normal(_)));
+    let depth =
+        names.rev().zip(here.components().rev()).take_while(|(name, ours)| name == ours).count();
+    here.ancestors().nth(depth).unwrap_or(here)
+}
+
+/// The stdout of a renderer that succeeded. Part of a render would prune the rest.
+fn output_of(command: &mut Command, console: &Console) -> Result<Source> {
+    let name = command.get_program().display().to_string();
+    let output = command.stdin(Stdio::null()).output();
+    let output =
+        output.with_context(|| format!("cannot run {name}; add it to the plugin's image"))?;
+    let message = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{name} failed ({}):\n{}", output.status, message.trim());
+    console.say(&message);
+    input::read_from(format!("the output of {name}"), output.stdout.as_slice())
+}

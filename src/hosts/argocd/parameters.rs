@@ -1,0 +1,213 @@
+//! The parameters that an Application can give the plugin.
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use strum::{Display, EnumIter, EnumMessage, EnumString, IntoEnumIterator, IntoStaticStr};
+
+use crate::suggest;
+
+/// Each doc comment is the parameter's tooltip.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Display, EnumIter, EnumMessage, EnumString, IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Parameter {
+    /// The Helm release's name. Default: the application's.
+    ReleaseName,
+    /// Helm value files, relative to the chart, or to the repository if they start with /.
+    ValueFiles,
+    /// Helm values as YAML. They win over the value files.
+    Values,
+    /// Helm values, as --set.
+    Set,
+    /// Helm values, as --set-string.
+    SetString,
+    /// true leaves out the chart's crds folder.
+    SkipCrds,
+    /// true leaves out the chart's tests.
+    SkipTests,
+    /// true does not check the values against the chart's schema.
+    SkipSchemaValidation,
+    /// true also reads plain manifests in subfolders.
+    Recurse,
+    /// The config file. Default: unclobber.yaml in the application's folder.
+    Config,
+    /// Labels for every Namespace.
+    NamespaceLabel,
+    /// Annotations for every Namespace.
+    NamespaceAnnotation,
+    /// Labels for every Service.
+    ServiceLabel,
+    /// Annotations for every Service.
+    ServiceAnnotation,
+    /// The storage class for every claim.
+    StorageClass,
+    /// Globs on the variables to move into Secrets.
+    LiftEnv,
+    /// true accepts rules that match nothing.
+    AllowUnmatched,
+    /// true accepts a render with no objects, which can prune the whole application.
+    AllowEmpty,
+    /// true treats warnings as refusals.
+    Strict,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Switch,
+    Text,
+    List,
+    Map,
+}
+
+#[derive(PartialEq)]
+enum Audience {
+    Helm,
+    Plugin,
+    /// It becomes the filter's flag of the same name.
+    Filter,
+}
+
+impl Parameter {
+    fn role(self) -> (Audience, Shape) {
+        match self {
+            Self::ReleaseName | Self::Values => (Audience::Helm, Shape::Text),
+            Self::ValueFiles => (Audience::Helm, Shape::List),
+            Self::Set | Self::SetString => (Audience::Helm, Shape::Map),
+            Self::SkipCrds | Self::SkipTests | Self::SkipSchemaValidation => {
+                (Audience::Helm, Shape::Switch)
+            }
+            Self::Recurse => (Audience::Plugin, Shape::Switch),
+            Self::Config => (Audience::Plugin, Shape::Text),
+            Self::NamespaceLabel
+            | Self::NamespaceAnnotation
+            | Self::ServiceLabel
+            | Self::ServiceAnnotation => (Audience::Filter, Shape::Map),
+            Self::StorageClass => (Audience::Filter, Shape::Text),
+            Self::LiftEnv => (Audience::Filter, Shape::List),
+            Self::AllowUnmatched | Self::AllowEmpty | Self::Strict => {
+                (Audience::Filter, Shape::Switch)
+            }
+        }
+    }
+}
+
+/// The list that Argo CD's UI builds its form from.
+pub fn announce() -> String {
+    let announcement = |name: Parameter| {
+        let collection = match name.role().1 {
+            Shape::Switch | Shape::Text => "string",
+            Shape::List => "array",
+            Shape::Map => "map",
+        };
+        let key = name.to_string();
+        json!({"name": key, "title": key, "tooltip": name.get_documentation(), "collectionType": collection})
+    };
+    format!("{:#}\n", Value::from_iter(Parameter::iter().map(announcement)))
+}
+
+/// Each value that was given. A map's entries are `KEY=VALUE`.
+pub struct Parameters(Vec<(Parameter, String)>);
+
+#[derive(Deserialize)]
+struct Given {
+    name: String,
+    string: Option<String>,
+    array: Option<Vec<String>>,
+    map: Option<IndexMap<String, String>>,
+}
+
+impl Parameters {
+    pub fn parse(json: &str) -> Result<Self> {
+        // serde's own message could quote a value.
+        let given: Option<Vec<Given>> =
+            serde_json::from_str(if json.trim().is_empty() { "null" } else { json }).map_err(
+                |error| {
+                    anyhow!(
+                        "ARGOCD_APP_PARAMETERS is not a list of parameters (column {})",
+                        error.column()
+                    )
+                },
+            )?;
+        let mut values = Vec::new();
+        for parameter in given.into_iter().flatten() {
+            let name = parameter.name()?;
+            values.extend(
+                parameter
+                    .values(name.role().1)
+                    .with_context(|| format!("parameter `{name}`"))?
+                    .into_iter()
+                    .map(|value| (name, value)),
+            );
+        }
+        Ok(Self(values))
+    }
+
+    pub fn all(&self, name: Parameter) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(move |(given, _)| *given == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn text(&self, name: Parameter) -> Option<&str> {
+        self.all(name).last()
+    }
+
+    pub fn is_on(&self, name: Parameter) -> bool {
+        self.text(name) == Some("true")
+    }
+
+    /// Joined by `=`, so that no value can pass for a flag.
+    pub fn filter_flags(&self) -> Vec<String> {
+        let flag = |(name, value): &(Parameter, String)| match name.role() {
+            (Audience::Filter, Shape::Switch) => self.is_on(*name).then(|| format!("--{name}")),
+            (Audience::Filter, _) => Some(format!("--{name}={value}")),
+            _ => None,
+        };
+        self.0.iter().filter_map(flag).collect()
+    }
+
+    pub fn refuse_those_for_charts(&self) -> Result<()> {
+        match self.0.iter().find(|(name, _)| name.role().0 == Audience::Helm) {
+            Some((name, _)) => bail!(
+                "parameter `{name}` is for a chart, and this folder is not rendered as one; remove it"
+            ),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Given {
+    fn name(&self) -> Result<Parameter> {
+        self.name.parse().map_err(|_| {
+            let advice = match suggest::likely_meant(&self.name, Parameter::iter().map(Into::into))
+            {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => "`unclobber argocd parameters` lists them".into(),
+            };
+            anyhow!("unknown parameter `{}`; {advice}", self.name)
+        })
+    }
+
+    /// A field that was left empty in the UI is no value.
+    fn values(self, shape: Shape) -> Result<Vec<String>> {
+        let map = self.map.unwrap_or_default();
+        ensure!(map.is_empty() || shape == Shape::Map, "it takes no `map`");
+        ensure!(!map.keys().any(|key| key.contains('=')), "a key cannot hold `=`");
+        let entries = map.into_iter().map(|(key, value)| format!("{key}={value}"));
+        let mut values: Vec<_> = self
+            .string
+            .into_iter()
+            .chain(self.array.into_iter().flatten())
+            .chain(entries)
+            .collect();
+        values.retain(|value| !value.is_empty());
+        match (shape, values.as_slice()) {
+            (Shape::Switch, [word]) if word != "true" && word != "false" => {
+                bail!("it takes `true` or `false`")
+            }
+            (Shape::Switch | Shape::Text, [_, _, ..]) => bail!("it takes one `string`"),
+            _ => Ok(values),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Helm 3 and 4: the plugin, and the wrapper that needs none.
+
+mod command_line;
+mod handoff;
+mod plugin;
+mod supervise;
+mod wrapper;
+
+use std::ffi::OsString;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+pub use handoff::Handoff;
+pub use plugin::install;
+pub use wrapper::wrap;
+
+/// The user's own Helm.
+pub struct Helm(OsString);
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Major {
+    Three,
+    Four,
+}
+
+impl Helm {
+    pub fn find() -> Self {
+        Self(super::path_from_env("HELM_BIN").map_or_else(|| "helm".into(), Into::into))
+    }
+
+    pub fn command(&self) -> Command {
+        Command::new(&self.0)
+    }
+
+    fn cannot_run(&self) -> String {
+        format!("cannot run {}; put Helm on PATH, or name it in $HELM_BIN", self.0.display())
+    }
+
+    /// What Helm prints for `args`.
+    fn ask(&self, args: impl IntoIterator<Item: AsRef<std::ffi::OsStr>>) -> Result<String> {
+        let output = self
+            .command()
+            .args(args)
+            .stdin(Stdio::null())
+            .output()
+            .with_context(|| self.cannot_run())?;
+        ensure!(
+            output.status.success(),
+            "Helm failed: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
+        Ok(String::from_utf8_lossy(&output.stdout).into())
+    }
+
+    fn major(&self) -> Result<Major> {
+        let version = self.ask(["version", "--short"])?;
+        Ok(if version.trim_start().starts_with("v3.") { Major::Three } else { Major::Four })
+    }
+}
+
+/// Whether Helm started us as a plugin, and so will drop our stderr.
+pub fn hides_stderr() -> bool {
+    std::env::var_os("HELM_PLUGIN_NAME").is_some_and(|name| name == plugin::NAME)
+}

@@ -1,0 +1,40 @@
+//! The tools that run us: Helm, kustomize and Argo CD.
+
+pub mod argocd;
+pub mod helm;
+pub mod kustomize;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use anyhow::{Context, Result};
+
+/// A variable that is set and not empty.
+pub fn path_from_env(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn home() -> Result<PathBuf> {
+    env::home_dir().context("there is no home folder; set $HOME")
+}
+
+/// Makes `path` run this binary. A link follows upgrades; Windows gets a copy.
+fn link_to_self(path: &Path) -> Result<()> {
+    let link = || -> io::Result<()> {
+        let binary = env::current_exe()?;
+        if path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+            && path.canonicalize()? == binary
+        {
+            return Ok(());
+        }
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        // Renamed into place, so that a deployment running now never finds it missing.
+        let staged = path.with_extension(std::process::id().to_string());
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(binary, &staged)?;
+        #[cfg(not(unix))]
+        fs::copy(binary, &staged)?;
+        fs::rename(staged, path)
+    };
+    link().with_context(|| format!("cannot write {}", path.display()))
+}
