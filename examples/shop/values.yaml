@@ -3,3 +3,5 @@ bundledNamespace: shop-jobs
 env:
   SHOP_MODE: "on"
   SHOP_PASSWORD: sample-password
+# Whether a hook Job runs before each install and upgrade.
+migrate: false

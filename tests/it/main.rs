@@ -2,5 +2,7 @@
 
 mod cluster;
 mod corpus;
+mod docs;
 mod filter;
+mod hosts;
 mod support;

@@ -12,7 +12,7 @@ fn a_chart_installs_and_upgrades_through_the_post_renderer() {
         let line = format!(
             "helm3 upgrade --install -n {namespace} --post-renderer unclobber --set bundledNamespace={namespace}-jobs shop"
         );
-        cluster.command(&line).arg(repository("testdata/charts/shop")).args(values).run().ok();
+        cluster.command(&line).arg(repository("examples/shop")).args(values).run().ok();
         (
             cluster.get("statefulset/db")["spec"].clone(),
             cluster.get("secret/db-statefulset-env")["data"].clone(),

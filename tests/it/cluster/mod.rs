@@ -1,3 +1,4 @@
 //! Against a real API server.
 
 mod helm3;
+mod helm4;

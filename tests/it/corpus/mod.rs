@@ -1,5 +1,6 @@
 //! Against other people's real files, which are not part of this repository.
 
+mod argocd;
 mod reports;
 mod streams;
 

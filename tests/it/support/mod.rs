@@ -42,6 +42,23 @@ impl Sandbox {
         self
     }
 
+    /// A sandbox with copies of these folders of the repository.
+    pub fn with(folders: &[&str]) -> Self {
+        let sandbox = Self::new();
+        for folder in folders {
+            sandbox.command("cp -R").arg(repository(folder)).arg(".").run().ok();
+        }
+        sandbox
+    }
+
+    /// Puts a shell script on PATH, ahead of any program of that name.
+    pub fn program(&self, name: &str, script: &str) -> &Self {
+        // Written by a child, since a file that this process has open cannot be run.
+        let write = format!("mkdir -p bin && cat >bin/{name} && chmod +x bin/{name}");
+        self.command("sh -c").arg(write).on(format!("#!/bin/sh\n{script}\n")).ok();
+        self
+    }
+
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
@@ -55,7 +72,7 @@ impl Sandbox {
         let mut command = Command::new(words.next().unwrap());
         command.args(words).current_dir(self.0.path()).env_clear();
         command.env("PATH", std::env::join_paths(path).unwrap()).env("HOME", self.path("home"));
-        Call { command, stdin: Vec::new(), _sandbox: self.clone() }
+        Call { command, stdin: Vec::new(), sandbox: self.clone() }
     }
 }
 
@@ -71,7 +88,7 @@ pub fn configured(config: &str) -> Call {
 pub struct Call {
     command: Command,
     stdin: Vec<u8>,
-    _sandbox: Sandbox,
+    sandbox: Sandbox,
 }
 
 impl Call {
@@ -87,6 +104,11 @@ impl Call {
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    pub fn within(mut self, folder: &str) -> Self {
+        self.command.current_dir(self.sandbox.path(folder));
         self
     }
 

@@ -1,0 +1,2 @@
+resources: [../base]
+transformers: [unclobber.yaml]

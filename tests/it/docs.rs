@@ -1,0 +1,68 @@
+//! The manual's examples are tests.
+//!
+//! On each page, in order: a block whose first line is `# NAME.yaml` becomes that file; an `sh`
+//! block must succeed; a `console` block must print what it shows. Other blocks are not run.
+
+use itertools::Itertools;
+
+use crate::support::*;
+
+fn pages() -> Vec<(String, String)> {
+    let docs =
+        glob::glob(repository("docs/**/*.md").to_str().unwrap()).unwrap().map(Result::unwrap);
+    let read = |path: std::path::PathBuf| {
+        (path.display().to_string(), std::fs::read_to_string(path).unwrap())
+    };
+    docs.chain([repository("README.md")]).map(read).collect()
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn examples_run_as_shown() {
+    let mut commands = 0;
+    for (page, text) in pages() {
+        let sandbox = Sandbox::with(&["examples", "testdata"]);
+        let bash = |script: &str| sandbox.command("bash -o pipefail -c").arg(script).run();
+        for (language, block) in
+            text.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+        {
+            let file = block
+                .lines()
+                .next()
+                .and_then(|line| line.strip_prefix("# "))
+                .filter(|name| name.ends_with(".yaml"));
+            match (language, file) {
+                ("yaml", Some(name)) => drop(sandbox.write(name, block)),
+                ("sh", _) => {
+                    let ran = bash(&format!("set -e\n{block}"));
+                    assert_eq!(ran.code, 0, "{page}: {block}\n{}", ran.stderr);
+                    commands += 1;
+                }
+                ("console", _) => {
+                    for step in format!("\n{block}").replace("\\\n", "").split("\n$ ").skip(1) {
+                        let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+                        let printed = bash(&format!("exec 2>&1\n{command}")).stdout;
+                        assert_eq!(
+                            printed.trim_end().lines().map(str::trim_end).join("\n"),
+                            shown.trim_end(),
+                            "{page}: {command}"
+                        );
+                        commands += 1;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    assert!(commands > 5, "the pages' blocks were not found");
+}
+
+#[test]
+fn links_lead_somewhere() {
+    for (page, text) in pages() {
+        for target in text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
+            let folder = std::path::Path::new(&page).parent().unwrap();
+            assert!(target.contains("://") || folder.join(target).exists(), "{page}: {target}");
+        }
+    }
+}
