@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
-use crate::cli::{ArgoCommand, Cli, Command, FilterArgs, Host, Settings};
+use crate::cli::{ArgoCommand, Caller, Cli, Command, FilterArgs, Format, Host, Purpose, Settings};
 use crate::hosts::helm::{self, Handoff};
 use crate::hosts::{argocd, kustomize};
 use crate::input;
 use crate::pipeline::Run;
-use crate::report::Console;
+use crate::report::{self, Console};
 use crate::stream::Source;
 
 pub enum Verdict {
@@ -22,8 +22,16 @@ pub enum Verdict {
 pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
     match cli.command {
         None => {
-            let (sources, settings) = prepare(cli.filter, console)?;
+            let (sources, settings) = prepare(cli.filter, Purpose::Deploy, Caller::User, console)?;
             filter(&sources, &settings, console)
+        }
+        Some(Command::Check(args)) => {
+            let (sources, settings) = prepare(args.filter, Purpose::Check, Caller::User, console)?;
+            check(&sources, &settings, args.output)
+        }
+        Some(Command::Snapshot(args)) => {
+            let (sources, settings) = prepare(args, Purpose::Snapshot, Caller::User, console)?;
+            print(&Run::read(&sources, &settings)?.snapshot()?)
         }
         Some(Command::Helm { args }) => helm::wrap(&args).map(Verdict::Status),
         Some(Command::HelmPostRenderer) => {
@@ -31,13 +39,17 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
             console.relay_to(&handoff.relay)?;
             let mut args = Cli::filter_args(&handoff.args)?;
             args.namespace = Some(handoff.namespace.parse().map_err(anyhow::Error::msg)?);
-            let (sources, settings) = prepare(args, console)?;
+            let purpose =
+                if handoff.deployment.is_some() { Purpose::Deploy } else { Purpose::Preview };
+            let (sources, settings) =
+                prepare(args, purpose, Caller::HelmWrapper(handoff.deployment), console)?;
             filter(&sources, &settings, console)
         }
         Some(Command::Argocd(ArgoCommand::Generate)) => {
             console.log_to(None)?;
             let app = argocd::App::from_env()?;
-            let settings = Settings::new(app.filter_args()?, app.config()?)?;
+            let settings =
+                Settings::new(app.filter_args()?, app.config()?, Purpose::Deploy, Caller::ArgoCd)?;
             filter(&app.render(&settings.config, console)?, &settings, console)
         }
         Some(Command::Argocd(ArgoCommand::Parameters)) => print(&argocd::announce()),
@@ -59,7 +71,12 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
 }
 
 /// Reads the input and the config, which kustomize passes along with it.
-fn prepare(mut args: FilterArgs, console: &mut Console) -> Result<(Vec<Source>, Settings)> {
+fn prepare(
+    mut args: FilterArgs,
+    purpose: Purpose,
+    caller: Caller,
+    console: &mut Console,
+) -> Result<(Vec<Source>, Settings)> {
     console.log_to(args.log_file.as_deref())?;
     let mut inputs = std::mem::take(&mut args.inputs);
     let legacy_config = kustomize::legacy_config(&mut inputs);
@@ -70,7 +87,7 @@ fn prepare(mut args: FilterArgs, console: &mut Console) -> Result<(Vec<Source>, 
         from_host.map(|source| kustomize::parse_config(&source, &mut findings)).transpose()?;
     console.findings(&findings);
     let config = args.config(from_host)?;
-    let settings = Settings::new(args, config)?;
+    let settings = Settings::new(args, config, purpose, caller)?;
     let sources = stdin.map_or_else(
         || input::read_paths(&inputs, &settings.config.files),
         |stdin| Ok(vec![stdin]),
@@ -80,12 +97,13 @@ fn prepare(mut args: FilterArgs, console: &mut Console) -> Result<(Vec<Source>, 
 
 fn filter(sources: &[Source], settings: &Settings, console: &Console) -> Result<Verdict> {
     let mut run = Run::read(sources, settings)?;
-    if run.is_empty() {
-        // Helm 4 takes no output at all for a failure.
-        return print("# unclobber: the input has no objects\n");
-    }
     run.transform()?;
-    let output = if run.is_refused() { None } else { Some(run.render()?) };
+    let output = match (run.is_refused(), run.is_empty()) {
+        (true, _) => None,
+        // Helm 4 takes no output at all for a failure.
+        (false, true) => Some("# unclobber: the input has no objects\n".into()),
+        (false, false) => Some(run.render()?),
+    };
     if settings.verbose {
         console.changes(&run.records, &run.objects);
     }
@@ -97,6 +115,13 @@ fn filter(sources: &[Source], settings: &Settings, console: &Console) -> Result<
             Ok(Verdict::Refused)
         }
     }
+}
+
+fn check(sources: &[Source], settings: &Settings, format: Format) -> Result<Verdict> {
+    let mut run = Run::read(sources, settings)?;
+    run.check()?;
+    print(&report::check(&run.findings, format))?;
+    Ok(if run.is_refused() { Verdict::Refused } else { Verdict::Done })
 }
 
 /// The one write to stdout. A reader that has had enough is no error.

@@ -1,10 +1,13 @@
 //! A result becomes an exit code. `docs/ARCHITECTURE.md` is the map of the rest.
 
+mod apply;
 mod cli;
 mod commands;
 mod config;
+mod guards;
 mod hosts;
 mod input;
+mod live;
 mod manifest;
 mod operators;
 mod outcome;
@@ -41,7 +44,7 @@ fn main() -> ExitCode {
         Ok(Verdict::Status(status)) => status,
         Err(error) => {
             console.error(&error);
-            2
+            if error.is::<live::Unreadable>() { 3 } else { 2 }
         }
     })
 }

@@ -4,12 +4,12 @@ use std::fmt;
 
 use json_patch::PatchOperation;
 use serde_json::Value;
-use strum::{Display, EnumIter};
+use strum::{Display, IntoStaticStr};
 
 use crate::manifest::{Field, Identity, Object, ObjectId, PointerBuf};
 
 /// The stable name of a kind of change or finding. Scripts depend on these.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, EnumIter)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Id {
     // Reading and writing
@@ -17,6 +17,7 @@ pub enum Id {
     DroppedText,
     HelmPreamble,
     ExpandedAlias,
+    MixedJson,
     RewrittenDocument,
     HelmFilename,
     RespeltValue,
@@ -42,6 +43,24 @@ pub enum Id {
     EnvFile,
     SecretNameTaken,
     SecretTooLarge,
+    // Guards
+    KeptValue,
+    LostMetadata,
+    ClaimTemplate,
+    BoundClaim,
+    LeftoverClaim,
+    UnknownClass,
+    AutoscaledReplicas,
+    InjectedCa,
+    EnvSource,
+    ImmutableField,
+    ForeignSecret,
+    ForeignNamespace,
+    PrunedState,
+    FieldConflict,
+    DuplicateObject,
+    InvalidObject,
+    EmptyLiveFile,
 }
 
 /// A rule, as its author would look for it.
@@ -55,6 +74,7 @@ pub enum Origin {
         index: usize,
     },
     Flag(&'static str),
+    Guard,
 }
 
 impl fmt::Display for Origin {
@@ -63,6 +83,7 @@ impl fmt::Display for Origin {
             Self::BuiltIn => formatter.write_str("built-in"),
             Self::Config { section, index } => write!(formatter, "{section}[{index}]"),
             Self::Flag(flag) => formatter.write_str(flag),
+            Self::Guard => formatter.write_str("guard"),
         }
     }
 }

@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::live::LiveArgs;
 use crate::hosts::helm::Handoff;
 use crate::manifest::Glob;
 use crate::manifest::names::{AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName};
@@ -23,6 +24,12 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Say what applying this input as it is would lose, or have rejected. Applies no rule
+    Check(ReportArgs),
+
+    /// Print the live objects that this input needs, for --live-file
+    Snapshot(FilterArgs),
+
     /// Run Helm with the filter wired in. The filter's flags may stand among Helm's
     #[command(disable_help_flag = true)]
     Helm {
@@ -40,6 +47,23 @@ pub enum Command {
     /// Install a host's plugin for this binary
     #[command(subcommand)]
     Install(Host),
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// The format of the report
+    #[arg(short, long, value_name = "F", default_value = "text")]
+    pub output: Format,
+
+    #[command(flatten)]
+    pub filter: FilterArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Markdown,
 }
 
 #[derive(Subcommand)]
@@ -94,6 +118,9 @@ pub struct FilterArgs {
 
     #[command(flatten)]
     pub rules: RuleArgs,
+
+    #[command(flatten)]
+    pub live: LiveArgs,
 }
 
 #[derive(Args, Default)]

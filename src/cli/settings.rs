@@ -6,9 +6,12 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 
 use super::args::{FilterArgs, RuleArgs};
+use crate::apply::{Applier, Tool};
 use crate::config::{self, Config, EnvRule, NamespaceRule, ServiceRule, StorageRule};
+use crate::hosts::helm::Deployment;
 use crate::hosts::path_from_env;
 use crate::input::Folder;
+use crate::live::{Connection, Location};
 use crate::operators::Operators;
 use crate::outcome::Origin;
 use crate::rules::env::ChecksumKey;
@@ -16,27 +19,87 @@ use crate::rules::env::ChecksumKey;
 pub struct Settings {
     /// The config, with the flags folded in.
     pub config: Config,
+    pub purpose: Purpose,
     pub operators: Operators,
     pub checksum_key: Option<ChecksumKey>,
+    /// If this is set, so is `applier`.
+    pub live: Option<Location>,
+    pub applier: Option<Applier>,
     pub allow_unmatched: bool,
     pub allow_empty: bool,
     pub strict: bool,
     pub verbose: bool,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// The output will be applied.
+    Deploy,
+    /// The output is only looked at, so what needs live state may do without.
+    Preview,
+    Check,
+    Snapshot,
+}
+
+/// Who has started us, and what that tells.
+pub enum Caller {
+    User,
+    ArgoCd,
+    /// With a deployment for `install` and `upgrade`; `template` stays offline.
+    HelmWrapper(Option<Box<Deployment>>),
+}
+
 impl Settings {
-    pub fn new(args: FilterArgs, config: Option<Config>) -> Result<Self> {
+    pub fn new(
+        args: FilterArgs,
+        config: Option<Config>,
+        purpose: Purpose,
+        caller: Caller,
+    ) -> Result<Self> {
         let has_config = config.is_some();
         let mut config = config.unwrap_or_default();
         let allow_unmatched = args.rules.allow_unmatched;
         let has_rule_flags = add_flag_rules(&mut config, args.rules);
+        let is_wrapped = matches!(caller, Caller::HelmWrapper(_));
+        let (live, applier) = match caller {
+            Caller::User => {
+                (args.live.location(&config.live)?, args.live.applier(&config.live, Tool::Kubectl)?)
+            }
+            Caller::ArgoCd => {
+                (args.live.location(&config.live)?, args.live.applier(&config.live, Tool::ArgoCd)?)
+            }
+            Caller::HelmWrapper(None) => (None, None),
+            Caller::HelmWrapper(Some(deployment)) => {
+                let applier = deployment.applier();
+                let connection =
+                    Connection { timeout: args.live.timeout(), ..deployment.connection };
+                (Some(Location::Cluster(connection.into())), Some(applier))
+            }
+        };
         ensure!(
-            has_config || has_rule_flags,
-            "there is no config ({} is not here), no rule flag and no live state, so nothing would \
-             be done; `unclobber init` prints a starter config",
-            config::FILE_NAME
+            live.is_none() || applier.is_some(),
+            "live state needs --applier: kubectl, server-side, replace, helm or helm-server-side"
         );
-        if let Some(rule) = config.namespaces.iter().find(|rule| rule.create && rule.from.is_none())
+        match purpose {
+            Purpose::Check => ensure!(
+                !has_rule_flags,
+                "`check` applies no rule; pipe the filter's output into it instead"
+            ),
+            // The config's own file is the one that is about to be overwritten.
+            Purpose::Snapshot => ensure!(
+                matches!(live, Some(Location::Cluster(_))) || args.live.live_file.is_some(),
+                "a snapshot is taken from a cluster; pass --context NAME"
+            ),
+            Purpose::Deploy | Purpose::Preview => ensure!(
+                has_config || has_rule_flags || live.is_some(),
+                "there is no config ({} is not here), no rule flag and no live state, so nothing \
+                 would be done; `unclobber init` prints a starter config",
+                config::FILE_NAME
+            ),
+        }
+        let is_blind = live.is_none() && !is_wrapped && purpose != Purpose::Check;
+        if let Some(rule) =
+            config.namespaces.iter().find(|rule| is_blind && rule.create && rule.from.is_none())
         {
             bail!(
                 "{}: `create` could wipe the keys of an existing Namespace; give live state, or \
@@ -45,13 +108,19 @@ impl Settings {
             );
         }
         config.namespace = args.namespace.or(config.namespace);
+        config.allow.extend(args.live.allow);
+        config.files.extend(config.live.file.iter().cloned().chain(args.live.live_file));
+        let checksum_key = match purpose {
+            Purpose::Check | Purpose::Snapshot => None,
+            _ => ChecksumKey::for_rules(&config.env, env::var_os("UNCLOBBER_CHECKSUM_KEY"))?,
+        };
         Ok(Self {
             operators: Operators::new(std::mem::take(&mut config.operators)),
-            checksum_key: ChecksumKey::for_rules(
-                &config.env,
-                env::var_os("UNCLOBBER_CHECKSUM_KEY"),
-            )?,
             config,
+            purpose,
+            checksum_key,
+            live,
+            applier,
             allow_unmatched,
             allow_empty: args.allow_empty,
             strict: args.strict,

@@ -53,6 +53,17 @@ impl Config {
         check(text, "services", &mut config.services, |rule| ServiceRule::problem(rule))?;
         check(text, "storage", &mut config.storage, |rule| StorageRule::problem(rule))?;
         check(text, "env", &mut config.env, |_| None)?;
+        check(text, "keep", &mut config.keep, |rule| {
+            rule.paths.is_empty().then(|| "`paths` is empty".into())
+        })?;
+        if let Some(file) = &mut config.live.file {
+            let mistake =
+                |message: String| Mistake::new(yaml::locate(text, &["live", "file"]), message);
+            if config.live.context.is_some() {
+                return Err(mistake("live: give either `file` or `context`".into()));
+            }
+            *file = folder.resolve(file).map_err(|error| mistake(format!("live: {error}")))?;
+        }
         Ok(config)
     }
 }

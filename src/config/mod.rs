@@ -10,9 +10,11 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::apply::ApplierName;
+use crate::guards::Allow;
 use crate::manifest::names::NamespaceName;
 use crate::operators::Row;
-pub use rules::{Checksum, EnvRule, Keys, NamespaceRule, Rule, ServiceRule, StorageRule};
+pub use rules::{Checksum, EnvRule, KeepRule, Keys, NamespaceRule, Rule, ServiceRule, StorageRule};
 
 /// The `apiVersion` of a config or a snapshot.
 pub const API_VERSION: &str = "unclobber/v1";
@@ -48,21 +50,52 @@ pub struct Config {
     /// Literal env values to move into Secrets.
     #[serde(default)]
     pub env: Vec<EnvRule>,
+    /// Fields to pin to their live values.
+    #[serde(default)]
+    pub keep: Vec<KeepRule>,
     /// Your own rows for the operator table. They win over the built-in ones.
     #[serde(default)]
     pub operators: Vec<Row>,
 
     /// The namespace of objects that name none, as `-n`. It is never written into them.
     pub namespace: Option<NamespaceName>,
+    /// Live state, for hosts that pass no flags. A flag wins.
+    #[serde(default)]
+    pub live: LiveConfig,
+    /// Guards to switch off, each as `ID` or `ID=KIND/NAME`.
+    #[serde(default)]
+    pub allow: Vec<Allow>,
 
     /// Files of ours, which are no input even if they lie in an input folder.
     #[serde(skip)]
     pub files: Vec<PathBuf>,
 }
 
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct LiveConfig {
+    /// A snapshot, or the output of `kubectl get -o yaml`.
+    pub file: Option<PathBuf>,
+    /// The kubeconfig context to read from.
+    pub context: Option<String>,
+    /// How the output will be applied. Required with live state.
+    pub applier: Option<ApplierName>,
+    /// The Helm release. Required with a Helm applier.
+    pub release: Option<String>,
+    /// The field manager of a server-side applier.
+    pub field_manager: Option<String>,
+    /// The server-side applier will force conflicts.
+    #[serde(default)]
+    pub force_conflicts: bool,
+}
+
 impl Config {
     pub fn rule_count(&self) -> usize {
-        self.namespaces.len() + self.services.len() + self.storage.len() + self.env.len()
+        self.namespaces.len()
+            + self.services.len()
+            + self.storage.len()
+            + self.env.len()
+            + self.keep.len()
     }
 }
 

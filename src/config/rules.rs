@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::own_namespace::OwnNamespace;
 use crate::manifest::names::{AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName};
-use crate::manifest::{Glob, Scope, Selector};
+use crate::manifest::{Glob, PointerPattern, Scope, Selector};
 use crate::outcome::Origin;
 
 /// What all rules share.
@@ -135,6 +135,14 @@ rule! {
         pub include_jobs: bool,
         /// How the pod template's checksum is made. Default: plain.
         pub checksum: Option<Checksum>,
+    }
+}
+
+rule! {
+    /// Pins fields to their live values, where those exist. Needs live state.
+    pub struct KeepRule {
+        /// JSON Pointers, in which `*` is any one segment. `/data/KEY` governs `stringData` too.
+        pub paths: Vec<PointerPattern>,
     }
 }
 

@@ -46,6 +46,11 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// The values of a map, or the items of a list.
+    pub fn children(&self) -> impl Iterator<Item = Self> + use<'a> {
+        self.entries().map(|(_, child)| child).chain(self.items())
+    }
+
     /// The item of this list whose `name` is `name`.
     pub fn item_named(&self, name: &str) -> Option<Self> {
         self.items().find(|item| item.value["name"] == name)

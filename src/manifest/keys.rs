@@ -5,6 +5,8 @@
 pub const ENV_CHECKSUM: &str = "unclobber/env-checksum";
 /// On a Secret that we made: the `Kind.group` of the workload that it serves.
 pub const ENV_OF: &str = "unclobber/env-of";
+/// Beside keys that were carried over from the cluster: the keys that were not.
+pub const RENDERED_KEYS: &str = "unclobber/rendered-keys";
 
 pub const HELM_HOOK: &str = "helm.sh/hook";
 pub const HELM_HOOK_WEIGHT: &str = "helm.sh/hook-weight";

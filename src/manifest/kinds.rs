@@ -1,7 +1,7 @@
 //! What is known about Kubernetes' own kinds without asking a cluster.
 
 /// A kind with its API group, which is empty for the core group.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Kind<'a> {
     pub group: &'a str,
     pub name: &'a str,
@@ -13,6 +13,10 @@ impl Kind<'static> {
     pub const SECRET: Self = Self::new("", "Secret");
     pub const PVC: Self = Self::new("", "PersistentVolumeClaim");
     pub const STATEFUL_SET: Self = Self::new("apps", "StatefulSet");
+    pub const CONFIG_MAP: Self = Self::new("", "ConfigMap");
+    pub const STORAGE_CLASS: Self = Self::new("storage.k8s.io", "StorageClass");
+    pub const AUTOSCALER: Self = Self::new("autoscaling", "HorizontalPodAutoscaler");
+    pub const CRD: Self = Self::new("apiextensions.k8s.io", "CustomResourceDefinition");
 }
 
 impl<'a> Kind<'a> {
@@ -104,5 +108,13 @@ impl<'a> Kind<'a> {
     /// Whether its pod cannot be changed once it exists.
     pub fn runs_once(self) -> bool {
         matches!((self.group, self.name), ("batch", "Job") | ("", "Pod"))
+    }
+}
+
+/// `Kind.group`, as kubectl writes it. This text is stored in clusters and snapshots.
+impl std::fmt::Display for Kind<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let dot = if self.group.is_empty() { "" } else { "." };
+        write!(formatter, "{}{dot}{}", self.name, self.group)
     }
 }

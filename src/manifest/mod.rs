@@ -8,8 +8,10 @@ mod kinds;
 pub mod names;
 mod objects;
 pub mod patch;
+mod pattern;
 mod quantity;
 mod selector;
+mod trace;
 
 pub use field::Field;
 pub use glob::Glob;
@@ -17,5 +19,7 @@ pub use identity::Identity;
 pub use json_patch::jsonptr::{Pointer, PointerBuf};
 pub use kinds::Kind;
 pub use objects::{Object, ObjectId, Objects};
+pub use pattern::PointerPattern;
 pub use quantity::Quantity;
 pub use selector::{Scope, Selector};
+pub use trace::{ITEM_KEYS, Trace, WITHHELD, is_withheld};

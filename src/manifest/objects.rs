@@ -43,6 +43,13 @@ impl Object {
         self.value["metadata"]["annotations"][key].as_str()
     }
 
+    /// What `kubectl apply` recorded of its last run, or null.
+    pub fn last_applied(&self) -> Value {
+        self.annotation(keys::LAST_APPLIED)
+            .and_then(|json| serde_json::from_str(json).ok())
+            .unwrap_or_default()
+    }
+
     pub fn is_hook(&self) -> bool {
         keys::HOOKS.iter().any(|key| self.annotation(key).is_some())
     }

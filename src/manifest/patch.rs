@@ -20,6 +20,10 @@ pub fn add(path: PointerBuf, value: impl Into<Value>) -> PatchOperation {
     PatchOperation::Add(AddOperation { path, value: value.into() })
 }
 
+pub fn replace(field: &Field, value: impl Into<Value>) -> PatchOperation {
+    PatchOperation::Replace(ReplaceOperation { path: field.pointer.clone(), value: value.into() })
+}
+
 pub fn remove(field: &Field) -> PatchOperation {
     PatchOperation::Remove(RemoveOperation { path: field.pointer.clone() })
 }

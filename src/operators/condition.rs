@@ -21,7 +21,7 @@ impl Condition {
             && !unless.iter().any(|condition| condition.holds(place))
     }
 
-    fn holds(&self, place: &Found) -> bool {
+    pub fn holds(&self, place: &Found) -> bool {
         place.all_beside(&self.path).iter().any(|field| self.accepts(field))
     }
 

@@ -12,6 +12,7 @@ use include_dir::{Dir, include_dir};
 use crate::manifest::Kind;
 pub use path::{FieldPath, Found};
 pub use row::{ClaimRow, EnvFileRow, Row, ServiceRow};
+pub use template::{Fit, NamePattern};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/operators/builtin");
 

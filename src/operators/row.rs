@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::condition::Condition;
 use super::template::Template;
 use super::{FieldPath, Found};
-use crate::manifest::Kind;
+use crate::manifest::{Glob, Kind, Object};
 
 /// What is known about one kind of custom resource.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -21,13 +21,32 @@ pub struct Row {
     /// Paths at and below which nothing is a claim, whatever it looks like.
     #[serde(default)]
     pub not_claims: Vec<FieldPath>,
+    /// Paths at and below which claims are made anew for each pod or run, and so may change.
+    #[serde(default)]
+    pub temporary: Vec<FieldPath>,
+    /// A glob on the provisioners that this resource itself runs. Its own claims never get one
+    /// of their classes.
+    pub provisions: Option<Glob>,
+    /// Whether the operator grows its volumes when a claim's size grows: `true`, or conditions of
+    /// which one must hold. Default: false.
+    pub resizes: Option<Resizes>,
     /// The Services that the operator makes, and the fields that reach them.
     #[serde(default)]
     pub services: Vec<ServiceRow>,
     /// The fields that reach the Namespace, for an operator that rewrites its own.
     pub namespace: Option<NamespaceRow>,
+    /// Pods whose env lists the operator passes on unchanged.
+    #[serde(default)]
+    pub pods: Vec<PodRow>,
     /// For an operator that takes its variables from a file in a Secret.
     pub env_file: Option<EnvFileRow>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged, expecting = "true, false or a list of conditions")]
+pub enum Resizes {
+    Always(bool),
+    When(Vec<Condition>),
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -35,8 +54,18 @@ pub struct Row {
 pub struct ClaimRow {
     /// The field that names the storage class. It is set only where its parent exists.
     pub class: FieldPath,
+    /// A weaker field that can name the class too. Where it is set, the two are kept equal.
+    pub alias: Option<FieldPath>,
+    /// The field that holds the size. Default: `resources.requests.storage` beside `class`.
+    pub size: Option<FieldPath>,
+    /// The operator makes this claim even if the parent of `class` is missing.
+    #[serde(default)]
+    pub create: bool,
     /// The claim's name, for a storage rule's `claim`.
     pub name: Option<Template>,
+    /// The names of the PVCs that are made from it, so that leftovers are found.
+    #[serde(default)]
+    pub pvcs: Vec<Template>,
     /// Conditions that must all hold: `PATH` (set, and not false) or `PATH=VALUE`.
     #[serde(default)]
     pub when: Vec<Condition>,
@@ -57,6 +86,8 @@ pub struct ServiceRow {
     pub labels: Option<FieldPath>,
     /// The map that becomes the Services' annotations.
     pub annotations: Option<FieldPath>,
+    /// Set if the operator wipes other keys from the Services: globs on those that it sets itself.
+    pub wipes_all_but: Option<Vec<Glob>>,
     /// Conditions that must all hold: `PATH` (set, and not false) or `PATH=VALUE`.
     #[serde(default)]
     pub when: Vec<Condition>,
@@ -72,6 +103,31 @@ pub struct NamespaceRow {
     pub labels: FieldPath,
     /// The map that becomes the Namespace's annotations.
     pub annotations: FieldPath,
+    /// Globs on the keys that the operator sets itself, which are never carried over.
+    #[serde(default)]
+    pub own: Vec<Glob>,
+}
+
+/// Takes `template`, or `env` and `annotations`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PodRow {
+    /// A plain pod template.
+    pub template: Option<FieldPath>,
+    /// The pod's env lists. A `name` beside a list is its container's.
+    #[serde(default)]
+    pub env: Vec<FieldPath>,
+    /// The map that becomes the pod's annotations, so that a change to it rolls the pod.
+    pub annotations: Option<FieldPath>,
+    /// The pod runs once, so it is left alone without `includeJobs`.
+    #[serde(default)]
+    pub job: bool,
+    /// Conditions that must all hold: `PATH` (set, and not false) or `PATH=VALUE`.
+    #[serde(default)]
+    pub when: Vec<Condition>,
+    /// Conditions of which none may hold.
+    #[serde(default)]
+    pub unless: Vec<Condition>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -95,6 +151,16 @@ impl Row {
         Kind::new(&self.group, &self.kind)
     }
 
+    pub fn resizes(&self, resource: &Object) -> bool {
+        match &self.resizes {
+            None => false,
+            Some(Resizes::Always(resizes)) => *resizes,
+            Some(Resizes::When(conditions)) => {
+                conditions.iter().any(|condition| condition.holds(&Found::whole(resource.root())))
+            }
+        }
+    }
+
     /// This row, with all that `base` says about other fields.
     pub fn over(mut self, mut base: Self) -> Self {
         base.not_claims
@@ -108,7 +174,12 @@ impl Row {
         }
         base.services.retain(|known| !self.services.iter().any(|service| service.replaces(known)));
         self.services.extend(base.services);
+        base.pods.retain(|known| !self.pods.iter().any(|pod| pod.anchor() == known.anchor()));
+        self.pods.extend(base.pods);
+        self.temporary.extend(base.temporary);
         Self {
+            provisions: self.provisions.or(base.provisions),
+            resizes: self.resizes.or(base.resizes),
             namespace: self.namespace.or(base.namespace),
             env_file: self.env_file.or(base.env_file),
             ..self
@@ -125,7 +196,28 @@ impl ClaimRow {
         let has_conditions = !self.when.is_empty() || !self.unless.is_empty();
         let (when, unless) =
             if has_conditions { (self.when, self.unless) } else { (base.when, base.unless) };
-        Self { class: self.class, name: self.name.or(base.name), when, unless }
+        let pvcs = if self.pvcs.is_empty() { base.pvcs } else { self.pvcs };
+        Self {
+            class: self.class,
+            alias: self.alias.or(base.alias),
+            size: self.size.or(base.size),
+            create: self.create || base.create,
+            name: self.name.or(base.name),
+            pvcs,
+            when,
+            unless,
+        }
+    }
+}
+
+impl PodRow {
+    pub fn applies(&self, place: &Found) -> bool {
+        Condition::all_hold(&self.when, &self.unless, place)
+    }
+
+    /// The path that has one place for each pod.
+    pub fn anchor(&self) -> Option<&FieldPath> {
+        self.template.as_ref().or(self.annotations.as_ref())
     }
 }
 

@@ -1,10 +1,12 @@
 //! The names that an operator gives to what it makes: `data-{metadata.name}-{#spec.size}`.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use serde_with::DeserializeFromStr;
 
 use super::{FieldPath, Found};
+use crate::manifest::Field;
 
 /// More replicas than anyone runs, so that a mistyped count cannot exhaust memory.
 const MOST_NAMES: usize = 10_000;
@@ -27,18 +29,43 @@ struct Lookup {
     default: Option<String>,
 }
 
+/// A template with one object's values filled in.
+#[derive(Debug, Clone)]
+pub struct NamePattern(Vec<Choice>);
+
+#[derive(Debug, Clone)]
+enum Choice {
+    OneOf(Vec<String>),
+    Ordinal(Range<u64>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    InUse,
+    /// The name of a replica that does not exist at the present count.
+    OnScaleUp,
+}
+
 impl Template {
-    /// Every name, or none if a field that it needs is unset.
+    /// It fits no name if a field that it needs is unset.
+    pub fn pattern(&self, place: &Found) -> NamePattern {
+        let choice = |part: &Part| match part {
+            Part::Text(text) => Choice::OneOf(vec![text.clone()]),
+            Part::Value(lookup) => Choice::OneOf(lookup.texts(place)),
+            Part::Ordinal(lookup) => {
+                let counts = lookup.texts(place).into_iter().filter_map(|count| count.parse().ok());
+                Choice::Ordinal(0..counts.max().unwrap_or(0))
+            }
+        };
+        NamePattern(self.0.iter().map(choice).collect())
+    }
+
     pub fn names(&self, place: &Found) -> Vec<String> {
-        self.0.iter().fold(vec![String::new()], |names, part| {
-            let endings: Vec<String> = match part {
-                Part::Text(text) => vec![text.clone()],
-                Part::Value(lookup) => lookup.text(place).into_iter().collect(),
-                Part::Ordinal(lookup) => {
-                    let count = lookup.text(place).and_then(|count| count.parse().ok());
-                    (0..count.unwrap_or(0).min(MOST_NAMES))
-                        .map(|ordinal| ordinal.to_string())
-                        .collect()
+        self.pattern(place).0.into_iter().fold(vec![String::new()], |names, choice| {
+            let endings = match choice {
+                Choice::OneOf(texts) => texts,
+                Choice::Ordinal(range) => {
+                    range.take(MOST_NAMES).map(|ordinal| ordinal.to_string()).collect()
                 }
             };
             let longer =
@@ -48,10 +75,40 @@ impl Template {
     }
 }
 
+impl NamePattern {
+    pub fn numbered(prefix: String, ordinals: Range<u64>) -> Self {
+        Self(vec![Choice::OneOf(vec![prefix]), Choice::Ordinal(ordinals)])
+    }
+
+    pub fn fit(&self, name: &str) -> Option<Fit> {
+        fit(&self.0, name)
+    }
+}
+
+fn fit(choices: &[Choice], name: &str) -> Option<Fit> {
+    match choices.split_first() {
+        None => name.is_empty().then_some(Fit::InUse),
+        Some((Choice::OneOf(texts), rest)) => {
+            texts.iter().filter_map(|text| fit(rest, name.strip_prefix(text)?)).min()
+        }
+        Some((Choice::Ordinal(range), rest)) => {
+            let after = name.trim_start_matches(|digit: char| digit.is_ascii_digit());
+            let ordinal = name[..name.len() - after.len()].parse().ok()?;
+            Some(fit(rest, after)?.max(if range.contains(&ordinal) {
+                Fit::InUse
+            } else {
+                Fit::OnScaleUp
+            }))
+        }
+    }
+}
+
 impl Lookup {
-    fn text(&self, place: &Found) -> Option<String> {
-        let value = place.beside(&self.path).and_then(|field| field.text());
-        value.filter(|text| !text.is_empty()).or_else(|| self.default.clone())
+    fn texts(&self, place: &Found) -> Vec<String> {
+        let text = |field: &Field| {
+            field.text().filter(|text| !text.is_empty()).or_else(|| self.default.clone())
+        };
+        place.all_beside(&self.path).iter().filter_map(text).collect()
     }
 }
 

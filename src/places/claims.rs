@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::manifest::{Field, Kind, Object, Pointer, PointerBuf, keys};
-use crate::operators::{ClaimRow, Found, Operators, Row};
+use crate::operators::{ClaimRow, FieldPath, Fit, Found, NamePattern, Operators, Row};
 
 const CLASS: &str = "storageClassName";
 
@@ -12,8 +12,24 @@ pub struct Claim<'a> {
     /// The map that holds the class.
     pub spec: Field<'a>,
     pub class_field: Field<'a>,
+    /// A weaker field that can name the class too.
+    alias: Option<Field<'a>>,
     /// The `metadata` beside `spec`; null where the operator's own format has none.
     pub metadata: Field<'a>,
+    pub size: Field<'a>,
+    pub lifetime: Lifetime,
+    /// The names of the PVCs that are made from it, where those are known.
+    pub pvcs: Vec<NamePattern>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Lifetime {
+    /// The object is the PVC.
+    Itself,
+    /// PVCs are made from it once, and outlive their pods.
+    Template,
+    /// Each pod or run gets a new PVC, so it may change freely.
+    Temporary,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -31,6 +47,16 @@ impl<'a> Class<'a> {
     }
 }
 
+impl std::fmt::Display for Class<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Unset => "(unset)",
+            Self::Empty => "\"\"",
+            Self::Named(name) => name,
+        })
+    }
+}
+
 impl<'a> Claim<'a> {
     fn new(object: &'a Object, class_field: Field<'a>) -> Self {
         let root = object.root();
@@ -42,13 +68,46 @@ impl<'a> Claim<'a> {
         let ancestors = std::iter::successors(Some(&*spec.pointer), |pointer| pointer.parent());
         let enclosing = ancestors.filter_map(|pointer| root.follow(pointer).value["name"].as_str());
         let name = metadata.value["name"].as_str().into_iter().chain(enclosing).next();
-        Self { name: name.unwrap_or(&object.identity.name).into(), spec, class_field, metadata }
+        let name = name.unwrap_or(&object.identity.name).to_owned();
+        let lifetime = match spec.pointer.as_str() {
+            _ if object.is(Kind::PVC) => Lifetime::Itself,
+            path if path.contains("/ephemeral") => Lifetime::Temporary,
+            _ => Lifetime::Template,
+        };
+        let is_per_replica = object.is(Kind::STATEFUL_SET) && lifetime == Lifetime::Template;
+        let pvcs = Vec::from_iter(is_per_replica.then(|| replica_claims(object, &name)));
+        Self {
+            name,
+            size: spec.at("resources.requests.storage"),
+            spec,
+            class_field,
+            alias: None,
+            metadata,
+            lifetime,
+            pvcs,
+        }
     }
 
-    /// The fields that name the class, the strongest first. All but the usual one are there.
-    pub fn class_fields(&self) -> Vec<Field<'a>> {
+    pub fn of_pvc(pvc: &'a Object) -> Self {
+        Self::new(pvc, pvc.root().get("spec").get(CLASS))
+    }
+
+    /// Whether `pvc` has the name of one that is made from this claim.
+    pub fn fit(&self, pvc: &Object) -> Option<Fit> {
+        self.pvcs.iter().filter_map(|pattern| pattern.fit(&pvc.identity.name)).min()
+    }
+
+    /// The fields that can name the class, the strongest first.
+    pub fn possible_class_fields(&self) -> Vec<Field<'a>> {
         let beta = self.metadata.get("annotations").get(keys::BETA_STORAGE_CLASS);
-        Some(beta).filter(Field::is_set).into_iter().chain([self.class_field.clone()]).collect()
+        [beta, self.class_field.clone()].into_iter().chain(self.alias.clone()).collect()
+    }
+
+    /// The usual field, and each other one that names a class.
+    pub fn class_fields(&self) -> Vec<Field<'a>> {
+        let mut fields = self.possible_class_fields();
+        fields.retain(|field| field.is_set() || field.pointer == self.class_field.pointer);
+        fields
     }
 
     pub fn class(&self) -> Class<'a> {
@@ -63,7 +122,13 @@ impl<'a> Claim<'a> {
     pub fn static_binding(&self) -> Option<&'static str> {
         let ties =
             [("volumeName", "names its volume"), ("selector", "selects its volume by label")];
-        (ties.into_iter().find(|(key, _)| self.spec.get(key).has_content()).map(|(_, why)| why))
+        let alias_spec = self
+            .alias
+            .as_ref()
+            .and_then(|alias| alias.pointer.strip_prefix(&self.spec.pointer)?.parent());
+        let specs = [Some(self.spec.clone()), alias_spec.map(|pointer| self.spec.follow(pointer))];
+        let is_tied = |key| specs.iter().flatten().any(|spec| spec.get(key).has_content());
+        (ties.into_iter().find(|(key, _)| is_tied(key)).map(|(_, why)| why))
             .or((self.class() == Class::Empty).then_some("asks for no class (\"\")"))
     }
 }
@@ -87,6 +152,13 @@ pub fn claims<'a>(object: &'a Object, operators: &'a Operators) -> Vec<Claim<'a>
     holders.iter().map(|holder| Claim::new(object, holder.get("spec").get(CLASS))).collect()
 }
 
+fn replica_claims(stateful_set: &Object, template: &str) -> NamePattern {
+    let number = |path, default| stateful_set.root().at(path).value.as_u64().unwrap_or(default);
+    let first = number("spec.ordinals.start", 0);
+    let ordinals = first..first.saturating_add(number("spec.replicas", 1));
+    NamePattern::numbered(format!("{template}-{}-", stateful_set.identity.name), ordinals)
+}
+
 fn in_custom_resource<'a>(object: &'a Object, row: Option<&'a Row>) -> Vec<Claim<'a>> {
     let root = object.root();
     let listed: Vec<(&ClaimRow, Found)> = (row.iter().flat_map(|row| &row.claims))
@@ -96,14 +168,25 @@ fn in_custom_resource<'a>(object: &'a Object, row: Option<&'a Row>) -> Vec<Claim
     for (_, field) in root.entries().filter(|(key, _)| !matches!(*key, "metadata" | "status")) {
         find_by_shape(field.value, &mut field.pointer.clone(), &mut by_shape);
     }
-    by_shape.retain(|class| !listed.iter().any(|(_, place)| place.field.pointer == *class));
+    for (row, place) in &listed {
+        let alias =
+            row.alias.as_ref().and_then(|path| place.beside(path)).map(|field| field.pointer);
+        by_shape.retain(|class| *class != place.field.pointer && Some(class) != alias.as_ref());
+    }
 
     let mut claims: Vec<_> =
         listed.iter().filter_map(|(row, place)| from_row(object, row, place)).collect();
     claims.extend(by_shape.iter().map(|class| Claim::new(object, root.follow(class))));
-    let lookalikes = row.iter().flat_map(|row| &row.not_claims).flat_map(|path| path.fields(&root));
-    for lookalike in lookalikes {
-        claims.retain(|claim| !claim.class_field.pointer.starts_with(&lookalike.pointer));
+    let Some(row) = row else { return claims };
+    let is_under = |paths: &[FieldPath], claim: &Claim| {
+        paths
+            .iter()
+            .flat_map(|path| path.fields(&root))
+            .any(|field| claim.class_field.pointer.starts_with(&field.pointer))
+    };
+    claims.retain(|claim| !is_under(&row.not_claims, claim));
+    for claim in claims.iter_mut().filter(|claim| is_under(&row.temporary, claim)) {
+        claim.lifetime = Lifetime::Temporary;
     }
     claims
 }
@@ -113,7 +196,12 @@ fn from_row<'a>(object: &'a Object, row: &'a ClaimRow, place: &Found<'a>) -> Opt
     if let Some(name) = row.name.as_ref().and_then(|name| name.names(place).pop()) {
         claim.name = name;
     }
-    (claim.spec.value.is_object() && row.applies(place)).then_some(claim)
+    claim.pvcs = row.pvcs.iter().map(|template| template.pattern(place)).collect();
+    claim.alias = row.alias.as_ref().and_then(|path| place.beside(path));
+    if let Some(size) = row.size.as_ref().and_then(|path| place.beside(path)) {
+        claim.size = size;
+    }
+    ((row.create || claim.spec.value.is_object()) && row.applies(place)).then_some(claim)
 }
 
 /// Collects the class field of each map that holds `resources.requests.storage`.

@@ -44,6 +44,10 @@ impl<'a> Maps<'a> {
         }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (KeyKind, &Field<'a>)> {
+        KeyKind::BOTH.into_iter().filter_map(|kind| Some((kind, self.get(kind)?)))
+    }
+
     fn beside(
         place: &Found<'a>,
         labels: Option<&FieldPath>,
@@ -64,6 +68,7 @@ pub fn namespace_maps<'a>(object: &'a Object, operators: &Operators) -> Option<M
 
 /// Services that an operator will make, and that share their metadata.
 pub struct MadeService<'a> {
+    pub row: &'a ServiceRow,
     pub names: Vec<String>,
     pub maps: Maps<'a>,
     /// The list that lacks an item for this Service. `maps` are then relative to that item.
@@ -83,18 +88,23 @@ pub fn made_services<'a>(object: &'a Object, operators: &'a Operators) -> Vec<Ma
                 services.extend(names.map(|name| in_list(row, &place.field, name)));
             } else {
                 let maps = Maps::beside(&place, row.labels.as_ref(), row.annotations.as_ref());
-                services.push(MadeService { names: names.collect(), maps, missing_from: None });
+                services.push(MadeService {
+                    row,
+                    names: names.collect(),
+                    maps,
+                    missing_from: None,
+                });
             }
         }
     }
     services
 }
 
-fn in_list<'a>(row: &ServiceRow, list: &Field<'a>, name: String) -> MadeService<'a> {
+fn in_list<'a>(row: &'a ServiceRow, list: &Field<'a>, name: String) -> MadeService<'a> {
     let item = list.item_named(&name);
     let missing_from = item.is_none().then(|| list.clone());
     let item = item.unwrap_or(Field::root(&serde_json::Value::Null));
     let inside = |path: &Option<FieldPath>| path.as_ref()?.fields(&item).pop();
     let maps = Maps { labels: inside(&row.labels), annotations: inside(&row.annotations) };
-    MadeService { names: vec![name], maps, missing_from }
+    MadeService { row, names: vec![name], maps, missing_from }
 }

@@ -6,6 +6,8 @@ use crate::operators::Operators;
 pub struct Pod<'a> {
     pub containers: Vec<Container<'a>>,
     pub annotations: Field<'a>,
+    /// It cannot be changed once it exists.
+    pub runs_once: bool,
 }
 
 pub struct Container<'a> {
@@ -13,27 +15,42 @@ pub struct Container<'a> {
     pub env: Field<'a>,
 }
 
-pub fn pods<'a>(object: &'a Object, _operators: &'a Operators) -> Vec<Pod<'a>> {
-    let template = object.identity.kind().pod_template();
-    template.map(|path| Pod::from_template(&object.root().at(path))).into_iter().collect()
+pub fn pods<'a>(object: &'a Object, operators: &'a Operators) -> Vec<Pod<'a>> {
+    let (root, kind) = (object.root(), object.identity.kind());
+    let mut pods = Vec::from_iter(
+        kind.pod_template().map(|path| Pod::from_template(&root.at(path), kind.runs_once())),
+    );
+    for row in operators.row(kind).into_iter().flat_map(|row| &row.pods) {
+        let places = row.anchor().into_iter().flat_map(|anchor| anchor.find(&root));
+        pods.extend(places.filter(|place| row.applies(place)).map(|place| {
+            if row.template.is_some() {
+                return Pod::from_template(&place.field, row.job);
+            }
+            let lists = row.env.iter().flat_map(|path| place.all_beside(path));
+            let containers = lists.map(|env| {
+                Container::with(&root.follow(env.pointer.parent().unwrap_or(&env.pointer)), env)
+            });
+            Pod { containers: containers.collect(), annotations: place.field, runs_once: row.job }
+        }));
+    }
+    pods
 }
 
 impl<'a> Pod<'a> {
-    fn from_template(template: &Field<'a>) -> Self {
+    fn from_template(template: &Field<'a>, runs_once: bool) -> Self {
         let lists = ["spec.initContainers", "spec.containers"].map(|path| template.at(path));
+        let containers =
+            lists.iter().flat_map(Field::items).map(|item| Container::with(&item, item.get("env")));
         Self {
-            containers: lists
-                .iter()
-                .flat_map(Field::items)
-                .map(|item| Container::of(&item))
-                .collect(),
+            containers: containers.collect(),
             annotations: template.at("metadata.annotations"),
+            runs_once,
         }
     }
 }
 
 impl<'a> Container<'a> {
-    fn of(container: &Field<'a>) -> Self {
-        Self { name: container.value["name"].as_str().unwrap_or("main"), env: container.get("env") }
+    fn with(holder: &Field<'a>, env: Field<'a>) -> Self {
+        Self { name: holder.value["name"].as_str().unwrap_or("main"), env }
     }
 }

@@ -18,12 +18,30 @@ impl<'a> SecretValue<'a> {
         if text.is_set() { Self::Text(text) } else { Self::Base64(secret.get("data").get(key)) }
     }
 
+    pub fn field(&self) -> &Field<'a> {
+        let (Self::Text(field) | Self::Base64(field)) = self;
+        field
+    }
+
     pub fn bytes(&self) -> Option<Vec<u8>> {
         match self {
             Self::Text(field) => field.str().map(Into::into),
             Self::Base64(field) => {
                 BASE64_STANDARD.decode(field.str()?.replace(['\r', '\n'], "")).ok()
             }
+        }
+    }
+
+    /// Bytes that are no text move the key to `data`.
+    pub fn set_bytes(&self, secret: &Field, key: &str, bytes: Vec<u8>) -> Vec<PatchOperation> {
+        let in_data =
+            |bytes: &[u8]| patch::set(&secret.get("data").get(key), BASE64_STANDARD.encode(bytes));
+        match (self, String::from_utf8(bytes)) {
+            (_, Ok(text)) => vec![self.set(&text)],
+            (Self::Text(field), Err(error)) => {
+                vec![patch::remove(field), in_data(error.as_bytes())]
+            }
+            (Self::Base64(_), Err(error)) => vec![in_data(error.as_bytes())],
         }
     }
 

@@ -3,7 +3,26 @@
 use std::borrow::Cow;
 
 use crate::manifest::Objects;
-use crate::outcome::{Finding, Record};
+use crate::outcome::{Finding, Record, Severity};
+
+/// Nothing at all if there is nothing to say.
+pub fn check(findings: &[Finding]) -> String {
+    let lines: String = findings.iter().map(finding).collect();
+    if lines.is_empty() { lines } else { format!("{lines}\n{}\n", verdict(findings)) }
+}
+
+pub fn verdict(findings: &[Finding]) -> String {
+    let with = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+    format!(
+        "{}, {}.",
+        count(with(Severity::Error), "error"),
+        count(with(Severity::Warning), "warning")
+    )
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
 
 pub fn change(Record { id, origin, reason, object, .. }: &Record, objects: &Objects) -> String {
     format!(

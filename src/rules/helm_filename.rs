@@ -32,7 +32,7 @@ fn find<'a>(field: &Field<'a>, copies: &mut Vec<Field<'a>>) {
     if field.has(keys::HELM_FILENAME) {
         copies.push(field.get(keys::HELM_FILENAME));
     }
-    for child in field.entries().map(|(_, child)| child).chain(field.items()) {
+    for child in field.children() {
         find(&child, copies);
     }
 }

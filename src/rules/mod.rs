@@ -10,6 +10,7 @@ mod tally;
 
 use crate::manifest::Objects;
 use crate::operators::Operators;
+pub use tally::{Tally, covering};
 
 /// What a rule may look at.
 #[derive(Clone, Copy)]

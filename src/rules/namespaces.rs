@@ -110,7 +110,7 @@ pub fn fold_keys(rules: &[NamespaceRule], view: View) -> Result<Outcome> {
         let document = name.and_then(|name| documents.get(name).copied());
         name.inspect(|name| tally.saw(*name));
         let rules = reaching_operator(rules, resource, document)?;
-        let Some(last) = rules.last() else { continue };
+        let Some(last) = rules.last().filter(|_| !turn_off_operators(&rules)) else { continue };
         let mut fold = Fold::default();
         document.inspect(|document| add_document(&mut fold, last.origin, document, &maps));
         for rule in rules {
@@ -129,7 +129,21 @@ pub fn fold_keys(rules: &[NamespaceRule], view: View) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// The rules for the Namespace of `resource`, unless the last that says so turns this off.
+/// Whether `intoOperators: false` holds for the Namespace of `resource`.
+pub fn is_kept_from_operator(
+    rules: &[NamespaceRule],
+    resource: &Object,
+    document: Option<&Object>,
+) -> Result<bool> {
+    Ok(turn_off_operators(&reaching_operator(rules, resource, document)?))
+}
+
+/// The last rule that says so decides.
+fn turn_off_operators(rules: &[&NamespaceRule]) -> bool {
+    rules.iter().rev().find_map(|rule| rule.into_operators) == Some(false)
+}
+
+/// The rules for the Namespace of `resource`.
 fn reaching_operator<'a>(
     rules: &'a [NamespaceRule],
     resource: &Object,
@@ -156,8 +170,7 @@ fn reaching_operator<'a>(
             reaching.push(rule);
         }
     }
-    let is_on = reaching.iter().rev().find_map(|rule| rule.into_operators).unwrap_or(true);
-    Ok(if is_on { reaching } else { Vec::new() })
+    Ok(reaching)
 }
 
 fn add_rule<'a>(fold: &mut Fold<'a>, rule: &'a NamespaceRule, name: &str) {

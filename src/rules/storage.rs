@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::View;
 use super::tally::{Tally, covering};
 use crate::config::StorageRule;
-use crate::manifest::{Object, patch};
+use crate::manifest::{Kind, Object, patch};
 use crate::outcome::{Action, Finding, Id, Origin, Outcome};
 use crate::places::{Claim, Class, claims};
 
@@ -24,6 +24,12 @@ pub fn set_classes(rules: &[StorageRule], view: View) -> Result<Outcome> {
         match decide(&rules, &claims) {
             Ok(decisions) => {
                 for (claim, decision) in claims.iter().zip(decisions) {
+                    let decision = match decision {
+                        Decision::Set { class, .. } if is_provided_by(object, class, view) => {
+                            Decision::Static("backs the storage that the new class provides")
+                        }
+                        other => other,
+                    };
                     record(&mut outcome, object, claim, decision);
                 }
             }
@@ -50,6 +56,22 @@ enum Decision<'a> {
     /// A rule would set the class, but the claim is bound on purpose.
     Static(&'static str),
     NothingToInherit,
+}
+
+/// A storage system cannot start from volumes of its own.
+fn is_provided_by(object: &Object, class: &str, view: View) -> bool {
+    let Some(provisioners) =
+        view.operators.row(object.identity.kind()).and_then(|row| row.provisions.as_ref())
+    else {
+        return false;
+    };
+    let mut named = view
+        .objects
+        .of_kind(Kind::STORAGE_CLASS)
+        .filter(|candidate| candidate.identity.name == class);
+    named.any(|class| {
+        class.value["provisioner"].as_str().is_some_and(|name| provisioners.matches(name))
+    })
 }
 
 fn governs(rule: &StorageRule, claim: &Claim) -> bool {
@@ -122,9 +144,7 @@ fn record(outcome: &mut Outcome, object: &Object, claim: &Claim, decision: Decis
             Id::StaticClaim,
             format!("claim {name} keeps its class, since it {why}"),
         )
-        .advise(
-            "a class that its volume lacks would leave it Pending; `exclude` it to silence this",
-        ),
+        .advise("with the new class it would stay Pending; `exclude` it to silence this"),
         Decision::NothingToInherit => Finding::note(
             Id::NoClassToInherit,
             format!("claim {name} stays unset: no claim beside it names a class"),

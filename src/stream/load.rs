@@ -113,14 +113,18 @@ impl Place<'_> {
 
     fn note_on(&self, content: &Content) -> Option<Finding> {
         let (id, what) = match content {
-            Content::Chatter => (Id::HelmPreamble, "dropped Helm's `Pulled:` and `Digest:` lines"),
+            Content::Chatter => (
+                Id::HelmPreamble,
+                "Helm's `Pulled:` and `Digest:` lines are no object; the filter drops them",
+            ),
             Content::Objects(Read { flaw: Some(Flaw::Borrows), .. }) => (
                 Id::ExpandedAlias,
-                "wrote out an alias to another document, which kubectl cannot follow",
+                "kubectl cannot follow an alias to another document; the filter writes it out",
             ),
-            Content::Objects(Read { flaw: Some(Flaw::AlmostJson), .. }) => {
-                (Id::RewrittenDocument, "rewrote a mix of JSON and YAML, which kubectl cannot read")
-            }
+            Content::Objects(Read { flaw: Some(Flaw::AlmostJson), .. }) => (
+                Id::MixedJson,
+                "kubectl cannot read a mix of JSON and YAML; the filter rewrites it",
+            ),
             _ => return None,
         };
         Some(Finding::note(id, format!("{}: {what}", self.start())))

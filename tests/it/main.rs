@@ -4,5 +4,6 @@ mod cluster;
 mod corpus;
 mod docs;
 mod filter;
+mod guards;
 mod hosts;
 mod support;

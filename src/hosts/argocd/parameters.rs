@@ -46,6 +46,8 @@ pub enum Parameter {
     StorageClass,
     /// Globs on the variables to move into Secrets.
     LiftEnv,
+    /// Guards to switch off, each as ID or ID=KIND/NAME.
+    Allow,
     /// true accepts rules that match nothing.
     AllowUnmatched,
     /// true accepts a render with no objects, which can prune the whole application.
@@ -86,7 +88,7 @@ impl Parameter {
             | Self::ServiceLabel
             | Self::ServiceAnnotation => (Audience::Filter, Shape::Map),
             Self::StorageClass => (Audience::Filter, Shape::Text),
-            Self::LiftEnv => (Audience::Filter, Shape::List),
+            Self::LiftEnv | Self::Allow => (Audience::Filter, Shape::List),
             Self::AllowUnmatched | Self::AllowEmpty | Self::Strict => {
                 (Audience::Filter, Shape::Switch)
             }

@@ -15,6 +15,7 @@ pub struct Handoff {
     /// The file whose diagnostics the wrapper shows.
     pub relay: PathBuf,
     pub namespace: String,
+    pub deployment: Option<Box<super::Deployment>>,
 }
 
 impl Handoff {

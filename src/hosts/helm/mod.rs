@@ -1,6 +1,7 @@
 //! Helm 3 and 4: the plugin, and the wrapper that needs none.
 
 mod command_line;
+mod deployment;
 mod handoff;
 mod plugin;
 mod supervise;
@@ -10,8 +11,8 @@ use std::ffi::OsString;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
 
+pub use deployment::Deployment;
 pub use handoff::Handoff;
 pub use plugin::install;
 pub use wrapper::wrap;
@@ -19,7 +20,7 @@ pub use wrapper::wrap;
 /// The user's own Helm.
 pub struct Helm(OsString);
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 enum Major {
     Three,
     Four,

@@ -7,8 +7,8 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
-use super::command_line::CommandLine;
-use super::{Handoff, Helm, Major, handoff, plugin, supervise};
+use super::command_line::{CommandLine, Verb};
+use super::{Deployment, Handoff, Helm, Major, handoff, plugin, supervise};
 use crate::cli::Cli;
 
 /// Not the installed plugin's name, since Helm refuses two of a name.
@@ -24,19 +24,27 @@ pub fn wrap(words: &[String]) -> Result<u8> {
     let major = helm.major()?;
     refuse_what_would_bypass_us(&line, major)?;
     let args = line.ours();
+    let filter = Cli::filter_args(&args)?;
+    ensure!(filter.inputs.is_empty(), "Helm gives the filter its input, so it takes no files here");
     ensure!(
-        Cli::filter_args(&args)?.inputs.is_empty(),
-        "Helm gives the filter its input, so it takes no files here"
+        !filter.live.names_a_target(),
+        "the cluster, release and applier are taken from Helm's own flags; use --kube-context and the like"
     );
 
     let settings = settings_of(&helm, &line)?;
     let setting =
         |name: &str| settings.get(name).with_context(|| format!("`helm env` did not tell {name}"));
     let scratch = TempDir::with_prefix("unclobber-").context("cannot make a temporary folder")?;
+    let is_offline = line.verb() == Some(Verb::Template);
     let handoff = Handoff {
         args,
         relay: scratch.path().join("diagnostics"),
         namespace: setting("HELM_NAMESPACE")?.clone(),
+        deployment: if is_offline {
+            None
+        } else {
+            Some(Deployment::of(major, &line, &settings)?.into())
+        },
     };
     fs::write(&handoff.relay, "")?;
 

@@ -5,6 +5,12 @@
   namespace:
     labels: spec.namespace.labels
     annotations: spec.namespace.annotations
+    own:
+      - app.kubernetes.io/name
+      - app.kubernetes.io/version
+      - app.kubernetes.io/component
+      - "*.knative.dev/release"
+      - networking.knative.dev/ingress-provider
   services:
     - names: [activator-service, autoscaler, controller, webhook]
       list: spec.services
@@ -20,6 +26,12 @@
   namespace:
     labels: spec.namespace.labels
     annotations: spec.namespace.annotations
+    own:
+      - app.kubernetes.io/name
+      - app.kubernetes.io/version
+      - app.kubernetes.io/component
+      - "*.knative.dev/release"
+      - networking.knative.dev/ingress-provider
   services:
     - names: [eventing-webhook, broker-filter, broker-ingress, imc-dispatcher]
       list: spec.services

@@ -1,17 +1,28 @@
 # MinIO
 - group: minio.min.io
   kind: Tenant
-  # Nothing reaches the headless Service, {name}-hl.
+  # The operator never updates its claim templates.
+  claims:
+    - class: spec.pools[].volumeClaimTemplate.spec.storageClassName
+      pvcs:
+        - "{spec.pools[].volumeClaimTemplate.metadata.name|}{#spec.pools[].volumesPerServer}-{metadata.name}-{spec.pools[].name}-{#spec.pools[].servers}"
+    - class: spec.sideCars.volumeClaimTemplates[].spec.storageClassName
+      pvcs:
+        - "{spec.sideCars.volumeClaimTemplates[].metadata.name}-{metadata.name}-{spec.pools[].name}-{#spec.pools[].servers}"
+  # On any mismatch the operator replaces both maps whole. Nothing reaches Service {name}-hl.
   services:
     - names: [minio]
       labels: spec.serviceMetadata.minioServiceLabels
       annotations: spec.serviceMetadata.minioServiceAnnotations
+      wipesAllBut: [v1.min.io/*]
     - names: ["{metadata.name}-console"]
       labels: spec.serviceMetadata.consoleServiceLabels
       annotations: spec.serviceMetadata.consoleServiceAnnotations
+      wipesAllBut: [v1.min.io/*]
     - names: ["{metadata.name}-kes-hl-svc"]
       labels: spec.serviceMetadata.kesServiceLabels
       annotations: spec.serviceMetadata.kesServiceAnnotations
+      wipesAllBut: [v1.min.io/*]
       when: [spec.kes]
   # From v6 on, a valueFrom in spec.env becomes an empty string, and nothing restarts the
   # servers after a change unless a pool's annotations change too.

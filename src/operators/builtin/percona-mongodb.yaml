@@ -5,12 +5,19 @@
   claims:
     - class: spec.replsets[].volumeSpec.persistentVolumeClaim.storageClassName
       name: mongod-data
+      pvcs: ["mongod-data-{metadata.name}-{spec.replsets[].name}-{#spec.replsets[].size}"]
     - class: spec.replsets[].nonvoting.volumeSpec.persistentVolumeClaim.storageClassName
       name: mongod-data
+      pvcs: ["mongod-data-{metadata.name}-{spec.replsets[].name}-nv-{#spec.replsets[].nonvoting.size}"]
     - class: spec.replsets[].hidden.volumeSpec.persistentVolumeClaim.storageClassName
       name: mongod-data
+      pvcs: ["mongod-data-{metadata.name}-{spec.replsets[].name}-hidden-{#spec.replsets[].hidden.size}"]
     - class: spec.sharding.configsvrReplSet.volumeSpec.persistentVolumeClaim.storageClassName
       name: mongod-data
+      pvcs: ["mongod-data-{metadata.name}-cfg-{#spec.sharding.configsvrReplSet.size}"]
+    - class: spec.replsets[].sidecarPVCs[].spec.storageClassName
+      pvcs: ["{spec.replsets[].sidecarPVCs[].metadata.name}-{metadata.name}-{spec.replsets[].name}-{#spec.replsets[].size}"]
+  resizes: [spec.enableVolumeExpansion, spec.storageScaling.enableVolumeScaling]
   # An object-store tier.
   notClaims: [spec.backup.storages.*.s3.storageClass]
   services:

@@ -41,7 +41,7 @@ impl<'a> Draft<'a> {
 
     /// Whether we made `secret` for a workload of this kind.
     pub fn serves(secret: &Object, workload: &Object) -> bool {
-        secret.annotation(keys::ENV_OF) == Some(&owner_mark(workload))
+        secret.annotation(keys::ENV_OF) == Some(&workload.identity.kind().to_string())
     }
 
     pub fn new(workload: &'a Object, name: String, existing: Option<&'a Object>) -> Self {
@@ -127,7 +127,7 @@ impl<'a> Draft<'a> {
 
 /// Has each host create the Secret before its workload, and keep it for as long.
 fn annotations_for(workload: &Object) -> Vec<(&'static str, String)> {
-    let mut annotations = vec![(keys::ENV_OF, owner_mark(workload))];
+    let mut annotations = vec![(keys::ENV_OF, workload.identity.kind().to_string())];
     for key in [keys::ARGO_SYNC_WAVE, keys::ARGO_HOOK, keys::HELM_HOOK, keys::HELM_RESOURCE_POLICY]
     {
         annotations.extend(workload.annotation(key).map(|value| (key, value.into())));
@@ -152,11 +152,6 @@ fn annotations_for(workload: &Object) -> Vec<(&'static str, String)> {
         .join(",");
     annotations.extend((!lifetime.is_empty()).then_some((keys::ARGO_SYNC_OPTIONS, lifetime)));
     annotations
-}
-
-fn owner_mark(workload: &Object) -> String {
-    let Identity { kind, group, .. } = &workload.identity;
-    if group.is_empty() { kind.clone() } else { format!("{kind}.{group}") }
 }
 
 /// `readable`, which is ASCII, cut to fit beside a digest of `original` that keeps it unique.

@@ -31,7 +31,9 @@ impl<'a> Section<'a> {
         let existing = self.secrets.beside(workload, &name);
         let mut draft = Draft::new(workload, name, existing);
         let mut lifted: IndexMap<Origin, Lifted> = IndexMap::new();
-        for container in pods.iter().flat_map(|pod| &pod.containers) {
+        for (pod, container) in
+            pods.iter().flat_map(|pod| pod.containers.iter().map(move |container| (pod, container)))
+        {
             let variables = variables(&container.env);
             for (name, variable) in &variables {
                 self.tally.saw(*name);
@@ -43,7 +45,7 @@ impl<'a> Section<'a> {
                 if variable.get("valueFrom").is_set() || !variable.get("value").is_set() {
                     continue;
                 }
-                match liftable(workload, &rules, variable, is_duplicated(name, &variables)) {
+                match liftable(workload, pod, &rules, variable, is_duplicated(name, &variables)) {
                     Ok(value) => {
                         let lifted = lifted.entry(rule.origin).or_default();
                         lifted.names.push(name);
@@ -87,6 +89,7 @@ struct Obstacle {
 /// The value that the container sees, if a Secret can give it the same.
 fn liftable(
     workload: &Object,
+    pod: &Pod,
     rules: &[&EnvRule],
     variable: &Field,
     is_duplicated: bool,
@@ -102,7 +105,7 @@ fn liftable(
             include,
         ));
     }
-    if !includes_jobs && workload.identity.kind().runs_once() {
+    if !includes_jobs && pod.runs_once {
         return Err(obstacle(Id::EnvInJob, "an existing Job or Pod rejects the change", include));
     }
     if is_duplicated {

@@ -2,3 +2,7 @@
 
 mod helm3;
 mod helm4;
+mod matrix;
+mod namespace_rounds;
+mod reading;
+mod wrapper;

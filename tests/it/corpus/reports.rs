@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{claims, rejection, stream};
+use super::{claims, install_crds, rejection, stream};
 use crate::support::cluster::Cluster;
 use crate::support::*;
 
@@ -97,4 +97,34 @@ fn minios_service_keeps_the_linkerd_label_and_the_metallb_annotation() {
         "consoleServiceAnnotations": {certificate: "minio-service-console-cert"},
     });
     assert_eq!(find(&objects, "Tenant", "myminio")["spec"]["serviceMetadata"], expected);
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn perconas_old_config_server_volume_is_named() {
+    let cluster = Cluster::new("leftover");
+    install_crds();
+    let input = stream("percona-psmdb-db")
+        .replace("namespace: percona", &format!("namespace: {}", cluster.namespace));
+    let old = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: mongod-data-mongodb-psmdb-db-cfg-0}\n\
+               spec: {storageClassName: gp2, accessModes: [ReadWriteOnce], resources: {requests: {storage: 3Gi}}}\n---\n\
+               {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: gp3}, provisioner: example.test/disk}";
+    cluster.kubectl("apply -f -").on(old).ok();
+    let filter = || {
+        cluster
+            .command("unclobber --context local --applier kubectl --storage-class gp3")
+            .on(&input)
+    };
+    assert_mentions(
+        &filter().fails(1),
+        &["error[leftover-claim]", "mongod-data-mongodb-psmdb-db-cfg-0 (class gp2)"],
+    );
+
+    cluster.kubectl("apply --validate=false -f -").on(&input).ok();
+    let existing = filter();
+    assert_mentions(
+        &existing.stderr,
+        &["warning[leftover-claim]", "mongod-data-mongodb-psmdb-db-cfg-0 (class gp2)"],
+    );
+    assert_eq!(existing.objects(), objects(&input));
 }

@@ -1,0 +1,109 @@
+//! `bound-claim`: an existing PVC keeps its class and volume, and can only grow.
+
+use super::claim_template::{restore, restore_class};
+use super::{Hazard, Judgement, Scene, migration};
+use crate::apply::Update;
+use crate::live::{Halt, Query};
+use crate::manifest::{Kind, Object, Quantity};
+use crate::outcome::{Finding, Id, Severity};
+use crate::places::{Claim, Class};
+
+pub fn judge(scene: &Scene, object: &Object) -> Judgement {
+    let update = if object.is(Kind::PVC) { scene.update(object)? } else { None };
+    let Some(update) = update else { return Ok(Vec::new()) };
+    let (claim, live) = (Claim::of_pvc(object), Claim::of_pvc(update.live));
+    Ok([
+        class(&update, &claim, &live),
+        volume(&update, &claim, &live),
+        size(scene, &update, &claim, &live)?,
+    ]
+    .into_iter()
+    .flatten()
+    .collect())
+}
+
+fn class(update: &Update, claim: &Claim, live: &Claim) -> Option<Hazard> {
+    let operations = restore_class(update, claim);
+    // The server lets an unset field be filled in once, but never the annotation.
+    let only_fills_in = matches!(operations.as_slice(), [only] if *only.path() == claim.class_field.pointer)
+        && !live.class_field.is_set()
+        && [Class::Unset, claim.class()].contains(&live.class());
+    if operations.is_empty() || only_fills_in {
+        return None;
+    }
+    let message = format!("its class cannot change from {} to {}", live.class(), claim.class());
+    let mut harm = Finding::error(Id::BoundClaim, message).at(update.object, &claim.class_field);
+    if claim.class() != Class::Unset {
+        harm = migration::to_another_class(harm, update.object);
+    }
+    Some(Hazard::mendable(
+        harm,
+        update.object,
+        operations,
+        "keeps the live class",
+        Severity::Warning,
+    ))
+}
+
+fn volume(update: &Update, claim: &Claim, live: &Claim) -> Option<Hazard> {
+    let field = claim.spec.get("volumeName");
+    let volume = live.spec.get("volumeName").str().filter(|name| !name.is_empty())?;
+    let harm = Finding::error(
+        Id::BoundClaim,
+        format!("it is bound to volume {volume}, which cannot change"),
+    )
+    .at(update.object, &field);
+    Some(Hazard::mendable(
+        harm,
+        update.object,
+        [restore(update, &field)?],
+        "keeps the live volume",
+        Severity::Warning,
+    ))
+}
+
+fn size(
+    scene: &Scene,
+    update: &Update,
+    claim: &Claim,
+    live: &Claim,
+) -> Result<Option<Hazard>, Halt> {
+    let object = update.object;
+    let (Some(old), Some(new)) = (Quantity::of(&live.size), Quantity::of(&claim.size)) else {
+        return Ok(None);
+    };
+    let [old_text, new_text] =
+        [&live.size, &claim.size].map(|size| size.text().unwrap_or_default());
+    let harm = |what: String| Finding::error(Id::BoundClaim, what).at(object, &claim.size);
+    if new < old {
+        let harm = harm(format!("it cannot shrink from {old_text} to {new_text}"))
+            .advise(format!("set the size to {old_text}"));
+        return Ok(Some(Hazard::mendable(
+            harm,
+            object,
+            restore(update, &claim.size),
+            "keeps the live size",
+            Severity::Warning,
+        )));
+    }
+    let obstacle = if new > old { obstacle_to_growth(scene, update.live, live)? } else { None };
+    Ok(obstacle.map(|why| {
+        harm(format!("it cannot grow to {new_text}, since {why}"))
+            .advise(format!("set the size back to {old_text}"))
+            .into()
+    }))
+}
+
+fn obstacle_to_growth(scene: &Scene, pvc: &Object, live: &Claim) -> Result<Option<String>, Halt> {
+    if pvc.value["status"]["phase"] == "Pending" {
+        return Ok(Some("it is not bound yet".into()));
+    }
+    let Some(name) = live.class().name() else { return Ok(Some("it has no class".into())) };
+    let is_it = |class: &&Object| class.identity.name == name;
+    let class = match scene.all_in_stream(Kind::STORAGE_CLASS).iter().copied().find(is_it) {
+        Some(class) => Some(class),
+        None => scene.live.list(Query::storage_classes())?.find(is_it),
+    };
+    let is_fixed = class.is_some_and(|class| class.value["allowVolumeExpansion"] != true);
+    Ok(is_fixed.then(|| format!("class {name} does not allow expansion")))
+}

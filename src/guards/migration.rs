@@ -1,0 +1,70 @@
+//! The steps that change a claim by hand. They are printed, and never run.
+
+use crate::manifest::{Identity, Kind, Object};
+use crate::outcome::{Finding, Id};
+
+use super::Allow;
+
+pub fn to_another_class(finding: Finding, owner: &Object) -> Finding {
+    let allow = Allow::value_for(Id::LeftoverClaim, &owner.identity);
+    let finding = finding
+        .advise("to move to the new class: back up the data, since each new volume starts empty");
+    if owner.is(Kind::PVC) {
+        return finding.advise("then make a claim with a new name and that class, copy the data, and switch the workload over");
+    }
+    let finding = if owner.is(Kind::STATEFUL_SET) {
+        finding
+            .advise(format!("then {}, which leaves its pods and PVCs", orphan(&owner.identity)))
+            .advise(format!("then deploy with --allow {allow}"))
+    } else {
+        let template = Allow::value_for(Id::ClaimTemplate, &owner.identity);
+        finding.advise(format!("then deploy with --allow {template}, and have the operator make its StatefulSets anew (`kubectl delete statefulset --cascade=orphan`)"))
+    };
+    one_replica_at_a_time(finding)
+}
+
+pub fn one_replica_at_a_time(finding: Finding) -> Finding {
+    finding.advise("then for one replica at a time: delete its PVC, delete its pod, and wait until it has resynced")
+}
+
+pub fn to_a_larger_size(finding: Finding, owner: &Object, size: &str) -> Finding {
+    let patch = format!(r#"{{"spec":{{"resources":{{"requests":{{"storage":"{size}"}}}}}}}}"#);
+    let finding = finding.advise(format!(
+        "to grow: kubectl{} patch pvc NAME -p {} for each PVC, and run this again",
+        namespace(&owner.identity),
+        quoted(&patch)
+    ));
+    if owner.is(Kind::STATEFUL_SET) { to_a_new_template(finding, owner) } else { finding }
+}
+
+pub fn to_a_new_template(finding: Finding, stateful_set: &Object) -> Finding {
+    finding.advise(format!(
+        "to change the template itself: {}, which leaves its pods and PVCs, and deploy again",
+        orphan(&stateful_set.identity)
+    ))
+}
+
+fn orphan(identity: &Identity) -> String {
+    format!(
+        "kubectl{} delete statefulset {} --cascade=orphan",
+        namespace(identity),
+        quoted(&identity.name)
+    )
+}
+
+fn namespace(identity: &Identity) -> String {
+    identity
+        .namespace
+        .as_ref()
+        .map(|namespace| format!(" -n {}", quoted(namespace)))
+        .unwrap_or_default()
+}
+
+/// These lines get pasted into a shell.
+pub fn quoted(word: &str) -> String {
+    if word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/=".contains(c)) {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

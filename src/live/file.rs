@@ -1,0 +1,82 @@
+//! Live state from `kubectl get -o yaml`. What is missing from such a file is absent.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::query::unknown_namespace;
+use super::snapshot::Snapshot;
+use super::{Query, Source, Unreadable, release};
+use crate::manifest::{Identity, Kind, Object, ObjectId, Objects};
+use crate::outcome::{Finding, Id};
+use crate::{config, input};
+
+pub struct ObjectFile {
+    objects: Objects,
+    by_identity: HashMap<Identity, ObjectId>,
+}
+
+pub fn open(path: &Path, findings: &mut Vec<Finding>) -> Result<Source, Unreadable> {
+    let unreadable = |problem: String| Unreadable(format!("{}: {problem}", path.display()));
+    let objects = input::objects_in(path).map_err(|error| Unreadable(format!("{error:#}")))?;
+    let is_ours =
+        |object: &&Object| config::API_VERSION.starts_with(&format!("{}/", object.identity.group));
+    match (objects.iter().find(is_ours), objects.iter().count()) {
+        (Some(snapshot), 1) => {
+            return Snapshot::from_value(&snapshot.value).map(Source::Snapshot).map_err(unreadable);
+        }
+        (Some(_), _) => {
+            return Err(unreadable("a snapshot must be the file's only document".into()));
+        }
+        (None, 0) if path.metadata().is_ok_and(|metadata| metadata.len() == 0) => {
+            let message =
+                format!("{} is empty, so the cluster is taken to hold nothing", path.display());
+            findings.push(
+                Finding::warning(Id::EmptyLiveFile, message)
+                    .advise("check the command that wrote it"),
+            );
+        }
+        (None, _) => {}
+    }
+    let by_identity = objects.iter().map(|object| (object.identity.clone(), object.id)).collect();
+    Ok(Source::Objects(ObjectFile { objects, by_identity }))
+}
+
+impl ObjectFile {
+    pub fn answer(&self, query: &Query) -> Result<Vec<Value>> {
+        let values = |objects: &mut dyn Iterator<Item = &Object>| {
+            objects.map(|object| object.value.clone()).collect()
+        };
+        match query {
+            Query::Get { identity, .. } => {
+                // Only the file can show that a custom kind has no namespace.
+                let bare = Identity { namespace: None, ..identity.clone() };
+                let found = self.by_identity.get(identity).or_else(|| self.by_identity.get(&bare));
+                if found.is_none()
+                    && identity.namespace.is_none()
+                    && !identity.kind().is_cluster_scoped()
+                {
+                    return Err(unknown_namespace(identity));
+                }
+                Ok(values(&mut found.into_iter().map(|&id| &self.objects[id])))
+            }
+            Query::List { pattern, .. } => Ok(values(
+                &mut self
+                    .objects
+                    .of_kind(pattern.kind())
+                    .filter(|object| object.identity.namespace == pattern.namespace),
+            )),
+            Query::Release { name, namespace } => {
+                let is_revision = |object: &&Object| {
+                    let labels = &object.value["metadata"]["labels"];
+                    (object.is(Kind::SECRET) || object.is(Kind::CONFIG_MAP))
+                        && (labels["owner"] == "helm" && labels["name"] == **name)
+                        && (namespace.is_none() || object.identity.namespace == *namespace)
+                };
+                release::summarize(name, values(&mut self.objects.iter().filter(is_revision)))
+            }
+        }
+    }
+}

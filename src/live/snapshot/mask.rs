@@ -1,0 +1,80 @@
+//! Withholds the values that must not be committed, wherever they stand.
+
+use serde_json::Value;
+
+use crate::manifest::WITHHELD;
+
+/// Keys inside env settings that hold names and references, not values.
+const REFERENCES: [&str; 4] = ["name", "valueFrom", "secretRef", "configMapRef"];
+
+pub fn object(value: &mut Value) {
+    if value["kind"] == "Secret" {
+        for field in ["data", "stringData"] {
+            value.get_mut(field).into_iter().for_each(everything);
+        }
+    }
+    let Value::Object(map) = value else { return };
+    for (key, child) in map {
+        let key = key.to_ascii_lowercase();
+        match key.as_str() {
+            _ if key.ends_with("annotations") => annotations(child),
+            // Rotated by its injector, so a copy would go stale. It is enough that there is one.
+            "cabundle" if crate::places::holds_certificate(child) => everything(child),
+            "value" if child.is_string() => everything(child),
+            _ if is_env(&key) => env(child),
+            _ => descend(child),
+        }
+    }
+}
+
+fn descend(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(descend),
+        _ => object(value),
+    }
+}
+
+fn is_env(key: &str) -> bool {
+    ["env", "envs", "envvars", "environment"].iter().any(|ending| key.ends_with(ending))
+}
+
+fn env(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(env),
+        Value::Object(map) => map
+            .iter_mut()
+            .filter(|(key, _)| !REFERENCES.contains(&key.as_str()))
+            .for_each(|(_, child)| env(child)),
+        _ => everything(value),
+    }
+}
+
+/// Tools keep whole objects in annotations, and charts keep checksums of their Secrets there.
+fn annotations(map: &mut Value) {
+    for (key, value) in map.as_object_mut().into_iter().flatten() {
+        let key = key.to_ascii_lowercase();
+        let text = value.as_str().unwrap_or_default();
+        let is_copy = text.starts_with("H4sI")
+            || ["\"value\"", "value:", "\"data\"", "ringData"]
+                .iter()
+                .any(|sign| text.contains(sign));
+        if is_copy
+            || ["checksum", "hash", "applied", "original", "change-cause"]
+                .iter()
+                .any(|word| key.contains(word))
+        {
+            everything(value);
+        }
+    }
+}
+
+/// Keeps the keys, and whether a value is empty.
+fn everything(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(everything),
+        Value::Object(map) => map.values_mut().for_each(everything),
+        Value::Null => {}
+        _ if *value == "" => {}
+        _ => *value = WITHHELD.into(),
+    }
+}

@@ -1,0 +1,159 @@
+//! The one-way flow of a run: read, rules, fetch, guards, edit, verify.
+
+mod watch;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cli::{Purpose, Settings};
+use crate::guards::{self, Allowed, stream_faults};
+use crate::live::snapshot::{Pruner, Snapshot};
+use crate::manifest::Objects;
+use crate::outcome::{Action, Change, Finding, Id, Outcome, Record, Severity};
+use crate::rules::{View, env, helm_filename, namespaces, services, storage};
+use crate::stream::{Source, Stream};
+use watch::Watch;
+
+pub struct Run<'a> {
+    settings: &'a Settings,
+    stream: Stream<'a>,
+    pub objects: Objects,
+    pub records: Vec<Record>,
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Run<'a> {
+    pub fn read(sources: &'a [Source], settings: &'a Settings) -> Result<Self> {
+        let mut objects = Objects::new(settings.config.namespace.as_deref());
+        let mut findings = Vec::new();
+        let stream = Stream::load(sources, &mut objects, &mut findings)?;
+        let run = Self { settings, stream, objects, records: Vec::new(), findings };
+        ensure!(
+            settings.allow_empty || !run.is_empty(),
+            "the input has no objects, and empty output would delete a release; check the command \
+             before this one, or pass --allow-empty"
+        );
+        Ok(run)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.stream.is_empty(&self.objects)
+    }
+
+    /// Applies the rules, and mends what the guards can.
+    pub fn transform(&mut self) -> Result<()> {
+        self.transform_watched().map(drop)
+    }
+
+    /// Judges the input as it is. Mends are made only so that each harm is reported once.
+    pub fn check(&mut self) -> Result<()> {
+        for finding in &mut self.findings {
+            if matches!(finding.id, Id::HelmPreamble | Id::ExpandedAlias | Id::MixedJson) {
+                finding.severity = Severity::Error;
+            }
+        }
+        self.find_stream_faults();
+        if let Some(mut watch) = Watch::start(self)? {
+            watch.run(self, &guards::BEFORE_CHECKSUMS)?;
+            watch.run(self, &guards::AFTER_CHECKSUMS)?;
+        }
+        Ok(())
+    }
+
+    /// What the filter would read for this input.
+    pub fn snapshot(&mut self) -> Result<String> {
+        let Settings { config, operators, applier, .. } = self.settings;
+        let mut watch = self.transform_watched()?.context("a snapshot needs live state")?;
+        watch.read_ahead(self)?;
+        let server_side = applier
+            .as_ref()
+            .filter(|applier| applier.method == Some(crate::apply::Method::ServerSide));
+        let field_manager = server_side.map(|applier| applier.field_manager.as_str());
+        Snapshot::text(&watch.state, &Pruner { operators, keep: &config.keep, field_manager })
+    }
+
+    pub fn is_refused(&self) -> bool {
+        let threshold = if self.settings.strict { Severity::Warning } else { Severity::Error };
+        self.findings.iter().any(|finding| finding.severity >= threshold)
+    }
+
+    pub fn render(&mut self) -> Result<String> {
+        self.stream.render(&self.objects, &mut self.findings)
+    }
+
+    fn transform_watched(&mut self) -> Result<Option<Watch<'a>>> {
+        let Settings { config, checksum_key, purpose, .. } = self.settings;
+        // With --allow-empty no rule can match, but the guards must see what Helm would delete.
+        if !self.is_empty() {
+            self.step(|view| Ok(namespaces::merge_duplicates(view)))?;
+            self.step(|view| Ok(namespaces::create_missing(&config.namespaces, view)))?;
+            self.step(|view| namespaces::fold_keys(&config.namespaces, view))?;
+            self.step(|view| services::fold_keys(&config.services, view))?;
+            self.step(|view| storage::set_classes(&config.storage, view))?;
+            self.step(|view| env::lift(&config.env, view))?;
+        }
+        let mut watch = Watch::start(self)?;
+        match &mut watch {
+            Some(watch) => watch.run(self, &guards::BEFORE_CHECKSUMS)?,
+            None => self.findings.extend(guards::keep_without_live_state(
+                config,
+                &self.objects,
+                *purpose == Purpose::Preview,
+            )?),
+        }
+        self.step(|view| env::add_checksums(&config.env, checksum_key.as_ref(), view))?;
+        self.step(|view| Ok(helm_filename::remove_copies(view)))?;
+        if let Some(watch) = &mut watch {
+            self.find_stream_faults();
+            watch.run(self, &guards::AFTER_CHECKSUMS)?;
+        }
+        Ok(watch)
+    }
+
+    fn find_stream_faults(&mut self) {
+        let allow = &self.settings.config.allow;
+        let mut faults = stream_faults::find(self.view(), self.settings.applier.as_ref());
+        faults.retain(|fault| {
+            !fault.object.as_ref().is_some_and(|object| allow.on(fault.id, object))
+        });
+        self.findings.extend(faults);
+    }
+
+    fn view(&self) -> View<'_> {
+        View { objects: &self.objects, operators: &self.settings.operators }
+    }
+
+    fn step(&mut self, rule: impl FnOnce(View) -> Result<Outcome>) -> Result<()> {
+        let Outcome { changes, findings } = rule(self.view())?;
+        let excuses_unmatched = self.settings.allow_unmatched
+            || self.settings.purpose == Purpose::Check
+            || self.is_empty();
+        self.findings.extend(
+            findings
+                .into_iter()
+                .filter(|finding| finding.id != Id::UnmatchedRule || !excuses_unmatched),
+        );
+        changes.into_iter().try_for_each(|change| self.apply(change))
+    }
+
+    fn apply(&mut self, Change { id, origin, reason, action }: Change) -> Result<()> {
+        let object = match action {
+            Action::Patch(object, operations) => {
+                let result = self.objects.patch(object, operations);
+                if result
+                    .with_context(|| format!("{origin}: {}", self.objects[object].identity))?
+                    .is_empty()
+                {
+                    return Ok(());
+                }
+                object
+            }
+            Action::Insert { value, before } => self.objects.insert(value, before)?,
+            Action::Drop(object) => {
+                self.objects.drop(object);
+                object
+            }
+        };
+        self.records.push(Record { id, origin, reason, object });
+        Ok(())
+    }
+}

@@ -1,0 +1,144 @@
+//! Reading from the real API server.
+
+use crate::support::cluster::{Cluster, kubeconfig};
+use crate::support::*;
+
+const LIVE: &str = "--context local --applier kubectl";
+
+/// A kubeconfig `limited` for a service account with these cluster roles.
+fn limited(cluster: &Cluster, roles: &[&str]) -> String {
+    let name = &cluster.namespace;
+    cluster.kubectl("create serviceaccount reader").run().ok();
+    for role in roles {
+        cluster.kubectl(&format!("create clusterrolebinding {name}-{role} --clusterrole {role} --serviceaccount {name}:reader")).run().ok();
+    }
+    cluster.sandbox.write("limited", std::fs::read(kubeconfig()).unwrap());
+    let token = cluster.kubectl("create token reader").run().ok();
+    cluster
+        .command("kubectl --kubeconfig limited config set-credentials admin --token")
+        .arg(token.trim())
+        .run()
+        .ok();
+    format!("-n {name} --kubeconfig limited")
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn the_shipped_role_is_enough() {
+    let cluster = Cluster::new("role").with_classes();
+    cluster.kubectl("apply -f").arg(repository("plugins/rbac/role.yaml")).run().ok();
+    let flags = limited(&cluster, &["unclobber-reader", "unclobber-helm-releases"]);
+    let input = testdata("shop.yaml").replace("shop", &cluster.namespace);
+    cluster.kubectl("apply -f -").on(&input).ok();
+    for applier in [
+        "kubectl",
+        "server-side --force-conflicts",
+        "replace",
+        "helm",
+        "helm-server-side --force-conflicts",
+    ] {
+        let line = format!(
+            "unclobber snapshot {flags} --context local --release r --storage-class fast --lift-env * --applier {applier}"
+        );
+        assert_mentions(&cluster.command(&line).on(&input).ok(), &["StatefulSet.apps"]);
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn a_403_names_the_permission_and_the_allow_that_skips_the_read() {
+    let cluster = Cluster::new("forbidden");
+    let line = format!("unclobber {LIVE} {}", limited(&cluster, &[]));
+    let input = "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n---\napiVersion: v1\nkind: ServiceAccount\nmetadata: {name: a}\n";
+    assert_mentions(
+        &cluster.command(&line).on(input).fails(3),
+        &["get namespaces", "--allow lost-metadata"],
+    );
+    assert_eq!(cluster.command(&line).args("--allow lost-metadata").on(input).ok(), input);
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn what_the_same_input_creates_raises_no_alarm() {
+    let cluster = Cluster::new("absent");
+    let input = "apiVersion: v1\nkind: Namespace\nmetadata: {name: not-yet}\n---\n\
+                 apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: not-yet}\n---\n\
+                 apiVersion: not.yet.example.test/v1\nkind: Db\nmetadata: {name: a, namespace: not-yet}\n\
+                 spec: {disk: {storageClassName: not-yet, resources: {requests: {storage: 1Gi}}}}\n";
+    for applier in ["kubectl", "server-side", "replace", "helm", "helm-server-side"] {
+        assert_eq!(
+            cluster
+                .command("unclobber check --context local --release r --applier")
+                .arg(applier)
+                .on(input)
+                .ok(),
+            ""
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn an_object_is_found_under_the_version_that_is_served() {
+    let cluster = Cluster::new("versions").with_classes();
+    let group = format!("{}.example.test", cluster.namespace);
+    let crd = format!(
+        "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: dbs.{group}}}, spec: {{group: {group}, \
+         scope: Namespaced, names: {{kind: Db, plural: dbs}}, versions: [{{name: v1, served: true, storage: true, schema: \
+         {{openAPIV3Schema: {{type: object, x-kubernetes-preserve-unknown-fields: true}}}}}}]}}}}"
+    );
+    let db = |version, class| {
+        format!(
+            "apiVersion: {group}/{version}\nkind: Db\nmetadata: {{name: a}}\nspec: {{storageClassName: {class}, resources: {{requests: {{storage: 1Gi}}}}}}\n"
+        )
+    };
+    cluster.kubectl("create -f -").on(format!("---\n{crd}")).ok();
+    cluster.kubectl(&format!("wait --for condition=Established crd/dbs.{group}")).run().ok();
+    cluster.kubectl("apply -f -").on(db("v1", "slow")).ok();
+    let filter = || cluster.command(&format!("unclobber {LIVE}"));
+    assert_eq!(
+        filter().arg("-n").arg(&cluster.namespace).on(db("v2", "fast")).ok(),
+        db("v2", "slow")
+    );
+    assert_mentions(&filter().on(db("v2", "fast")).fails(2), &["-n NAMESPACE"]);
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn a_snapshot_is_repeatable_and_holds_no_secret_even_from_helm() {
+    let cluster = Cluster::new("snapshot").with_classes();
+    let name = &cluster.namespace;
+    let render =
+        format!("shop -n {name} --set bundledNamespace=,env.SHOP_PASSWORD=hush,env.SHOP_MODE=hush");
+    let helm = |verb: &str| {
+        cluster
+            .command(&format!("unclobber helm {verb} {render} --lift-env *PASSWORD"))
+            .arg(repository("examples/shop"))
+            .run()
+            .ok()
+    };
+    helm("install");
+    let input = helm("template");
+    cluster.kubectl("apply -f -").on(&input).ok();
+    for applier in ["kubectl", "replace", "helm", "helm-server-side --force-conflicts"] {
+        let take = || {
+            cluster.command(&format!("unclobber snapshot --context local -n {name} --release shop --applier {applier}")).on(&input).ok()
+        };
+        let snapshot = take();
+        let checksum = find(&objects(&input), "StatefulSet", "db")["spec"]["template"]["metadata"]
+            ["annotations"]["unclobber/env-checksum"]
+            .clone();
+        assert!(
+            !["hush", "aHVza", "H4sI", checksum.as_str().unwrap()]
+                .iter()
+                .any(|secret| snapshot.contains(secret)),
+            "{snapshot}"
+        );
+        cluster.kubectl("wait --for create pvc/data-db-0").run().ok();
+        assert_eq!(take(), take());
+        assert_mentions(
+            &cluster.kubectl("apply --dry-run=client -f -").on(snapshot).fails(1),
+            &["Snapshot"],
+        );
+    }
+}

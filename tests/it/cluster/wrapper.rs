@@ -1,0 +1,111 @@
+//! `unclobber helm` turns the guards on by itself.
+
+use crate::support::cluster::{Cluster, kubeconfig};
+use crate::support::*;
+
+fn wrapper(cluster: &Cluster, helm: &str, args: &str) -> Call {
+    let line = format!(
+        "unclobber helm {args} -n {} --set bundledNamespace= --kubeconfig",
+        cluster.namespace
+    );
+    cluster
+        .sandbox
+        .command(&line)
+        .arg(kubeconfig())
+        .arg(repository("examples/shop"))
+        .env("HELM_BIN", helm)
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn adopting_the_filter_keeps_the_class_and_lets_the_rest_through() {
+    for helm in ["helm3", "helm"] {
+        let cluster = Cluster::new("adopt").with_classes();
+        cluster.sandbox.write("unclobber.yaml", "{}");
+        wrapper(&cluster, helm, "install shop").run().ok();
+        let ran = wrapper(&cluster, helm, "upgrade shop --storage-class fast --lift-env *").run();
+        assert_mentions(&ran.stderr, &["warning[claim-template]", "--cascade=orphan"]);
+        ran.ok();
+        assert!(cluster.get("statefulset/db")["spec"]["volumeClaimTemplates"][0]["spec"]["storageClassName"].is_null());
+        cluster.get("secret/db-statefulset-env");
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn helm_4s_method_and_force_conflicts_are_followed() {
+    for (first, conflicts) in [("helm", true), ("helm3", false)] {
+        let cluster = Cluster::new("method");
+        wrapper(&cluster, first, "install shop").run().ok();
+        cluster.kubectl("set env statefulset/db SHOP_MODE=by-hand").run().ok();
+        let upgrade = |flags| {
+            wrapper(&cluster, "helm", "upgrade shop --lift-env SHOP_MODE").args(flags).run()
+        };
+        let ran = upgrade("");
+        assert_eq!(
+            (ran.code != 0, ran.stderr.contains("error[field-conflict]")),
+            (conflicts, conflicts),
+            "{}",
+            ran.stderr
+        );
+        if conflicts {
+            upgrade("--force-conflicts").ok();
+        }
+        let variable =
+            &cluster.get("statefulset/db")["spec"]["template"]["spec"]["containers"][0]["env"][0];
+        assert!(variable["value"].is_null() && variable["valueFrom"].is_object());
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn keep_pins_a_password_until_it_is_allowed_to_rotate() {
+    let cluster = Cluster::new("keep");
+    cluster.sandbox.write(
+        "unclobber.yaml",
+        "env: [{lift: ['*PASSWORD']}]\nkeep: [{select: {kind: Secret}, paths: [/data/*]}]",
+    );
+    let upgrade = |flags: &str| {
+        wrapper(&cluster, "helm", "upgrade --install shop").args(flags).run().ok();
+        (
+            decoded(&cluster.get("secret/db-statefulset-env")["data"]["main.SHOP_PASSWORD"]),
+            cluster.get("statefulset/db")["spec"]["template"].take(),
+        )
+    };
+    let first = upgrade("--set env.SHOP_PASSWORD=first");
+    assert_eq!(upgrade("--set env.SHOP_PASSWORD=second"), first);
+    let rotated =
+        upgrade("--set env.SHOP_PASSWORD=third --allow kept-value=Secret/db-statefulset-env");
+    assert!(rotated.0 == "third" && rotated.1 != first.1);
+    assert_mentions(
+        &wrapper(&cluster, "helm", "template shop").run().stderr,
+        &["warning[kept-value]"],
+    );
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn a_created_namespace_must_not_exist_outside_the_release() {
+    let cluster = Cluster::new("create");
+    let create = |name: &str| {
+        cluster
+            .sandbox
+            .write("unclobber.yaml", format!("namespaces: [{{name: {name}, create: true}}]"));
+        wrapper(&cluster, "helm3", "upgrade --install shop").run()
+    };
+    assert_mentions(&create(&cluster.namespace).stderr, &["error[foreign-namespace]"]);
+    for _ in 0..2 {
+        create(&format!("{}-new", cluster.namespace)).ok();
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn helms_own_connection_flags_are_followed() {
+    let cluster = Cluster::new("flags");
+    let ran = wrapper(&cluster, "helm", "install shop --dry-run=client --kube-token wrong").run();
+    assert_mentions(&ran.stderr, &["cannot read live state", "401"]);
+    let ran =
+        wrapper(&cluster, "helm", "install shop --dry-run=client --kube-as-user nobody").run();
+    assert_mentions(&ran.stderr, &["cannot read live state", "403"]);
+}

@@ -1,0 +1,115 @@
+//! `testdata/cases/live`. Each case's first line says what must come out.
+
+use insta::assert_snapshot;
+
+use super::against;
+use crate::support::*;
+
+fn case(name: &str, flags: &str) -> String {
+    let live = testdata(&format!("cases/live/{name}.yaml"));
+    let input = testdata(&format!("cases/{name}.yaml"));
+    let output = against(&live, flags).on(&input).ok();
+    assert_eq!(against(&live, flags).on(&output).ok(), output);
+    against(&live, "check").on(&output).ok();
+    let snapshot = against(&live, &format!("snapshot {flags}")).on(&input).ok();
+    assert_eq!(against(&snapshot, flags).on(&input).ok(), output);
+    against(&live, flags).on(&input).diff()
+}
+
+#[test]
+fn immutable_claim_labels() {
+    assert_snapshot!(case("immutable-claim-labels", "--storage-class brisk"), @"
+    warning[claim-template]: StatefulSet orchard/ledger: the class of claim template rows cannot change from sluggish to brisk; unclobber keeps the live class
+      at /spec/volumeClaimTemplates/0/spec/storageClassName
+      help: to move to the new class: back up the data, since each new volume starts empty
+      help: then kubectl -n orchard delete statefulset ledger --cascade=orphan, which leaves its pods and PVCs
+      help: then deploy with --allow leftover-claim=StatefulSet/ledger
+      help: then for one replica at a time: delete its PVC, delete its pod, and wait until it has resynced
+    warning[claim-template]: StatefulSet orchard/ledger: the labels and annotations of claim template rows cannot change (chart); unclobber keeps the live ones
+      at /spec/volumeClaimTemplates/0/metadata
+      help: to change the template itself: kubectl -n orchard delete statefulset ledger --cascade=orphan, which leaves its pods and PVCs, and deploy again
+    …
+           name: rows
+    -      labels: {chart: ledger-1.1.0}
+    +      labels: {chart: ledger-1.0.0}
+         spec:
+    …
+           resources: {requests: {storage: 4Gi}}
+    +      storageClassName: sluggish
+    ");
+}
+
+#[test]
+fn namespace_labels_wiped() {
+    assert_snapshot!(case("namespace-labels-wiped", ""), @r#"
+    note[lost-metadata]: Namespace orchard: it would lose label mesh, annotation example.test/owner; unclobber carries them over
+      at /metadata/labels
+      help: nothing records whose these are; to let one go, name it under `remove` in a rule
+    …
+         vendor.example.test/release: v2
+    +    mesh: enabled
+    +  annotations:
+    +    example.test/owner: pickers
+    +    unclobber/rendered-keys: "{\"annotations\":[],\"labels\":[\"vendor.example.test/release\"]}"
+    "#);
+}
+
+#[test]
+fn null_vs_empty_class() {
+    assert_snapshot!(case("null-vs-empty-class", ""), @"
+    warning[bound-claim]: PersistentVolumeClaim orchard/crate: its class cannot change from sluggish to (unset); unclobber keeps the live class
+      at /spec/storageClassName
+    …
+       resources: {requests: {storage: 2Gi}}
+    -  storageClassName:
+    +  storageClassName: sluggish
+     ---
+    ");
+}
+
+#[test]
+fn operator_service_annotations() {
+    assert_snapshot!(case("operator-service-annotations", ""), @r#"
+    note[lost-metadata]: Tenant orchard/silo: its operator would wipe annotation metallb.io/ip-allocated-from-pool from Service orchard/minio; unclobber carries them over
+      at /spec/serviceMetadata/minioServiceAnnotations
+      help: nothing records whose these are; to let one go, name it under `remove` in a rule
+    …
+           example.test/owner: pickers
+    +      metallb.io/ip-allocated-from-pool: north
+    +      unclobber/rendered-keys: "{\"annotations\":[\"example.test/owner\"],\"labels\":[]}"
+    "#);
+}
+
+#[test]
+fn value_to_valuefrom() {
+    assert_snapshot!(case("value-to-valuefrom", "--lift-env SHOP_WORD"), @r#"
+    note[env-source]: Deployment orchard/peach: the live `value` of SHOP_WORD would stay beside its `valueFrom`, and the server would reject the two; unclobber clears the live one
+      at /spec/template/spec/containers/0/env/0
+    …
+    +apiVersion: v1
+    +kind: Secret
+    +metadata:
+    +  name: peach-deployment-env
+    +  namespace: orchard
+    +  annotations:
+    +    unclobber/env-of: Deployment.apps
+    +type: Opaque
+    +data:
+    +  main.SHOP_WORD: c2FtcGxlLW9uZQ==
+    +---
+     # Lifting SHOP_WORD MUST leave an object that applies, also over the hand-set value in the file of this name in live/.
+    …
+           labels: {app: peach}
+    +      annotations:
+    +        unclobber/env-checksum: "1eb7156dc79bc2b0724063de773bff5d17a20becf3b2e362c0cee50523c50236"
+         spec:
+    …
+             - name: SHOP_WORD
+    -          value: sample-one
+    +          value: ""
+    +          valueFrom:
+    +            secretKeyRef:
+    +              name: peach-deployment-env
+    +              key: main.SHOP_WORD
+    "#);
+}

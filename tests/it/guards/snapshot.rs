@@ -1,0 +1,125 @@
+use insta::assert_snapshot;
+use serde_json::json;
+
+use super::{against, pvc, with_config};
+use crate::support::*;
+
+fn deployment(replicas: &str) -> String {
+    format!(
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: web, namespace: orchard}}\nspec: {{paused: true{replicas}}}\n"
+    )
+}
+
+#[test]
+fn a_stored_snapshot_still_opens() {
+    let input = testdata("cases/immutable-claim-labels.yaml");
+    let expected = against(&testdata("cases/live/immutable-claim-labels.yaml"), "").on(&input).ok();
+    assert_ne!(expected, input);
+    for applier in ["kubectl", "server-side", "helm --release ledger"] {
+        assert_eq!(
+            against(
+                &testdata("stored/snapshot-v1.yaml"),
+                &format!("-n orchard --applier {applier}")
+            )
+            .on(&input)
+            .ok(),
+            expected
+        );
+    }
+}
+
+#[test]
+fn it_records_what_was_sought_and_what_was_withheld() {
+    let live = testdata("cases/live/value-to-valuefrom.yaml");
+    assert_snapshot!(against(&live, "snapshot --lift-env *").on(testdata("cases/value-to-valuefrom.yaml")).ok(), @r#"
+    # Written by `unclobber snapshot`. It holds no Secret data and no env values.
+    apiVersion: unclobber/v1
+    kind: Snapshot
+    sought:
+      "Deployment.apps orchard/peach":
+        - apiVersion: apps/v1
+          kind: Deployment
+          metadata:
+            name: peach
+            namespace: orchard
+          spec:
+            selector:
+              matchLabels:
+                app: peach
+            template:
+              metadata: "<withheld>"
+              spec:
+                containers:
+                  - name: main
+                    image: "<withheld>"
+                    env:
+                      - name: SHOP_WORD
+                        value: "<withheld>"
+      "HorizontalPodAutoscaler.autoscaling orchard/*": []
+      "Secret orchard/peach-deployment-env": []
+    complete: true
+    "#);
+}
+
+#[test]
+fn what_it_does_not_hold_is_exit_3() {
+    let secret =
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: a, namespace: a}\ndata: {key: aHVzaA==}\n";
+    let snapshot = against(secret, "snapshot").on(secret).ok();
+    assert_eq!(against(&snapshot, "").on(secret).ok(), secret);
+    assert_mentions(
+        &with_config("keep: [{paths: [/data/key]}]", &snapshot, "").on(secret).fails(3),
+        &["withholds /data/key"],
+    );
+    assert_mentions(
+        &against(&snapshot, "").on(pvc("b", "slow", "1Gi")).fails(3),
+        &["never looked for"],
+    );
+    assert_mentions(
+        &against(&snapshot, "--applier server-side").on(secret).fails(3),
+        &["field ownership"],
+    );
+    assert_mentions(
+        &against(&snapshot.replace("complete: true\n", ""), "").on(secret).fails(3),
+        &["cut short"],
+    );
+
+    let paused = against(&deployment(""), "snapshot").on(deployment("")).ok();
+    assert_mentions(
+        &with_config("keep: [{paths: [/spec/paused]}]", &paused, "").on(deployment("")).fails(3),
+        &["withholds /spec/paused"],
+    );
+}
+
+#[test]
+fn a_count_that_may_be_stale_is_never_copied() {
+    let snapshot = |applied: &str| {
+        let mut live = objects(&deployment(", replicas: 5")).remove(0);
+        live["metadata"]["annotations"] = json!({"kubectl.kubernetes.io/last-applied-configuration": objects(&deployment(applied))[0].to_string()});
+        let autoscaler = json!({"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": live["metadata"], "spec": {"scaleTargetRef": {"kind": "Deployment", "name": "web"}}});
+        against(&format!("{live}{autoscaler}"), "snapshot").on(deployment("")).ok()
+    };
+    assert_eq!(against(&snapshot(""), "").on(deployment(", replicas: 5")).ok(), deployment(""));
+    assert_mentions(
+        &against(&snapshot(", replicas: 2"), "").on(deployment(", replicas: 2")).fails(1),
+        &["autoscaled-replicas"],
+    );
+}
+
+#[test]
+fn a_ca_that_may_be_stale_is_never_copied() {
+    let service = |bundle: &str| {
+        format!(
+            "apiVersion: apiregistration.k8s.io/v1\nkind: APIService\nmetadata: {{name: a}}\nspec: {{group: a{bundle}}}\n"
+        )
+    };
+    let snapshot =
+        against(&service(", caBundle: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCg=="), "snapshot")
+            .on(service(""))
+            .ok();
+    assert_eq!(against(&snapshot, "").on(service(", caBundle: Cg==")).ok(), service(""));
+    assert_mentions(
+        &against(&snapshot, "--applier replace").on(service("")).fails(1),
+        &["injected-ca"],
+    );
+}
