@@ -20,19 +20,51 @@
   resizes: [spec.enableVolumeExpansion, spec.storageScaling.enableVolumeScaling]
   # An object-store tier.
   notClaims: [spec.backup.storages.*.s3.storageClass]
+  # Once an expose block has labels or annotations, the operator drops other keys from its Service,
+  # but for those in spec.ignoreLabels and spec.ignoreAnnotations.
+  # The schema rejects a replica set's expose block that lacks `enabled`, so none is created.
   services:
     - names:
         - "{metadata.name}-{spec.replsets[].name}"
         - "{metadata.name}-{spec.replsets[].name}-{#spec.replsets[].size}"
       labels: spec.replsets[].expose.labels
       annotations: spec.replsets[].expose.annotations
+      when: ["spec.replsets[].expose"]
     - names:
         - "{metadata.name}-cfg"
         - "{metadata.name}-cfg-{#spec.sharding.configsvrReplSet.size}"
       labels: spec.sharding.configsvrReplSet.expose.labels
       annotations: spec.sharding.configsvrReplSet.expose.annotations
-      when: [spec.sharding.enabled, spec.sharding.configsvrReplSet]
+      when: [spec.sharding.enabled, spec.sharding.configsvrReplSet.expose]
     - names: ["{metadata.name}-mongos"]
       labels: spec.sharding.mongos.expose.labels
       annotations: spec.sharding.mongos.expose.annotations
       when: [spec.sharding.enabled, spec.sharding.mongos]
+      unless: [spec.sharding.mongos.expose.servicePerPod]
+    - names: ["{metadata.name}-mongos-{#spec.sharding.mongos.size}"]
+      labels: spec.sharding.mongos.expose.labels
+      annotations: spec.sharding.mongos.expose.annotations
+      when: [spec.sharding.enabled, spec.sharding.mongos.expose.servicePerPod]
+  # A replica set's own env is left out: it also reaches members that its annotations do not.
+  pods:
+    - env: ["spec.replsets[].sidecars[].env"]
+      annotations: spec.replsets[].annotations
+    - env: ["spec.replsets[].arbiter.sidecars[].env"]
+      annotations: spec.replsets[].arbiter.annotations
+      when: ["spec.replsets[].arbiter.enabled"]
+    - env: ["spec.replsets[].nonvoting.sidecars[].env"]
+      annotations: spec.replsets[].nonvoting.annotations
+      when: ["spec.replsets[].nonvoting.enabled"]
+    - env: ["spec.replsets[].hidden.sidecars[].env"]
+      annotations: spec.replsets[].hidden.annotations
+      when: ["spec.replsets[].hidden.enabled"]
+    - env: ["spec.sharding.configsvrReplSet.sidecars[].env"]
+      annotations: spec.sharding.configsvrReplSet.annotations
+      when: [spec.sharding.enabled, spec.sharding.configsvrReplSet]
+    - env: [spec.sharding.mongos.env, "spec.sharding.mongos.sidecars[].env"]
+      annotations: spec.sharding.mongos.annotations
+      when: [spec.sharding.enabled, spec.sharding.mongos]
+- group: psmdb.percona.com
+  kind: PerconaServerMongoDBRestore
+  # An object-store tier.
+  notClaims: [spec.backupSource.s3.storageClass]

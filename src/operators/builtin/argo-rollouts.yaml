@@ -1,0 +1,5 @@
+# Argo Rollouts
+- group: argoproj.io
+  kind: Rollout
+  pods:
+    - template: spec.template

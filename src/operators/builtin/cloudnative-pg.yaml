@@ -1,0 +1,32 @@
+# CloudNativePG
+- group: postgresql.cnpg.io
+  kind: Cluster
+  # Creating walStorage would add a volume.
+  claims:
+    - class: spec.storage.storageClass
+      alias: spec.storage.pvcTemplate.storageClassName
+      size: spec.storage.size
+      name: pgdata
+    - class: spec.walStorage.storageClass
+      alias: spec.walStorage.pvcTemplate.storageClassName
+      size: spec.walStorage.size
+      name: pg-wal
+    - class: spec.tablespaces[].storage.storageClass
+      alias: spec.tablespaces[].storage.pvcTemplate.storageClassName
+      size: spec.tablespaces[].storage.size
+  # Unless spec.storage.resizeInUseVolumes is false, which a condition cannot say.
+  resizes: true
+  temporary: [spec.ephemeralVolumeSource]
+  # Only inheritedMetadata reaches the -rw, -ro and -r Services, and it reaches the pods too.
+  services:
+    - names: ["{spec.managed.services.additional[].serviceTemplate.metadata.name}"]
+      labels: spec.managed.services.additional[].serviceTemplate.metadata.labels
+      annotations: spec.managed.services.additional[].serviceTemplate.metadata.annotations
+- group: postgresql.cnpg.io
+  kind: Pooler
+  services:
+    - names: ["{metadata.name}"]
+      labels: spec.serviceTemplate.metadata.labels
+      annotations: spec.serviceTemplate.metadata.annotations
+  pods:
+    - template: spec.template

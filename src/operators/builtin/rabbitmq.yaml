@@ -1,0 +1,23 @@
+# RabbitMQ Cluster Operator
+- group: rabbitmq.com
+  kind: RabbitmqCluster
+  # Even a cluster with no spec gets a 10Gi claim. Templates in the override replace it.
+  claims:
+    - class: spec.persistence.storageClassName
+      size: spec.persistence.storage
+      create: true
+      name: persistence
+      pvcs: ["persistence-{metadata.name}-server-{#spec.replicas|1}"]
+      unless:
+        - spec.persistence.storage=0
+        - spec.override.statefulSet.spec.volumeClaimTemplates[]
+    - class: spec.override.statefulSet.spec.volumeClaimTemplates[].spec.storageClassName
+      pvcs:
+        - "{spec.override.statefulSet.spec.volumeClaimTemplates[].metadata.name}-{metadata.name}-server-{#spec.replicas|1}"
+      unless: [spec.persistence.storage=0]
+  resizes: true
+  # No field reaches Service {name}-nodes.
+  services:
+    - names: ["{metadata.name}"]
+      labels: spec.service.labels
+      annotations: spec.service.annotations

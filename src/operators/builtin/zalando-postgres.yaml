@@ -1,0 +1,17 @@
+# Zalando Postgres Operator
+# Pods are left out: a change to podAnnotations does not restart them.
+- group: acid.zalan.do
+  kind: postgresql
+  claims:
+    - class: spec.volume.storageClass
+      size: spec.volume.size
+      name: pgdata
+      pvcs: ["pgdata-{metadata.name}-{#spec.numberOfInstances}"]
+  # Unless the operator's own storage_resize_mode is off.
+  resizes: true
+  # Each map also reaches that role's pooler Service, if there is one. No field takes labels.
+  services:
+    - names: ["{metadata.name}"]
+      annotations: spec.masterServiceAnnotations
+    - names: ["{metadata.name}-repl"]
+      annotations: spec.replicaServiceAnnotations
