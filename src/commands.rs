@@ -8,6 +8,7 @@ use crate::cli::{ArgoCommand, Caller, Cli, Command, FilterArgs, Format, Host, Pu
 use crate::hosts::helm::{self, Handoff};
 use crate::hosts::{argocd, kustomize};
 use crate::input;
+use crate::operators::{self, Operators};
 use crate::pipeline::Run;
 use crate::report::{self, Console};
 use crate::stream::Source;
@@ -53,6 +54,15 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
             filter(&app.render(&settings.config, console)?, &settings, console)
         }
         Some(Command::Argocd(ArgoCommand::Parameters)) => print(&argocd::announce()),
+        Some(Command::Operators { crds, config }) => {
+            let config =
+                FilterArgs { config, ..FilterArgs::default() }.config(None)?.unwrap_or_default();
+            if crds.is_empty() {
+                return print(&operators::table(&config.written_operators));
+            }
+            let objects = input::objects_of(&input::read_paths(&crds, &config.files)?)?;
+            print(&operators::discover::config_for(&objects, &Operators::new(config.operators))?)
+        }
         Some(Command::Install(Host::Helm { force })) => {
             let folder = helm::install(force, console)?;
             print(&format!(

@@ -22,6 +22,7 @@ pub enum Id {
     HelmFilename,
     RespeltValue,
     // Changes by rules
+    Patch,
     NamespaceKeys,
     MergedNamespace,
     CreatedNamespace,
@@ -31,6 +32,7 @@ pub enum Id {
     EnvChecksum,
     // What rules leave or refuse
     UnmatchedRule,
+    PatchFailed,
     NoSuchField,
     SharedField,
     StaticClaim,

@@ -44,6 +44,17 @@ pub enum Command {
     #[command(subcommand)]
     Argocd(ArgoCommand),
 
+    /// Print the operator table, or suggest rows for it from CRDs
+    Operators {
+        /// Files or folders with CRDs, or - for stdin
+        #[arg(long, value_name = "PATH", num_args = 1..)]
+        crds: Vec<PathBuf>,
+
+        /// The config whose rows to include [default: $UNCLOBBER_CONFIG, else ./unclobber.yaml]
+        #[arg(short, long, value_name = "FILE")]
+        config: Option<PathBuf>,
+    },
+
     /// Install a host's plugin for this binary
     #[command(subcommand)]
     Install(Host),

@@ -7,11 +7,11 @@ use itertools::Itertools;
 
 use super::error::Mistake;
 use super::own_namespace::OwnNamespace;
-use super::{Config, NamespaceRule, Rule, ServiceRule, StorageRule};
+use super::{Config, NamespaceRule, PatchBody, Rule, ServiceRule, StorageRule};
 use crate::input::{self, Folder};
 use crate::outcome::Origin;
 use crate::stream::Source;
-use crate::yaml::{self, Dropped, Piece};
+use crate::yaml::{self, Dropped, Piece, Reading};
 
 impl Config {
     /// Paths in the config are confined as `within` is.
@@ -34,7 +34,8 @@ impl Config {
 
     fn parse_document(piece: Piece, folder: &Folder) -> Result<Self, Mistake> {
         let text = piece.body;
-        match yaml::read(text, piece.syntax)?.dropped.first() {
+        let Reading { value, dropped, .. } = yaml::read(text, piece.syntax)?;
+        match dropped.first() {
             Some(Dropped::DuplicateKey { key, offset }) => {
                 return Err(Mistake::new(
                     *offset,
@@ -47,6 +48,20 @@ impl Config {
             None => {}
         }
         let mut config: Self = serde_yaml::from_str(text)?;
+        let mut written = value["patches"].as_array().into_iter().flatten();
+        check(text, "patches", &mut config.patches, |rule| {
+            PatchBody::of(written.next()?).map(|body| rule.body = body).err()
+        })?;
+        if let Some((index, problem)) = config
+            .operators
+            .iter()
+            .enumerate()
+            .find_map(|(index, row)| Some((index, row.problem()?)))
+        {
+            let offset = yaml::locate(text, &["operators", &index.to_string()]);
+            return Err(Mistake::new(offset, format!("operators[{index}]: {problem}")));
+        }
+        config.written_operators = value["operators"].as_array().cloned().unwrap_or_default();
         check(text, "namespaces", &mut config.namespaces, |rule| {
             load_own(rule, folder).or_else(|| rule.problem())
         })?;
@@ -81,7 +96,7 @@ fn check<R: Rule>(
     text: &str,
     section: &'static str,
     rules: &mut [R],
-    problem: impl Fn(&mut R) -> Option<String>,
+    mut problem: impl FnMut(&mut R) -> Option<String>,
 ) -> Result<(), Mistake> {
     for (index, rule) in rules.iter_mut().enumerate() {
         rule.set_origin(Origin::Config { section, index });

@@ -3,6 +3,7 @@
 mod error;
 mod load;
 mod own_namespace;
+mod patch_body;
 mod rules;
 
 use std::path::PathBuf;
@@ -14,7 +15,10 @@ use crate::apply::ApplierName;
 use crate::guards::Allow;
 use crate::manifest::names::NamespaceName;
 use crate::operators::Row;
-pub use rules::{Checksum, EnvRule, KeepRule, Keys, NamespaceRule, Rule, ServiceRule, StorageRule};
+pub use patch_body::PatchBody;
+pub use rules::{
+    Checksum, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, Rule, ServiceRule, StorageRule,
+};
 
 /// The `apiVersion` of a config or a snapshot.
 pub const API_VERSION: &str = "unclobber/v1";
@@ -38,6 +42,9 @@ pub struct Config {
     #[serde(rename = "argsOneLiner")]
     _args_one_liner: Option<String>,
 
+    /// Changes that no other rule makes.
+    #[serde(default)]
+    pub patches: Vec<PatchRule>,
     /// Labels and annotations for Namespaces.
     #[serde(default)]
     pub namespaces: Vec<NamespaceRule>,
@@ -66,6 +73,9 @@ pub struct Config {
     #[serde(default)]
     pub allow: Vec<Allow>,
 
+    /// `operators` as they were written.
+    #[serde(skip)]
+    pub written_operators: Vec<serde_json::Value>,
     /// Files of ours, which are no input even if they lie in an input folder.
     #[serde(skip)]
     pub files: Vec<PathBuf>,
@@ -91,7 +101,8 @@ pub struct LiveConfig {
 
 impl Config {
     pub fn rule_count(&self) -> usize {
-        self.namespaces.len()
+        self.patches.len()
+            + self.namespaces.len()
             + self.services.len()
             + self.storage.len()
             + self.env.len()

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
+use super::PatchBody;
 use super::own_namespace::OwnNamespace;
 use crate::manifest::names::{AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName};
 use crate::manifest::{Glob, PointerPattern, Scope, Selector};
@@ -56,6 +58,20 @@ macro_rules! rule {
             }
         }
     };
+}
+
+rule! {
+    /// Patches each selected object. Takes `json` or `merge`.
+    pub struct PatchRule {
+        /// RFC 6902 operations, except that `add` creates missing parent maps.
+        #[serde(rename = "json")]
+        _json: Option<IgnoredAny>,
+        /// An RFC 7386 merge patch, except that lists of named items merge by name.
+        #[serde(rename = "merge")]
+        _merge: Option<IgnoredAny>,
+        #[serde(skip)]
+        pub body: PatchBody,
+    }
 }
 
 rule! {

@@ -113,7 +113,10 @@ fn metadata(update: &Update, claim: &Claim, live: &Claim) -> Result<Option<Hazar
             (claim.metadata.get(name), Halt::unless_known(update.live, live.metadata.get(name))?);
         let keys = map.entries().chain(live_map.entries()).map(|(key, _)| key).unique();
         for key in keys.filter(|key| *key != keys::BETA_STORAGE_CLASS) {
-            if let Some(operation) = restore(update, &map.get(key)) {
+            let field = map.get(key);
+            // What was applied and is not there has been pruned by the CRD's schema.
+            let is_pruned = !live_map.has(key) && update.previous_at(&field.pointer) == field.value;
+            if let Some(operation) = restore(update, &field).filter(|_| !is_pruned) {
                 changed.push(key);
                 operations.push(operation);
             }

@@ -50,8 +50,12 @@ pub fn read_file(path: &Path) -> Result<Source> {
 
 /// The objects in a file that is not passed on.
 pub fn objects_in(path: &Path) -> Result<Objects> {
+    objects_of(&[read_file(path)?])
+}
+
+pub fn objects_of(sources: &[Source]) -> Result<Objects> {
     let mut objects = Objects::default();
-    Stream::load(&[read_file(path)?], &mut objects, &mut Vec::new())?;
+    Stream::load(sources, &mut objects, &mut Vec::new())?;
     Ok(objects)
 }
 

@@ -1,10 +1,23 @@
 //! JSON Patch, with an `add` that makes missing parent maps.
 
-use anyhow::{Result, anyhow};
 use json_patch::{AddOperation, PatchErrorKind, PatchOperation, RemoveOperation, ReplaceOperation};
 use serde_json::{Map, Value};
 
 use super::{Field, Pointer, PointerBuf};
+
+/// Names a place, and never a value.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot patch {path}: {why}")]
+pub struct Failure {
+    pub path: PointerBuf,
+    pub why: String,
+}
+
+impl Failure {
+    pub fn at(path: &Pointer, why: impl Into<String>) -> Self {
+        Self { path: path.to_buf(), why: why.into() }
+    }
+}
 
 /// Sets a key of a map, whether or not the key or the map exists.
 pub fn set(field: &Field, value: impl Into<Value>) -> PatchOperation {
@@ -29,7 +42,10 @@ pub fn remove(field: &Field) -> PatchOperation {
 }
 
 /// Applies `operations`, and returns those that did something, as plain RFC 6902.
-pub fn apply(root: &mut Value, operations: Vec<PatchOperation>) -> Result<Vec<PatchOperation>> {
+pub fn apply(
+    root: &mut Value,
+    operations: Vec<PatchOperation>,
+) -> Result<Vec<PatchOperation>, Failure> {
     let mut applied = Vec::new();
     for operation in operations {
         let operation = match operation {
@@ -43,7 +59,7 @@ pub fn apply(root: &mut Value, operations: Vec<PatchOperation>) -> Result<Vec<Pa
     Ok(applied)
 }
 
-fn apply_one(root: &mut Value, operation: &PatchOperation) -> Result<()> {
+fn apply_one(root: &mut Value, operation: &PatchOperation) -> Result<(), Failure> {
     // json-patch would move the last key into the gap.
     if let PatchOperation::Remove(RemoveOperation { path }) = operation
         && let Some((parent, key)) = path.split_back()
@@ -59,7 +75,7 @@ fn apply_one(root: &mut Value, operation: &PatchOperation) -> Result<()> {
             PatchErrorKind::CannotMoveInsideItself => "a value cannot move into itself",
             _ => "there is no such place, or what is above it is not a map or list",
         };
-        anyhow!("cannot patch {}: {why}", operation.path())
+        Failure::at(operation.path(), why)
     })
 }
 

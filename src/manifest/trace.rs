@@ -58,7 +58,8 @@ fn same_item<'a>(item: &Value, index: usize, list: &Field<'a>) -> Option<Field<'
     let key_of = |item| ITEM_KEYS.iter().find_map(|key| Value::pointer(item, key));
     let items = list.value.as_array()?;
     let is_it = |other| key_of(other) == key_of(item);
-    let index = if items.get(index).is_some_and(is_it) {
+    // The server prunes a name that a CRD does not declare.
+    let index = if items.get(index).is_some_and(|other| is_it(other) || key_of(other).is_none()) {
         index
     } else {
         key_of(item).and_then(|_| items.iter().position(is_it))?

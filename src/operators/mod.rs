@@ -1,6 +1,7 @@
 //! Where operators keep claims, Services, pods and Namespace keys: data, and its loader.
 
 mod condition;
+pub mod discover;
 mod path;
 mod row;
 mod template;
@@ -46,6 +47,14 @@ impl Operators {
         let built_in = self.files.iter().filter(may_hold_it).flat_map(File::rows);
         self.own.iter().chain(built_in).find(|row| row.kind() == kind)
     }
+}
+
+/// The whole table as a config: the built-in rows as they are written, and then `own`.
+pub fn table(own: &[serde_json::Value]) -> String {
+    let files = BUILT_IN.files().filter_map(include_dir::File::contents_utf8).map(String::from);
+    let own = (!own.is_empty())
+        .then(|| format!("# From your config\n{}", crate::yaml::block(&own.into())));
+    format!("operators:\n{}", itertools::join(files.chain(own), "\n"))
 }
 
 impl File {

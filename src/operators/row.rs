@@ -151,6 +151,26 @@ impl Row {
         Kind::new(&self.group, &self.kind)
     }
 
+    pub fn problem(&self) -> Option<&'static str> {
+        let is_whole = |pod: &PodRow| match pod.template {
+            Some(_) => pod.env.is_empty() && pod.annotations.is_none(),
+            None => !pod.env.is_empty() && pod.annotations.is_some(),
+        };
+        if !self.kind().is_custom() || self.group.contains('/') {
+            Some("`group` must be a custom resource's API group, without a version")
+        } else if !self.pods.iter().all(is_whole) {
+            Some("each of `pods` takes either `template`, or `env` and `annotations`")
+        } else if self
+            .services
+            .iter()
+            .any(|service| service.labels.is_none() && service.annotations.is_none())
+        {
+            Some("each of `services` needs `labels` or `annotations`")
+        } else {
+            None
+        }
+    }
+
     pub fn resizes(&self, resource: &Object) -> bool {
         match &self.resizes {
             None => false,

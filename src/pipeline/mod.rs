@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use crate::cli::{Purpose, Settings};
 use crate::guards::{self, Allowed, stream_faults};
 use crate::live::snapshot::{Pruner, Snapshot};
-use crate::manifest::Objects;
+use crate::manifest::{Identity, Objects};
 use crate::outcome::{Action, Change, Finding, Id, Outcome, Record, Severity};
-use crate::rules::{View, env, helm_filename, namespaces, services, storage};
+use crate::rules::{View, env, helm_filename, namespaces, patches, services, storage};
 use crate::stream::{Source, Stream};
 use watch::Watch;
 
@@ -84,6 +84,9 @@ impl<'a> Run<'a> {
         let Settings { config, checksum_key, purpose, .. } = self.settings;
         // With --allow-empty no rule can match, but the guards must see what Helm would delete.
         if !self.is_empty() {
+            for rule in &config.patches {
+                self.step(|view| patches::apply(rule, view))?;
+            }
             self.step(|view| Ok(namespaces::merge_duplicates(view)))?;
             self.step(|view| Ok(namespaces::create_missing(&config.namespaces, view)))?;
             self.step(|view| namespaces::fold_keys(&config.namespaces, view))?;
@@ -116,6 +119,12 @@ impl<'a> Run<'a> {
             !fault.object.as_ref().is_some_and(|object| allow.on(fault.id, object))
         });
         self.findings.extend(faults);
+    }
+
+    fn refuses(&self, object: &Identity) -> bool {
+        self.findings.iter().any(|finding| {
+            finding.severity == Severity::Error && finding.object.as_ref() == Some(object)
+        })
     }
 
     fn view(&self) -> View<'_> {

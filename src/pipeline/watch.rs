@@ -116,6 +116,9 @@ impl<'a> Watch<'a> {
                                 needs.entry(query).or_default().insert(guard.id.to_string());
                             }
                         }
+                        // An object that is refused already needs no further judging.
+                        Err(Halt::Withheld(_))
+                            if subject.is_some_and(|subject| run.refuses(subject)) => {}
                         Err(Halt::Withheld(what)) => {
                             let allow = subject.map_or_else(
                                 || guard.id.to_string(),

@@ -4,6 +4,7 @@ pub mod env;
 mod fold;
 pub mod helm_filename;
 pub mod namespaces;
+pub mod patches;
 pub mod services;
 pub mod storage;
 mod tally;

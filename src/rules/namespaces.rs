@@ -10,7 +10,7 @@ use super::View;
 use super::fold::Fold;
 use super::tally::{Tally, covering};
 use crate::config::{Keys, NamespaceRule, Rule};
-use crate::manifest::{Identity, Kind, Object, keys};
+use crate::manifest::{Glob, Identity, Kind, Object, keys};
 use crate::outcome::{Action, Id, Origin, Outcome};
 use crate::places::{KeyKind, Maps, namespace_maps};
 
@@ -112,7 +112,9 @@ pub fn fold_keys(rules: &[NamespaceRule], view: View) -> Result<Outcome> {
         let rules = reaching_operator(rules, resource, document)?;
         let Some(last) = rules.last().filter(|_| !turn_off_operators(&rules)) else { continue };
         let mut fold = Fold::default();
-        document.inspect(|document| add_document(&mut fold, last.origin, document, &maps));
+        document.inspect(|document| {
+            add_document(&mut fold, last.origin, document, &maps, operators_own(resource, view))
+        });
         for rule in rules {
             tally.matched(rule);
             add_rule(&mut fold, rule, name.unwrap_or_default());
@@ -184,16 +186,35 @@ fn add_rule<'a>(fold: &mut Fold<'a>, rule: &'a NamespaceRule, name: &str) {
 }
 
 /// The operator would wipe the document's keys too. What the resource already says stays.
-fn add_document<'a>(fold: &mut Fold<'a>, origin: Origin, document: &'a Object, maps: &Maps) {
+fn add_document<'a>(
+    fold: &mut Fold<'a>,
+    origin: Origin,
+    document: &'a Object,
+    maps: &Maps,
+    own: &[Glob],
+) {
+    // A copy of the operator's version label, which a guard carried, would pin that version.
+    let is_carried = |key| {
+        document.annotation(keys::RENDERED_KEYS).is_some()
+            && own.iter().any(|glob| glob.matches(key))
+    };
     for kind in KeyKind::BOTH {
         for (key, field) in kind.of(&document.root()).entries() {
-            let is_news =
-                !keys::is_bookkeeping(key) && !maps.get(kind).is_some_and(|map| map.has(key));
+            let is_news = !keys::is_bookkeeping(key)
+                && !is_carried(key)
+                && !maps.get(kind).is_some_and(|map| map.has(key));
             if let Some(value) = field.str().filter(|_| is_news) {
                 fold.set(origin, kind, key, value);
             }
         }
     }
+}
+
+fn operators_own<'a>(resource: &Object, view: View<'a>) -> &'a [Glob] {
+    view.operators
+        .row(resource.identity.kind())
+        .and_then(|row| row.namespace.as_ref())
+        .map_or(&[], |row| &row.own)
 }
 
 fn record(outcome: &mut Outcome, object: &Object, fold: &Fold, maps: &Maps, why: &str) {

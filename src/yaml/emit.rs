@@ -21,6 +21,11 @@ pub fn block(value: &Value) -> String {
     text
 }
 
+/// `text` as a comment on one line, whatever it holds.
+pub fn comment(text: &str) -> String {
+    format!("# {}\n", text.replace(needs_escape, " "))
+}
+
 /// A value on one line.
 pub fn inline(value: &Value) -> String {
     match value {

@@ -19,7 +19,7 @@ mod syntax_tree;
 
 pub use decode::{BOM, decode};
 pub use edit::{Edited, Method, Syntax, edit, edit_in_place, expand_aliases, rewrite};
-pub use emit::block;
+pub use emit::{block, comment, inline};
 pub use error::{Error, Position, Problem};
 pub use read::{AliasBudget, Anchors, Dropped, Reader, Reading, read};
 pub use split::{Piece, split};

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::manifest::WITHHELD;
+use crate::manifest::{WITHHELD, keys};
 
 /// Keys inside env settings that hold names and references, not values.
 const REFERENCES: [&str; 4] = ["name", "valueFrom", "secretRef", "configMapRef"];
@@ -14,13 +14,16 @@ pub fn object(value: &mut Value) {
         }
     }
     let Value::Object(map) = value else { return };
+    let has_name = map.contains_key("name");
     for (key, child) in map {
         let key = key.to_ascii_lowercase();
         match key.as_str() {
+            // `env: prod` is a common label.
+            _ if key.ends_with("labels") || key.ends_with("selector") => {}
             _ if key.ends_with("annotations") => annotations(child),
             // Rotated by its injector, so a copy would go stale. It is enough that there is one.
             "cabundle" if crate::places::holds_certificate(child) => everything(child),
-            "value" if child.is_string() => everything(child),
+            "value" if has_name => everything(child),
             _ if is_env(&key) => env(child),
             _ => descend(child),
         }
@@ -51,7 +54,9 @@ fn env(value: &mut Value) {
 
 /// Tools keep whole objects in annotations, and charts keep checksums of their Secrets there.
 fn annotations(map: &mut Value) {
-    for (key, value) in map.as_object_mut().into_iter().flatten() {
+    for (key, value) in
+        map.as_object_mut().into_iter().flatten().filter(|(key, _)| *key != keys::RENDERED_KEYS)
+    {
         let key = key.to_ascii_lowercase();
         let text = value.as_str().unwrap_or_default();
         let is_copy = text.starts_with("H4sI")

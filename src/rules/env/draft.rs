@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::manifest::names::{self, LONGEST_NAME};
-use crate::manifest::{Identity, Object, keys};
+use crate::manifest::{Field, Identity, Object, keys};
 use crate::outcome::{Action, Finding, Id};
 use crate::places::{Container, SecretValue};
 
@@ -48,18 +48,28 @@ impl<'a> Draft<'a> {
         Self { name, workload, existing, values: IndexMap::new() }
     }
 
-    /// Stores `value`, and returns its key.
-    pub fn add(&mut self, container: &Container, variable: &str, value: String) -> String {
+    /// The key of this Secret that `variable` already refers to.
+    pub fn key_of<'v>(&self, variable: &Field<'v>) -> Option<&'v str> {
+        let reference = &variable.value["valueFrom"]["secretKeyRef"];
+        reference["key"]
+            .as_str()
+            .filter(|_| self.existing.is_some() && reference["name"] == *self.name)
+    }
+
+    pub fn store(&mut self, key: String, value: String) {
+        self.values.insert(key, value);
+    }
+
+    pub fn new_key(&self, container: &Container, variable: &str, value: &str) -> String {
         let wanted = format!("{}.{variable}", container.name);
         let readable = wanted.replace(|c| !names::is_secret_key_character(c), "_");
         let readable = readable.trim_start_matches('.');
         let is_valid = readable == wanted && wanted.len() <= LONGEST_NAME;
         let mut key = if is_valid { wanted.clone() } else { with_digest(readable, &wanted) };
         // Two pods of one custom resource can have containers of the same name.
-        while self.holds_other_value(&key, &value) {
+        while self.holds_other_value(&key, value) {
             key = with_digest(readable, &format!("{}/{key}", container.env.pointer));
         }
-        self.values.insert(key.clone(), value);
         key
     }
 

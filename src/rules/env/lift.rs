@@ -42,7 +42,12 @@ impl<'a> Section<'a> {
                 let rules = covering(rules.iter().filter(wants), workload)?;
                 rules.iter().for_each(|&rule| self.tally.matched(rule));
                 let Some(rule) = rules.last() else { continue };
-                if variable.get("valueFrom").is_set() || !variable.get("value").is_set() {
+                // A patch or an overlay may have set a new value beside our own reference.
+                let is_set_anew =
+                    draft.key_of(variable).is_some() && variable.get("value").has_content();
+                if !is_set_anew
+                    && (variable.get("valueFrom").is_set() || !variable.get("value").is_set())
+                {
                     continue;
                 }
                 match liftable(workload, pod, &rules, variable, is_duplicated(name, &variables)) {
@@ -131,7 +136,9 @@ fn refer(
     variable: &Field,
     value: String,
 ) -> [PatchOperation; 2] {
-    let key = draft.add(container, name, value);
+    let key =
+        draft.key_of(variable).map_or_else(|| draft.new_key(container, name, &value), String::from);
+    draft.store(key.clone(), value);
     let source = json!({"secretKeyRef": {"name": draft.name, "key": key}});
     [patch::remove(&variable.get("value")), patch::set(&variable.get("valueFrom"), source)]
 }

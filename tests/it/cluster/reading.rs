@@ -68,7 +68,7 @@ fn what_the_same_input_creates_raises_no_alarm() {
     for applier in ["kubectl", "server-side", "replace", "helm", "helm-server-side"] {
         assert_eq!(
             cluster
-                .command("unclobber check --context local --release r --applier")
+                .command("unclobber check --context local --release not-yet --applier")
                 .arg(applier)
                 .on(input)
                 .ok(),

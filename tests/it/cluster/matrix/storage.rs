@@ -2,9 +2,10 @@ use super::*;
 
 const AWAIT_PVC: &str = "wait --for create pvc/data-db-0";
 const VOLUME: &str = "create -f -\n{apiVersion: v1, kind: PersistentVolume, metadata: {name: @}, spec: {storageClassName: slow, \
+                      claimRef: {namespace: @, name: data-db-0}, \
                       capacity: {storage: 2Gi}, accessModes: [ReadWriteOnce], hostPath: {path: /data}}}";
 const BIND: &str = r#"patch pvc data-db-0 --field-manager binder -p {"spec":{"volumeName":"@"}}"#;
-const AWAIT_BOUND: &str = "wait pvc/data-db-0 --for jsonpath={.status.phase}=Bound";
+const AWAIT_BOUND: &str = "wait pvc/data-db-0 --for jsonpath={.status.phase}=Bound --timeout 120s";
 const GROW: &str =
     r#"patch pvc data-db-0 -p {"spec":{"resources":{"requests":{"storage":"3Gi"}}}}"#;
 const UPGRADED: &str = "statefulset/db /spec/minReadySeconds=5";

@@ -1,0 +1,152 @@
+//! The `patches` rule.
+
+use anyhow::Result;
+use itertools::Itertools;
+use json_patch::PatchOperation;
+use serde_json::{Map, Value};
+
+use super::{Tally, View, covering};
+use crate::config::{PatchBody, PatchRule};
+use crate::manifest::{Identity, Object, Pointer, PointerBuf, patch};
+use crate::outcome::{Action, Finding, Id, Outcome};
+
+/// One rule at a time, since each works on the result of the last.
+pub fn apply(rule: &PatchRule, view: View) -> Result<Outcome> {
+    let mut outcome = Outcome::default();
+    let mut tally = Tally::default();
+    for object in view.objects.iter() {
+        if rule.select.as_ref().is_none_or(|select| select.may_match(object.identity.kind())) {
+            tally.saw(format!("{}/{}", object.identity.kind, object.identity.name));
+        }
+        if covering([rule], object)?.is_empty() {
+            continue;
+        }
+        tally.matched(rule);
+        match operations(&rule.body, object) {
+            Ok(operations) => {
+                let reason = format!(
+                    "changes {}",
+                    operations.iter().map(PatchOperation::path).unique().join(", ")
+                );
+                outcome.changes.push(Action::patch(object, operations).because(
+                    Id::Patch,
+                    rule.origin,
+                    reason,
+                ));
+            }
+            Err(patch::Failure { path, why }) => {
+                let refusal = Finding::error(
+                    Id::PatchFailed,
+                    format!("{} cannot be applied: {why}", rule.origin),
+                )
+                .on(object);
+                outcome.findings.push(
+                    Finding { path, ..refusal }.advise("correct the patch, or narrow its `select`"),
+                );
+            }
+        }
+    }
+    outcome.findings.extend(tally.unmatched(rule, "object", None));
+    Ok(outcome)
+}
+
+/// Tries the patch on a copy, and returns what it did.
+fn operations(body: &PatchBody, object: &Object) -> Result<Vec<PatchOperation>, patch::Failure> {
+    let mut patched = object.value.clone();
+    let mut done = Vec::new();
+    match body {
+        PatchBody::Json(operations) => {
+            for operation in operations {
+                refuse_index_of_missing_list(&patched, operation)?;
+                done.extend(patch::apply(&mut patched, vec![operation.clone()])?);
+            }
+        }
+        PatchBody::Merge(changes) => {
+            merge(&mut patched, changes, &PointerBuf::root())?;
+            done = json_patch::diff(&object.value, &patched).0;
+        }
+    }
+    match Identity::of(&patched, None) {
+        Ok(_) => Ok(done),
+        Err(problem) => Err(patch::Failure::at(Pointer::root(), format!("afterwards, {problem}"))),
+    }
+}
+
+/// `add` makes missing maps, but `/tolerations/0` must not become `{"0": ...}`.
+fn refuse_index_of_missing_list(
+    root: &Value,
+    operation: &PatchOperation,
+) -> Result<(), patch::Failure> {
+    let PatchOperation::Add(add) = operation else { return Ok(()) };
+    for place in std::iter::successors(Some(&*add.path), |pointer| pointer.parent()) {
+        let Some((parent, key)) = place.split_back() else { break };
+        let is_missing = !parent.resolve(root).is_ok_and(|value| !value.is_null());
+        let takes_any_key = ["labels", "annotations", "data"]
+            .iter()
+            .any(|name| parent.as_str().to_lowercase().ends_with(name));
+        if is_missing && !takes_any_key && key.encoded().parse::<usize>().is_ok() {
+            return Err(patch::Failure::at(
+                place,
+                "there is no list above it; end the path with `/-` to start one",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// RFC 7386, except that lists of named items merge by name and keep their order.
+fn merge(target: &mut Value, changes: &Value, place: &Pointer) -> Result<(), patch::Failure> {
+    match (&mut *target, changes) {
+        (Value::Object(map), Value::Object(changes)) => {
+            for (key, change) in changes {
+                if change.is_null() {
+                    map.shift_remove(key);
+                } else {
+                    merge(
+                        map.entry(key).or_insert(Value::Null),
+                        change,
+                        &place.with_trailing_token(key.as_str()),
+                    )?;
+                }
+            }
+        }
+        (_, Value::Object(_)) => {
+            *target = Map::new().into();
+            merge(target, changes, place)?;
+        }
+        (Value::Array(items), Value::Array(changes))
+            if !changes.is_empty()
+                && items.iter().chain(changes).all(|item| name(item).is_some()) =>
+        {
+            for change in changes {
+                let index =
+                    match items.iter().positions(|item| name(item) == name(change)).at_most_one() {
+                        Ok(found) => found.unwrap_or(items.len()),
+                        Err(_) => {
+                            return Err(patch::Failure::at(
+                                place,
+                                "several items of the list have one name; use a `json` patch",
+                            ));
+                        }
+                    };
+                items.resize(items.len().max(index + 1), Value::Null);
+                merge(&mut items[index], change, &place.with_trailing_token(index))?;
+            }
+        }
+        // Item by item, so that the nulls in them mean on the first run what they will on the next.
+        (_, Value::Array(items))
+            if !items.is_empty()
+                && items.iter().map(name).all_unique()
+                && items.iter().all(|item| name(item).is_some()) =>
+        {
+            *target = Value::Array(Vec::new());
+            merge(target, changes, place)?;
+        }
+        _ => target.clone_from(changes),
+    }
+    Ok(())
+}
+
+fn name(item: &Value) -> Option<&str> {
+    item["name"].as_str().or(item["metadata"]["name"].as_str())
+}
