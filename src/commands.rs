@@ -1,6 +1,6 @@
 //! What each command does.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
 
@@ -111,7 +111,7 @@ fn filter(sources: &[Source], settings: &Settings, console: &Console) -> Result<
     let output = match (run.is_refused(), run.is_empty()) {
         (true, _) => None,
         // Helm 4 takes no output at all for a failure.
-        (false, true) => Some("# unclobber: the input has no objects\n".into()),
+        (false, true) => Some(vec!["# unclobber: the input has no objects\n".into()]),
         (false, false) => Some(run.render()?),
     };
     if settings.verbose {
@@ -119,7 +119,11 @@ fn filter(sources: &[Source], settings: &Settings, console: &Console) -> Result<
     }
     console.findings(&run.findings);
     match output {
-        Some(output) => print(&output),
+        Some(output) => {
+            // Freeing every value one by one would take a tenth of the run.
+            std::mem::forget(run);
+            print_all(&output)
+        }
         None => {
             console.say("unclobber refused, and printed no manifests");
             Ok(Verdict::Refused)
@@ -134,10 +138,15 @@ fn check(sources: &[Source], settings: &Settings, format: Format) -> Result<Verd
     Ok(if run.is_refused() { Verdict::Refused } else { Verdict::Done })
 }
 
-/// The one write to stdout. A reader that has had enough is no error.
 fn print(text: &str) -> Result<Verdict> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    print_all(&[text])
+}
+
+/// The one write to stdout. A reader that has had enough is no error.
+fn print_all(chunks: &[impl AsRef<str>]) -> Result<Verdict> {
+    let mut stdout = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    let written = chunks.iter().try_for_each(|chunk| stdout.write_all(chunk.as_ref().as_bytes()));
+    match written.and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(error).context("cannot write the output")
         }

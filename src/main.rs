@@ -11,6 +11,7 @@ mod live;
 mod manifest;
 mod operators;
 mod outcome;
+mod parallel;
 mod pipeline;
 mod places;
 mod report;

@@ -119,6 +119,10 @@ pub struct FilterArgs {
     #[arg(long)]
     pub strict: bool,
 
+    /// Parse and validate even the documents that no rule can touch
+    #[arg(long)]
+    pub parse_all: bool,
+
     /// List each change and its reason with the diagnostics
     #[arg(short, long)]
     pub verbose: bool,

@@ -28,6 +28,7 @@ pub struct Settings {
     pub allow_unmatched: bool,
     pub allow_empty: bool,
     pub strict: bool,
+    pub parse_all: bool,
     pub verbose: bool,
 }
 
@@ -115,6 +116,7 @@ impl Settings {
             _ => ChecksumKey::for_rules(&config.env, env::var_os("UNCLOBBER_CHECKSUM_KEY"))?,
         };
         Ok(Self {
+            parse_all: args.parse_all || args.strict || live.is_some() || purpose == Purpose::Check,
             operators: Operators::new(std::mem::take(&mut config.operators)),
             config,
             purpose,

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::Unreadable;
 use crate::manifest::{Field, Identity, Object, ObjectId, Objects};
 use crate::places::SecretValue;
-use crate::stream::{Source, Stream};
+use crate::stream::{Parse, Source, Stream};
 
 const MOST_BYTES: u64 = 256 << 20;
 
@@ -85,7 +85,7 @@ pub(super) fn summarize(name: &str, mut history: Vec<Value>) -> Result<Vec<Value
     let text = decode(current).ok_or_else(unreadable)?.manifest;
     let mut objects = Objects::default();
     let manifest = [Source { name: format!("the manifest of release {name}"), text }];
-    Stream::load(&manifest, &mut objects, &mut Vec::new())
+    Stream::load(&manifest, Parse::All, &mut objects, &mut Vec::new())
         .map_err(|error| Unreadable(format!("{error:#}")))?;
     let summary = Summary {
         namespace,

@@ -23,16 +23,18 @@ pub struct Operators {
     files: Vec<File>,
 }
 
-/// One operator's rows, which are parsed only if the input has one of its kinds.
+/// One operator's rows, which are parsed only if the input has one of its groups. So each
+/// row starts with `- group: `.
 struct File {
     text: &'static str,
+    groups: Vec<&'static str>,
     rows: OnceLock<Vec<Row>>,
 }
 
 impl Operators {
     pub fn new(own_rows: Vec<Row>) -> Self {
         let texts = BUILT_IN.files().filter_map(include_dir::File::contents_utf8);
-        let files = texts.map(|text| File { text, rows: OnceLock::new() }).collect();
+        let files = texts.map(File::new).collect();
         let mut operators = Self { own: Vec::new(), files };
         for row in own_rows {
             let base = operators.row(row.kind()).cloned();
@@ -43,7 +45,10 @@ impl Operators {
     }
 
     pub fn row(&self, kind: Kind) -> Option<&Row> {
-        let may_hold_it = |file: &&File| kind.is_custom() && file.text.contains(kind.group);
+        if !kind.is_custom() {
+            return None;
+        }
+        let may_hold_it = |file: &&File| file.groups.contains(&kind.group);
         let built_in = self.files.iter().filter(may_hold_it).flat_map(File::rows);
         self.own.iter().chain(built_in).find(|row| row.kind() == kind)
     }
@@ -58,6 +63,11 @@ pub fn table(own: &[serde_json::Value]) -> String {
 }
 
 impl File {
+    fn new(text: &'static str) -> Self {
+        let groups = text.split("\n- group: ").skip(1).filter_map(|row| row.lines().next());
+        Self { text, groups: groups.collect(), rows: OnceLock::new() }
+    }
+
     fn rows(&self) -> &[Row] {
         self.rows.get_or_init(|| serde_yaml::from_str(self.text).expect("a test loads every file"))
     }

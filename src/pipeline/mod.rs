@@ -2,15 +2,17 @@
 
 mod watch;
 
+use std::borrow::Cow;
+
 use anyhow::{Context, Result, ensure};
 
 use crate::cli::{Purpose, Settings};
 use crate::guards::{self, Allowed, stream_faults};
 use crate::live::snapshot::{Pruner, Snapshot};
-use crate::manifest::{Identity, Objects};
+use crate::manifest::{Identity, Kind, Objects};
 use crate::outcome::{Action, Change, Finding, Id, Outcome, Record, Severity};
-use crate::rules::{View, env, helm_filename, namespaces, patches, services, storage};
-use crate::stream::{Source, Stream};
+use crate::rules::{View, env, helm_filename, interest, namespaces, patches, services, storage};
+use crate::stream::{Parse, Source, Stream};
 use watch::Watch;
 
 pub struct Run<'a> {
@@ -25,7 +27,11 @@ impl<'a> Run<'a> {
     pub fn read(sources: &'a [Source], settings: &'a Settings) -> Result<Self> {
         let mut objects = Objects::new(settings.config.namespace.as_deref());
         let mut findings = Vec::new();
-        let stream = Stream::load(sources, &mut objects, &mut findings)?;
+        let concerns = |kind: Kind, text: &str| {
+            interest::could_concern(&settings.config, &settings.operators, kind, text)
+        };
+        let parse = if settings.parse_all { Parse::All } else { Parse::Concerning(&concerns) };
+        let stream = Stream::load(sources, parse, &mut objects, &mut findings)?;
         let run = Self { settings, stream, objects, records: Vec::new(), findings };
         ensure!(
             settings.allow_empty || !run.is_empty(),
@@ -76,7 +82,7 @@ impl<'a> Run<'a> {
         self.findings.iter().any(|finding| finding.severity >= threshold)
     }
 
-    pub fn render(&mut self) -> Result<String> {
+    pub fn render(&mut self) -> Result<Vec<Cow<'a, str>>> {
         self.stream.render(&self.objects, &mut self.findings)
     }
 

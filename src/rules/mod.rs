@@ -3,6 +3,7 @@
 pub mod env;
 mod fold;
 pub mod helm_filename;
+pub mod interest;
 pub mod namespaces;
 pub mod patches;
 pub mod services;

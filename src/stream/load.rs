@@ -4,40 +4,68 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
 use super::{Content, Document, Flaw, Place, Read, Source, Stream, Tree};
-use crate::manifest::Objects;
+use crate::manifest::{Kind, Objects};
 use crate::outcome::{Finding, Id};
+use crate::parallel;
 use crate::yaml::{
     self, AliasBudget, Anchors, Dropped, Position, Problem, Reader, Reading, Syntax,
 };
+
+/// A shorter input is parsed whole, which costs next to nothing and finds more mistakes.
+const FEWEST_BYTES_TO_SKIM: usize = 16 << 10;
+const FEWEST_DOCUMENTS_TO_SKIM: usize = 8;
+const MOST_LOSSES_A_DOCUMENT: usize = 10;
+
+/// Which documents to parse.
+#[derive(Clone, Copy)]
+pub enum Parse<'a> {
+    All,
+    /// At least those of whose kind and text this says yes.
+    Concerning(&'a dyn Fn(Kind, &str) -> bool),
+}
 
 impl<'a> Stream<'a> {
     /// Reads `sources` into `objects`, with a finding for all that kubectl would drop.
     pub fn load(
         sources: &'a [Source],
+        parse: Parse,
         objects: &mut Objects,
         findings: &mut Vec<Finding>,
     ) -> Result<Self> {
+        let places = places(sources)?;
+        let chosen: Vec<Option<&Place>> = places
+            .iter()
+            .zip(needed(&places, parse))
+            .map(|(place, is_needed)| is_needed.then_some(place))
+            .collect();
+        let bytes = chosen.iter().flatten().map(|place| place.piece.body.len()).sum();
         let budget = AliasBudget::default();
+        let read = |place: &Place, earlier: &Anchors| {
+            Reader { budget: &budget, earlier }.read(place.piece.body, place.piece.syntax)
+        };
+        let readings = parallel::map(&chosen, bytes, |place| {
+            place.map(|place| read(place, &Anchors::default()))
+        });
+
         let mut anchors = Anchors::default();
-        let mut documents = Vec::new();
-        for place in places(sources)? {
-            let read = |earlier| {
-                Reader { budget: &budget, earlier }.read(place.piece.body, place.piece.syntax)
-            };
-            let alone = Anchors::default();
-            let (reading, flaw) = match read(&alone) {
-                Err(error) if error.problem == Problem::UnknownAlias => {
-                    (read(&anchors), Some(Flaw::Borrows))
+        let mut documents = Vec::with_capacity(places.len());
+        for (&place, reading) in places.iter().zip(readings) {
+            let (reading, flaw) = match reading {
+                None => {
+                    documents.push(Document { place, content: Content::Unread });
+                    continue;
                 }
-                reading => (reading, place.is_almost_json().then_some(Flaw::AlmostJson)),
+                Some(Err(error)) if error.problem == Problem::UnknownAlias => {
+                    (read(&place, &anchors), Some(Flaw::Borrows))
+                }
+                Some(reading) => (reading, place.is_almost_json().then_some(Flaw::AlmostJson)),
             };
             let mut reading =
                 reading.map_err(|error| anyhow!("{}: {error}", place.at(error.offset)))?;
             findings.extend(place.losses(&reading.dropped));
-            let has_anchors = !reading.anchors.is_empty();
-            anchors.extend(std::mem::take(&mut reading.anchors));
-            if has_anchors {
+            if !reading.anchors.is_empty() {
                 reading.item_offsets.clear();
+                anchors.extend(std::mem::take(&mut reading.anchors));
             }
             let content = place.content(reading, flaw, objects)?;
             findings.extend(place.note_on(&content));
@@ -49,7 +77,27 @@ impl<'a> Stream<'a> {
     /// Whether there is anything at all to apply.
     pub fn is_empty(&self, objects: &Objects) -> bool {
         objects.iter().next().is_none()
+            && !self.documents.iter().any(|document| matches!(document.content, Content::Unread))
     }
+}
+
+fn needed(places: &[Place], parse: Parse) -> Vec<bool> {
+    let texts: Vec<_> = places.iter().map(|place| place.piece.body).collect();
+    let is_long = texts.len() >= FEWEST_DOCUMENTS_TO_SKIM
+        && texts.iter().map(|text| text.len()).sum::<usize>() >= FEWEST_BYTES_TO_SKIM;
+    let (Parse::Concerning(concerns), true) = (parse, is_long) else {
+        return vec![true; places.len()];
+    };
+    let is_needed = |text: &str| {
+        yaml::glance(text).is_none_or(|glance| {
+            concerns(Kind::new(Kind::group_and_version(glance.api_version).0, glance.kind), text)
+        })
+    };
+    texts
+        .iter()
+        .zip(yaml::may_use_anchors(&texts))
+        .map(|(text, uses_anchors)| uses_anchors || is_needed(text))
+        .collect()
 }
 
 fn places(sources: &[Source]) -> Result<Vec<Place<'_>>> {
@@ -92,7 +140,6 @@ impl Place<'_> {
     }
 
     fn losses(&self, dropped: &[Dropped]) -> Vec<Finding> {
-        // Each line number costs a scan of the input, and the first few make the point.
         let describe = |dropped: &Dropped| match dropped {
             Dropped::DuplicateKey { key, offset } => Finding::warning(
                 Id::DuplicateKey,
@@ -108,7 +155,7 @@ impl Place<'_> {
             )
             .advise("indent it like the document's first line, or remove it"),
         };
-        dropped.iter().take(10).map(describe).collect()
+        dropped.iter().take(MOST_LOSSES_A_DOCUMENT).map(describe).collect()
     }
 
     fn note_on(&self, content: &Content) -> Option<Finding> {

@@ -7,6 +7,7 @@ mod tree;
 use std::fmt;
 
 use crate::yaml::{Piece, Position};
+pub use load::Parse;
 use tree::Tree;
 
 /// One input, decoded.
@@ -29,6 +30,8 @@ struct Document<'a> {
 enum Content {
     /// Comments, or nothing.
     Empty,
+    /// An object that concerns no rule, and so is neither parsed nor validated.
+    Unread,
     /// The lines that Helm prints when it pulls a chart.
     Chatter,
     Objects(Read),
@@ -59,7 +62,8 @@ struct Place<'a> {
 impl Place<'_> {
     /// Names a byte of this document by its line in the whole input.
     fn at(&self, offset: usize) -> impl fmt::Display {
-        let Position { line, column } = Position::of(self.piece.offset + offset, &self.source.text);
+        let Position { line, column } = Position::of(offset, self.piece.body);
+        let line = self.piece.lines_before + line;
         let template = self.piece.template().map(|file| format!(" (from {file})"));
         format!(
             "{}, line {line}, column {column}{}",

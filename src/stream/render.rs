@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::{Content, Document, Flaw, Read, Stream, Tree};
 use crate::manifest::Objects;
 use crate::outcome::{Finding, Id};
+use crate::parallel;
 use crate::yaml::{self, BOM, Edited, Method, Syntax};
 
 /// A document on its way out.
@@ -18,17 +19,32 @@ struct Part<'a> {
     method: Method,
 }
 
-impl Stream<'_> {
-    pub fn render(&self, objects: &Objects, findings: &mut Vec<Finding>) -> Result<String> {
+impl<'a> Stream<'a> {
+    /// The output in chunks, most of which are slices of the input.
+    pub fn render(
+        &self,
+        objects: &Objects,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Vec<Cow<'a, str>>> {
         let syntax = self.syntax();
-        let mut first: Vec<_> =
+        let first: Vec<_> =
             objects.ahead_of(None).into_iter().map(|object| &object.value).collect();
         let starts_with_mark =
             self.documents.first().is_some_and(|d| d.place.source.text.starts_with(BOM));
         let mut output = Output::new(syntax, if starts_with_mark { BOM } else { "" });
-        for document in &self.documents {
-            let parts = (document.render(objects, &std::mem::take(&mut first), syntax))
-                .map_err(|error| anyhow!("{}: {error}", document.place.start()))?;
+        let is_touched = |document: &&Document| matches!(&document.content, Content::Objects(read) if read.tree.is_touched(objects));
+        let bytes = self
+            .documents
+            .iter()
+            .filter(is_touched)
+            .map(|document| document.place.piece.body.len())
+            .sum();
+        let numbered: Vec<_> = self.documents.iter().enumerate().collect();
+        let rendered = parallel::map(&numbered, bytes, |(index, document)| {
+            document.render(objects, if *index == 0 { &first } else { &[] }, syntax)
+        });
+        for (document, parts) in self.documents.iter().zip(rendered) {
+            let parts = parts.map_err(|error| anyhow!("{}: {error}", document.place.start()))?;
             for part in parts {
                 if part.method == Method::Rewritten {
                     let place = document.place.start();
@@ -41,10 +57,10 @@ impl Stream<'_> {
                         ),
                     );
                 }
-                output.push(&part);
+                output.push(part);
             }
         }
-        Ok(output.text)
+        Ok(output.chunks)
     }
 
     /// JSON if the input is JSON throughout, with no `---`.
@@ -66,7 +82,7 @@ impl<'a> Document<'a> {
     ) -> Result<Vec<Part<'a>>, yaml::Error> {
         let piece = self.place.piece;
         let (ahead, own) = match &self.content {
-            Content::Empty => (Vec::new(), Some(self.as_it_came())),
+            Content::Empty | Content::Unread => (Vec::new(), Some(self.as_it_came())),
             Content::Chatter => (Vec::new(), None),
             Content::Objects(read) => {
                 (read.tree.ahead(objects), self.edited(read, objects, syntax)?)
@@ -139,42 +155,52 @@ fn edit_item_by_item(text: &str, read: &Read, objects: &Objects) -> Option<Strin
     {
         return None;
     }
-    let mut edited = text[..cuts[0]].to_owned();
-    for (item, (&start, &end)) in items.iter().zip(cuts.iter().tuple_windows()) {
-        if item.is_touched(objects) {
-            let wanted = Some(item.as_items(objects)).filter(|wanted| !wanted.is_empty())?;
-            let items = yaml::edit_in_place(&text[start..end], &wanted.into())?;
-            // Items that read well alone do so in the list, if they are in its column.
-            edited += Some(items.as_str()).filter(|items| items.starts_with(dash.trim_end()))?;
-        } else {
-            edited += &text[start..end];
+    let pieces: Vec<_> = items
+        .iter()
+        .zip(cuts.iter().tuple_windows().map(|(&start, &end)| &text[start..end]))
+        .collect();
+    let edited = parallel::map(&pieces, text.len(), |&(item, text)| {
+        if !item.is_touched(objects) {
+            return Some(Cow::Borrowed(text));
         }
-    }
-    Some(edited + &text[*cuts.last()?..])
+        let wanted = Some(item.as_items(objects)).filter(|wanted| !wanted.is_empty())?;
+        // Items that read well alone do so in the list, if they are in its column.
+        yaml::edit_in_place(text, &wanted.into())
+            .filter(|items| items.starts_with(dash.trim_end()))
+            .map(Cow::Owned)
+    });
+    let [head, tail] =
+        [&text[..cuts[0]], &text[*cuts.last()?..]].map(|text| Some(Cow::Borrowed(text)));
+    [head].into_iter().chain(edited).chain([tail]).collect()
 }
 
-struct Output {
-    text: String,
+struct Output<'a> {
+    chunks: Vec<Cow<'a, str>>,
     syntax: Syntax,
     is_started: bool,
 }
 
-impl Output {
-    fn new(syntax: Syntax, start: &str) -> Self {
-        Self { text: start.into(), syntax, is_started: false }
+impl<'a> Output<'a> {
+    fn new(syntax: Syntax, start: &'a str) -> Self {
+        Self { chunks: vec![start.into()], syntax, is_started: false }
     }
 
-    fn push(&mut self, part: &Part) {
+    fn push(&mut self, part: Part<'a>) {
         let newline = yaml::newline_of(&part.body);
         if std::mem::replace(&mut self.is_started, true) && self.syntax == Syntax::Yaml {
-            if !self.text.ends_with('\n') {
-                self.text += newline;
+            if self
+                .chunks
+                .iter()
+                .rfind(|chunk| !chunk.is_empty())
+                .is_some_and(|last| !last.ends_with('\n'))
+            {
+                self.chunks.push(newline.into());
             }
             if !part.separator.starts_with("---") {
-                self.text += separator_for(newline);
+                self.chunks.push(separator_for(newline).into());
             }
         }
-        self.text.extend([part.separator, &part.body]);
+        self.chunks.extend([part.separator.into(), part.body]);
     }
 }
 

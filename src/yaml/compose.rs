@@ -133,7 +133,10 @@ impl<'a> Composer<'a> {
     pub fn finish_despite(mut self, error: Error, text: &str) -> Result<Reading, Error> {
         let Some(Value::Object(_)) = self.root else { return Err(error) };
         let tail = text.get(self.offset..).unwrap_or_default();
-        if tail.starts_with("...") || tail.contains("kind") {
+        if error.problem == Problem::TextAfterEnd
+            || tail.starts_with("...")
+            || tail.contains("kind")
+        {
             return Err(Problem::TextAfterEnd.at(error.offset));
         }
         self.dropped.push(Dropped::Tail { offset: error.offset });

@@ -4,10 +4,10 @@
 //! so an edit that leaks through an anchor is undone at the alias in the next round, and the
 //! last round is the proof that the result is right.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::reconcile::{Layout, Merges, Reconciler};
-use super::{Error, Problem, contain, emit, json, newline_of, read};
+use super::{Error, Problem, contain, emit, glance, json, newline_of, read};
 
 /// Enough for a chain of anchors that alias one another.
 const ROUNDS: usize = 8;
@@ -45,8 +45,30 @@ pub fn edit(text: &str, syntax: Syntax, wanted: &Value) -> Result<Edited, Error>
 }
 
 pub fn edit_in_place(text: &str, wanted: &Value) -> Option<String> {
+    edit_whole(text, wanted).or_else(|| edit_by_section(text, wanted))
+}
+
+fn edit_whole(text: &str, wanted: &Value) -> Option<String> {
     let attempt = |layout| converge(text, Syntax::Yaml, layout, wanted);
     attempt(Layout::Block).or_else(|| attempt(Layout::Inline))
+}
+
+/// Keeps from the editor the top-level keys that need no change, since one of them may be beyond it.
+fn edit_by_section(text: &str, wanted: &Value) -> Option<String> {
+    let sections = glance::sections(text).filter(|sections| sections.len() > 1)?;
+    let mut edited = text
+        [..text.len() - sections.iter().map(|(_, section)| section.len()).sum::<usize>()]
+        .to_owned();
+    let mut rest = wanted.as_object()?.clone();
+    for (key, section) in sections {
+        if let Some(entry) = rest.shift_remove(key).map(|value| json!({ key: value })) {
+            edited += &edit_whole(section, &entry)?;
+        }
+    }
+    if !rest.is_empty() {
+        edited += &emit::block(&rest.into()).replace('\n', newline_of(text));
+    }
+    (read(&edited, Syntax::Yaml).ok()?.value == *wanted).then_some(edited)
 }
 
 /// Writes `wanted` anew, with the line endings and opening comments of `model`.
@@ -89,7 +111,8 @@ fn converge(text: &str, syntax: Syntax, layout: Layout, wanted: &Value) -> Optio
     for round in 0..ROUNDS {
         let current = read(&text, syntax).ok()?.value;
         if current == *wanted {
-            return Some(text);
+            // The editor may turn a lone CR into a newline, and so make a separator.
+            return (!text.contains("\n---")).then_some(text);
         }
         let merges = if round < ROUNDS / 2 { Merges::Keep } else { Merges::Expand };
         text = contain::panics(|| Reconciler::run(&text, layout, merges, &current, wanted))??;

@@ -9,6 +9,7 @@ mod decode;
 mod edit;
 mod emit;
 mod error;
+mod glance;
 mod json;
 mod read;
 mod reconcile;
@@ -16,11 +17,14 @@ mod repair;
 mod scalar;
 mod split;
 mod syntax_tree;
+#[cfg(test)]
+mod tests;
 
 pub use decode::{BOM, decode};
 pub use edit::{Edited, Method, Syntax, edit, edit_in_place, expand_aliases, rewrite};
 pub use emit::{block, comment, inline};
 pub use error::{Error, Position, Problem};
+pub use glance::{glance, may_hold, may_use_anchors};
 pub use read::{AliasBudget, Anchors, Dropped, Reader, Reading, read};
 pub use split::{Piece, split};
 pub use syntax_tree::locate;

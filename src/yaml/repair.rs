@@ -94,6 +94,11 @@ impl<'a> Repaired<'a> {
                 self.colon = self.colon.or_else(|| unused_character(&self.text));
                 self.colon.map(String::from)
             }
+            _ if error.context() == Some("while scanning a tag")
+                && rest.starts_with([',', '[', ']']) =>
+            {
+                Some(format!("%{:02X}", rest.as_bytes()[0]))
+            }
             _ => None,
         };
         let Some(respelling) = respelling.filter(|_| affordable) else {

@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use super::glance::is_filler;
 use super::{BOM, Error, Problem, Syntax, json};
 
 /// One document's share of the stream.
@@ -12,15 +13,15 @@ pub struct Piece<'a> {
     pub body: &'a str,
     /// Where `body` starts in the stream.
     pub offset: usize,
+    /// How many lines of the stream come before `body`.
+    pub lines_before: usize,
     pub syntax: Syntax,
 }
 
 impl<'a> Piece<'a> {
     /// The body from its first line that is neither blank nor a comment.
     pub fn content(&self) -> &'a str {
-        let is_filler =
-            |line: &&str| line.trim_ascii_start().chars().next().is_none_or(|c| c == '#');
-        let filler = self.body.split_inclusive('\n').take_while(is_filler);
+        let filler = self.body.split_inclusive('\n').take_while(|line| is_filler(line));
         &self.body[filler.map(str::len).sum()..]
     }
 
@@ -42,12 +43,23 @@ pub fn split(text: &str) -> Result<Vec<Piece<'_>>, Error> {
     for end in later_cuts.chain([text.len()]) {
         let chunk = &text[start..end];
         let (separator, body) = chunk.split_at(separator_len(chunk).map_err(|p| p.at(start))?);
-        let piece = Piece { separator, body, offset: end - body.len(), syntax: Syntax::Yaml };
+        let piece = Piece {
+            separator,
+            body,
+            offset: end - body.len(),
+            lines_before: 0,
+            syntax: Syntax::Yaml,
+        };
         match json::ends_of_objects(body) {
             Some(ends) => pieces.extend(json_pieces(piece, ends)),
             None => pieces.push(piece),
         }
         start = end;
+    }
+    let (mut counted, mut lines) = (0, 0);
+    for piece in &mut pieces {
+        lines += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..piece.offset]).count();
+        (counted, piece.lines_before) = (piece.offset, lines);
     }
     Ok(pieces)
 }
@@ -72,6 +84,7 @@ fn json_pieces(whole: Piece<'_>, ends: Vec<usize>) -> impl Iterator<Item = Piece
             separator: if start == 0 { whole.separator } else { "" },
             body: &whole.body[start..end],
             offset: whole.offset + start,
+            lines_before: 0,
             syntax: Syntax::Json,
         })
     })

@@ -3,6 +3,7 @@
 mod cluster;
 mod corpus;
 mod docs;
+mod fidelity;
 mod filter;
 mod guards;
 mod hosts;

@@ -2,10 +2,8 @@
 - group: k8ssandra.io
   kind: K8ssandraCluster
   claims:
-    - class: spec.reaper.storageConfig.storageClassName
-      when: [spec.reaper.storageType=local]
-  # The schema still has this block, but the operator makes nothing from it.
-  notClaims: [spec.medusa.storageProperties.podStorage]
+    - class: spec.medusa.storageProperties.podStorage.storageClassName
+      size: spec.medusa.storageProperties.podStorage.size
   # The real names differ where clusterName is not a DNS label, since the operator cleans it up.
   services:
     - names: ["{spec.cassandra.clusterName}-{spec.cassandra.datacenters[].metadata.name}-service"]

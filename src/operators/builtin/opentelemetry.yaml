@@ -1,9 +1,6 @@
 # OpenTelemetry Operator
 - group: opentelemetry.io
   kind: OpenTelemetryCollector
-  claims:
-    - class: spec.volumeClaimTemplates[].spec.storageClassName
-      when: [spec.mode=statefulset]
   # A sidecar runs in other workloads' pods, perhaps in other namespaces.
   pods:
     - env: [spec.env, "spec.initContainers[].env", "spec.additionalContainers[].env"]

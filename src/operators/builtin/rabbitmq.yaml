@@ -1,20 +1,17 @@
 # RabbitMQ Cluster Operator
 - group: rabbitmq.com
   kind: RabbitmqCluster
-  # Even a cluster with no spec gets a 10Gi claim. Templates in the override replace it.
+  # Even a cluster with no spec gets a 10Gi claim.
   claims:
     - class: spec.persistence.storageClassName
       size: spec.persistence.storage
       create: true
       name: persistence
       pvcs: ["persistence-{metadata.name}-server-{#spec.replicas|1}"]
-      unless:
-        - spec.persistence.storage=0
-        - spec.override.statefulSet.spec.volumeClaimTemplates[]
+      unless: [spec.persistence.storage=0]
     - class: spec.override.statefulSet.spec.volumeClaimTemplates[].spec.storageClassName
       pvcs:
         - "{spec.override.statefulSet.spec.volumeClaimTemplates[].metadata.name}-{metadata.name}-server-{#spec.replicas|1}"
-      unless: [spec.persistence.storage=0]
   resizes: true
   # No field reaches Service {name}-nodes.
   services:

@@ -9,7 +9,7 @@
     - class: spec.storage.volumes[].class
       size: spec.storage.volumes[].size
       name: "data-{spec.storage.volumes[].id}"
-      when: [spec.storage.type=jbod, "spec.storage.volumes[].type=persistent-claim"]
+      when: ["spec.storage.volumes[].type=persistent-claim"]
   resizes: true
   # A pool's template.pod replaces the Kafka's, affinity and all, so it is never created.
   pods:

@@ -1,8 +1,12 @@
 //! Moves a custom resource's variables into the env file that its operator reads.
 
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
 use super::{Secrets, Section, config_env, is_duplicated, variables};
 use crate::config::EnvRule;
-use crate::manifest::{Field, Object, patch};
+use crate::manifest::{Field, Object, ObjectId, patch};
 use crate::operators::EnvFileRow;
 use crate::outcome::{Action, Finding, Id};
 use crate::places::SecretValue;
@@ -36,7 +40,6 @@ impl<'a> EnvFile<'a> {
 impl<'a> Section<'a> {
     pub(super) fn lift_into_file(
         &mut self,
-        view: View<'a>,
         resource: &Object,
         row: &EnvFileRow,
         rules: &[&EnvRule],
@@ -47,7 +50,7 @@ impl<'a> Section<'a> {
             return;
         };
         let mut file = EnvFile::of(resource, row, &self.secrets)
-            .and_then(|file| self.unshared(view, resource, file));
+            .and_then(|file| self.unshared(resource, file));
         let variables = variables(&env);
         let mut lifted = Vec::new();
         for (name, variable) in &variables {
@@ -97,29 +100,27 @@ impl<'a> Section<'a> {
     }
 
     /// A variable in a shared file would reach the other resource's pods too.
-    fn unshared(
-        &self,
-        view: View<'a>,
-        resource: &Object,
-        file: EnvFile<'a>,
-    ) -> Result<EnvFile<'a>, String> {
-        let uses_it = |other: &&Object| {
-            let row =
-                view.operators.row(other.identity.kind()).and_then(|row| row.env_file.as_ref());
-            let secret =
-                row.and_then(|row| self.secrets.referred_to(other, secret_name(other, row)?));
-            secret.is_some_and(|secret| secret.id == file.secret.id)
-        };
-        match view
-            .objects
-            .of_kind(resource.identity.kind())
-            .filter(|other| other.id != resource.id)
-            .find(uses_it)
+    fn unshared(&self, resource: &Object, file: EnvFile<'a>) -> Result<EnvFile<'a>, String> {
+        match self
+            .file_readers
+            .get(&file.secret.id)
+            .into_iter()
+            .flatten()
+            .find(|other| other.id != resource.id)
         {
             Some(other) => Err(format!("{} reads the same Secret", other.identity)),
             None => Ok(file),
         }
     }
+}
+
+/// The resources that read each Secret as their env file.
+pub(super) fn readers<'a>(view: View<'a>, secrets: &Secrets) -> HashMap<ObjectId, Vec<&'a Object>> {
+    let with_secret = |resource: &'a Object| {
+        let row = view.operators.row(resource.identity.kind())?.env_file.as_ref()?;
+        Some((secrets.referred_to(resource, secret_name(resource, row)?)?.id, resource))
+    };
+    view.objects.iter().filter_map(with_secret).into_group_map()
 }
 
 fn secret_name<'a>(resource: &'a Object, row: &EnvFileRow) -> Option<&'a str> {

@@ -15,7 +15,7 @@ use anyhow::Result;
 use super::View;
 use super::tally::{Tally, covering};
 use crate::config::EnvRule;
-use crate::manifest::{Field, Identity};
+use crate::manifest::{Field, Identity, Object, ObjectId};
 use crate::outcome::Outcome;
 use crate::places::pods;
 pub use checksum::{ChecksumKey, add_checksums};
@@ -25,8 +25,10 @@ pub fn lift(rules: &[EnvRule], view: View) -> Result<Outcome> {
     if rules.is_empty() {
         return Ok(Outcome::default());
     }
+    let secrets = Secrets::of(view.objects);
     let mut section = Section {
-        secrets: Secrets::of(view.objects),
+        file_readers: file::readers(view, &secrets),
+        secrets,
         made: HashMap::new(),
         tally: Tally::default(),
         outcome: Outcome::default(),
@@ -39,7 +41,7 @@ pub fn lift(rules: &[EnvRule], view: View) -> Result<Outcome> {
         if let Some(row) =
             view.operators.row(object.identity.kind()).and_then(|row| row.env_file.as_ref())
         {
-            section.lift_into_file(view, object, row, &covering(rules, object)?);
+            section.lift_into_file(object, row, &covering(rules, object)?);
         }
     }
     let Section { tally, mut outcome, .. } = section;
@@ -52,6 +54,7 @@ pub fn lift(rules: &[EnvRule], view: View) -> Result<Outcome> {
 
 struct Section<'a> {
     secrets: Secrets<'a>,
+    file_readers: HashMap<ObjectId, Vec<&'a Object>>,
     /// The workload that each Secret name has gone to.
     made: HashMap<Identity, &'a Identity>,
     tally: Tally,

@@ -1,12 +1,14 @@
 //! Against other people's real files, which are not part of this repository.
 
 mod argocd;
+mod operators;
 mod reports;
 mod streams;
 
 use std::path::PathBuf;
 use std::sync::Once;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::support::cluster::{Cluster, kubeconfig};
@@ -64,7 +66,7 @@ fn rejection(cluster: &Cluster, objects: &[Value]) -> Option<String> {
         .on(itertools::join(objects, "\n"));
     let is_complaint =
         |line: &&str| !line.starts_with("Warning:") && !line.contains("(AlreadyExists)");
-    let complaints = itertools::join(ran.stderr.lines().filter(is_complaint), "\n");
+    let complaints = ran.stderr.lines().filter(is_complaint).sorted().join("\n");
     (!complaints.is_empty()).then_some(complaints)
 }
 

@@ -49,6 +49,39 @@ fn all_rules_do_their_job_and_nothing_else() {
     }
 }
 
+#[test]
+#[ignore = "needs scripts/test"]
+fn skipping_documents_never_changes_the_output() {
+    let rules =
+        ["--namespace-label a=b", "--service-label a=b", "--storage-class fast", "--lift-env *"];
+    for ((name, input), rule) in files("UNCLOBBER_CORPUS").iter().cartesian_product(rules) {
+        let [skipping, whole] =
+            ["", "--parse-all"].map(|flag| unclobber(rule).args(flag).on(input));
+        assert!(
+            (skipping.code, skipping.stdout, skipping.stderr)
+                == (whole.code, whole.stdout, whole.stderr),
+            "{name} {rule}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn a_label_on_every_object_changes_no_other_line_and_check_is_silent() {
+    for (name, input) in files("UNCLOBBER_CORPUS") {
+        let diff =
+            configured("patches: [{merge: {metadata: {labels: {added: here}}}}]").on(&input).diff();
+        let is_unasked = |line: &&str| {
+            !line.starts_with([' ', '…', '\\'])
+                && !line.contains("added: here")
+                && !line.contains("labels:")
+        };
+        assert_eq!(diff.lines().filter(is_unasked).collect_vec(), [""; 0], "{name}");
+        let check = unclobber("check").on(&input);
+        assert_eq!(check.code, 0, "{name}: {}", check.stdout);
+    }
+}
+
 /// The objects with env as containers see it, and without the fields that the rules set.
 fn essence(objects: Vec<Value>) -> Vec<Value> {
     let is_ours =

@@ -3,6 +3,8 @@ mod env;
 mod env_file;
 mod input;
 mod namespaces;
+mod operators;
+mod patches;
 mod services;
 mod storage;
 mod stored;
