@@ -26,6 +26,10 @@ use cli::Cli;
 use commands::Verdict;
 use report::Console;
 
+/// A manifest is many small strings and maps, which this allocates faster and packs tighter.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let mut console = Console::new();
     let words: Vec<_> = std::env::args_os().collect();

@@ -127,6 +127,24 @@ pub struct Record {
     pub origin: Origin,
     pub reason: String,
     pub object: ObjectId,
+    pub effect: Effect,
+}
+
+#[derive(Debug)]
+pub enum Effect {
+    Patched(Vec<PatchOperation>),
+    Added(Value),
+    Dropped,
+}
+
+impl Record {
+    /// Such as "storage[0]: sets the class of claim data to fast".
+    pub fn explanation(&self) -> String {
+        match self.origin {
+            Origin::BuiltIn | Origin::Guard => format!("{}: {}", self.id, self.reason),
+            rule => format!("{rule}: {}", self.reason),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display)]

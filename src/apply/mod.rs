@@ -4,13 +4,14 @@ mod ownership;
 mod update;
 
 use clap::ValueEnum;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use ownership::{Manager, managers};
 pub use update::{Conflict, Fate, Update};
 
 /// How the output will be applied.
-#[derive(Debug, Clone, Copy, PartialEq, ValueEnum, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ApplierName {
     /// `kubectl apply`, and Argo CD by default

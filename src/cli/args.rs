@@ -4,16 +4,27 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 
 use super::live::LiveArgs;
 use crate::hosts::helm::Handoff;
 use crate::manifest::Glob;
 use crate::manifest::names::{AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName};
+use crate::report::Format;
+
+const EXAMPLES: &str = "\
+Examples:
+  helm template shop ./shop | unclobber init > unclobber.yaml    Start a config
+  helm template shop ./shop | unclobber plan                     See what it does
+  unclobber helm upgrade --install shop ./shop                   Deploy, with every guard on
+  unclobber --storage-class fast app.yaml | kubectl apply -f -   Filter a file
+  unclobber check --context prod --applier kubectl app.yaml      Gate a pipeline
+
+Exit codes: 0 done; 1 refused, or harm found; 2 bad usage, config or input; 3 live state unreadable";
 
 /// Changes rendered Kubernetes manifests, without clobbering what the cluster holds.
 #[derive(Parser)]
-#[command(version, args_override_self = true, args_conflicts_with_subcommands = true)]
+#[command(version, after_help = EXAMPLES, args_override_self = true, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -24,11 +35,25 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Show each change and why, as a diff. Prints no manifests
+    Plan(ReportArgs),
+
     /// Say what applying this input as it is would lose, or have rejected. Applies no rule
     Check(ReportArgs),
 
     /// Print the live objects that this input needs, for --live-file
     Snapshot(FilterArgs),
+
+    /// Print a starter config for this input
+    Init {
+        /// Files and folders to read, in order [default: stdin]
+        #[arg(value_name = "FILE")]
+        inputs: Vec<PathBuf>,
+
+        /// The namespace of objects that name none
+        #[arg(short, long, value_name = "NS")]
+        namespace: Option<NamespaceName>,
+    },
 
     /// Run Helm with the filter wired in. The filter's flags may stand among Helm's
     #[command(disable_help_flag = true)]
@@ -58,6 +83,12 @@ pub enum Command {
     /// Install a host's plugin for this binary
     #[command(subcommand)]
     Install(Host),
+
+    /// Print the config's JSON Schema, for editors
+    Schema,
+
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -68,13 +99,6 @@ pub struct ReportArgs {
 
     #[command(flatten)]
     pub filter: FilterArgs,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-    Markdown,
 }
 
 #[derive(Subcommand)]

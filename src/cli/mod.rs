@@ -5,5 +5,5 @@ mod live;
 mod parse;
 mod settings;
 
-pub use args::{ArgoCommand, Cli, Command, FilterArgs, Format, Host};
+pub use args::{ArgoCommand, Cli, Command, FilterArgs, Host};
 pub use settings::{Caller, Purpose, Settings};

@@ -1,12 +1,14 @@
 //! Words to a [`Cli`].
 
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::{CommandFactory, Parser};
 
-use super::{Cli, FilterArgs};
+use super::{Cli, Command, FilterArgs};
+use crate::suggest;
 
 impl Cli {
     /// Takes flags on either side of a command's name, as Helm and kubectl do.
@@ -24,7 +26,34 @@ impl Cli {
         {
             words[1..=index].rotate_right(1);
         }
-        Self::try_parse_from(words)
+        let cli = Self::try_parse_from(words)?;
+        // Any word is a valid file name, so clap cannot see that a command is misspelt.
+        let stray =
+            cli.filter.inputs.first().filter(|path| !path.exists()).and_then(|path| path.to_str());
+        if let Some(word) = stray.filter(|word| word.chars().all(char::is_alphabetic)) {
+            let mut command = Self::command();
+            let visible = command.get_subcommands().filter(|command| !command.is_hide_set());
+            if let Some(meant) = suggest::likely_meant(word, visible.map(clap::Command::get_name)) {
+                let message =
+                    format!("`{word}` is neither a file nor a command; did you mean `{meant}`?");
+                return Err(command.error(clap::error::ErrorKind::InvalidSubcommand, message));
+            }
+        }
+        Ok(cli)
+    }
+
+    /// The usage, if this command would otherwise wait for someone to type manifests.
+    pub fn usage_in_place_of_waiting(&self) -> Option<String> {
+        let inputs = match &self.command {
+            None => &self.filter.inputs,
+            Some(Command::Plan(args) | Command::Check(args)) => &args.filter.inputs,
+            Some(Command::Snapshot(args)) => &args.inputs,
+            Some(Command::Init { inputs, .. }) => inputs,
+            Some(_) => return None,
+        };
+        let advice = "There is no input. Pipe rendered manifests in, or name their files.";
+        (inputs.is_empty() && std::io::stdin().is_terminal())
+            .then(|| format!("{}\n{advice}", Self::command().render_help()))
     }
 
     /// The filter's flags, when they come from elsewhere than our own command line.

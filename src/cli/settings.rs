@@ -116,7 +116,10 @@ impl Settings {
             _ => ChecksumKey::for_rules(&config.env, env::var_os("UNCLOBBER_CHECKSUM_KEY"))?,
         };
         Ok(Self {
-            parse_all: args.parse_all || args.strict || live.is_some() || purpose == Purpose::Check,
+            parse_all: args.parse_all
+                || args.strict
+                || live.is_some()
+                || purpose != Purpose::Deploy,
             operators: Operators::new(std::mem::take(&mut config.operators)),
             config,
             purpose,

@@ -5,9 +5,11 @@ mod load;
 mod own_namespace;
 mod patch_body;
 mod rules;
+mod schema;
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -19,6 +21,7 @@ pub use patch_body::PatchBody;
 pub use rules::{
     Checksum, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, Rule, ServiceRule, StorageRule,
 };
+pub use schema::{KeysAsTyped, schema};
 
 /// The `apiVersion` of a config or a snapshot.
 pub const API_VERSION: &str = "unclobber/v1";
@@ -26,7 +29,7 @@ pub const API_VERSION: &str = "unclobber/v1";
 pub const FILE_NAME: &str = "unclobber.yaml";
 
 /// What unclobber changes. Sections run in the order given here; within one, a later rule wins.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Config {
     /// Optional, except under kustomize.
@@ -37,6 +40,7 @@ pub struct Config {
     _kind: Option<ConfigKind>,
     /// Optional, except under kustomize.
     #[serde(rename = "metadata")]
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
     _metadata: Option<IgnoredAny>,
     /// Flags, for kustomize's legacy plugins. kustomize passes them on.
     #[serde(rename = "argsOneLiner")]
@@ -81,7 +85,7 @@ pub struct Config {
     pub files: Vec<PathBuf>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct LiveConfig {
     /// A snapshot, or the output of `kubectl get -o yaml`.
@@ -110,13 +114,13 @@ impl Config {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 enum ApiVersion {
     #[serde(rename = "unclobber/v1")]
     V1,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 enum ConfigKind {
     Unclobber,
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -25,7 +26,7 @@ pub trait Rule {
 macro_rules! rule {
     ($(#[$attribute:meta])* pub struct $name:ident { $($fields:tt)* }) => {
         $(#[$attribute])*
-        #[derive(Debug, Default, Deserialize)]
+        #[derive(Debug, Default, Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields, rename_all = "camelCase")]
         pub struct $name {
             $($fields)*
@@ -65,9 +66,11 @@ rule! {
     pub struct PatchRule {
         /// RFC 6902 operations, except that `add` creates missing parent maps.
         #[serde(rename = "json")]
+        #[schemars(with = "Option<Vec<serde_json::Map<String, serde_json::Value>>>")]
         _json: Option<IgnoredAny>,
         /// An RFC 7386 merge patch, except that lists of named items merge by name.
         #[serde(rename = "merge")]
+        #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
         _merge: Option<IgnoredAny>,
         #[serde(skip)]
         pub body: PatchBody,
@@ -81,9 +84,11 @@ rule! {
         pub name: Option<Glob>,
         /// Labels to set. Values are taken as typed.
         #[serde(default)]
+        #[schemars(with = "super::KeysAsTyped")]
         pub labels: IndexMap<LabelKey, LabelValue>,
         /// Annotations to set. Values are taken as typed.
         #[serde(default)]
+        #[schemars(with = "super::KeysAsTyped")]
         pub annotations: IndexMap<AnnotationKey, String>,
         /// Label and annotation keys to remove, and no longer to carry over from the cluster.
         #[serde(default)]
@@ -108,9 +113,11 @@ rule! {
         pub name: Option<Glob>,
         /// Labels to set. Values are taken as typed.
         #[serde(default)]
+        #[schemars(with = "super::KeysAsTyped")]
         pub labels: IndexMap<LabelKey, LabelValue>,
         /// Annotations to set. Values are taken as typed.
         #[serde(default)]
+        #[schemars(with = "super::KeysAsTyped")]
         pub annotations: IndexMap<AnnotationKey, String>,
         /// Label and annotation keys to remove, and no longer to carry over from the cluster.
         #[serde(default)]
@@ -162,7 +169,7 @@ rule! {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Checksum {
     /// SHA-256. Anyone who can read pods can test guesses against it.

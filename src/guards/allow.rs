@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde_with::DeserializeFromStr;
 
 use super::{AFTER_CHECKSUMS, BEFORE_CHECKSUMS, stream_faults};
@@ -10,7 +11,8 @@ use crate::manifest::Identity;
 use crate::outcome::Id;
 use crate::suggest;
 
-#[derive(Debug, Clone, DeserializeFromStr)]
+#[derive(Debug, Clone, DeserializeFromStr, JsonSchema)]
+#[schemars(with = "String", inline)]
 pub struct Allow {
     id: Id,
     kind_and_name: Option<(String, String)>,

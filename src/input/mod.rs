@@ -16,8 +16,11 @@ pub use folder::{Depth, Folder, KUSTOMIZATIONS};
 
 const MOST_MIB: usize = 256;
 
-/// Reads each of `paths` in order, and stdin for `-`. In a folder, `ours` are skipped.
+/// Reads each of `paths` in order, and stdin for `-` or for none. In a folder, `ours` are skipped.
 pub fn read_paths(paths: &[PathBuf], ours: &[PathBuf]) -> Result<Vec<Source>> {
+    if paths.is_empty() {
+        return Ok(vec![read_stdin()?]);
+    }
     let mut reader = Reader::default();
     let mut sources = Vec::new();
     for path in paths {
@@ -50,11 +53,11 @@ pub fn read_file(path: &Path) -> Result<Source> {
 
 /// The objects in a file that is not passed on.
 pub fn objects_in(path: &Path) -> Result<Objects> {
-    objects_of(&[read_file(path)?])
+    objects_of(&[read_file(path)?], None)
 }
 
-pub fn objects_of(sources: &[Source]) -> Result<Objects> {
-    let mut objects = Objects::default();
+pub fn objects_of(sources: &[Source], default_namespace: Option<&str>) -> Result<Objects> {
+    let mut objects = Objects::new(default_namespace);
     Stream::load(sources, Parse::All, &mut objects, &mut Vec::new())?;
     Ok(objects)
 }

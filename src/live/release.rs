@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::Unreadable;
 use crate::manifest::{Field, Identity, Object, ObjectId, Objects};
 use crate::places::SecretValue;
-use crate::stream::{Parse, Source, Stream};
+use crate::stream::Source;
 
 const MOST_BYTES: u64 = 256 << 20;
 
@@ -83,9 +83,8 @@ pub(super) fn summarize(name: &str, mut history: Vec<Value>) -> Result<Vec<Value
 
     let unreadable = || Unreadable(format!("Helm's record of release {name} cannot be decoded"));
     let text = decode(current).ok_or_else(unreadable)?.manifest;
-    let mut objects = Objects::default();
     let manifest = [Source { name: format!("the manifest of release {name}"), text }];
-    Stream::load(&manifest, Parse::All, &mut objects, &mut Vec::new())
+    let objects = crate::input::objects_of(&manifest, None)
         .map_err(|error| Unreadable(format!("{error:#}")))?;
     let summary = Summary {
         namespace,

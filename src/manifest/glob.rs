@@ -4,9 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use glob::{MatchOptions, Pattern};
+use schemars::JsonSchema;
 use serde_with::DeserializeFromStr;
 
-#[derive(Debug, Clone, DeserializeFromStr)]
+#[derive(Debug, Clone, DeserializeFromStr, JsonSchema)]
+#[schemars(with = "String", inline)]
 pub struct Glob(Pattern);
 
 impl Glob {

@@ -5,6 +5,7 @@ mod glob;
 mod identity;
 pub mod keys;
 mod kinds;
+pub mod mask;
 pub mod names;
 mod objects;
 pub mod patch;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde_with::DeserializeFromStr;
 
 pub const LONGEST_NAME: usize = 253;
@@ -11,7 +12,8 @@ const LONGEST_LABEL: usize = 63;
 
 macro_rules! checked_text {
     ($name:ident, $is_valid:expr, $problem:literal) => {
-        #[derive(Debug, Clone, PartialEq, Eq, Hash, DeserializeFromStr)]
+        #[derive(Debug, Clone, PartialEq, Eq, Hash, DeserializeFromStr, JsonSchema)]
+        #[schemars(with = "String", inline)]
         pub struct $name(String);
 
         impl FromStr for $name {

@@ -125,6 +125,10 @@ impl Objects {
         self.all.iter().filter(|object| !object.is_dropped() && !object.is_local_config())
     }
 
+    pub fn get(&self, id: ObjectId) -> Option<&Object> {
+        self.all.get(id.0)
+    }
+
     pub fn of_kind<'a>(&'a self, kind: Kind<'a>) -> impl Iterator<Item = &'a Object> {
         self.iter().filter(move |object| object.is(kind))
     }

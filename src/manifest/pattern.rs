@@ -2,11 +2,13 @@
 
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde_with::DeserializeFromStr;
 
 use super::{Field, PointerBuf, WITHHELD};
 
-#[derive(Debug, Clone, PartialEq, DeserializeFromStr)]
+#[derive(Debug, Clone, PartialEq, DeserializeFromStr, JsonSchema)]
+#[schemars(with = "String", inline)]
 pub struct PointerPattern(PointerBuf);
 
 impl PointerPattern {

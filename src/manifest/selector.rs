@@ -2,13 +2,14 @@
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Glob, Identity, Kind, Object};
 
 /// Matches an object when every key that is given matches.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Selector {
     /// A glob on the API group, such as `apps`. The core group is `""`.
@@ -21,6 +22,7 @@ pub struct Selector {
     pub namespace: Option<Glob>,
     /// Labels that the object has, with these values.
     #[serde(default)]
+    #[schemars(with = "crate::config::KeysAsTyped")]
     pub labels: IndexMap<String, String>,
 }
 

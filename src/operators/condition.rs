@@ -2,13 +2,15 @@
 
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde_json::Value;
 use serde_with::DeserializeFromStr;
 
 use super::{FieldPath, Found};
 use crate::manifest::{Field, Quantity};
 
-#[derive(Debug, Clone, DeserializeFromStr)]
+#[derive(Debug, Clone, DeserializeFromStr, JsonSchema)]
+#[schemars(with = "String", inline)]
 pub struct Condition {
     path: FieldPath,
     /// Without one, the field must be set and not false.

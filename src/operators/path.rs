@@ -3,11 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde_with::DeserializeFromStr;
 
 use crate::manifest::Field;
 
-#[derive(Debug, Clone, PartialEq, DeserializeFromStr)]
+#[derive(Debug, Clone, PartialEq, DeserializeFromStr, JsonSchema)]
+#[schemars(with = "String", inline)]
 pub struct FieldPath(Vec<Step>);
 
 #[derive(Debug, Clone, PartialEq)]

@@ -1,5 +1,6 @@
 //! The format of the operator table, for the built-in files and users alike.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::condition::Condition;
@@ -8,7 +9,7 @@ use super::{FieldPath, Found};
 use crate::manifest::{Glob, Kind, Object};
 
 /// What is known about one kind of custom resource.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Row {
     /// The API group, such as `minio.min.io`.
@@ -42,14 +43,14 @@ pub struct Row {
     pub env_file: Option<EnvFileRow>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "true, false or a list of conditions")]
 pub enum Resizes {
     Always(bool),
     When(Vec<Condition>),
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ClaimRow {
     /// The field that names the storage class. It is set only where its parent exists.
@@ -74,7 +75,7 @@ pub struct ClaimRow {
     pub unless: Vec<Condition>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ServiceRow {
     /// The Services' names. `{PATH}` is a field's value, and `{#PATH}` each number below it.
@@ -96,7 +97,7 @@ pub struct ServiceRow {
     pub unless: Vec<Condition>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NamespaceRow {
     /// The map that becomes the Namespace's labels.
@@ -109,7 +110,7 @@ pub struct NamespaceRow {
 }
 
 /// Takes `template`, or `env` and `annotations`.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PodRow {
     /// A plain pod template.
@@ -130,7 +131,7 @@ pub struct PodRow {
     pub unless: Vec<Condition>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EnvFileRow {
     /// The list of variables.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde_with::DeserializeFromStr;
 
 use super::{FieldPath, Found};
@@ -11,7 +12,8 @@ use crate::manifest::Field;
 /// More replicas than anyone runs, so that a mistyped count cannot exhaust memory.
 const MOST_NAMES: usize = 10_000;
 
-#[derive(Debug, Clone, PartialEq, DeserializeFromStr)]
+#[derive(Debug, Clone, PartialEq, DeserializeFromStr, JsonSchema)]
+#[schemars(with = "String", inline)]
 pub struct Template(Vec<Part>);
 
 #[derive(Debug, Clone, PartialEq)]

@@ -10,7 +10,7 @@ use crate::cli::{Purpose, Settings};
 use crate::guards::{self, Allowed, stream_faults};
 use crate::live::snapshot::{Pruner, Snapshot};
 use crate::manifest::{Identity, Kind, Objects};
-use crate::outcome::{Action, Change, Finding, Id, Outcome, Record, Severity};
+use crate::outcome::{Action, Change, Effect, Finding, Id, Outcome, Record, Severity};
 use crate::rules::{View, env, helm_filename, interest, namespaces, patches, services, storage};
 use crate::stream::{Parse, Source, Stream};
 use watch::Watch;
@@ -151,24 +151,31 @@ impl<'a> Run<'a> {
     }
 
     fn apply(&mut self, Change { id, origin, reason, action }: Change) -> Result<()> {
-        let object = match action {
+        let (object, effect) = match action {
             Action::Patch(object, operations) => {
                 let result = self.objects.patch(object, operations);
-                if result
-                    .with_context(|| format!("{origin}: {}", self.objects[object].identity))?
-                    .is_empty()
-                {
+                let done = result
+                    .with_context(|| format!("{origin}: {}", self.objects[object].identity))?;
+                if done.is_empty() {
                     return Ok(());
                 }
-                object
+                (object, Effect::Patched(done))
             }
-            Action::Insert { value, before } => self.objects.insert(value, before)?,
+            Action::Insert { value, before } => {
+                (self.objects.insert(value.clone(), before)?, Effect::Added(value))
+            }
             Action::Drop(object) => {
                 self.objects.drop(object);
-                object
+                (object, Effect::Dropped)
             }
         };
-        self.records.push(Record { id, origin, reason, object });
+        // Records take as much memory as the objects, so they are kept only where they are read.
+        if self.settings.verbose
+            || self.settings.purpose == Purpose::Preview
+            || id == Id::CreatedNamespace
+        {
+            self.records.push(Record { id, origin, reason, object, effect });
+        }
         Ok(())
     }
 }

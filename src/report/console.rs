@@ -42,7 +42,7 @@ impl Console {
     }
 
     pub fn findings(&self, findings: &[Finding]) {
-        self.write(&findings.iter().map(text::finding).collect::<String>());
+        self.write(&text::findings(findings, text::Palette::Plain));
     }
 
     pub fn changes(&self, records: &[Record], objects: &Objects) {

@@ -2,10 +2,33 @@
 
 use serde_json::{Value, json};
 
+use super::plan::Plan;
+use super::text::steers_terminal;
 use crate::outcome::Finding;
 
 pub fn check(findings: &[Finding]) -> String {
-    format!("{:#}\n", json!({ "findings": Value::from_iter(findings.iter().map(finding)) }))
+    text(&json!({ "findings": Value::from_iter(findings.iter().map(finding)) }))
+}
+
+pub fn plan(plan: &Plan) -> String {
+    let changes = plan.objects.iter().flat_map(|object| {
+        let identity = object.identity;
+        object.changes.iter().map(move |(record, patch)| {
+            json!({
+                "id": record.id.to_string(),
+                "rule": record.origin.to_string(),
+                "group": identity.group,
+                "kind": identity.kind,
+                "namespace": identity.namespace,
+                "name": identity.name,
+                "reason": record.reason,
+                "patch": patch,
+            })
+        })
+    });
+    text(
+        &json!({"findings": Value::from_iter(plan.findings.iter().map(finding)), "changes": Value::from_iter(changes)}),
+    )
 }
 
 fn finding(finding: &Finding) -> Value {
@@ -20,4 +43,12 @@ fn finding(finding: &Finding) -> Value {
         "message": finding.message,
         "advice": finding.advice,
     })
+}
+
+/// JSON itself escapes only the first 32 control characters.
+fn text(value: &Value) -> String {
+    let escape = |c: char| {
+        if c != '\n' && steers_terminal(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }
+    };
+    format!("{value:#}\n").chars().map(escape).collect()
 }

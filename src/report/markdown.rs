@@ -1,17 +1,27 @@
 //! Reports to post on a pull request. A manifest's text stands only inside code blocks.
 
-use super::text;
+use super::plan::Plan;
+use super::text::{self, Palette};
 use crate::outcome::Finding;
 
-pub fn check(findings: &[Finding]) -> String {
-    format!("### unclobber check\n\n{}{}\n", self::findings(findings), text::verdict(findings))
+pub fn check(found: &[Finding]) -> String {
+    format!("### unclobber check\n\n{}\n{}", text::verdict(found), findings(found))
+}
+
+pub fn plan(plan: &Plan) -> String {
+    let objects: String = plan
+        .objects
+        .iter()
+        .map(|object| code_block("diff", &text::object_plan(object, Palette::Plain)))
+        .collect();
+    format!("### unclobber plan\n\n{}\n{}{objects}", text::summary(plan), findings(plan.findings))
 }
 
 fn findings(findings: &[Finding]) -> String {
     if findings.is_empty() {
         String::new()
     } else {
-        code_block("text", &findings.iter().map(text::finding).collect::<String>())
+        code_block("text", &text::findings(findings, Palette::Plain))
     }
 }
 
@@ -19,5 +29,5 @@ fn findings(findings: &[Finding]) -> String {
 fn code_block(language: &str, text: &str) -> String {
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat((longest_run + 1).max(3));
-    format!("{fence}{language}\n{text}{fence}\n\n")
+    format!("\n{fence}{language}\n{text}{fence}\n")
 }

@@ -1,19 +1,39 @@
-//! Findings and errors, for people and for scripts.
+//! Findings, plans and errors, for people and for scripts.
 
 mod console;
+mod diff;
 mod json;
 mod markdown;
+mod plan;
+pub mod starter;
+pub mod stdout;
 mod text;
 
-pub use console::Console;
+use clap::ValueEnum;
 
-use crate::cli::Format;
 use crate::outcome::Finding;
+pub use console::Console;
+pub use plan::Plan;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Markdown,
+}
 
 pub fn check(findings: &[Finding], format: Format) -> String {
     match format {
-        Format::Text => text::check(findings),
+        Format::Text => text::check(findings, stdout::palette()),
         Format::Json => json::check(findings),
         Format::Markdown => markdown::check(findings),
+    }
+}
+
+pub fn plan(plan: &Plan, format: Format) -> String {
+    match format {
+        Format::Text => text::plan(plan, stdout::palette()),
+        Format::Json => json::plan(plan),
+        Format::Markdown => markdown::plan(plan),
     }
 }

@@ -1,55 +1,117 @@
-//! Findings as lines of text.
+//! Findings and plans as lines of text.
 
 use std::borrow::Cow;
 
+use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
+
+use super::diff::{self, Tone};
+use super::plan::{ObjectPlan, Plan};
 use crate::manifest::Objects;
 use crate::outcome::{Finding, Record, Severity};
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Palette {
+    Plain,
+    Colour,
+}
+
+impl Palette {
+    fn line(self, style: Style, text: &str) -> String {
+        let style = if self == Self::Colour { style } else { Style::new() };
+        format!("{style}{}{style:#}\n", printable(text))
+    }
+}
+
 /// Nothing at all if there is nothing to say.
-pub fn check(findings: &[Finding]) -> String {
-    let lines: String = findings.iter().map(finding).collect();
-    if lines.is_empty() { lines } else { format!("{lines}\n{}\n", verdict(findings)) }
+pub fn check(found: &[Finding], palette: Palette) -> String {
+    if found.is_empty() {
+        String::new()
+    } else {
+        format!("{}\n{}\n", findings(found, palette), verdict(found))
+    }
+}
+
+pub fn plan(plan: &Plan, palette: Palette) -> String {
+    let found = Some(findings(plan.findings, palette)).filter(|text| !text.is_empty());
+    let objects = plan.objects.iter().map(|object| object_plan(object, palette));
+    objects.chain(found).chain([palette.line(Style::new().bold(), &summary(plan))]).join("\n")
+}
+
+pub fn object_plan(plan: &ObjectPlan, palette: Palette) -> String {
+    let style = |tone| match tone {
+        Tone::Heading => Style::new().bold(),
+        Tone::Reason => AnsiColor::Cyan.on_default(),
+        Tone::Context => Style::new(),
+        Tone::Added => AnsiColor::Green.on_default(),
+        Tone::Removed => AnsiColor::Red.on_default(),
+    };
+    diff::lines(plan).into_iter().map(|(tone, line)| palette.line(style(tone), &line)).collect()
+}
+
+pub fn summary(plan: &Plan) -> String {
+    let added = plan.objects.iter().filter(|object| object.before.is_null()).count();
+    let dropped = plan.objects.iter().filter(|object| object.after.is_null()).count();
+    let changed = plan.objects.len() - added - dropped;
+    format!(
+        "Plan: {added} to add, {changed} to change, {dropped} to drop, {} unchanged. {}",
+        plan.unchanged,
+        verdict(plan.findings)
+    )
 }
 
 pub fn verdict(findings: &[Finding]) -> String {
-    let with = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-    format!(
-        "{}, {}.",
-        count(with(Severity::Error), "error"),
-        count(with(Severity::Warning), "warning")
+    let count = |severity| {
+        let number = findings.iter().filter(|finding| finding.severity == severity).count();
+        format!("{number} {severity}{}", if number == 1 { "" } else { "s" })
+    };
+    format!("{}, {}.", count(Severity::Error), count(Severity::Warning))
+}
+
+pub fn change(record: &Record, objects: &Objects) -> String {
+    Palette::Plain.line(
+        Style::new(),
+        &format!(
+            "change[{}]: {}: {} ({})",
+            record.id, objects[record.object].identity, record.reason, record.origin
+        ),
     )
 }
 
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+pub fn findings(findings: &[Finding], palette: Palette) -> String {
+    findings.iter().map(|found| finding(found, palette)).collect()
 }
 
-pub fn change(Record { id, origin, reason, object, .. }: &Record, objects: &Objects) -> String {
-    format!(
-        "{}\n",
-        printable(&format!("change[{id}]: {}: {reason} ({origin})", objects[*object].identity))
-    )
-}
-
-pub fn finding(finding: &Finding) -> String {
-    let Finding { id, severity, object, path, message, advice } = finding;
+fn finding(
+    Finding { id, severity, object, path, message, advice }: &Finding,
+    palette: Palette,
+) -> String {
+    let colour = match severity {
+        Severity::Note => AnsiColor::Blue,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Error => AnsiColor::Red,
+    };
     let object = object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
-    let mut lines = vec![format!("{severity}[{id}]: {object}{message}")];
-    lines.extend((!path.is_root()).then(|| format!("  at {path}")));
-    lines.extend(advice.iter().map(|advice| format!("  help: {advice}")));
-    lines.iter().flat_map(|line| [printable(line), "\n".into()]).collect()
+    let details = (!path.is_root())
+        .then(|| format!("  at {path}"))
+        .into_iter()
+        .chain(advice.iter().map(|advice| format!("  help: {advice}")));
+    let headline =
+        palette.line(colour.on_default(), &format!("{severity}[{id}]: {object}{message}"));
+    details.fold(headline, |text, detail| text + &palette.line(Style::new(), &detail))
 }
 
 /// One line, with escapes for the characters that would steer a terminal.
 pub fn printable(line: &str) -> Cow<'_, str> {
-    let steers = |c: char| {
-        (c.is_control() && c != '\t')
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !line.contains(steers) {
+    if !line.contains(steers_terminal) {
         return line.into();
     }
     line.chars()
-        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
+        .map(|c| if steers_terminal(c) { c.escape_default().to_string() } else { c.to_string() })
         .collect()
+}
+
+pub fn steers_terminal(character: char) -> bool {
+    (character.is_control() && character != '\t')
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

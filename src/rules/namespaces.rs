@@ -14,6 +14,10 @@ use crate::manifest::{Glob, Identity, Kind, Object, keys};
 use crate::outcome::{Action, Id, Origin, Outcome};
 use crate::places::{KeyKind, Maps, namespace_maps};
 
+const NOT_IN_THE_RENDER: &str = "a Namespace that Helm's --create-namespace or Argo CD's \
+    CreateNamespace makes is never in the render; set its keys with `kubectl label namespace`, or \
+    let a rule with `name` and `create: true` add a Namespace that does not exist yet";
+
 /// Makes one document of those for the same Namespace: applied in turn, the last would wipe
 /// the others' keys. A hook is applied at another time, so it stays apart.
 pub fn merge_duplicates(view: View) -> Outcome {
@@ -122,11 +126,9 @@ pub fn fold_keys(rules: &[NamespaceRule], view: View) -> Result<Outcome> {
         record(&mut outcome, resource, &fold, &maps, ", since its operator rewrites the Namespace");
     }
     for rule in rules {
-        outcome.findings.extend(tally.unmatched(
-            rule,
-            "Namespace",
-            rule.name.as_ref().map(ToString::to_string),
-        ));
+        let unmatched =
+            tally.unmatched(rule, "Namespace", rule.name.as_ref().map(ToString::to_string));
+        outcome.findings.extend(unmatched.map(|finding| finding.advise(NOT_IN_THE_RENDER)));
     }
     Ok(outcome)
 }

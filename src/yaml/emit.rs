@@ -171,7 +171,7 @@ fn is_safe_unquoted(text: &str) -> bool {
         && scalar::stays_text(text)
 }
 
-fn needs_escape(character: char) -> bool {
+pub fn needs_escape(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }

@@ -8,3 +8,4 @@ mod filter;
 mod guards;
 mod hosts;
 mod support;
+mod views;

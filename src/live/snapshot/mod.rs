@@ -1,7 +1,6 @@
 //! Live state as one document that is safe to commit. Users keep these, so every later release
 //! reads this format.
 
-mod mask;
 mod prune;
 
 use std::collections::{BTreeMap, BTreeSet};

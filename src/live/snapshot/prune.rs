@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use super::mask;
 use crate::apply::managers;
 use crate::config::KeepRule;
 use crate::manifest::{
-    Field, ITEM_KEYS, Kind, Object, Objects, Pointer, PointerBuf, WITHHELD, keys,
+    Field, ITEM_KEYS, Kind, Object, Objects, Pointer, PointerBuf, Trace, WITHHELD, keys, mask,
+    patch,
 };
 use crate::operators::Operators;
 use crate::places::{self, KeyKind};
@@ -32,9 +32,9 @@ impl Pruner<'_> {
         let mut records = Objects::default();
         if let Ok(id) = records.push(object.last_applied()) {
             let record = &records[id];
-            let shared = needed.iter().map(|pointer| {
-                crate::manifest::Trace::new(&object.value, pointer, &record.value).field.pointer
-            });
+            let shared = needed
+                .iter()
+                .map(|pointer| Trace::new(&object.value, pointer, &record.value).field.pointer);
             let needed: Vec<_> = self.needed(record).into_iter().chain(shared).collect();
             pruned["metadata"]["annotations"][keys::LAST_APPLIED] =
                 reduced(record, &needed).to_string().into();
@@ -64,11 +64,9 @@ impl Pruner<'_> {
             .into_iter()
             .chain([KeyKind::Annotation.of(&root).get(keys::BETA_STORAGE_CLASS)]);
         let mut listed = identity_of(object);
-        let additions = fields
-            .filter(Field::is_set)
-            .map(|field| crate::manifest::patch::set(&field, field.value.clone()));
-        crate::manifest::patch::apply(&mut listed, additions.collect())
-            .expect("these paths lead through maps");
+        let additions =
+            fields.filter(Field::is_set).map(|field| patch::set(&field, field.value.clone()));
+        patch::apply(&mut listed, additions.collect()).expect("these paths lead through maps");
         listed
     }
 
@@ -149,6 +147,16 @@ fn reduced(object: &Object, needed: &[PointerBuf]) -> Value {
         annotations.shift_remove(keys::LAST_APPLIED);
     }
     mask::object(&mut reduced);
+    // Its injector rotates it, so a copy would go stale. It is enough that there is one.
+    for bundle in
+        places::ca_bundles(object).iter().filter(|bundle| places::holds_certificate(bundle.value))
+    {
+        bundle
+            .pointer
+            .resolve_mut(&mut reduced)
+            .into_iter()
+            .for_each(|value| *value = WITHHELD.into());
+    }
     reduced
 }
 

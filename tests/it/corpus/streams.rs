@@ -82,6 +82,38 @@ fn a_label_on_every_object_changes_no_other_line_and_check_is_silent() {
     }
 }
 
+#[test]
+#[ignore = "needs scripts/test"]
+fn init_suggests_rules_that_match_and_plan_shows_no_secret() {
+    for (name, input) in files("UNCLOBBER_CORPUS") {
+        let config = unclobber("init").on(&input).ok();
+        assert!(
+            config.lines().count() < 80 && configured(&config).on(&input).ok() == input,
+            "{name}"
+        );
+        let ran = configured(&config.replace("\n# ", "\n")).arg("plan").on(&input);
+        assert_eq!(ran.code, 0, "{name}: {}{}", ran.stdout, ran.stderr);
+
+        let output = read_by_kubectl(unclobber(FLAGS).on(&input).ok()).unwrap();
+        let ours = output
+            .iter()
+            .filter(|object| object["metadata"]["annotations"]["unclobber/env-of"].is_string());
+        let stored =
+            ours.flat_map(|secret| secret["data"].as_object().unwrap().values()).collect_vec();
+        for format in ["text", "json"] {
+            let plan = unclobber(FLAGS).args("plan -o").arg(format).on(&input).ok();
+            for value in stored.iter().filter(|value| decoded(value).len() > 8) {
+                let forms = [
+                    value.as_str().unwrap().to_owned(),
+                    format!("value: {}", decoded(value)),
+                    format!("value: {:?}", decoded(value)),
+                ];
+                assert!(!forms.iter().any(|form| plan.contains(form)), "{name}: {forms:?}");
+            }
+        }
+    }
+}
+
 /// The objects with env as containers see it, and without the fields that the rules set.
 fn essence(objects: Vec<Value>) -> Vec<Value> {
     let is_ours =

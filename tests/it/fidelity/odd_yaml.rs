@@ -103,3 +103,10 @@ fn a_second_document_behind_a_lone_carriage_return_is_refused() {
         &["silently drop"],
     );
 }
+
+#[test]
+fn a_key_behind_a_carriage_return_in_a_comment_is_not_kept_as_a_comment() {
+    let remove = configured("patches: [{json: [{op: remove, path: /v}]}]");
+    let output = remove.on("# note\rv: 1\napiVersion: v1\nkind: X\n").objects();
+    assert_eq!(output, [serde_json::json!({"apiVersion": "v1", "kind": "X"})]);
+}

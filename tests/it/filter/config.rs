@@ -49,7 +49,12 @@ fn a_config_with_no_rules_changes_no_byte() {
 
 #[test]
 fn an_unknown_key_gets_its_line_and_a_suggestion() {
-    assert_snapshot!(complaint("# ours\n---\nstorage:\n  - class: a\n    onlyunset: true\n"), @"error: unclobber.yaml, line 5, column 5: storage[0]: unknown key `onlyunset`; did you mean `onlyUnset`?");
+    assert_snapshot!(complaint("# ours\n---\nstorage:\n  - class: a\n    onlyunset: true\n"), @"
+    error: unclobber.yaml, line 5, column 5: storage[0]: unknown key `onlyunset`; did you mean `onlyUnset`?
+      |
+    5 |     onlyunset: true
+      |     ^^^^^^^^^
+    ");
 }
 
 #[test]

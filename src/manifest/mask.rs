@@ -1,8 +1,8 @@
-//! Withholds the values that must not be committed, wherever they stand.
+//! Withholds the values that must not be shown or committed, wherever they stand.
 
 use serde_json::Value;
 
-use crate::manifest::{WITHHELD, keys};
+use super::{WITHHELD, keys};
 
 /// Keys inside env settings that hold names and references, not values.
 const REFERENCES: [&str; 4] = ["name", "valueFrom", "secretRef", "configMapRef"];
@@ -21,8 +21,6 @@ pub fn object(value: &mut Value) {
             // `env: prod` is a common label.
             _ if key.ends_with("labels") || key.ends_with("selector") => {}
             _ if key.ends_with("annotations") => annotations(child),
-            // Rotated by its injector, so a copy would go stale. It is enough that there is one.
-            "cabundle" if crate::places::holds_certificate(child) => everything(child),
             "value" if has_name => everything(child),
             _ if is_env(&key) => env(child),
             _ => descend(child),

@@ -1,0 +1,115 @@
+//! What a run would change, object by object, with secrets masked.
+
+use indexmap::IndexMap;
+use json_patch::PatchOperation;
+use serde_json::Value;
+
+use crate::manifest::{
+    Field, Identity, ObjectId, Objects, PointerBuf, Trace, WITHHELD, mask, patch,
+};
+use crate::outcome::{Effect, Finding, Record};
+
+const CHANGED: &str = "<withheld, changed>";
+
+pub struct Plan<'a> {
+    pub objects: Vec<ObjectPlan<'a>>,
+    pub unchanged: usize,
+    pub findings: &'a [Finding],
+}
+
+pub struct ObjectPlan<'a> {
+    pub identity: &'a Identity,
+    /// Masked. Null for a new object.
+    pub before: Value,
+    /// Masked. Null for a dropped object.
+    pub after: Value,
+    /// Each with its patch, masked.
+    pub changes: Vec<(&'a Record, Vec<PatchOperation>)>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(
+        before: &Objects,
+        after: &'a Objects,
+        records: &'a [Record],
+        findings: &'a [Finding],
+    ) -> Self {
+        let mut by_object: IndexMap<ObjectId, Vec<&Record>> = IndexMap::new();
+        for record in records {
+            by_object.entry(record.object).or_default().push(record);
+        }
+        by_object.sort_keys();
+        let plan = |(&id, records): (&ObjectId, &Vec<&'a Record>)| {
+            let original = before.get(id).map_or(&Value::Null, |object| &object.value);
+            let mut value = original.clone();
+            let changes = records
+                .iter()
+                .map(|&record| (record, replay(&mut value, &record.effect)))
+                .collect();
+            let (before, mut masked_after) = (masked(original), masked(&value));
+            mark_hidden_changes(&mut masked_after, original, &value);
+            (*original != value).then(|| ObjectPlan {
+                identity: &after[id].identity,
+                before,
+                after: masked_after,
+                changes,
+            })
+        };
+        let objects: Vec<_> = by_object.iter().filter_map(plan).collect();
+        let touched = objects.iter().filter(|object| !object.before.is_null()).count();
+        Self { unchanged: before.iter().count().saturating_sub(touched), objects, findings }
+    }
+}
+
+fn masked(value: &Value) -> Value {
+    let mut masked = value.clone();
+    mask::object(&mut masked);
+    masked
+}
+
+/// Whether a value is secret depends on where it stands, so each is taken from the masked object.
+fn replay(value: &mut Value, effect: &Effect) -> Vec<PatchOperation> {
+    let operations = match effect {
+        Effect::Patched(operations) => operations.clone(),
+        Effect::Added(object) => vec![patch::add(PointerBuf::root(), object.clone())],
+        Effect::Dropped => {
+            let removal = patch::remove(&Field::root(value));
+            *value = Value::Null;
+            return vec![removal];
+        }
+    };
+    let replay = |mut operation: PatchOperation| {
+        patch::apply(value, vec![operation.clone()]).expect("it has been applied before");
+        if let PatchOperation::Add(json_patch::AddOperation { path, value: given })
+        | PatchOperation::Replace(json_patch::ReplaceOperation { path, value: given }) =
+            &mut operation
+        {
+            let masked = masked(value);
+            let appended = || path.parent()?.resolve(&masked).ok()?.as_array()?.last();
+            *given =
+                path.resolve(&masked).ok().or_else(appended).cloned().unwrap_or(WITHHELD.into());
+        }
+        operation
+    };
+    operations.into_iter().map(replay).collect()
+}
+
+/// Two masked values look alike, and a diff would hide that one has changed.
+fn mark_hidden_changes(masked: &mut Value, before: &Value, after: &Value) {
+    let mut changed = Vec::new();
+    let mut pending = vec![Field::root(masked)];
+    while let Some(field) = pending.pop() {
+        if *field.value == WITHHELD {
+            let old = Trace::new(after, &field.pointer, before).field;
+            changed.extend(
+                (old.is_set() && field.pointer.resolve(after) != Ok(old.value))
+                    .then_some(field.pointer),
+            );
+        } else {
+            pending.extend(field.children());
+        }
+    }
+    for pointer in changed {
+        pointer.resolve_mut(masked).into_iter().for_each(|value| *value = CHANGED.into());
+    }
+}

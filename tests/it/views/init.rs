@@ -1,0 +1,68 @@
+use insta::assert_snapshot;
+
+use crate::support::*;
+
+#[test]
+fn it_suggests_and_changes_nothing_until_told() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: redis}\ndata: {redis-password: aHVzaA==, user: YQ==}\n".to_owned();
+    let input =
+        [testdata("shop.yaml"), testdata("operators/percona-mongodb.yaml"), secret].join("---\n");
+    let config = unclobber("init").on(&input).ok();
+    assert_snapshot!(config, @"
+    ## Nothing changes until you uncomment a rule. Then see what it does with `unclobber plan`.
+    apiVersion: unclobber/v1
+    kind: Unclobber
+    metadata: {name: unclobber}
+
+    ## Resources of known operators. The rules reach into these too:
+    ##   PerconaServerMongoDB orchard/ledger (psmdb.percona.com)
+
+    ## Namespaces. Applying them can wipe keys that you set elsewhere, so name those here:
+    ##   shop
+    # namespaces:
+    #   - name: shop
+    #     labels: {example.com/team: platform}
+
+    ## Services that operators will make:
+    ##   ledger-mongos
+    # services:
+    #   - name: ledger-mongos
+    #     annotations: {example.com/team: platform}
+
+    ## Claims and their classes. An existing claim cannot change its class:
+    ##   data in StatefulSet shop/db: (unset)
+    ##   mongod-data in PerconaServerMongoDB orchard/ledger: custom
+    ##   mongod-data in PerconaServerMongoDB orchard/ledger: (unset)
+    # storage:
+    #   - class: custom
+    #     onlyUnset: true
+
+    ## Literal variables that look secret:
+    ##   POSTGRES_PASSWORD
+    # env:
+    #   - lift: [POSTGRES_PASSWORD]
+    #     # checksum: keyed  # so that no one can test guesses; needs $UNCLOBBER_CHECKSUM_KEY
+
+    ## Secrets to pin, if the chart makes them anew at each render. This needs live state:
+    ##   Secret redis
+    # keep:
+    #   - select: {kind: Secret, name: redis}
+    #     paths: [/data/redis-password]
+    ");
+    assert_eq!(configured(&config).on(&input).ok(), input);
+    let uncommented = config.replace("\n# ", "\n").replace("# checksum", "checksum");
+    let plan =
+        configured(&uncommented).arg("plan").env("UNCLOBBER_CHECKSUM_KEY", "k").on(&input).ok();
+    assert_mentions(
+        &plan,
+        &["namespaces[0]", "services[0]", "storage[0]", "env[0]", "warning[kept-value]"],
+    );
+}
+
+#[test]
+fn a_name_cannot_become_a_rule() {
+    let input = "apiVersion: v1\nkind: Namespace\nmetadata: {name: \"a\\nstorage: [{class: x}]\\u2028env: [{lift: [A]}]\\e\"}\n";
+    let config = unclobber("init").on(input).ok();
+    assert!(!config.contains('\u{1b}'));
+    assert_eq!(configured(&config).on(input).ok(), input);
+}
