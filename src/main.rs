@@ -4,6 +4,7 @@ mod apply;
 mod cli;
 mod commands;
 mod config;
+mod environment;
 mod guards;
 mod hosts;
 mod input;
@@ -31,7 +32,10 @@ use report::Console;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let mut console = Console::new();
+    let mut console = Console::default();
+    if hosts::helm::hides_stderr() {
+        console.bypass_stderr();
+    }
     let words: Vec<_> = std::env::args_os().collect();
     let verdict = match Cli::from_words(words.clone()) {
         Ok(cli) => commands::run(cli, &mut console),

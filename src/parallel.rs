@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-const WORTHWHILE_BYTES: usize = 48 << 10;
+const WORTHWHILE_BYTES: usize = 24 << 10;
 const MOST_THREADS: usize = 4;
 /// As for the main thread: enough for the deepest document that the reader takes.
 const STACK_BYTES: usize = 8 << 20;
@@ -17,7 +17,7 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     })?
 });
 
-/// `work` on each item, in order. `bytes` is how much text that is in all.
+/// `work` on each item, in order. `bytes` is the cost of it all, as text to read.
 pub fn map<T: Sync, R: Send>(
     items: &[T],
     bytes: usize,

@@ -8,8 +8,8 @@ use anyhow::{Result, bail, ensure};
 use super::args::{FilterArgs, RuleArgs};
 use crate::apply::{Applier, Tool};
 use crate::config::{self, Config, EnvRule, NamespaceRule, ServiceRule, StorageRule};
+use crate::environment;
 use crate::hosts::helm::Deployment;
-use crate::hosts::path_from_env;
 use crate::input::Folder;
 use crate::live::{Connection, Location};
 use crate::operators::Operators;
@@ -61,7 +61,6 @@ impl Settings {
         let mut config = config.unwrap_or_default();
         let allow_unmatched = args.rules.allow_unmatched;
         let has_rule_flags = add_flag_rules(&mut config, args.rules);
-        let is_wrapped = matches!(caller, Caller::HelmWrapper(_));
         let (live, applier) = match caller {
             Caller::User => {
                 (args.live.location(&config.live)?, args.live.applier(&config.live, Tool::Kubectl)?)
@@ -98,7 +97,7 @@ impl Settings {
                 config::FILE_NAME
             ),
         }
-        let is_blind = live.is_none() && !is_wrapped && purpose != Purpose::Check;
+        let is_blind = live.is_none() && purpose != Purpose::Check;
         if let Some(rule) =
             config.namespaces.iter().find(|rule| is_blind && rule.create && rule.from.is_none())
         {
@@ -146,7 +145,7 @@ impl FilterArgs {
                 bail!("--config would drop the rules that kustomize passed; keep them in one place")
             }
             (None, Some(config)) => return Ok(Some(config)),
-            (flag, _) => flag.or_else(|| path_from_env("UNCLOBBER_CONFIG")).or_else(default),
+            (flag, _) => flag.or_else(|| environment::path("UNCLOBBER_CONFIG")).or_else(default),
         };
         path.map(|path| Config::load(&path, &Folder::default())).transpose()
     }

@@ -1,10 +1,10 @@
 //! `bound-claim`: an existing PVC keeps its class and volume, and can only grow.
 
-use super::claim_template::{restore, restore_class};
+use super::claim_template::{Resize, restore, restore_class};
 use super::{Hazard, Judgement, Scene, migration};
 use crate::apply::Update;
 use crate::live::{Halt, Query};
-use crate::manifest::{Kind, Object, Quantity};
+use crate::manifest::{Kind, Object};
 use crate::outcome::{Finding, Id, Severity};
 use crate::places::{Claim, Class};
 
@@ -69,15 +69,13 @@ fn size(
     live: &Claim,
 ) -> Result<Option<Hazard>, Halt> {
     let object = update.object;
-    let (Some(old), Some(new)) = (Quantity::of(&live.size), Quantity::of(&claim.size)) else {
+    let Some(Resize { old, new, grows, .. }) = Resize::between(live, claim) else {
         return Ok(None);
     };
-    let [old_text, new_text] =
-        [&live.size, &claim.size].map(|size| size.text().unwrap_or_default());
     let harm = |what: String| Finding::error(Id::BoundClaim, what).at(object, &claim.size);
-    if new < old {
-        let harm = harm(format!("it cannot shrink from {old_text} to {new_text}"))
-            .advise(format!("set the size to {old_text}"));
+    if !grows {
+        let harm = harm(format!("it cannot shrink from {old} to {new}"))
+            .advise(format!("set the size to {old}"));
         return Ok(Some(Hazard::mendable(
             harm,
             object,
@@ -86,10 +84,10 @@ fn size(
             Severity::Warning,
         )));
     }
-    let obstacle = if new > old { obstacle_to_growth(scene, update.live, live)? } else { None };
+    let obstacle = obstacle_to_growth(scene, update.live, live)?;
     Ok(obstacle.map(|why| {
-        harm(format!("it cannot grow to {new_text}, since {why}"))
-            .advise(format!("set the size back to {old_text}"))
+        harm(format!("it cannot grow to {new}, since {why}"))
+            .advise(format!("set the size back to {old}"))
             .into()
     }))
 }

@@ -64,6 +64,26 @@ pub fn restore(update: &Update, field: &Field) -> Option<PatchOperation> {
     }
 }
 
+/// A claim's live size and its new one, where the two differ.
+pub struct Resize {
+    pub old: String,
+    pub new: String,
+    pub amount: Quantity,
+    pub grows: bool,
+}
+
+impl Resize {
+    pub fn between(live: &Claim, claim: &Claim) -> Option<Self> {
+        let (old, amount) = (Quantity::of(&live.size)?, Quantity::of(&claim.size)?);
+        (old != amount).then_some(Self {
+            old: live.size.text()?,
+            new: claim.size.text()?,
+            amount,
+            grows: amount > old,
+        })
+    }
+}
+
 fn other_list(update: &Update) -> Option<Finding> {
     let list = update.object.root().at("spec.volumeClaimTemplates");
     let names = |list: &Value| {
@@ -150,24 +170,20 @@ fn size(
     live: &Claim,
 ) -> Result<Option<Hazard>, Halt> {
     let object = update.object;
-    let (Some(old), Some(new)) = (Quantity::of(&live.size), Quantity::of(&claim.size)) else {
+    let Some(Resize { old, new, amount, grows }) = Resize::between(live, claim) else {
         return Ok(None);
     };
     let is_resized =
         scene.view.operators.row(object.identity.kind()).is_some_and(|row| row.resizes(object));
-    if old == new || (new > old && is_resized) || update.fate(&claim.size.pointer) == Fate::Stays {
+    if (grows && is_resized) || update.fate(&claim.size.pointer) == Fate::Stays {
         return Ok(None);
     }
-    let [old_text, new_text] =
-        [&live.size, &claim.size].map(|size| size.text().unwrap_or_default());
-    let message = format!(
-        "the size of claim template {} cannot change from {old_text} to {new_text}",
-        claim.name
-    );
+    let message =
+        format!("the size of claim template {} cannot change from {old} to {new}", claim.name);
     let harm = Finding::error(Id::ClaimTemplate, message).at(object, &claim.size);
-    if new < old {
+    if !grows {
         return Ok(Some(
-            harm.advise(format!("a volume cannot shrink; set the size back to {old_text}")).into(),
+            harm.advise(format!("a volume cannot shrink; set the size back to {old}")).into(),
         ));
     }
     let mut pvcs = Vec::new();
@@ -180,7 +196,7 @@ fn size(
         );
     }
     let is_small = |pvc: &&&Object| {
-        Quantity::of(&pvc.root().at("spec.resources.requests.storage")) < Some(new)
+        Quantity::of(&pvc.root().at("spec.resources.requests.storage")) < Some(amount)
     };
     let small = pvcs.iter().filter(is_small).map(|pvc| &pvc.identity.name).join(", ");
     Ok(Some(if pvcs.is_empty() || !small.is_empty() {
@@ -189,12 +205,11 @@ fn size(
         } else {
             harm.advise(format!("these PVCs are still smaller: {small}"))
         };
-        migration::to_a_larger_size(harm, object, &new_text).into()
+        migration::to_a_larger_size(harm, object, &new).into()
     } else {
         let keep = [patch::set(&claim.size, live.size.value.clone())];
-        let how = format!(
-            "keeps {old_text}, since every PVC has been grown; a new replica will get {old_text}"
-        );
+        let how =
+            format!("keeps {old}, since every PVC has been grown; a new replica will get {old}");
         Hazard::mendable(harm, object, keep, how, Severity::Note)
     }))
 }

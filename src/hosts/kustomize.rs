@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::{home, link_to_self, path_from_env};
+use super::link_to_self;
 use crate::config::{self, Config};
+use crate::environment::{self, home};
 use crate::input::{self, Folder};
 use crate::manifest::Field;
 use crate::outcome::{Finding, Id};
@@ -76,11 +77,11 @@ pub fn install() -> Result<PathBuf> {
 /// kustomize takes the first of these that exists. Making an earlier one would hide the
 /// plugins in a later one, unless the user has named it.
 fn plugin_root() -> Result<PathBuf> {
-    if let Some(named) = path_from_env("KUSTOMIZE_PLUGIN_HOME") {
+    if let Some(named) = environment::path("KUSTOMIZE_PLUGIN_HOME") {
         return Ok(named);
     }
     let bases =
-        path_from_env("XDG_CONFIG_HOME").into_iter().chain([home()?.join(".config"), home()?]);
+        environment::path("XDG_CONFIG_HOME").into_iter().chain([home()?.join(".config"), home()?]);
     let roots: Vec<_> = bases.map(|base| base.join("kustomize/plugin")).collect();
     Ok(roots.iter().find(|root| root.is_dir()).unwrap_or(&roots[0]).clone())
 }

@@ -4,19 +4,10 @@ pub mod argocd;
 pub mod helm;
 pub mod kustomize;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, fs, io};
 
 use anyhow::{Context, Result};
-
-/// A variable that is set and not empty.
-pub fn path_from_env(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-fn home() -> Result<PathBuf> {
-    env::home_dir().context("there is no home folder; set $HOME")
-}
 
 /// Makes `path` run this binary. A link follows upgrades; Windows gets a copy.
 fn link_to_self(path: &Path) -> Result<()> {

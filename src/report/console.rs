@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::text;
-use crate::hosts::{helm, path_from_env};
+use crate::environment;
 use crate::manifest::Objects;
 use crate::outcome::{Finding, Record};
 
+#[derive(Default)]
 pub struct Console {
     /// Takes the place of a stderr that Helm would drop.
     stand_in: Option<File>,
@@ -18,14 +19,12 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new() -> Self {
-        let terminal = || {
-            File::options()
-                .write(true)
-                .open(if cfg!(windows) { "CONOUT$" } else { "/dev/tty" })
-                .ok()
-        };
-        Self { stand_in: helm::hides_stderr().then(terminal).flatten(), log: None }
+    /// Writes to the terminal, if there is one, in place of stderr.
+    pub fn bypass_stderr(&mut self) {
+        self.stand_in = File::options()
+            .write(true)
+            .open(if cfg!(windows) { "CONOUT$" } else { "/dev/tty" })
+            .ok();
     }
 
     /// Writes to the file that `unclobber helm` shows, in place of stderr.
@@ -36,7 +35,7 @@ impl Console {
 
     /// Also appends to the file that `flag` or the environment names, if either does.
     pub fn log_to(&mut self, flag: Option<&Path>) -> Result<()> {
-        let path = flag.map(PathBuf::from).or_else(|| path_from_env("UNCLOBBER_LOG_FILE"));
+        let path = flag.map(PathBuf::from).or_else(|| environment::path("UNCLOBBER_LOG_FILE"));
         self.log = path.as_deref().map(append_to).transpose()?;
         Ok(())
     }

@@ -12,6 +12,9 @@ use crate::outcome::{Finding, Id};
 use crate::parallel;
 use crate::yaml::{self, BOM, Edited, Method, Syntax};
 
+/// Editing a document costs about as much as reading it this many times.
+const READS_AN_EDIT: usize = 5;
+
 /// A document on its way out.
 struct Part<'a> {
     separator: &'a str,
@@ -33,14 +36,14 @@ impl<'a> Stream<'a> {
             self.documents.first().is_some_and(|d| d.place.source.text.starts_with(BOM));
         let mut output = Output::new(syntax, if starts_with_mark { BOM } else { "" });
         let is_touched = |document: &&Document| matches!(&document.content, Content::Objects(read) if read.tree.is_touched(objects));
-        let bytes = self
+        let bytes: usize = self
             .documents
             .iter()
             .filter(is_touched)
             .map(|document| document.place.piece.body.len())
             .sum();
         let numbered: Vec<_> = self.documents.iter().enumerate().collect();
-        let rendered = parallel::map(&numbered, bytes, |(index, document)| {
+        let rendered = parallel::map(&numbered, bytes * READS_AN_EDIT, |(index, document)| {
             document.render(objects, if *index == 0 { &first } else { &[] }, syntax)
         });
         for (document, parts) in self.documents.iter().zip(rendered) {
@@ -159,7 +162,7 @@ fn edit_item_by_item(text: &str, read: &Read, objects: &Objects) -> Option<Strin
         .iter()
         .zip(cuts.iter().tuple_windows().map(|(&start, &end)| &text[start..end]))
         .collect();
-    let edited = parallel::map(&pieces, text.len(), |&(item, text)| {
+    let edited = parallel::map(&pieces, text.len() * READS_AN_EDIT, |&(item, text)| {
         if !item.is_touched(objects) {
             return Some(Cow::Borrowed(text));
         }

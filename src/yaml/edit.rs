@@ -77,7 +77,8 @@ pub fn rewrite(model: &str, syntax: Syntax, wanted: &Value) -> Result<String, Er
         Syntax::Json => json::format_like(model, wanted),
         Syntax::Yaml => {
             let is_one_line = |text: &str| !text.trim_end().contains(emit::needs_escape);
-            let is_comment = |line: &&str| line.starts_with('#') && line.ends_with('\n') && is_one_line(line);
+            let is_comment =
+                |line: &&str| line.starts_with('#') && line.ends_with('\n') && is_one_line(line);
             let comments: String = model.split_inclusive('\n').take_while(is_comment).collect();
             comments + &emit::block(wanted).replace('\n', newline_of(model))
         }

@@ -22,6 +22,10 @@ pub enum Problem {
     TextAfterSeparator,
     #[error("kubectl would silently drop everything from here on; put a `---` line before it")]
     TextAfterEnd,
+    #[error(
+        "lines end in a lone CR, so kubectl would silently drop the documents from here on; save the file with LF or CRLF"
+    )]
+    LoneCarriageReturn,
     #[error("an alias names no anchor above it; quote a value that starts with `*`")]
     UnknownAlias,
     #[error("a key must be text, a number or a boolean; quote it")]

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use rowan::ast::AstNode;
 use serde_json::{Map, Value};
 use similar::Algorithm;
 use yaml_edit::{Document, Mapping, MappingEntry, Sequence, YamlFile, YamlNode};
@@ -46,7 +47,8 @@ impl Reconciler {
         let mut reconciler =
             Self { layout, merges, literals: Vec::new(), newline: newline_of(text) };
         let Step::Done = reconciler.node(&root(&file)?, current, wanted)? else { return None };
-        Some(splice(file.to_string(), reconciler.literals))
+        // The green tree prints ten times as fast as the one that can be edited.
+        Some(splice(file.syntax().green().to_string(), reconciler.literals))
     }
 
     fn node(&mut self, node: &YamlNode, current: &Value, wanted: &Value) -> Option<Step> {

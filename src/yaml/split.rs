@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use super::emit::needs_escape;
 use super::glance::is_filler;
 use super::{BOM, Error, Problem, Syntax, json};
 
@@ -30,13 +31,16 @@ impl<'a> Piece<'a> {
         self.body
             .lines()
             .take_while(|line| line.is_empty() || line.starts_with('#'))
-            .find_map(|line| line.strip_prefix("# Source: "))
+            .find_map(|line| line.strip_prefix("# Source: ")?.split(needs_escape).next())
     }
 }
 
 /// Splits at every line that starts with `---`, even inside quotes, and between concatenated
 /// JSON objects. A byte order mark at the very start is in no piece.
 pub fn split(text: &str) -> Result<Vec<Piece<'_>>, Error> {
+    if let Some(offset) = memmem::find(text.as_bytes(), b"\r---") {
+        return Err(Problem::LoneCarriageReturn.at(offset));
+    }
     let later_cuts = memmem::find_iter(text.as_bytes(), "\n---").map(|newline| newline + 1);
     let mut pieces = Vec::new();
     let mut start = if text.starts_with(BOM) { BOM.len() } else { 0 };

@@ -28,7 +28,7 @@ enum Major {
 
 impl Helm {
     pub fn find() -> Self {
-        Self(super::path_from_env("HELM_BIN").map_or_else(|| "helm".into(), Into::into))
+        Self(crate::environment::path("HELM_BIN").map_or_else(|| "helm".into(), Into::into))
     }
 
     pub fn command(&self) -> Command {

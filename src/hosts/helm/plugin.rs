@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::{Helm, Major};
-use crate::hosts::{home, link_to_self, path_from_env};
+use crate::environment::{self, home};
+use crate::hosts::link_to_self;
 use crate::report::Console;
 
 pub const NAME: &str = "unclobber";
@@ -50,18 +51,18 @@ pub fn write(folder: &Path, name: &str) -> Result<()> {
 /// Where Helm looks first, worked out as Helm does, since it may not be installed yet.
 fn plugins_folder() -> Result<PathBuf> {
     if let Some(first) =
-        path_from_env("HELM_PLUGINS").and_then(|list| env::split_paths(&list).next())
+        environment::path("HELM_PLUGINS").and_then(|list| env::split_paths(&list).next())
     {
         return Ok(first);
     }
     let system_data = || match env::consts::OS {
         "macos" => Ok(home()?.join("Library")),
-        "windows" => path_from_env("APPDATA").context("%APPDATA% is not set"),
+        "windows" => environment::path("APPDATA").context("%APPDATA% is not set"),
         _ => Ok(home()?.join(".local/share")),
     };
-    let data = match path_from_env("HELM_DATA_HOME") {
+    let data = match environment::path("HELM_DATA_HOME") {
         Some(data) => data,
-        None => path_from_env("XDG_DATA_HOME").map_or_else(system_data, Ok)?.join("helm"),
+        None => environment::path("XDG_DATA_HOME").map_or_else(system_data, Ok)?.join("helm"),
     };
     Ok(data.join("plugins"))
 }

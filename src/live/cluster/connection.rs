@@ -66,7 +66,7 @@ impl Connection {
         if let Some(path) = &self.kubeconfig {
             return Kubeconfig::read_from(path).map_err(explain);
         }
-        let paths = match crate::hosts::path_from_env("KUBECONFIG") {
+        let paths = match crate::environment::path("KUBECONFIG") {
             Some(list) => std::env::split_paths(&list).collect(),
             None => Vec::from_iter(std::env::home_dir().map(|home| home.join(".kube/config"))),
         };

@@ -57,3 +57,9 @@ fn a_json_escape_that_yaml_lacks_survives_among_yaml() {
         &["v: \"a/b 😀\"\n"],
     );
 }
+
+#[test]
+fn lone_carriage_returns_do_not_turn_the_whole_file_into_a_templates_name() {
+    let message = configured("{}").on("# Source: a.yaml\rkind: Secret\rhush: a: b\r").fails(2);
+    assert!(message.contains("(from a.yaml)") && !message.contains("hush"), "{message}");
+}

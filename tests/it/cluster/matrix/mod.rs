@@ -32,6 +32,8 @@ struct Case {
     /// Where the filter refuses; in the other harmful cells it mends.
     refuses: &'static [Applier],
     appliers: &'static [Applier],
+    /// What applied `before`, if the user is switching appliers.
+    earlier: Option<Applier>,
     before: String,
     /// kubectl commands, by people and controllers, between the two applies.
     meddling: &'static [&'static str],
@@ -50,6 +52,7 @@ impl Case {
             harms: &[],
             refuses: &[],
             appliers: ALL,
+            earlier: None,
             before,
             meddling: &[],
             after,
@@ -137,7 +140,10 @@ struct Cell {
 
 impl Cell {
     fn prepared(case: &Case, applier: Applier) -> Self {
-        let cell = Self { cluster: Cluster::new("cell").with_classes(), applier };
+        let cell = Self {
+            cluster: Cluster::new("cell").with_classes(),
+            applier: case.earlier.unwrap_or(applier),
+        };
         cell.cluster
             .sandbox
             .write("chart/Chart.yaml", "apiVersion: v2\nname: chart\nversion: 0.1.0\n");
@@ -148,7 +154,7 @@ impl Cell {
             let (args, stdin) = step.split_once('\n').unwrap_or((&step, ""));
             cell.cluster.kubectl(args).on(stdin).ok();
         }
-        cell
+        Self { applier, ..cell }
     }
 
     fn fill(&self, text: &str) -> String {

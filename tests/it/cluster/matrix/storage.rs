@@ -65,6 +65,13 @@ cases! {
         harms: &[],
         ..template_change(stateful_set("name: data", "", "1Gi"), upgraded("name: data, labels: {}", "null, volumeMode: Filesystem", "1024Mi"))
     };
+    an_unchanged_template_while_switching_to_server_side: Case {
+        harms: &[ServerSide],
+        refuses: ALL,
+        appliers: &[ServerSide],
+        earlier: Some(Kubectl),
+        ..Case::new("field-conflict", stateful_set("name: data", "slow", "1Gi"), stateful_set("name: data", "slow", "1Gi"))
+    };
     a_pvcs_class: Case {
         harms: ALL,
         meddling: &[VOLUME, BIND, AWAIT_BOUND],

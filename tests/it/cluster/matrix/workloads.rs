@@ -53,6 +53,17 @@ cases! {
         meddling: &["create secret generic s --from-literal A=hush", "set env deployment/db --from secret/s"],
         ..Case::new("env-source", deployment("", ""), deployment("", "env: [{name: A, value: hush}]"))
     };
+    a_value_lifted_while_switching_to_server_side: Case {
+        harms: &[ServerSide],
+        appliers: &[ServerSide],
+        earlier: Some(Kubectl),
+        ..Case::new("env-source", deployment("", "env: [{name: A, value: hush}]"), lifted())
+    };
+    a_change_while_switching_to_server_side: Case {
+        appliers: &[ServerSide],
+        earlier: Some(Kubectl),
+        ..Case::new("", deployment("replicas: 2", "args: [a]"), deployment("replicas: 3", "args: [b]"))
+    };
     someone_elses_secret: Case {
         harms: ALL,
         refuses: ALL,
