@@ -6,6 +6,7 @@ use crate::cli::{Caller, Cli, FilterArgs, Purpose, Settings};
 use crate::hosts::helm::Handoff;
 use crate::hosts::{argocd, kustomize};
 use crate::input;
+use crate::outcome::Finding;
 use crate::pipeline::Run;
 use crate::report::Console;
 use crate::stream::Source;
@@ -14,6 +15,8 @@ use crate::stream::Source;
 pub struct Job {
     sources: Vec<Source>,
     pub settings: Settings,
+    /// About a config that the host passed in.
+    findings: Vec<Finding>,
 }
 
 impl Job {
@@ -32,14 +35,14 @@ impl Job {
         let from_host = legacy_config.or_else(|| kustomize::function_config(stdin.as_ref()?));
         let from_host =
             from_host.map(|source| kustomize::parse_config(&source, &mut findings)).transpose()?;
-        console.findings(&findings);
+
         let config = args.config(from_host)?;
         let settings = Settings::new(args, config, purpose, caller)?;
         let sources = stdin.map_or_else(
             || input::read_paths(&inputs, &settings.config.files),
             |stdin| Ok(vec![stdin]),
         )?;
-        Ok(Self { sources, settings })
+        Ok(Self { sources, settings, findings })
     }
 
     pub fn from_wrapper(console: &mut Console) -> Result<Self> {
@@ -58,10 +61,12 @@ impl Job {
         let app = argocd::App::from_env()?;
         let settings =
             Settings::new(app.filter_args()?, app.config()?, Purpose::Deploy, Caller::ArgoCd)?;
-        Ok(Self { sources: app.render(&settings.config, console)?, settings })
+        Ok(Self { sources: app.render(&settings.config, console)?, settings, findings: Vec::new() })
     }
 
     pub fn read(&self) -> Result<Run<'_>> {
-        Run::read(&self.sources, &self.settings)
+        let mut run = Run::read(&self.sources, &self.settings)?;
+        run.findings.extend(self.findings.iter().cloned());
+        Ok(run)
     }
 }

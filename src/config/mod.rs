@@ -21,7 +21,7 @@ pub use patch_body::PatchBody;
 pub use rules::{
     Checksum, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, Rule, ServiceRule, StorageRule,
 };
-pub use schema::{KeysAsTyped, schema};
+pub use schema::schema;
 
 /// The `apiVersion` of a config or a snapshot.
 pub const API_VERSION: &str = "unclobber/v1";

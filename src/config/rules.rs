@@ -84,11 +84,11 @@ rule! {
         pub name: Option<Glob>,
         /// Labels to set. Values are taken as typed.
         #[serde(default)]
-        #[schemars(with = "super::KeysAsTyped")]
+        #[schemars(with = "crate::manifest::KeysAsTyped")]
         pub labels: IndexMap<LabelKey, LabelValue>,
         /// Annotations to set. Values are taken as typed.
         #[serde(default)]
-        #[schemars(with = "super::KeysAsTyped")]
+        #[schemars(with = "crate::manifest::KeysAsTyped")]
         pub annotations: IndexMap<AnnotationKey, String>,
         /// Label and annotation keys to remove, and no longer to carry over from the cluster.
         #[serde(default)]
@@ -113,11 +113,11 @@ rule! {
         pub name: Option<Glob>,
         /// Labels to set. Values are taken as typed.
         #[serde(default)]
-        #[schemars(with = "super::KeysAsTyped")]
+        #[schemars(with = "crate::manifest::KeysAsTyped")]
         pub labels: IndexMap<LabelKey, LabelValue>,
         /// Annotations to set. Values are taken as typed.
         #[serde(default)]
-        #[schemars(with = "super::KeysAsTyped")]
+        #[schemars(with = "crate::manifest::KeysAsTyped")]
         pub annotations: IndexMap<AnnotationKey, String>,
         /// Label and annotation keys to remove, and no longer to carry over from the cluster.
         #[serde(default)]

@@ -1,6 +1,6 @@
 //! `bound-claim`: an existing PVC keeps its class and volume, and can only grow.
 
-use super::claim_template::{Resize, restore, restore_class};
+use super::live_claim::{Resize, restore, restore_class};
 use super::{Hazard, Judgement, Scene, migration};
 use crate::apply::Update;
 use crate::live::{Halt, Query};

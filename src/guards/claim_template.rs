@@ -2,9 +2,9 @@
 //! then fails or ignores it.
 
 use itertools::Itertools;
-use json_patch::PatchOperation;
 use serde_json::Value;
 
+use super::live_claim::{Resize, live_version, restore, restore_class};
 use super::{Hazard, Judgement, Scene, migration};
 use crate::apply::{Fate, Update};
 use crate::live::{Halt, Query};
@@ -23,10 +23,10 @@ pub fn judge(scene: &Scene, object: &Object) -> Judgement {
     if is_stateful_set && let Some(refusal) = other_list(&update) {
         return Ok(vec![refusal.into()]);
     }
-    let live_claims = claims(update.live, scene.view.operators);
+
     let mut hazards = Vec::new();
     for claim in &templates {
-        let Some(live) = live_version(&update, claim, &live_claims)? else { continue };
+        let Some(live) = &live_version(scene, &update, claim)? else { continue };
         hazards.extend(class(&update, claim, live));
         hazards.extend(metadata(&update, claim, live)?);
         hazards.extend(size(scene, &update, claim, live)?);
@@ -35,53 +35,6 @@ pub fn judge(scene: &Scene, object: &Object) -> Judgement {
         }
     }
     Ok(hazards)
-}
-
-/// The claim at the same place in the live object, if there is one.
-pub fn live_version<'a, 'b>(
-    update: &Update,
-    claim: &Claim,
-    live_claims: &'b [Claim<'a>],
-) -> Result<Option<&'b Claim<'a>>, Halt> {
-    let class = Halt::unless_known(update.live, update.live_at(&claim.class_field.pointer).field)?;
-    Ok(live_claims.iter().find(|live| live.class_field.pointer == class.pointer))
-}
-
-/// Puts the live class back into each field that could name one.
-pub fn restore_class(update: &Update, claim: &Claim) -> Vec<PatchOperation> {
-    let fields = claim.possible_class_fields().into_iter();
-    fields.filter_map(|field| restore(update, &field)).collect()
-}
-
-pub fn restore(update: &Update, field: &Field) -> Option<PatchOperation> {
-    let live = update.live_at(&field.pointer).field;
-    if update.after(&field.pointer) == live.value {
-        None
-    } else if live.is_set() {
-        Some(patch::set(field, live.value.clone()))
-    } else {
-        Some(patch::remove(field))
-    }
-}
-
-/// A claim's live size and its new one, where the two differ.
-pub struct Resize {
-    pub old: String,
-    pub new: String,
-    pub amount: Quantity,
-    pub grows: bool,
-}
-
-impl Resize {
-    pub fn between(live: &Claim, claim: &Claim) -> Option<Self> {
-        let (old, amount) = (Quantity::of(&live.size)?, Quantity::of(&claim.size)?);
-        (old != amount).then_some(Self {
-            old: live.size.text()?,
-            new: claim.size.text()?,
-            amount,
-            grows: amount > old,
-        })
-    }
 }
 
 fn other_list(update: &Update) -> Option<Finding> {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::claim_template::live_version;
+use super::live_claim::live_version;
 use super::{Hazard, Judgement, Scene, migration};
 use crate::live::Query;
 use crate::manifest::Object;
@@ -18,8 +18,7 @@ pub fn judge(scene: &Scene, object: &Object) -> Judgement {
     }
     scene.live.require([Query::claims_beside(object), Query::of(object)])?;
     let update = scene.update(object)?;
-    let live_claims =
-        update.as_ref().map(|update| claims(update.live, scene.view.operators)).unwrap_or_default();
+
     let mut hazards = Vec::new();
     for claim in &templates {
         let others = scene
@@ -35,13 +34,9 @@ pub fn judge(scene: &Scene, object: &Object) -> Judgement {
             .map(|(pvc, _)| format!("{} (class {})", pvc.identity.name, Claim::of_pvc(pvc).class()))
             .join(", ");
         let asks = format!("claim template {} asks for class {}", claim.name, claim.class());
-        let exists = update
-            .as_ref()
-            .map(|update| live_version(update, claim, &live_claims))
-            .transpose()?
-            .flatten()
-            .is_some();
-        let finding = if exists {
+        let finding = if let Some(update) = &update
+            && live_version(scene, update, claim)?.is_some()
+        {
             let finding = Finding::warning(
                 Id::LeftoverClaim,
                 format!("{asks}, but these PVCs have another: {names}"),

@@ -30,8 +30,8 @@ pub fn one_replica_at_a_time(finding: Finding) -> Finding {
 pub fn to_a_larger_size(finding: Finding, owner: &Object, size: &str) -> Finding {
     let patch = format!(r#"{{"spec":{{"resources":{{"requests":{{"storage":"{size}"}}}}}}}}"#);
     let finding = finding.advise(format!(
-        "to grow: kubectl{} patch pvc NAME -p {} for each PVC, and run this again",
-        namespace(&owner.identity),
+        "to grow: {} patch pvc NAME -p {} for each PVC, and run this again",
+        kubectl(&owner.identity),
         quoted(&patch)
     ));
     if owner.is(Kind::STATEFUL_SET) { to_a_new_template(finding, owner) } else { finding }
@@ -45,19 +45,15 @@ pub fn to_a_new_template(finding: Finding, stateful_set: &Object) -> Finding {
 }
 
 fn orphan(identity: &Identity) -> String {
-    format!(
-        "kubectl{} delete statefulset {} --cascade=orphan",
-        namespace(identity),
-        quoted(&identity.name)
-    )
+    format!("{} delete statefulset {} --cascade=orphan", kubectl(identity), quoted(&identity.name))
 }
 
-fn namespace(identity: &Identity) -> String {
-    identity
-        .namespace
-        .as_ref()
-        .map(|namespace| format!(" -n {}", quoted(namespace)))
-        .unwrap_or_default()
+/// The start of a command that acts in the object's namespace.
+pub fn kubectl(identity: &Identity) -> String {
+    match &identity.namespace {
+        Some(namespace) => format!("kubectl -n {}", quoted(namespace)),
+        None => "kubectl".into(),
+    }
 }
 
 /// These lines get pasted into a shell.

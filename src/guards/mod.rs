@@ -12,6 +12,7 @@ mod immutable_field;
 mod injected_ca;
 mod kept_value;
 mod leftover_claim;
+mod live_claim;
 mod lost_metadata;
 mod migration;
 mod pruned_state;

@@ -1,6 +1,6 @@
 //! `pruned-state`: Helm deletes what has left the render, with all that it holds.
 
-use super::migration::quoted;
+use super::migration::{kubectl, quoted};
 use super::{Allowed, Judgement, Scene};
 use crate::live::Query;
 use crate::manifest::{Kind, Object, keys};
@@ -29,13 +29,9 @@ pub fn judge(scene: &Scene) -> Judgement {
             .is_some_and(|live| live.annotation(keys::HELM_RESOURCE_POLICY) != Some("keep"))
         {
             let identity = &object.identity;
-            let namespace = identity
-                .namespace
-                .as_ref()
-                .map(|name| format!(" -n {}", quoted(name)))
-                .unwrap_or_default();
             let keep = format!(
-                "kubectl{namespace} annotate {} {} {}=keep",
+                "{} annotate {} {} {}=keep",
+                kubectl(identity),
                 identity.kind.to_lowercase(),
                 quoted(&identity.name),
                 keys::HELM_RESOURCE_POLICY

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::claim_template::live_version;
+use super::live_claim::live_version;
 use super::{Judgement, Scene};
 use crate::live::Query;
 use crate::manifest::{Kind, Object};
@@ -31,20 +31,15 @@ pub fn judge(scene: &Scene, object: &Object) -> Judgement {
         return Ok(Vec::new());
     }
     let update = scene.update(object)?;
-    let live_claims =
-        update.as_ref().map(|update| claims(update.live, scene.view.operators)).unwrap_or_default();
+
     let mut hazards = Vec::new();
     for claim in &doubtful {
-        let live = update
-            .as_ref()
-            .map(|update| live_version(update, claim, &live_claims))
-            .transpose()?
-            .flatten();
-        let Some(name) =
-            claim.class().name().filter(|_| live.is_none_or(|live| live.class() != claim.class()))
-        else {
+        if let Some(update) = &update
+            && live_version(scene, update, claim)?.is_some_and(|live| live.class() == claim.class())
+        {
             continue;
-        };
+        }
+        let Some(name) = claim.class().name() else { continue };
         let known: Vec<_> = scene
             .live
             .list(Query::storage_classes())?

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::query::unknown_namespace;
-use super::snapshot::Snapshot;
+use super::snapshot::{self, Snapshot};
 use super::{Query, Source, Unreadable, release};
 use crate::manifest::{Identity, Kind, Object, ObjectId, Objects};
 use crate::outcome::{Finding, Id};
@@ -20,7 +20,9 @@ pub struct ObjectFile {
 
 pub fn open(path: &Path, findings: &mut Vec<Finding>) -> Result<Source, Unreadable> {
     let unreadable = |problem: String| Unreadable(format!("{}: {problem}", path.display()));
-    let objects = input::objects_in(path).map_err(|error| Unreadable(format!("{error:#}")))?;
+    let with_causes = |error: anyhow::Error| Unreadable(format!("{error:#}"));
+    let file = input::read_file(path).map_err(with_causes)?;
+    let objects = input::objects_of(std::slice::from_ref(&file), None).map_err(with_causes)?;
     let is_ours =
         |object: &&Object| config::API_VERSION.starts_with(&format!("{}/", object.identity.group));
     match (objects.iter().find(is_ours), objects.iter().count()) {
@@ -30,7 +32,10 @@ pub fn open(path: &Path, findings: &mut Vec<Finding>) -> Result<Source, Unreadab
         (Some(_), _) => {
             return Err(unreadable("a snapshot must be the file's only document".into()));
         }
-        (None, 0) if path.metadata().is_ok_and(|metadata| metadata.len() == 0) => {
+        (None, 0) if snapshot::is_only_begun(&file.text) => {
+            return Err(unreadable(snapshot::DAMAGED.into()));
+        }
+        (None, 0) if file.text.trim().is_empty() => {
             let message =
                 format!("{} is empty, so the cluster is taken to hold nothing", path.display());
             findings.push(

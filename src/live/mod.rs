@@ -20,6 +20,7 @@ use crate::outcome::Finding;
 pub use cluster::{Connection, Overrides};
 pub use query::{Query, unknown_namespace};
 pub use release::Release;
+use state::Extent;
 pub use state::{Halt, State};
 
 /// Live state could not be read: exit 3.
@@ -55,10 +56,11 @@ impl Source {
 
     /// An empty state, which knows how far this source can be trusted.
     pub fn state(&self) -> State {
-        State::new(if let Self::Snapshot(snapshot) = self {
-            Some(snapshot.field_manager.clone())
-        } else {
-            None
+        State::new(match self {
+            Self::Snapshot(snapshot) => {
+                Extent::Snapshot { field_manager: snapshot.field_manager.clone() }
+            }
+            Self::Cluster(_) | Self::Objects(_) => Extent::Whole,
         })
     }
 

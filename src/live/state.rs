@@ -37,25 +37,37 @@ impl Halt {
 pub struct State {
     pub(super) objects: BTreeMap<Query, Objects>,
     pub(super) releases: BTreeMap<Query, Option<Release>>,
-    /// For a snapshot: the field manager that it holds ownership for, if any.
-    snapshot: Option<Option<String>>,
+    extent: Extent,
+}
+
+/// How much of the cluster's truth a source holds.
+pub(super) enum Extent {
+    Whole,
+    /// Pruned, at some earlier time. It holds ownership for one field manager at most.
+    Snapshot {
+        field_manager: Option<String>,
+    },
 }
 
 impl State {
-    pub(super) fn new(snapshot: Option<Option<String>>) -> Self {
-        Self { objects: BTreeMap::new(), releases: BTreeMap::new(), snapshot }
+    pub(super) fn new(extent: Extent) -> Self {
+        Self { objects: BTreeMap::new(), releases: BTreeMap::new(), extent }
     }
 
     /// Whether values that controllers change may be out of date.
     pub fn is_stale(&self) -> bool {
-        self.snapshot.is_some()
+        matches!(self.extent, Extent::Snapshot { .. })
     }
 
     pub fn require_ownership(&self, field_manager: &str) -> Result<(), Halt> {
-        match &self.snapshot {
-            Some(taken_for) if taken_for.as_deref() != Some(field_manager) => Err(Halt::Withheld(
-                format!("field ownership for a server-side apply as {field_manager}"),
-            )),
+        match &self.extent {
+            Extent::Snapshot { field_manager: taken_for }
+                if taken_for.as_deref() != Some(field_manager) =>
+            {
+                Err(Halt::Withheld(format!(
+                    "field ownership for a server-side apply as {field_manager}"
+                )))
+            }
             _ => Ok(()),
         }
     }

@@ -22,7 +22,7 @@ pub struct Selector {
     pub namespace: Option<Glob>,
     /// Labels that the object has, with these values.
     #[serde(default)]
-    #[schemars(with = "crate::config::KeysAsTyped")]
+    #[schemars(with = "super::KeysAsTyped")]
     pub labels: IndexMap<String, String>,
 }
 

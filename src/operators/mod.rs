@@ -52,6 +52,10 @@ impl Operators {
         let built_in = self.files.iter().filter(may_hold_it).flat_map(File::rows);
         self.own.iter().chain(built_in).find(|row| row.kind() == kind)
     }
+
+    pub fn env_file(&self, kind: Kind) -> Option<&EnvFileRow> {
+        self.row(kind)?.env_file.as_ref()
+    }
 }
 
 /// The whole table as a config: the built-in rows as they are written, and then `own`.

@@ -123,8 +123,7 @@ fn env(view: View) -> Option<String> {
             .flat_map(|pod| pod.containers);
         let in_file = view
             .operators
-            .row(object.identity.kind())
-            .and_then(|row| row.env_file.as_ref())
+            .env_file(object.identity.kind())
             .map(|row| row.env.fields(&object.root()));
         let lists = containers.map(|container| container.env).chain(in_file.into_iter().flatten());
         names.extend(

@@ -47,7 +47,7 @@ impl Reconciler {
         let mut reconciler =
             Self { layout, merges, literals: Vec::new(), newline: newline_of(text) };
         let Step::Done = reconciler.node(&root(&file)?, current, wanted)? else { return None };
-        // The green tree prints ten times as fast as the one that can be edited.
+        // The green tree prints much faster than the one that can be edited.
         Some(splice(file.syntax().green().to_string(), reconciler.literals))
     }
 

@@ -16,6 +16,14 @@ use crate::yaml;
 pub use prune::Pruner;
 
 const KIND: &str = "Snapshot";
+const HEADER: &str =
+    "# Written by `unclobber snapshot`. It holds no Secret data and no env values.\n";
+pub(super) const DAMAGED: &str = "the snapshot is damaged or cut short; take it again";
+
+/// Whether `text` is a snapshot that ends in its header, which would read as an empty cluster.
+pub(super) fn is_only_begun(text: &str) -> bool {
+    !text.trim_end().is_empty() && HEADER.starts_with(text.trim_end())
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -63,9 +71,7 @@ impl Snapshot {
             sought,
             complete: true,
         };
-        let header =
-            "# Written by `unclobber snapshot`. It holds no Secret data and no env values.\n";
-        Ok(yaml::rewrite(header, yaml::Syntax::Yaml, &serde_json::to_value(snapshot)?)?)
+        Ok(yaml::rewrite(HEADER, yaml::Syntax::Yaml, &serde_json::to_value(snapshot)?)?)
     }
 
     pub(super) fn from_value(value: &Value) -> Result<Self, String> {
@@ -75,7 +81,7 @@ impl Snapshot {
             ));
         }
         let whole = Self::deserialize(value).ok().filter(|snapshot| snapshot.complete);
-        whole.ok_or("the snapshot is damaged or cut short; take it again".into())
+        whole.ok_or(DAMAGED.into())
     }
 
     pub(super) fn answer(

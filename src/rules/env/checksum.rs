@@ -40,9 +40,7 @@ pub fn add_checksums(rules: &[EnvRule], key: Option<&ChecksumKey>, view: View) -
     let secrets = Secrets::of(view.objects);
     for object in view.objects.iter().filter(|_| !rules.is_empty()) {
         let mut targets = of_pods(object, &pods(object, view.operators), &secrets);
-        if let Some(row) =
-            view.operators.row(object.identity.kind()).and_then(|row| row.env_file.as_ref())
-        {
+        if let Some(row) = view.operators.env_file(object.identity.kind()) {
             targets.extend(of_env_file(object, row, &secrets));
         }
         // Only a rule that could have lifted something here has a say.

@@ -117,7 +117,7 @@ impl<'a> Section<'a> {
 /// The resources that read each Secret as their env file.
 pub(super) fn readers<'a>(view: View<'a>, secrets: &Secrets) -> HashMap<ObjectId, Vec<&'a Object>> {
     let with_secret = |resource: &'a Object| {
-        let row = view.operators.row(resource.identity.kind())?.env_file.as_ref()?;
+        let row = view.operators.env_file(resource.identity.kind())?;
         Some((secrets.referred_to(resource, secret_name(resource, row)?)?.id, resource))
     };
     view.objects.iter().filter_map(with_secret).into_group_map()

@@ -38,9 +38,7 @@ pub fn lift(rules: &[EnvRule], view: View) -> Result<Outcome> {
         if !pods.is_empty() {
             section.lift_into_secret(object, &pods, rules)?;
         }
-        if let Some(row) =
-            view.operators.row(object.identity.kind()).and_then(|row| row.env_file.as_ref())
-        {
+        if let Some(row) = view.operators.env_file(object.identity.kind()) {
             section.lift_into_file(object, row, &covering(rules, object)?);
         }
     }

@@ -83,6 +83,10 @@ fn what_it_does_not_hold_is_exit_3() {
         &against(&snapshot.replace("complete: true\n", ""), "").on(secret).fails(3),
         &["cut short"],
     );
+    let header = snapshot.split_inclusive('\n').next().unwrap();
+    for begun in [header, &header[..20]] {
+        assert_mentions(&against(begun, "").on(secret).fails(3), &["cut short"]);
+    }
 
     let paused = against(&deployment(""), "snapshot").on(deployment("")).ok();
     assert_mentions(
