@@ -38,7 +38,7 @@ pub fn lines(plan: &ObjectPlan) -> Vec<(Tone, String)> {
         parents.retain(|parent| is_parent(parent, line));
         let (tone, sign) = match change.tag() {
             ChangeTag::Equal => {
-                parents.push(line);
+                parents.extend(Some(line).filter(|line| !line.is_empty()));
                 continue;
             }
             ChangeTag::Insert => (Tone::Added, '+'),

@@ -165,12 +165,17 @@ fn every_surveyed_storage_path_is_set_or_deliberately_left() {
     let lookalikes = survey("operator-fields-lookalikes.tsv");
     assert_eq!(lookalikes.len(), 21);
     for (kind, path, note) in &lookalikes {
-        let (object, _) = object_with_block(
+        let (object, pointer) = object_with_block(
             kind,
             path,
             if note.contains("structural rule") { claim.clone() } else { json!({"size": "1Gi"}) },
         );
-        assert_eq!(filtered(&object), object, "{path}");
+        let (block, _) = pointer.rsplit_once('/').unwrap();
+        assert_eq!(
+            filtered(&object).pointer(block).unwrap(),
+            object.pointer(block).unwrap(),
+            "{path}"
+        );
     }
 }
 

@@ -90,6 +90,13 @@ fn it_shows_each_change_with_its_reason_and_what_was_skipped() {
 }
 
 #[test]
+fn the_blank_lines_of_an_unchanged_script_are_not_shown() {
+    let input = "apiVersion: v1\nkind: Service\nmetadata:\n  name: a\n  annotations:\n    script: |\n      one\n\n      two\n";
+    let plan = unclobber("plan --service-label team=db").on(input).ok();
+    assert_mentions(&plan, &["\n  metadata:\n+   labels:\n+     team: db\n"]);
+}
+
+#[test]
 fn a_refusal_is_shown_with_exit_1() {
     let ran = unclobber("plan --lift-env NOTHING").on(testdata("shop.yaml"));
     assert_mentions(&ran.stdout, &["error[unmatched-rule]", "POSTGRES_PASSWORD", "1 error"]);
