@@ -1,11 +1,11 @@
 //! `bound-claim`: an existing PVC keeps its class and volume, and can only grow.
 
-use super::live_claim::{Resize, restore, restore_class};
+use super::live_claim::{Resize, keep_live, restore, restore_class};
 use super::{Hazard, Judgement, Scene, migration};
 use crate::apply::Update;
 use crate::live::{Halt, Query};
 use crate::manifest::{Kind, Object};
-use crate::outcome::{Finding, Id, Severity};
+use crate::outcome::{Finding, Id};
 use crate::places::{Claim, Class};
 
 pub fn judge(scene: &Scene, object: &Object) -> Judgement {
@@ -36,13 +36,7 @@ fn class(update: &Update, claim: &Claim, live: &Claim) -> Option<Hazard> {
     if claim.class() != Class::Unset {
         harm = migration::to_another_class(harm, update.object);
     }
-    Some(Hazard::mendable(
-        harm,
-        update.object,
-        operations,
-        "keeps the live class",
-        Severity::Warning,
-    ))
+    Some(keep_live("class", harm, update, operations))
 }
 
 fn volume(update: &Update, claim: &Claim, live: &Claim) -> Option<Hazard> {
@@ -53,13 +47,7 @@ fn volume(update: &Update, claim: &Claim, live: &Claim) -> Option<Hazard> {
         format!("it is bound to volume {volume}, which cannot change"),
     )
     .at(update.object, &field);
-    Some(Hazard::mendable(
-        harm,
-        update.object,
-        [restore(update, &field)?],
-        "keeps the live volume",
-        Severity::Warning,
-    ))
+    Some(keep_live("volume", harm, update, [restore(update, &field)?]))
 }
 
 fn size(
@@ -76,13 +64,7 @@ fn size(
     if !grows {
         let harm = harm(format!("it cannot shrink from {old} to {new}"))
             .advise(format!("set the size to {old}"));
-        return Ok(Some(Hazard::mendable(
-            harm,
-            object,
-            restore(update, &claim.size),
-            "keeps the live size",
-            Severity::Warning,
-        )));
+        return Ok(Some(keep_live("size", harm, update, restore(update, &claim.size))));
     }
     let obstacle = obstacle_to_growth(scene, update.live, live)?;
     Ok(obstacle.map(|why| {

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::live_claim::{Resize, live_version, restore, restore_class};
+use super::live_claim::{Resize, keep_live, live_version, restore, restore_class};
 use super::{Hazard, Judgement, Scene, migration};
 use crate::apply::{Fate, Update};
 use crate::live::{Halt, Query};
@@ -70,13 +70,7 @@ fn class(update: &Update, claim: &Claim, live: &Claim) -> Option<Hazard> {
     );
     let harm = Finding::error(Id::ClaimTemplate, message).at(update.object, &claim.class_field);
     let harm = migration::to_another_class(harm, update.object);
-    Some(Hazard::mendable(
-        harm,
-        update.object,
-        operations,
-        "keeps the live class",
-        Severity::Warning,
-    ))
+    Some(keep_live("class", harm, update, operations))
 }
 
 fn metadata(update: &Update, claim: &Claim, live: &Claim) -> Result<Option<Hazard>, Halt> {
@@ -107,13 +101,7 @@ fn metadata(update: &Update, claim: &Claim, live: &Claim) -> Result<Option<Hazar
     if update.object.is(Kind::STATEFUL_SET) {
         harm = migration::to_a_new_template(harm, update.object);
     }
-    Ok(Some(Hazard::mendable(
-        harm,
-        update.object,
-        operations,
-        "keeps the live ones",
-        Severity::Warning,
-    )))
+    Ok(Some(keep_live("ones", harm, update, operations)))
 }
 
 fn size(

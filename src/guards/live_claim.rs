@@ -2,10 +2,11 @@
 
 use json_patch::PatchOperation;
 
-use super::Scene;
+use super::{Hazard, Scene};
 use crate::apply::Update;
 use crate::live::Halt;
 use crate::manifest::{Field, Quantity, patch};
+use crate::outcome::{Finding, Severity};
 use crate::places::{Claim, claims};
 
 /// The claim at the same place in the live object, if there is one.
@@ -17,6 +18,22 @@ pub fn live_version<'a>(
     let class = Halt::unless_known(update.live, update.live_at(&claim.class_field.pointer).field)?;
     let mut live = claims(update.live, scene.view.operators).into_iter();
     Ok(live.find(|live| live.class_field.pointer == class.pointer))
+}
+
+/// Mends `harm` by keeping `what` is live. It warns, since the user asked for something else.
+pub fn keep_live(
+    what: &str,
+    harm: Finding,
+    update: &Update,
+    operations: impl IntoIterator<Item = PatchOperation>,
+) -> Hazard {
+    Hazard::mendable(
+        harm,
+        update.object,
+        operations,
+        format!("keeps the live {what}"),
+        Severity::Warning,
+    )
 }
 
 /// Puts the live class back into each field that could name one.

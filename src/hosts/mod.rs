@@ -8,6 +8,11 @@ use std::path::Path;
 use std::{env, fs, io};
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+fn scratch_folder() -> Result<TempDir> {
+    TempDir::with_prefix("unclobber-").context("cannot make a temporary folder")
+}
 
 /// Makes `path` run this binary. A link follows upgrades; Windows gets a copy.
 fn link_to_self(path: &Path) -> Result<()> {

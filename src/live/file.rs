@@ -45,7 +45,7 @@ pub fn open(path: &Path, findings: &mut Vec<Finding>) -> Result<Source, Unreadab
         }
         (None, _) => {}
     }
-    let by_identity = objects.iter().map(|object| (object.identity.clone(), object.id)).collect();
+    let by_identity = objects.ids_by_identity();
     Ok(Source::Objects(ObjectFile { objects, by_identity }))
 }
 

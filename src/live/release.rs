@@ -53,8 +53,7 @@ impl Release {
             serde_json::from_value(value).ok()?;
         let mut objects = Objects::new(Some(&namespace));
         values.into_iter().try_for_each(|value| objects.push(value).map(drop)).ok()?;
-        let by_identity =
-            objects.iter().map(|object| (object.identity.clone(), object.id)).collect();
+        let by_identity = objects.ids_by_identity();
         Some(Self { namespace, is_server_side: server_side, objects, by_identity })
     }
 }
@@ -82,13 +81,16 @@ pub(super) fn summarize(name: &str, mut history: Vec<Value>) -> Result<Vec<Value
         history.iter().rfind(|record| label(record, "status") == "deployed").unwrap_or(last);
 
     let unreadable = || Unreadable(format!("Helm's record of release {name} cannot be decoded"));
-    let text = decode(current).ok_or_else(unreadable)?.manifest;
+    let Record { manifest: text, mut apply_method } = decode(current).ok_or_else(unreadable)?;
     let manifest = [Source { name: format!("the manifest of release {name}"), text }];
     let objects = crate::input::objects_of(&manifest, None)
         .map_err(|error| Unreadable(format!("{error:#}")))?;
+    if !std::ptr::eq(current, last) {
+        apply_method = decode(last).ok_or_else(unreadable)?.apply_method;
+    }
     let summary = Summary {
         namespace,
-        server_side: decode(last).ok_or_else(unreadable)?.apply_method == "ssa",
+        server_side: apply_method == "ssa",
         objects: objects.iter().map(|object| object.value.clone()).collect(),
     };
     Ok(vec![serde_json::to_value(summary)?])

@@ -1,5 +1,6 @@
 //! The objects of a run, and what has been done to them.
 
+use std::collections::HashMap;
 use std::ops::Index;
 
 use anyhow::Result;
@@ -127,6 +128,10 @@ impl Objects {
 
     pub fn get(&self, id: ObjectId) -> Option<&Object> {
         self.all.get(id.0)
+    }
+
+    pub fn ids_by_identity(&self) -> HashMap<Identity, ObjectId> {
+        self.iter().map(|object| (object.identity.clone(), object.id)).collect()
     }
 
     pub fn of_kind<'a>(&'a self, kind: Kind<'a>) -> impl Iterator<Item = &'a Object> {

@@ -6,17 +6,17 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use tempfile::TempDir;
 
 use super::{App, Parameter, output_of, variable};
 use crate::hosts::helm::Helm;
+use crate::hosts::scratch_folder;
 use crate::manifest::{Field, names};
 use crate::report::Console;
 use crate::stream::Source;
 use crate::{input, yaml};
 
 pub fn render(app: &App, console: &Console) -> Result<Source> {
-    let scratch = TempDir::with_prefix("unclobber-").context("cannot make a temporary folder")?;
+    let scratch = scratch_folder()?;
     let mut template = template_command(app, scratch.path())?;
     match output_of(&mut template, console) {
         Err(error) if error.to_string().contains("found in Chart.yaml, but missing in charts/") => {

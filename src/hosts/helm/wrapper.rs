@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use tempfile::TempDir;
 
 use super::command_line::{CommandLine, Verb};
 use super::{Deployment, Handoff, Helm, Major, handoff, plugin, supervise};
 use crate::cli::Cli;
+use crate::hosts::scratch_folder;
 
 /// Not the installed plugin's name, since Helm refuses two of a name.
 const PLUGIN: &str = "unclobber-wrapper";
@@ -34,7 +34,7 @@ pub fn wrap(words: &[String]) -> Result<u8> {
     let settings = settings_of(&helm, &line)?;
     let setting =
         |name: &str| settings.get(name).with_context(|| format!("`helm env` did not tell {name}"));
-    let scratch = TempDir::with_prefix("unclobber-").context("cannot make a temporary folder")?;
+    let scratch = scratch_folder()?;
     let is_offline = line.verb() == Some(Verb::Template);
     let handoff = Handoff {
         args,
