@@ -85,6 +85,7 @@ impl Reader<'_> {
                     Ok(()) => continue,
                     Err(error) => error,
                 },
+                None if source.mend_panic().is_some() => continue,
                 None => {
                     Problem::Syntax("a tag or scalar is malformed".into()).at(composer.offset())
                 }

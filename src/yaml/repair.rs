@@ -5,10 +5,12 @@ use std::io::BufReader;
 
 use libyaml_safer::{Event, EventData, Parser, ScalarStyle};
 
-use super::{Error, Problem};
+use super::{Error, Problem, contain};
 
 /// Each repair reads the document again, so their number is bounded by bytes read.
 const REPAIR_BUDGET: usize = 64 << 20;
+/// How many characters libyaml reads past the start of a token.
+const LOOKAHEAD: usize = 3;
 
 /// A document's text, with the forms that only kubectl takes respelt for libyaml.
 pub struct Repaired<'a> {
@@ -87,30 +89,55 @@ impl<'a> Repaired<'a> {
         };
         let offset = mark.index as usize;
         let rest = self.text.get(offset..).unwrap_or_default();
-        let affordable = self.repairs * self.text.len() < REPAIR_BUDGET;
         let respelling = match error.problem() {
             "found unknown escape character" if rest.starts_with(r"\'") => Some(String::new()),
             "found unexpected ':'" if rest.starts_with(':') => {
                 self.colon = self.colon.or_else(|| unused_character(&self.text));
                 self.colon.map(String::from)
             }
-            _ if error.context() == Some("while scanning a tag")
-                && rest.starts_with([',', '[', ']']) =>
+            _ if matches!(
+                error.context(),
+                Some("while scanning a tag" | "while parsing a tag")
+            ) && rest.starts_with([',', '[', ']']) =>
             {
                 Some(format!("%{:02X}", rest.as_bytes()[0]))
             }
             _ => None,
         };
-        let Some(respelling) = respelling.filter(|_| affordable) else {
+        let Some(respelling) = respelling.filter(|_| self.can_afford_a_repair()) else {
             let context = error.context().map(|context| format!(" {context}")).unwrap_or_default();
             let problem = Problem::Syntax(format!("{}{context}", error.problem()));
             // What runs to the end of the text, such as an open quote, is wrong where it starts.
             let start = error.context_mark().filter(|_| rest.is_empty());
             return Err(problem.at(start.map_or(offset, |start| start.index as usize)));
         };
-        self.text.to_mut().replace_range(offset..=offset, &respelling);
-        self.repairs += 1;
+        self.respell(offset, &respelling);
         Ok(())
+    }
+
+    /// Inside brackets libyaml panics at a comma that follows a tag, where kubectl takes the
+    /// comma for a part of the tag. `None` if the panic has another cause.
+    pub fn mend_panic(&mut self) -> Option<()> {
+        // A panic tells no place, so the parser is fed byte by byte to see where it stops.
+        let mut unread = self.text.as_bytes();
+        contain::panics(|| {
+            let mut parser = Parser::new();
+            parser.set_input(BufReader::with_capacity(1, &mut unread));
+            while parser.parse().is_ok_and(|event| event.data != EventData::StreamEnd) {}
+        });
+        let read = self.text.get(..self.text.len() - unread.len())?;
+        let looked_at = read.char_indices().rev().take(LOOKAHEAD);
+        let (comma, _) = looked_at.filter(|(_, character)| *character == ',').last()?;
+        self.can_afford_a_repair().then(|| self.respell(comma, "%2C"))
+    }
+
+    fn can_afford_a_repair(&self) -> bool {
+        self.repairs * self.text.len() < REPAIR_BUDGET
+    }
+
+    fn respell(&mut self, offset: usize, respelling: &str) {
+        self.text.to_mut().replace_range(offset..=offset, respelling);
+        self.repairs += 1;
     }
 }
 

@@ -95,6 +95,21 @@ fn we_read_scalars_as_kubectl_does() {
 
 #[test]
 #[ignore = "needs scripts/test"]
+fn we_end_a_tag_where_kubectl_does() {
+    let places = |tag| {
+        [
+            format!("v: [{tag} b]\n"),
+            format!("v: [a,{tag} é, {tag}\n  c]\n"),
+            format!("v: {{k: {tag} 1}}\n"),
+            format!("v: {tag} b\n"),
+        ]
+    };
+    let tags = samples("!(!|!str|<a>)?[a,\\[\\]]{0,4}", 300);
+    assert_agreement(tags.into_iter().unique().flat_map(places).collect());
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
 fn we_read_documents_as_kubectl_does() {
     assert_agreement(
         samples((Node::document(), Dice::any()), 1000)

@@ -63,11 +63,11 @@ fn each_file_that_is_taken_keeps_its_bytes() {
 #[test]
 fn scalars_keep_the_meaning_that_kubectl_gives_them() {
     let input = "apiVersion: v1\nkind: X\nv: [y, No, yEs, ~, 0644, 089, 0x_1F, 0b101, 1_000, 1e3, 1.10, .5, ._5, 1:30, 2024-01-01, 1e999, \
-                 !!binary aGk=, !x 1, {on: a, 010: b, 1.50: c}, \"a\\'b\", {a:, b: }, !a] x]\n";
+                 !!binary aGk=, !x 1, {on: a, 010: b, 1.50: c}, \"a\\'b\", {a:, b: }, !a] x, !a, y, !,, z]\n";
     let output = copying().on(input).ok();
     let copy = &objects(&output[input.len()..])[0]["copy"];
     let expected = r#"[true, false, "yEs", null, 420, 89, 31, 5, 1000, 1000, 1.1, 0.5, "._5", "1:30", "2024-01-01", "1e999",
-        "hi", "1", {"true": "a", "8": "b", "1.5": "c"}, "a'b", {"a:": null, "b": null}, "x"]"#;
+        "hi", "1", {"true": "a", "8": "b", "1.5": "c"}, "a'b", {"a:": null, "b": null}, "x", "y", "z"]"#;
     assert_eq!(*copy, serde_json::from_str::<Value>(expected).unwrap());
 }
 
@@ -91,7 +91,7 @@ fn what_kubectl_drops_is_a_warning() {
 #[test]
 fn text_that_makes_a_library_panic_is_an_ordinary_error() {
     assert_mentions(
-        &configured("{}").on("apiVersion: v1\nkind: X\nv: [!a, b]\n").fails(2),
+        &configured("{}").on("apiVersion: v1\nkind: X\nv: [!<a>, b]\n").fails(2),
         &["line 3"],
     );
 }
