@@ -34,6 +34,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show each change and why, as a diff. Prints no manifests
     Plan(ReportArgs),

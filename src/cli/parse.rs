@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{Cli, Command, FilterArgs};
 use crate::suggest;
@@ -13,17 +13,7 @@ use crate::suggest;
 impl Cli {
     /// Takes flags on either side of a command's name, as Helm and kubectl do.
     pub fn from_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
-        let mut index = 1;
-        while let Some(flag) = words
-            .get(index)
-            .and_then(|word| word.to_str())
-            .filter(|word| word.starts_with('-') && *word != "--")
-        {
-            index += if Self::takes_value(flag) == Some(true) { 2 } else { 1 };
-        }
-        if index > 1
-            && words.get(index).is_some_and(|word| Self::command().find_subcommand(word).is_some())
-        {
+        if let Some(index) = Self::command_among(&words) {
             words[1..=index].rotate_right(1);
         }
         let cli = Self::try_parse_from(words)?;
@@ -40,6 +30,19 @@ impl Cli {
             }
         }
         Ok(cli)
+    }
+
+    /// Where the first word that is neither a flag nor its value stands, if it names a command.
+    fn command_among(words: &[OsString]) -> Option<usize> {
+        let word = |index: usize| words.get(index)?.to_str();
+        let is_command = |&index: &usize| word(index).is_some_and(Command::has_subcommand);
+        // Most runs name none, and are spared the time that it takes to list the flags.
+        (1..words.len()).find(is_command)?;
+        let mut index = 1;
+        while let Some(flag) = word(index).filter(|word| word.starts_with('-') && *word != "--") {
+            index += if Self::takes_value(flag) == Some(true) { 2 } else { 1 };
+        }
+        Some(index).filter(is_command)
     }
 
     /// The usage, if this command would otherwise wait for someone to type manifests.

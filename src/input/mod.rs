@@ -15,6 +15,8 @@ use crate::yaml::{self, Problem};
 pub use folder::{Depth, Folder, KUSTOMIZATIONS};
 
 const MOST_MIB: usize = 256;
+/// Room for an input of unknown size. What stays empty costs nothing, and growing costs a copy.
+const LIKELY_BYTES: usize = 16 << 20;
 
 /// Reads each of `paths` in order, and stdin for `-` or for none. In a folder, `ours` are skipped.
 pub fn read_paths(paths: &[PathBuf], ours: &[PathBuf]) -> Result<Vec<Source>> {
@@ -25,7 +27,7 @@ pub fn read_paths(paths: &[PathBuf], ours: &[PathBuf]) -> Result<Vec<Source>> {
     let mut sources = Vec::new();
     for path in paths {
         if path == Path::new("-") {
-            sources.push(reader.read("stdin".into(), io::stdin().lock(), 0)?);
+            sources.push(reader.read("stdin".into(), io::stdin().lock(), LIKELY_BYTES)?);
         } else if path.is_dir() {
             sources.extend(reader.folder(&Folder::at(path), Depth::All, ours)?);
         } else {
@@ -44,7 +46,7 @@ pub fn read_stdin() -> Result<Source> {
 }
 
 pub fn read_from(name: String, input: impl Read) -> Result<Source> {
-    Reader::default().read(name, input, 0)
+    Reader::default().read(name, input, LIKELY_BYTES)
 }
 
 pub fn read_file(path: &Path) -> Result<Source> {

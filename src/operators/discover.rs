@@ -37,7 +37,7 @@ enum Guess {
 pub fn config_for(objects: &Objects, operators: &Operators) -> Result<String> {
     let mut kinds: IndexMap<Kind, Vec<Candidate>> = IndexMap::new();
     for crd in objects.of_kind(Kind::CRD) {
-        let spec = &crd.value["spec"];
+        let spec = &crd.value()["spec"];
         let (Some(group), Some(kind)) = (spec["group"].as_str(), spec["names"]["kind"].as_str())
         else {
             continue;

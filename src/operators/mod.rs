@@ -6,7 +6,7 @@ mod path;
 mod row;
 mod template;
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
 
@@ -16,11 +16,11 @@ pub use row::{ClaimRow, EnvFileRow, Row, ServiceRow};
 pub use template::{Fit, NamePattern};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/operators/builtin");
+static FILES: LazyLock<Vec<File>> = LazyLock::new(|| texts().map(File::new).collect());
 
 pub struct Operators {
     /// The user's rows, each laid over the built-in row for its kind.
     own: Vec<Row>,
-    files: Vec<File>,
 }
 
 /// One operator's rows, which are parsed only if the input has one of its groups. So each
@@ -33,9 +33,7 @@ struct File {
 
 impl Operators {
     pub fn new(own_rows: Vec<Row>) -> Self {
-        let texts = BUILT_IN.files().filter_map(include_dir::File::contents_utf8);
-        let files = texts.map(File::new).collect();
-        let mut operators = Self { own: Vec::new(), files };
+        let mut operators = Self { own: Vec::new() };
         for row in own_rows {
             let base = operators.row(row.kind()).cloned();
             operators.own.retain(|earlier| earlier.kind() != row.kind());
@@ -49,7 +47,7 @@ impl Operators {
             return None;
         }
         let may_hold_it = |file: &&File| file.groups.contains(&kind.group);
-        let built_in = self.files.iter().filter(may_hold_it).flat_map(File::rows);
+        let built_in = FILES.iter().filter(may_hold_it).flat_map(File::rows);
         self.own.iter().chain(built_in).find(|row| row.kind() == kind)
     }
 
@@ -60,10 +58,14 @@ impl Operators {
 
 /// The whole table as a config: the built-in rows as they are written, and then `own`.
 pub fn table(own: &[serde_json::Value]) -> String {
-    let files = BUILT_IN.files().filter_map(include_dir::File::contents_utf8).map(String::from);
+    let files = texts().map(String::from);
     let own = (!own.is_empty())
         .then(|| format!("# From your config\n{}", crate::yaml::block(&own.into())));
     format!("operators:\n{}", itertools::join(files.chain(own), "\n"))
+}
+
+fn texts() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.files().filter_map(include_dir::File::contents_utf8)
 }
 
 impl File {
