@@ -204,3 +204,15 @@ pub struct Outcome {
     pub changes: Vec<Change>,
     pub findings: Vec<Finding>,
 }
+
+impl FromIterator<Finding> for Outcome {
+    fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
+        Self { changes: Vec::new(), findings: findings.into_iter().collect() }
+    }
+}
+
+impl From<Change> for Outcome {
+    fn from(change: Change) -> Self {
+        Self { changes: vec![change], findings: Vec::new() }
+    }
+}

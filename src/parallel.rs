@@ -17,14 +17,24 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     })?
 });
 
-/// `work` on each item, in order. `bytes` is the cost of it all, as text to read.
+/// `work` on each item, in order. `cost` is in bytes of text to read. The items go a batch at a
+/// time, so that their results need not all be held at once.
 pub fn map<T: Sync, R: Send>(
-    items: &[T],
-    bytes: usize,
+    mut items: &[T],
+    cost: impl Fn(&T) -> usize,
     work: impl Fn(&T) -> R + Send + Sync,
-) -> Vec<R> {
-    match (items.len() > 1 && bytes >= WORTHWHILE_BYTES).then(|| POOL.as_ref()).flatten() {
-        Some(pool) => pool.install(|| items.par_iter().map(work).collect()),
-        None => items.iter().map(work).collect(),
-    }
+) -> impl Iterator<Item = R> {
+    let next_batch = move || -> Option<Vec<R>> {
+        let mut bytes = 0;
+        let full = items.iter().position(|item| {
+            bytes += cost(item);
+            bytes >= WORTHWHILE_BYTES
+        });
+        let batch = items.split_off(..=full.or(items.len().checked_sub(1))?)?;
+        Some(match full.filter(|_| batch.len() > 1).and_then(|_| POOL.as_ref()) {
+            Some(pool) => pool.install(|| batch.par_iter().map(&work).collect()),
+            None => batch.iter().map(&work).collect(),
+        })
+    };
+    std::iter::from_fn(next_batch).flatten()
 }

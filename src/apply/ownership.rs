@@ -14,7 +14,7 @@ pub struct Manager<'a> {
 
 /// An apply never touches the status, so its managers are left out.
 pub fn managers(object: &Object) -> Vec<Manager<'_>> {
-    let entries = object.value["metadata"]["managedFields"].as_array().into_iter().flatten();
+    let entries = object.value()["metadata"]["managedFields"].as_array().into_iter().flatten();
     let manager = |entry: &'_ Value| entry["subresource"] != "status";
     (entries.filter(|entry| manager(entry)))
         .map(|entry| Manager {

@@ -50,7 +50,7 @@ impl<'a> Update<'a> {
         released: Option<&'a Object>,
     ) -> Self {
         let previous = match released {
-            Some(released) => Cow::Borrowed(&released.value),
+            Some(released) => Cow::Borrowed(released.value()),
             None if applier.is_helm() => Cow::Owned(Value::Null),
             None => Cow::Owned(live.last_applied()),
         };
@@ -59,12 +59,12 @@ impl<'a> Update<'a> {
 
     /// The live field at the place of one of the object's.
     pub fn live_at(&self, pointer: &Pointer) -> Trace<'a> {
-        Trace::new(&self.object.value, pointer, &self.live.value)
+        Trace::new(self.object.value(), pointer, self.live.value())
     }
 
     /// What the applier's record holds at the place of one of the object's fields.
     pub fn previous_at(&self, pointer: &Pointer) -> &Value {
-        Trace::new(&self.object.value, pointer, &self.previous).field.value
+        Trace::new(self.object.value(), pointer, &self.previous).field.value
     }
 
     /// What one of the object's fields will hold, before the server fills in defaults.
@@ -77,13 +77,13 @@ impl<'a> Update<'a> {
     }
 
     pub fn fate(&self, pointer: &Pointer) -> Fate<'a> {
-        self.fate_of(&self.place(&self.object.value, pointer))
+        self.fate_of(&self.place(self.object.value(), pointer))
     }
 
     /// Whether the applier wrote a live field last time, and will now take it away. What the
     /// server put there, it will put back.
     pub fn withdraws(&self, live_pointer: &Pointer) -> bool {
-        let place = self.place(&self.live.value, live_pointer);
+        let place = self.place(self.live.value(), live_pointer);
         let is_ours = |manager: &Manager| manager.reach(live_pointer) == Some(live_pointer.count());
         let was_written = place.previous.field.is_set() || self.own_manager().is_some_and(is_ours);
         was_written && self.fate_of(&place) == Fate::Removed
@@ -91,7 +91,7 @@ impl<'a> Update<'a> {
 
     /// Whether a live field would be removed if the object held its parent, but not the field.
     pub fn removes_if_omitted(&self, pointer: &Pointer) -> bool {
-        let place = self.place(&self.object.value, pointer);
+        let place = self.place(self.object.value(), pointer);
         match self.method {
             Method::Replace => true,
             Method::ClientSide => place.previous.is_whole() || self.is_in_replaced_list(&place),
@@ -115,7 +115,7 @@ impl<'a> Update<'a> {
         }
         // The server lets kubectl take what last-applied shows that it wrote itself.
         let is_handed_over = |live: &Field| {
-            let previous = Trace::new(&self.live.value, &live.pointer, &self.previous).field;
+            let previous = Trace::new(self.live.value(), &live.pointer, &self.previous).field;
             self.applier.field_manager == "kubectl" && previous.value == live.value
         };
         let is_rival = |manager: &&Manager| {
@@ -124,7 +124,7 @@ impl<'a> Update<'a> {
         };
         let mut conflicts = Vec::new();
         for manager in self.managers.iter().filter(is_rival) {
-            for (live, wanted) in manager.values_beside(&self.object.value) {
+            for (live, wanted) in manager.values_beside(self.object.value()) {
                 let is_record = wanted.pointer == last_applied_pointer();
                 if live.value != wanted.value
                     && live.is_set()
@@ -140,8 +140,8 @@ impl<'a> Update<'a> {
 
     fn place(&self, from: &Value, pointer: &Pointer) -> Place<'a, '_> {
         Place {
-            wanted: Trace::new(from, pointer, &self.object.value),
-            live: Trace::new(from, pointer, &self.live.value),
+            wanted: Trace::new(from, pointer, self.object.value()),
+            live: Trace::new(from, pointer, self.live.value()),
             previous: Trace::new(from, pointer, &self.previous),
         }
     }
@@ -170,7 +170,7 @@ impl<'a> Update<'a> {
             && (kind.is_custom() || kind == API_SERVICE)
             && unit
                 .resolve(&*self.previous)
-                .is_ok_and(|old| unit.resolve(&self.object.value) == Ok(old))
+                .is_ok_and(|old| unit.resolve(self.object.value()) == Ok(old))
     }
 
     /// A patch deletes the first thing on the way that is null, or that the record had and the
@@ -232,7 +232,7 @@ impl<'a> Update<'a> {
     fn first_list<'p>(&self, place: &'p Place) -> Option<&'p Pointer> {
         let pointer = &place.wanted.field.pointer;
         let mut ancestors = (1..pointer.count()).filter_map(|depth| pointer.get(..depth));
-        ancestors.find(|ancestor| ancestor.resolve(&self.object.value).is_ok_and(Value::is_array))
+        ancestors.find(|ancestor| ancestor.resolve(self.object.value()).is_ok_and(Value::is_array))
     }
 }
 

@@ -79,7 +79,7 @@ fn autoscaler<'a>(
 }
 
 fn scales(autoscaler: &Object, object: &Object) -> bool {
-    let target = &autoscaler.value["spec"]["scaleTargetRef"];
+    let target = &autoscaler.value()["spec"]["scaleTargetRef"];
     let group = target["apiVersion"].as_str().map(|version| Kind::group_and_version(version).0);
     autoscaler.identity.namespace == object.identity.namespace
         && target["kind"] == *object.identity.kind

@@ -75,7 +75,7 @@ fn size(
 }
 
 fn obstacle_to_growth(scene: &Scene, pvc: &Object, live: &Claim) -> Result<Option<String>, Halt> {
-    if pvc.value["status"]["phase"] == "Pending" {
+    if pvc.value()["status"]["phase"] == "Pending" {
         return Ok(Some("it is not bound yet".into()));
     }
     let Some(name) = live.class().name() else { return Ok(Some("it has no class".into())) };
@@ -84,6 +84,6 @@ fn obstacle_to_growth(scene: &Scene, pvc: &Object, live: &Claim) -> Result<Optio
         Some(class) => Some(class),
         None => scene.live.list(Query::storage_classes())?.find(is_it),
     };
-    let is_fixed = class.is_some_and(|class| class.value["allowVolumeExpansion"] != true);
+    let is_fixed = class.is_some_and(|class| class.value()["allowVolumeExpansion"] != true);
     Ok(is_fixed.then(|| format!("class {name} does not allow expansion")))
 }

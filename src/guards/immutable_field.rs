@@ -38,7 +38,7 @@ pub fn judge(scene: &Scene, object: &Object) -> Judgement {
     };
     if update.method == Method::Replace
         && object.identity.kind().runs_once()
-        && object.value["spec"]["manualSelector"] != true
+        && object.value()["spec"]["manualSelector"] != true
     {
         return Ok(vec![refusal(
             "a replace would drop what the server added to it, which is immutable".into(),
@@ -83,7 +83,7 @@ fn change_to(
 fn free_keys(update: &Update) -> &'static [&'static str] {
     match update.object.identity.kind.as_str() {
         "Pod" => &FREE_IN_POD,
-        "Job" if update.live.value["spec"]["suspend"] == true => &FREE_WHILE_SUSPENDED,
+        "Job" if update.live.value()["spec"]["suspend"] == true => &FREE_WHILE_SUSPENDED,
         _ => &[],
     }
 }

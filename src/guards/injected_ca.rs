@@ -29,7 +29,7 @@ pub fn judge(scene: &Scene, object: &Object) -> Judgement {
             (harm.advise("a snapshot holds no certificates, since they are rotated, and leaving the field out would remove it"))
                 .advise("read from the cluster with --context, or take `caBundle` out of both the manifest and the applier's record, and take a new snapshot")
                 .into()
-        } else if bundle.pointer.resolve(&object.value).is_ok() {
+        } else if bundle.pointer.resolve(object.value()).is_ok() {
             Hazard::mendable(harm, object, [patch::remove(bundle)], "leaves the field out", Severity::Note)
         } else {
             harm.into()

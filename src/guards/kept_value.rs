@@ -124,7 +124,7 @@ fn pin<'a>(
             .then(|| (ours.field().clone(), ours.set_bytes(&object.root(), &key, bytes)));
     }
     let Trace { field: wanted, lacks_item, .. } =
-        Trace::new(&live.value, &field.pointer, &object.value);
+        Trace::new(live.value(), &field.pointer, object.value());
     let operation = if wanted.is_set() {
         patch::replace(&wanted, field.value.clone())
     } else {

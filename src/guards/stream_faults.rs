@@ -38,7 +38,7 @@ fn duplicates(view: View, is_helm_3: bool) -> Vec<Finding> {
         .into_values()
         .filter(|copies| copies.len() > 1);
     let finding = |copies: Vec<&Object>| {
-        let (severity, effect) = match copies.iter().map(|copy| &copy.value).all_equal() {
+        let (severity, effect) = match copies.iter().map(|copy| copy.value()).all_equal() {
             _ if is_helm_3 => (Severity::Error, "Helm would fail at the second"),
             true => (Severity::Warning, "they are the same, but Helm 3 would fail at the second"),
             false => (Severity::Error, "the last would wipe what the others set"),

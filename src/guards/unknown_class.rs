@@ -19,7 +19,7 @@ pub fn judge(scene: &Scene, object: &Object) -> Judgement {
     let volumes = scene
         .all_in_stream(VOLUME)
         .iter()
-        .filter_map(|volume| volume.value["spec"]["storageClassName"].as_str());
+        .filter_map(|volume| volume.value()["spec"]["storageClassName"].as_str());
     let in_stream = classes.chain(volumes);
     let is_in_doubt = |claim: &Claim| {
         claim.static_binding().is_none()

@@ -27,7 +27,9 @@ pub fn open(path: &Path, findings: &mut Vec<Finding>) -> Result<Source, Unreadab
         |object: &&Object| config::API_VERSION.starts_with(&format!("{}/", object.identity.group));
     match (objects.iter().find(is_ours), objects.iter().count()) {
         (Some(snapshot), 1) => {
-            return Snapshot::from_value(&snapshot.value).map(Source::Snapshot).map_err(unreadable);
+            return Snapshot::from_value(snapshot.value())
+                .map(Source::Snapshot)
+                .map_err(unreadable);
         }
         (Some(_), _) => {
             return Err(unreadable("a snapshot must be the file's only document".into()));
@@ -52,7 +54,7 @@ pub fn open(path: &Path, findings: &mut Vec<Finding>) -> Result<Source, Unreadab
 impl ObjectFile {
     pub fn answer(&self, query: &Query) -> Result<Vec<Value>> {
         let values = |objects: &mut dyn Iterator<Item = &Object>| {
-            objects.map(|object| object.value.clone()).collect()
+            objects.map(|object| object.value().clone()).collect()
         };
         match query {
             Query::Get { identity, .. } => {
@@ -75,7 +77,7 @@ impl ObjectFile {
             )),
             Query::Release { name, namespace } => {
                 let is_revision = |object: &&Object| {
-                    let labels = &object.value["metadata"]["labels"];
+                    let labels = &object.value()["metadata"]["labels"];
                     (object.is(Kind::SECRET) || object.is(Kind::CONFIG_MAP))
                         && (labels["owner"] == "helm" && labels["name"] == **name)
                         && (namespace.is_none() || object.identity.namespace == *namespace)

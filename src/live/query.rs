@@ -28,7 +28,7 @@ impl Query {
     /// The live version of `object`.
     pub fn of(object: &Object) -> Self {
         let (_, version) =
-            Kind::group_and_version(object.value["apiVersion"].as_str().unwrap_or_default());
+            Kind::group_and_version(object.value()["apiVersion"].as_str().unwrap_or_default());
         Self::Get { identity: object.identity.clone(), version: version.into() }
     }
 

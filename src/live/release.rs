@@ -91,7 +91,7 @@ pub(super) fn summarize(name: &str, mut history: Vec<Value>) -> Result<Vec<Value
     let summary = Summary {
         namespace,
         server_side: apply_method == "ssa",
-        objects: objects.iter().map(|object| object.value.clone()).collect(),
+        objects: objects.iter().map(|object| object.value().clone()).collect(),
     };
     Ok(vec![serde_json::to_value(summary)?])
 }

@@ -1,5 +1,6 @@
 //! Objects, their identity, and the ways to name an object or a place in it.
 
+mod body;
 mod field;
 mod glob;
 mod identity;

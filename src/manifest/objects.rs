@@ -1,5 +1,6 @@
 //! The objects of a run, and what has been done to them.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Index;
 
@@ -7,6 +8,7 @@ use anyhow::Result;
 use json_patch::PatchOperation;
 use serde_json::Value;
 
+use super::body::Body;
 use super::identity::NotAnObject;
 use super::{Field, Identity, Kind, keys, patch};
 
@@ -18,8 +20,12 @@ pub struct ObjectId(usize);
 pub struct Object {
     pub id: ObjectId,
     pub identity: Identity,
-    pub value: Value,
+    body: Body,
+    /// The value of its text, once a patch has been tried.
+    as_read: Option<Body>,
     state: State,
+    /// kustomize passes such objects to plugins, but leaves them out of its build.
+    is_local_config: bool,
     /// New objects that go ahead of this one.
     ahead: Vec<ObjectId>,
 }
@@ -32,8 +38,17 @@ enum State {
 }
 
 impl Object {
+    pub fn value(&self) -> &Value {
+        self.body.get()
+    }
+
+    /// The value for one look, which leaves a packed object packed.
+    pub fn peek(&self) -> Cow<'_, Value> {
+        self.body.peek()
+    }
+
     pub fn root(&self) -> Field<'_> {
-        Field::root(&self.value)
+        Field::root(self.value())
     }
 
     pub fn is(&self, kind: Kind) -> bool {
@@ -41,7 +56,7 @@ impl Object {
     }
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
-        self.value["metadata"]["annotations"][key].as_str()
+        self.value()["metadata"]["annotations"][key].as_str()
     }
 
     /// What `kubectl apply` recorded of its last run, or null.
@@ -63,10 +78,21 @@ impl Object {
         self.state == State::Dropped
     }
 
-    /// kustomize passes such objects to plugins, but leaves them out of its build.
-    fn is_local_config(&self) -> bool {
-        self.annotation(keys::LOCAL_CONFIG).is_some_and(|flag| flag != "false")
+    pub fn as_read(&self) -> Cow<'_, Value> {
+        self.as_read.as_ref().unwrap_or(&self.body).peek()
     }
+}
+
+fn is_local_config(value: &Value) -> bool {
+    let flag = value["metadata"]["annotations"][keys::LOCAL_CONFIG].as_str();
+    flag.is_some_and(|flag| flag != "false")
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+enum Room {
+    #[default]
+    Ample,
+    Tight,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -75,6 +101,7 @@ pub struct Objects {
     /// New objects that go ahead of everything.
     first: Vec<ObjectId>,
     default_namespace: Option<String>,
+    room: Room,
 }
 
 impl Objects {
@@ -82,11 +109,29 @@ impl Objects {
         Self { default_namespace: default_namespace.map(Into::into), ..Self::default() }
     }
 
+    /// Keeps objects packed from now on, which costs time and saves most of their memory.
+    pub fn save_room(&mut self) {
+        self.room = Room::Tight;
+    }
+
+    /// If room is being saved, packs the objects that have been looked at or changed.
+    pub fn tidy(&mut self) {
+        if self.room == Room::Tight {
+            self.all.iter_mut().for_each(|object| object.body.pack());
+        }
+    }
+
     /// Adds an object of the input.
     pub fn push(&mut self, value: Value) -> Result<ObjectId, NotAnObject> {
         let id = ObjectId(self.all.len());
         let identity = Identity::of(&value, self.default_namespace.as_deref())?;
-        self.all.push(Object { id, identity, value, state: State::AsRead, ahead: Vec::new() });
+        let is_local_config = is_local_config(&value);
+        let mut body = Body::new(value);
+        if self.room == Room::Tight {
+            body.pack();
+        }
+        let (state, ahead) = (State::AsRead, Vec::new());
+        self.all.push(Object { id, identity, body, as_read: None, state, is_local_config, ahead });
         Ok(id)
     }
 
@@ -104,9 +149,14 @@ impl Objects {
         operations: Vec<PatchOperation>,
     ) -> Result<Vec<PatchOperation>> {
         let object = &mut self.all[id.0];
-        let applied = patch::apply(&mut object.value, operations)?;
+        if operations.is_empty() {
+            return Ok(operations);
+        }
+        object.as_read.get_or_insert_with(|| object.body.copy());
+        let applied = patch::apply(object.body.to_mut(), operations)?;
         if !applied.is_empty() {
-            object.identity = Identity::of(&object.value, self.default_namespace.as_deref())?;
+            object.is_local_config = is_local_config(object.value());
+            object.identity = Identity::of(object.value(), self.default_namespace.as_deref())?;
             object.state = State::Changed;
         }
         Ok(applied)
@@ -123,7 +173,7 @@ impl Objects {
 
     /// The objects that will be applied: those of the input in order, then the new ones.
     pub fn iter(&self) -> impl Iterator<Item = &Object> {
-        self.all.iter().filter(|object| !object.is_dropped() && !object.is_local_config())
+        self.all.iter().filter(|object| !object.is_dropped() && !object.is_local_config)
     }
 
     pub fn get(&self, id: ObjectId) -> Option<&Object> {

@@ -60,7 +60,11 @@ pub struct Scope<'a> {
 
 impl Scope<'_> {
     pub fn covers(self, object: &Object) -> Result<bool> {
-        self.covers_any(&[(&object.identity, &object.value["metadata"]["labels"])])
+        // The kind may settle it, which spares unpacking the object.
+        if self.select.is_some_and(|select| !select.may_match(object.identity.kind())) {
+            return Ok(false);
+        }
+        self.covers_any(&[(&object.identity, &object.value()["metadata"]["labels"])])
     }
 
     /// For what goes by several names, such as an operator's Service and the custom resource

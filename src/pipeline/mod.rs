@@ -11,9 +11,14 @@ use crate::guards::{self, Allowed, stream_faults};
 use crate::live::snapshot::{Pruner, Snapshot};
 use crate::manifest::{Identity, Kind, Objects};
 use crate::outcome::{Action, Change, Effect, Finding, Id, Outcome, Record, Severity};
-use crate::rules::{View, env, helm_filename, interest, namespaces, patches, services, storage};
+use crate::rules::{
+    Sweep, View, env, helm_filename, interest, namespaces, patches, services, storage,
+};
 use crate::stream::{Parse, Source, Stream};
 use watch::Watch;
+
+/// A sweep has about one in this many objects unpacked at a time.
+const BATCHES: usize = 32;
 
 pub struct Run<'a> {
     settings: &'a Settings,
@@ -91,14 +96,14 @@ impl<'a> Run<'a> {
         // With --allow-empty no rule can match, but the guards must see what Helm would delete.
         if !self.is_empty() {
             for rule in &config.patches {
-                self.step(|view| patches::apply(rule, view))?;
+                self.sweep(patches::Patch::new(rule))?;
             }
             self.step(|view| Ok(namespaces::merge_duplicates(view)))?;
             self.step(|view| Ok(namespaces::create_missing(&config.namespaces, view)))?;
-            self.step(|view| namespaces::fold_keys(&config.namespaces, view))?;
-            self.step(|view| services::fold_keys(&config.services, view))?;
-            self.step(|view| storage::set_classes(&config.storage, view))?;
-            self.step(|view| env::lift(&config.env, view))?;
+            self.sweep(namespaces::Section::new(&config.namespaces, self.view())?)?;
+            self.sweep(services::Section::new(&config.services))?;
+            self.sweep(storage::Section::new(&config.storage))?;
+            self.sweep(env::Section::new(&config.env, self.view()))?;
         }
         let mut watch = Watch::start(self)?;
         match &mut watch {
@@ -109,8 +114,8 @@ impl<'a> Run<'a> {
                 *purpose == Purpose::Preview,
             )?),
         }
-        self.step(|view| env::add_checksums(&config.env, checksum_key.as_ref(), view))?;
-        self.step(|view| Ok(helm_filename::remove_copies(view)))?;
+        self.sweep(env::Checksums::new(&config.env, checksum_key.as_ref(), self.view()))?;
+        self.sweep(helm_filename::RemoveCopies)?;
         if let Some(watch) = &mut watch {
             self.find_stream_faults();
             watch.run(self, &guards::AFTER_CHECKSUMS)?;
@@ -137,16 +142,29 @@ impl<'a> Run<'a> {
         View { objects: &self.objects, operators: &self.settings.operators }
     }
 
+    fn sweep(&mut self, mut rule: impl Sweep) -> Result<()> {
+        if rule.is_idle() {
+            return Ok(());
+        }
+        let ids: Vec<_> = self.objects.iter().map(|object| object.id).collect();
+        for batch in ids.chunks(ids.len() / BATCHES + 1) {
+            for &id in batch {
+                self.step(|view| rule.visit(&view.objects[id], view))?;
+            }
+            self.objects.tidy();
+        }
+        self.step(|_| Ok(rule.finish()))
+    }
+
     fn step(&mut self, rule: impl FnOnce(View) -> Result<Outcome>) -> Result<()> {
-        let Outcome { changes, findings } = rule(self.view())?;
-        let excuses_unmatched = self.settings.allow_unmatched
-            || self.settings.purpose == Purpose::Check
-            || self.is_empty();
-        self.findings.extend(
-            findings
-                .into_iter()
-                .filter(|finding| finding.id != Id::UnmatchedRule || !excuses_unmatched),
-        );
+        let Outcome { changes, mut findings } = rule(self.view())?;
+        let excuses_unmatched = || {
+            self.settings.allow_unmatched
+                || self.settings.purpose == Purpose::Check
+                || self.is_empty()
+        };
+        findings.retain(|finding| finding.id != Id::UnmatchedRule || !excuses_unmatched());
+        self.findings.extend(findings);
         changes.into_iter().try_for_each(|change| self.apply(change))
     }
 

@@ -138,14 +138,13 @@ pub fn claims<'a>(object: &'a Object, operators: &'a Operators) -> Vec<Claim<'a>
     if kind.is_custom() {
         return in_custom_resource(object, operators.row(kind));
     }
-    let root = object.root();
     let mut holders = match kind {
-        Kind::PVC => vec![root.clone()],
-        Kind::STATEFUL_SET => root.at("spec.volumeClaimTemplates").items().collect(),
+        Kind::PVC => vec![object.root()],
+        Kind::STATEFUL_SET => object.root().at("spec.volumeClaimTemplates").items().collect(),
         _ => Vec::new(),
     };
     if let Some(template) = kind.pod_template() {
-        let volumes = root.at(template).at("spec.volumes").items();
+        let volumes = object.root().at(template).at("spec.volumes").items();
         holders.extend(volumes.map(|volume| volume.at("ephemeral.volumeClaimTemplate")));
     }
     holders.retain(|holder| holder.value.is_object());

@@ -23,7 +23,7 @@ pub enum Filling {
 pub fn immutable_fields(live: &Object) -> Vec<Immutable> {
     use Filling::{Allocated, Default, Nothing, Parts};
     let kind = live.identity.kind();
-    let is_frozen = live.value["immutable"] == true;
+    let is_frozen = live.value()["immutable"] == true;
     let fields: &[(&str, Filling)] = match (kind.group, kind.name) {
         ("apps", "Deployment" | "DaemonSet" | "ReplicaSet") => &[("spec.selector", Nothing)],
         ("apps", "StatefulSet") => &[

@@ -16,11 +16,13 @@ pub struct Container<'a> {
 }
 
 pub fn pods<'a>(object: &'a Object, operators: &'a Operators) -> Vec<Pod<'a>> {
-    let (root, kind) = (object.root(), object.identity.kind());
+    let kind = object.identity.kind();
     let mut pods = Vec::from_iter(
-        kind.pod_template().map(|path| Pod::from_template(&root.at(path), kind.runs_once())),
+        kind.pod_template()
+            .map(|path| Pod::from_template(&object.root().at(path), kind.runs_once())),
     );
     for row in operators.row(kind).into_iter().flat_map(|row| &row.pods) {
+        let root = object.root();
         let places = row.anchor().into_iter().flat_map(|anchor| anchor.find(&root));
         pods.extend(places.filter(|place| row.applies(place)).map(|place| {
             if row.template.is_some() {

@@ -40,7 +40,7 @@ impl<'a> Plan<'a> {
         }
         by_object.sort_keys();
         let plan = |(&id, records): (&ObjectId, &Vec<&'a Record>)| {
-            let original = before.get(id).map_or(&Value::Null, |object| &object.value);
+            let original = before.get(id).map_or(&Value::Null, |object| object.value());
             let mut value = original.clone();
             let changes = records
                 .iter()

@@ -1,4 +1,4 @@
-//! One file a rule. A rule looks at all objects and returns changes and findings; it does no I/O.
+//! One file a rule. A rule looks at objects and returns changes and findings; it does no I/O.
 
 pub mod env;
 mod fold;
@@ -10,8 +10,11 @@ pub mod services;
 pub mod storage;
 mod tally;
 
-use crate::manifest::Objects;
+use anyhow::Result;
+
+use crate::manifest::{Object, Objects};
 use crate::operators::Operators;
+use crate::outcome::Outcome;
 pub use tally::{Tally, covering};
 
 /// What a rule may look at.
@@ -19,4 +22,20 @@ pub use tally::{Tally, covering};
 pub struct View<'a> {
     pub objects: &'a Objects,
     pub operators: &'a Operators,
+}
+
+/// A rule that takes the objects in turn. Its changes are made as it goes, so that neither they
+/// nor the objects that it has opened pile up.
+pub trait Sweep: Sized {
+    /// Whether there is nothing to do, whatever the objects.
+    fn is_idle(&self) -> bool {
+        false
+    }
+
+    fn visit(&mut self, object: &Object, view: View) -> Result<Outcome>;
+
+    /// What can only be said after the last object.
+    fn finish(self) -> Outcome {
+        Outcome::default()
+    }
 }

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::View;
 use super::fold::Fold;
 use super::tally::{Tally, covering};
+use super::{Sweep, View};
 use crate::config::{Keys, NamespaceRule, Rule};
 use crate::manifest::{Glob, Identity, Kind, Object, keys};
 use crate::outcome::{Action, Id, Origin, Outcome};
@@ -22,15 +23,18 @@ const NOT_IN_THE_RENDER: &str = "a Namespace that Helm's --create-namespace or A
 /// the others' keys. A hook is applied at another time, so it stays apart.
 pub fn merge_duplicates(view: View) -> Outcome {
     let mut copies: IndexMap<_, Vec<&Object>> = IndexMap::new();
-    for namespace in view.objects.of_kind(Kind::NAMESPACE) {
+    let namespaces = || view.objects.of_kind(Kind::NAMESPACE);
+    let repeated: HashSet<_> =
+        namespaces().map(|namespace| &namespace.identity).duplicates().collect();
+    for namespace in namespaces().filter(|namespace| repeated.contains(&namespace.identity)) {
         let hooks = keys::HOOKS.map(|key| namespace.annotation(key));
         copies.entry((&namespace.identity, hooks)).or_default().push(namespace);
     }
     let mut outcome = Outcome::default();
     for (first, later) in copies.values().filter_map(|copies| copies.split_first()) {
-        let mut merged = first.value.clone();
+        let mut merged = first.value().clone();
         for copy in later {
-            overlay(&mut merged, &copy.value);
+            overlay(&mut merged, copy.value());
             let reason = "is merged into an earlier document for the same Namespace";
             outcome.changes.push(Action::Drop(copy.id).because(
                 Id::MergedNamespace,
@@ -38,7 +42,7 @@ pub fn merge_duplicates(view: View) -> Outcome {
                 reason,
             ));
         }
-        let merge = Action::patch(first, json_patch::diff(&first.value, &merged).0);
+        let merge = Action::patch(first, json_patch::diff(first.value(), &merged).0);
         let reason = "takes in the keys of later documents for the same Namespace";
         outcome.changes.push(merge.because(Id::MergedNamespace, Origin::BuiltIn, reason));
     }
@@ -90,23 +94,60 @@ pub fn create_missing(rules: &[NamespaceRule], view: View) -> Outcome {
     outcome
 }
 
-pub fn fold_keys(rules: &[NamespaceRule], view: View) -> Result<Outcome> {
-    let mut outcome = Outcome::default();
-    if rules.is_empty() {
-        return Ok(outcome);
+pub struct Section<'a> {
+    rules: &'a [NamespaceRule],
+    tally: Tally,
+    /// Worked out first, from the Namespaces as they are before the rules.
+    for_operators: Outcome,
+}
+
+impl<'a> Section<'a> {
+    pub fn new(rules: &'a [NamespaceRule], view: View) -> Result<Self> {
+        let mut tally = Tally::default();
+        let for_operators = match rules {
+            [] => Outcome::default(),
+            _ => fold_into_operators(rules, view, &mut tally)?,
+        };
+        Ok(Self { rules, tally, for_operators })
     }
-    let mut tally = Tally::default();
+}
+
+impl Sweep for Section<'_> {
+    fn is_idle(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    fn visit(&mut self, object: &Object, _: View) -> Result<Outcome> {
+        let mut outcome = Outcome::default();
+        if object.is(Kind::NAMESPACE) {
+            let name = &object.identity.name;
+            let mut fold = Fold::default();
+            for rule in covering(self.rules.iter().filter(|rule| rule.is_for(name)), object)? {
+                self.tally.matched(rule);
+                add_rule(&mut fold, rule, name);
+            }
+            record(&mut outcome, object, &fold, &Maps::of(object), "");
+        }
+        Ok(outcome)
+    }
+
+    fn finish(self) -> Outcome {
+        let Self { rules, tally, for_operators: mut outcome } = self;
+        for rule in rules {
+            let unmatched =
+                tally.unmatched(rule, "Namespace", rule.name.as_ref().map(ToString::to_string));
+            outcome.findings.extend(unmatched.map(|finding| finding.advise(NOT_IN_THE_RENDER)));
+        }
+        outcome
+    }
+}
+
+fn fold_into_operators(rules: &[NamespaceRule], view: View, tally: &mut Tally) -> Result<Outcome> {
+    let mut outcome = Outcome::default();
     let mut documents = HashMap::new();
     for namespace in view.objects.of_kind(Kind::NAMESPACE) {
-        let name = namespace.identity.name.as_str();
-        documents.insert(name, namespace);
-        tally.saw(name);
-        let mut fold = Fold::default();
-        for rule in covering(rules.iter().filter(|rule| rule.is_for(name)), namespace)? {
-            tally.matched(rule);
-            add_rule(&mut fold, rule, name);
-        }
-        record(&mut outcome, namespace, &fold, &Maps::of(namespace), "");
+        documents.insert(namespace.identity.name.as_str(), namespace);
+        tally.saw(&namespace.identity.name);
     }
     for resource in view.objects.iter() {
         let Some(maps) = namespace_maps(resource, view.operators) else { continue };
@@ -124,11 +165,6 @@ pub fn fold_keys(rules: &[NamespaceRule], view: View) -> Result<Outcome> {
             add_rule(&mut fold, rule, name.unwrap_or_default());
         }
         record(&mut outcome, resource, &fold, &maps, ", since its operator rewrites the Namespace");
-    }
-    for rule in rules {
-        let unmatched =
-            tally.unmatched(rule, "Namespace", rule.name.as_ref().map(ToString::to_string));
-        outcome.findings.extend(unmatched.map(|finding| finding.advise(NOT_IN_THE_RENDER)));
     }
     Ok(outcome)
 }
@@ -155,8 +191,9 @@ fn reaching_operator<'a>(
 ) -> Result<Vec<&'a NamespaceRule>> {
     let name = resource.identity.namespace.as_deref();
     let namespace = Identity::new(Kind::NAMESPACE, None, name.unwrap_or_default());
-    let labels = document.map_or(&Value::Null, |document| &document.value["metadata"]["labels"]);
-    let faces = [(&namespace, labels), (&resource.identity, &resource.value["metadata"]["labels"])];
+    let labels = document.map_or(&Value::Null, |document| &document.value()["metadata"]["labels"]);
+    let faces =
+        [(&namespace, labels), (&resource.identity, &resource.value()["metadata"]["labels"])];
     let mut reaching = Vec::new();
     for rule in rules {
         let is_for_it = match name {

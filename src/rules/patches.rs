@@ -5,54 +5,57 @@ use itertools::Itertools;
 use json_patch::PatchOperation;
 use serde_json::{Map, Value};
 
-use super::{Tally, View, covering};
+use super::{Sweep, Tally, View, covering};
 use crate::config::{PatchBody, PatchRule};
 use crate::manifest::{Identity, Object, Pointer, PointerBuf, patch};
 use crate::outcome::{Action, Finding, Id, Outcome};
 
 /// One rule at a time, since each works on the result of the last.
-pub fn apply(rule: &PatchRule, view: View) -> Result<Outcome> {
-    let mut outcome = Outcome::default();
-    let mut tally = Tally::default();
-    for object in view.objects.iter() {
+pub struct Patch<'a> {
+    rule: &'a PatchRule,
+    tally: Tally,
+}
+
+impl<'a> Patch<'a> {
+    pub fn new(rule: &'a PatchRule) -> Self {
+        Self { rule, tally: Tally::default() }
+    }
+}
+
+impl Sweep for Patch<'_> {
+    fn visit(&mut self, object: &Object, _: View) -> Result<Outcome> {
+        let Self { rule, ref mut tally } = *self;
         if rule.select.as_ref().is_none_or(|select| select.may_match(object.identity.kind())) {
             tally.saw(format!("{}/{}", object.identity.kind, object.identity.name));
         }
         if covering([rule], object)?.is_empty() {
-            continue;
+            return Ok(Outcome::default());
         }
         tally.matched(rule);
-        match operations(&rule.body, object) {
+        Ok(match operations(&rule.body, object) {
             Ok(operations) => {
-                let reason = format!(
-                    "changes {}",
-                    operations.iter().map(PatchOperation::path).unique().join(", ")
-                );
-                outcome.changes.push(Action::patch(object, operations).because(
-                    Id::Patch,
-                    rule.origin,
-                    reason,
-                ));
+                let paths = operations.iter().map(PatchOperation::path).unique().join(", ");
+                let patch = Action::patch(object, operations);
+                patch.because(Id::Patch, rule.origin, format!("changes {paths}")).into()
             }
             Err(patch::Failure { path, why }) => {
-                let refusal = Finding::error(
-                    Id::PatchFailed,
-                    format!("{} cannot be applied: {why}", rule.origin),
-                )
-                .on(object);
-                outcome.findings.push(
-                    Finding { path, ..refusal }.advise("correct the patch, or narrow its `select`"),
-                );
+                let message = format!("{} cannot be applied: {why}", rule.origin);
+                let refusal = Finding::error(Id::PatchFailed, message)
+                    .on(object)
+                    .advise("correct the patch, or narrow its `select`");
+                Outcome::from_iter([Finding { path, ..refusal }])
             }
-        }
+        })
     }
-    outcome.findings.extend(tally.unmatched(rule, "object", None));
-    Ok(outcome)
+
+    fn finish(self) -> Outcome {
+        self.tally.unmatched(self.rule, "object", None).into_iter().collect()
+    }
 }
 
 /// Tries the patch on a copy, and returns what it did.
 fn operations(body: &PatchBody, object: &Object) -> Result<Vec<PatchOperation>, patch::Failure> {
-    let mut patched = object.value.clone();
+    let mut patched = object.value().clone();
     let mut done = Vec::new();
     match body {
         PatchBody::Json(operations) => {
@@ -63,7 +66,7 @@ fn operations(body: &PatchBody, object: &Object) -> Result<Vec<PatchOperation>, 
         }
         PatchBody::Merge(changes) => {
             merge(&mut patched, changes, &PointerBuf::root())?;
-            done = json_patch::diff(&object.value, &patched).0;
+            done = json_patch::diff(object.value(), &patched).0;
         }
     }
     match Identity::of(&patched, None) {

@@ -4,42 +4,48 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::View;
 use super::fold::{Edit, Fold};
 use super::tally::{Tally, covering};
+use super::{Sweep, View};
 use crate::config::{Rule, ServiceRule};
 use crate::manifest::{Kind, Object, patch};
 use crate::outcome::{Action, Finding, Id, Outcome};
 use crate::places::{KeyKind, MadeService, Maps, made_services};
 
-pub fn fold_keys(rules: &[ServiceRule], view: View) -> Result<Outcome> {
-    let mut section = Section { rules, tally: Tally::default(), outcome: Outcome::default() };
-    for object in view.objects.iter().filter(|_| !rules.is_empty()) {
-        if object.is(Kind::SERVICE) {
-            section.in_stream(object)?;
-        }
-        for service in made_services(object, view.operators) {
-            section.made_by_operator(object, &service)?;
-        }
-    }
-    let Section { tally, mut outcome, .. } = section;
-    for rule in rules {
-        outcome.findings.extend(tally.unmatched(
-            rule,
-            "Service",
-            rule.name.as_ref().map(ToString::to_string),
-        ));
-    }
-    Ok(outcome)
-}
-
-struct Section<'a> {
+pub struct Section<'a> {
     rules: &'a [ServiceRule],
     tally: Tally,
     outcome: Outcome,
 }
 
-impl Section<'_> {
+impl Sweep for Section<'_> {
+    fn is_idle(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
+        if object.is(Kind::SERVICE) {
+            self.in_stream(object)?;
+        }
+        for service in made_services(object, view.operators) {
+            self.made_by_operator(object, &service)?;
+        }
+        Ok(std::mem::take(&mut self.outcome))
+    }
+
+    fn finish(self) -> Outcome {
+        let unmatched = |rule: &ServiceRule| {
+            self.tally.unmatched(rule, "Service", rule.name.as_ref().map(ToString::to_string))
+        };
+        self.rules.iter().filter_map(unmatched).collect()
+    }
+}
+
+impl<'a> Section<'a> {
+    pub fn new(rules: &'a [ServiceRule]) -> Self {
+        Self { rules, tally: Tally::default(), outcome: Outcome::default() }
+    }
+
     fn in_stream(&mut self, service: &Object) -> Result<()> {
         let name = &service.identity.name;
         self.tally.saw(name);
@@ -114,7 +120,7 @@ fn covers(rule: &ServiceRule, resource: &Object, service: &MadeService) -> Resul
     let services: Vec<_> =
         service.names.iter().map(|name| resource.identity.neighbour(Kind::SERVICE, name)).collect();
     let mut faces: Vec<_> = services.iter().map(|identity| (identity, labels)).collect();
-    faces.push((&resource.identity, &resource.value["metadata"]["labels"]));
+    faces.push((&resource.identity, &resource.value()["metadata"]["labels"]));
     rule.scope().covers_any(&faces)
 }
 

@@ -3,24 +3,38 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::View;
 use super::tally::{Tally, covering};
+use super::{Sweep, View};
 use crate::config::StorageRule;
 use crate::manifest::{Kind, Object, patch};
 use crate::outcome::{Action, Finding, Id, Origin, Outcome};
 use crate::places::{Claim, Class, claims};
 
-pub fn set_classes(rules: &[StorageRule], view: View) -> Result<Outcome> {
-    let mut outcome = Outcome::default();
-    let mut tally = Tally::default();
-    for object in view.objects.iter().filter(|_| !rules.is_empty()) {
+pub struct Section<'a> {
+    rules: &'a [StorageRule],
+    tally: Tally,
+}
+
+impl<'a> Section<'a> {
+    pub fn new(rules: &'a [StorageRule]) -> Self {
+        Self { rules, tally: Tally::default() }
+    }
+}
+
+impl Sweep for Section<'_> {
+    fn is_idle(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
         let claims = claims(object, view.operators);
         for claim in &claims {
-            tally.saw(format!("{} in {}", claim.name, object.identity));
+            self.tally.saw(format!("{} in {}", claim.name, object.identity));
         }
         let has_claim_for = |rule: &&StorageRule| claims.iter().any(|claim| governs(rule, claim));
-        let rules = covering(rules.iter().filter(has_claim_for), object)?;
-        rules.iter().for_each(|&rule| tally.matched(rule));
+        let rules = covering(self.rules.iter().filter(has_claim_for), object)?;
+        rules.iter().for_each(|&rule| self.tally.matched(rule));
+        let mut outcome = Outcome::default();
         match decide(&rules, &claims) {
             Ok(decisions) => {
                 for (claim, decision) in claims.iter().zip(decisions) {
@@ -35,15 +49,15 @@ pub fn set_classes(rules: &[StorageRule], view: View) -> Result<Outcome> {
             }
             Err(refusal) => outcome.findings.push(refusal.on(object)),
         }
+        Ok(outcome)
     }
-    for rule in rules {
-        outcome.findings.extend(tally.unmatched(
-            rule,
-            "claim",
-            rule.claim.as_ref().map(ToString::to_string),
-        ));
+
+    fn finish(self) -> Outcome {
+        let unmatched = |rule: &StorageRule| {
+            self.tally.unmatched(rule, "claim", rule.claim.as_ref().map(ToString::to_string))
+        };
+        self.rules.iter().filter_map(unmatched).collect()
     }
-    Ok(outcome)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,7 +84,7 @@ fn is_provided_by(object: &Object, class: &str, view: View) -> bool {
         .of_kind(Kind::STORAGE_CLASS)
         .filter(|candidate| candidate.identity.name == class);
     named.any(|class| {
-        class.value["provisioner"].as_str().is_some_and(|name| provisioners.matches(name))
+        class.value()["provisioner"].as_str().is_some_and(|name| provisioners.matches(name))
     })
 }
 

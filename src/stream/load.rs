@@ -15,6 +15,8 @@ use crate::yaml::{
 const FEWEST_BYTES_TO_SKIM: usize = 16 << 10;
 const FEWEST_DOCUMENTS_TO_SKIM: usize = 8;
 const MOST_LOSSES_A_DOCUMENT: usize = 10;
+/// Values take up to 15 times the room of their text, so those of a longer one are kept packed.
+const MOST_BYTES_UNPACKED: usize = 512 << 10;
 
 /// Which documents to parse.
 #[derive(Clone, Copy)]
@@ -38,12 +40,16 @@ impl<'a> Stream<'a> {
             .zip(needed(&places, parse))
             .map(|(place, is_needed)| is_needed.then_some(place))
             .collect();
-        let bytes = chosen.iter().flatten().map(|place| place.piece.body.len()).sum();
+        let bytes_of = |place: &Option<&Place>| place.map_or(0, |place| place.piece.body.len());
+        if chosen.iter().map(bytes_of).sum::<usize>() > MOST_BYTES_UNPACKED {
+            objects.save_room();
+        }
         let budget = AliasBudget::default();
         let read = |place: &Place, earlier: &Anchors| {
-            Reader { budget: &budget, earlier }.read(place.piece.body, place.piece.syntax)
+            Reader { budget: &budget, earlier }
+                .read_packing_items(place.piece.body, place.piece.syntax)
         };
-        let readings = parallel::map(&chosen, bytes, |place| {
+        let readings = parallel::map(&chosen, bytes_of, |place| {
             place.map(|place| read(place, &Anchors::default()))
         });
 
@@ -123,8 +129,8 @@ impl Place<'_> {
             Value::Null => Content::Empty,
             Value::Object(map) if is_helm_chatter(map.keys()) => Content::Chatter,
             value => {
-                let tree =
-                    Tree::unpack(value, objects).with_context(|| self.start().to_string())?;
+                let tree = Tree::unpack(value, reading.more_items, objects)
+                    .with_context(|| self.start().to_string())?;
                 if flaw.is_some() {
                     tree.touch(objects);
                 }

@@ -13,7 +13,7 @@ use crate::parallel;
 use crate::yaml::{self, BOM, Edited, Method, Syntax};
 
 /// Editing a document costs about as much as reading it this many times.
-const READS_AN_EDIT: usize = 5;
+const READS_AN_EDIT: usize = 2;
 
 /// A document on its way out.
 struct Part<'a> {
@@ -31,20 +31,19 @@ impl<'a> Stream<'a> {
     ) -> Result<Vec<Cow<'a, str>>> {
         let syntax = self.syntax();
         let first: Vec<_> =
-            objects.ahead_of(None).into_iter().map(|object| &object.value).collect();
+            objects.ahead_of(None).into_iter().map(|object| object.peek()).collect();
         let starts_with_mark =
             self.documents.first().is_some_and(|d| d.place.source.text.starts_with(BOM));
         let mut output = Output::new(syntax, if starts_with_mark { BOM } else { "" });
-        let is_touched = |document: &&Document| matches!(&document.content, Content::Objects(read) if read.tree.is_touched(objects));
-        let bytes: usize = self
-            .documents
-            .iter()
-            .filter(is_touched)
-            .map(|document| document.place.piece.body.len())
-            .sum();
-        let numbered: Vec<_> = self.documents.iter().enumerate().collect();
-        let rendered = parallel::map(&numbered, bytes * READS_AN_EDIT, |(index, document)| {
-            document.render(objects, if *index == 0 { &first } else { &[] }, syntax)
+        let cost = |document: &Document| match &document.content {
+            Content::Objects(read) if read.tree.is_touched(objects) => {
+                document.place.piece.body.len() * READS_AN_EDIT
+            }
+            _ => 0,
+        };
+        let rendered = parallel::map(&self.documents, cost, |document| {
+            let is_first = std::ptr::eq(document, &self.documents[0]);
+            document.render(objects, if is_first { &first } else { &[] }, syntax)
         });
         for (document, parts) in self.documents.iter().zip(rendered) {
             let parts = parts.map_err(|error| anyhow!("{}: {error}", document.place.start()))?;
@@ -80,7 +79,7 @@ impl<'a> Document<'a> {
     fn render(
         &self,
         objects: &Objects,
-        first: &[&Value],
+        first: &[Cow<Value>],
         syntax: Syntax,
     ) -> Result<Vec<Part<'a>>, yaml::Error> {
         let piece = self.place.piece;
@@ -130,6 +129,12 @@ impl<'a> Document<'a> {
             return Ok(Some(Part { body: text.into(), ..self.as_it_came() }));
         }
         let Some(wanted) = read.tree.value(objects) else { return Ok(None) };
+        if (flaw, piece.syntax) == (None, Syntax::Yaml)
+            && let Some(current) = read.tree.as_read(objects)
+            && let Some(text) = yaml::edit_narrowly(piece.body, &current, &wanted)
+        {
+            return Ok(Some(Part { body: text.into(), ..self.as_it_came() }));
+        }
         let Edited { text, method } = match flaw {
             None => yaml::edit(piece.body, piece.syntax, &wanted)?,
             Some(Flaw::Borrows) => yaml::expand_aliases(piece.body, &wanted)?,
@@ -162,13 +167,17 @@ fn edit_item_by_item(text: &str, read: &Read, objects: &Objects) -> Option<Strin
         .iter()
         .zip(cuts.iter().tuple_windows().map(|(&start, &end)| &text[start..end]))
         .collect();
-    let edited = parallel::map(&pieces, text.len() * READS_AN_EDIT, |&(item, text)| {
+    let cost = |(_, text): &(_, &str)| text.len() * READS_AN_EDIT;
+    let edited = parallel::map(&pieces, cost, |&(item, text)| {
         if !item.is_touched(objects) {
             return Some(Cow::Borrowed(text));
         }
         let wanted = Some(item.as_items(objects)).filter(|wanted| !wanted.is_empty())?;
+        let wanted = wanted.into();
         // Items that read well alone do so in the list, if they are in its column.
-        yaml::edit_in_place(text, &wanted.into())
+        (item.as_read(objects))
+            .and_then(|old| yaml::edit_narrowly(text, &vec![old.into_owned()].into(), &wanted))
+            .or_else(|| yaml::edit_in_place(text, &wanted))
             .filter(|items| items.starts_with(dash.trim_end()))
             .map(Cow::Owned)
     });

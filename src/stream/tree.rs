@@ -6,19 +6,24 @@ use anyhow::Result;
 use serde_json::{Map, Value};
 
 use crate::manifest::{ObjectId, Objects};
+use crate::yaml::Packed;
 
 pub enum Tree {
     Object(ObjectId),
     /// `shell` is the list with `items` emptied.
     List {
-        shell: Map<String, Value>,
+        shell: Box<Map<String, Value>>,
         items: Vec<Tree>,
     },
 }
 
 impl Tree {
     /// Moves the objects of `value` into `objects`. As for kubectl, whatever has `items` is a list.
-    pub fn unpack(mut value: Value, objects: &mut Objects) -> Result<Self> {
+    pub fn unpack(
+        mut value: Value,
+        more_items: Vec<Packed>,
+        objects: &mut Objects,
+    ) -> Result<Self> {
         let is_list_kind = value["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
         let items = match value.get_mut("items") {
             Some(Value::Array(items)) => std::mem::take(items),
@@ -26,8 +31,9 @@ impl Tree {
             _ => return Ok(Self::Object(objects.push(value)?)),
         };
         let Value::Object(shell) = value else { unreachable!("only a map has `items`") };
-        let items = items.into_iter().map(|item| Self::unpack(with_kind_of(&shell, item), objects));
-        Ok(Self::List { items: items.collect::<Result<_>>()?, shell })
+        let items = (items.into_iter().chain(more_items.into_iter().map(|item| item.unpack())))
+            .map(|item| Self::unpack(with_kind_of(&shell, item), Vec::new(), objects));
+        Ok(Self::List { items: items.collect::<Result<_>>()?, shell: shell.into() })
     }
 
     pub fn touch(&self, objects: &mut Objects) {
@@ -54,25 +60,30 @@ impl Tree {
         match self {
             Self::Object(id) => Some(&objects[*id])
                 .filter(|object| !object.is_dropped())
-                .map(|o| Cow::Borrowed(&o.value)),
+                .map(|object| object.peek()),
             Self::List { shell, items } => {
-                let mut list = shell.clone();
+                let mut list = Map::clone(shell);
                 list["items"] = items.iter().flat_map(|item| item.as_items(objects)).collect();
                 Some(Cow::Owned(list.into()))
             }
         }
     }
 
+    /// What the text of a single object reads as.
+    pub fn as_read<'a>(&self, objects: &'a Objects) -> Option<Cow<'a, Value>> {
+        let Self::Object(id) = self else { return None };
+        Some(objects[*id].as_read())
+    }
+
     /// The new objects that go ahead of this one.
-    pub fn ahead<'a>(&self, objects: &'a Objects) -> Vec<&'a Value> {
+    pub fn ahead<'a>(&self, objects: &'a Objects) -> Vec<Cow<'a, Value>> {
         let Self::Object(id) = self else { return Vec::new() };
-        objects.ahead_of(Some(*id)).into_iter().map(|object| &object.value).collect()
+        objects.ahead_of(Some(*id)).into_iter().map(|object| object.peek()).collect()
     }
 
     /// The items that take this one's place in a list.
     pub fn as_items(&self, objects: &Objects) -> Vec<Value> {
-        let own = self.value(objects).map(Cow::into_owned);
-        self.ahead(objects).into_iter().cloned().chain(own).collect()
+        self.ahead(objects).into_iter().chain(self.value(objects)).map(Cow::into_owned).collect()
     }
 }
 

@@ -6,10 +6,11 @@ use libyaml_safer::{Event, EventData, MappingStyle, ScalarStyle, SequenceStyle};
 use serde_json::{Map, Value};
 
 use super::scalar::Scalar;
-use super::{Anchors, Dropped, Error, MAX_DEPTH, Problem, Reader, Reading};
+use super::{Anchors, Dropped, Error, MAX_DEPTH, Packed, Problem, Reader, Reading};
 
 /// Roughly what one value costs in memory, beside its text.
 const NODE_BYTES: usize = 128;
+const ITEMS: &str = "items";
 
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -69,11 +70,14 @@ pub struct Composer<'a> {
     anchors: Anchors,
     dropped: Vec<Dropped>,
     item_offsets: Vec<usize>,
+    /// Cleared when a later key overrides their list.
+    more_items: Vec<Packed>,
+    pack_items_after: usize,
     offset: usize,
 }
 
 impl<'a> Composer<'a> {
-    pub fn new(reader: Reader<'a>) -> Self {
+    pub fn new(reader: Reader<'a>, pack_items_after: usize) -> Self {
         Self {
             reader,
             open: Vec::new(),
@@ -81,6 +85,8 @@ impl<'a> Composer<'a> {
             anchors: Anchors::default(),
             dropped: Vec::new(),
             item_offsets: Vec::new(),
+            more_items: Vec::new(),
+            pack_items_after,
             offset: 0,
         }
     }
@@ -124,6 +130,7 @@ impl<'a> Composer<'a> {
             value: self.root.unwrap_or_default(),
             dropped: self.dropped,
             anchors: self.anchors,
+            more_items: self.more_items,
             item_offsets: if offsets_hold { self.item_offsets } else { Vec::new() },
         }
     }
@@ -148,7 +155,14 @@ impl<'a> Composer<'a> {
         else {
             return false;
         };
-        matches!(&root.members, Members::Map { key: Some((Key::Name(key), _)), .. } if key == "items")
+        matches!(&root.members, Members::Map { key: Some((Key::Name(key), _)), .. } if key == ITEMS)
+    }
+
+    /// An anchor needs its whole value.
+    fn packs_items(&self) -> bool {
+        self.offset > self.pack_items_after
+            && self.is_in_root_items()
+            && self.open.iter().all(|open| open.anchor.is_none())
     }
 
     fn scalar(
@@ -256,6 +270,11 @@ impl<'a> Composer<'a> {
             self.reader.budget.spend(node.bytes)?;
             self.anchors.0.insert(name, node.clone());
         }
+        if self.packs_items() {
+            self.more_items.push(Packed::new(&node.content.into_value()?));
+            return Ok(());
+        }
+        let is_in_root = self.open.len() == 1;
         let Some(parent) = self.open.last_mut() else {
             self.root = Some(node.content.into_value()?);
             return Ok(());
@@ -267,13 +286,23 @@ impl<'a> Composer<'a> {
             Members::Map { entries, key } => match (key.take(), node.content) {
                 (None, Content::Merge) => *key = Some((Key::Merge, self.offset)),
                 (None, Content::Scalar(scalar)) => {
-                    *key = Some((Key::Name(scalar.into_key()?), self.offset));
+                    let name = scalar.into_key()?;
+                    if is_in_root && name == ITEMS {
+                        self.more_items.clear();
+                    }
+                    *key = Some((Key::Name(name), self.offset));
                 }
                 (None, Content::Collection(_)) => return Err(Problem::UnusableKey),
                 (Some((Key::Name(key), offset)), content) => {
                     entries.push(Entry { key, value: content.into_value()?, offset: Some(offset) });
                 }
-                (Some((Key::Merge, _)), content) => merge(entries, content.into_value()?)?,
+                (Some((Key::Merge, _)), content) => {
+                    let written = entries.len();
+                    merge(entries, content.into_value()?)?;
+                    if is_in_root && entries[written..].iter().any(|entry| entry.key == ITEMS) {
+                        self.more_items.clear();
+                    }
+                }
             },
         }
         Ok(())

@@ -4,10 +4,13 @@
 //! so an edit that leaks through an anchor is undone at the alias in the next round, and the
 //! last round is the proof that the result is right.
 
+use std::borrow::Cow;
+
+use memchr::memmem;
 use serde_json::{Value, json};
 
 use super::reconcile::{Layout, Merges, Reconciler};
-use super::{Error, Problem, contain, emit, glance, json, newline_of, read};
+use super::{Error, Problem, contain, emit, glance, json, narrow, newline_of, read};
 
 /// Enough for a chain of anchors that alias one another.
 const ROUNDS: usize = 8;
@@ -42,6 +45,14 @@ pub fn edit(text: &str, syntax: Syntax, wanted: &Value) -> Result<Edited, Error>
         Some(text) => Ok(Edited { text, method: Method::InPlace }),
         None => Ok(Edited { text: rewrite(text, syntax, wanted)?, method: Method::Rewritten }),
     }
+}
+
+/// The quick way, for YAML that is known to read as `current`. It takes one round, so it gives up
+/// where an anchor is involved.
+pub fn edit_narrowly(text: &str, current: &Value, wanted: &Value) -> Option<String> {
+    let edited = contain::panics(|| narrow::edit(&with_last_line_ended(text), current, wanted))??;
+    (read(&edited, Syntax::Yaml).ok()?.value == *wanted && is_one_document(&edited))
+        .then_some(edited)
 }
 
 pub fn edit_in_place(text: &str, wanted: &Value) -> Option<String> {
@@ -108,16 +119,23 @@ fn reformat(text: &str, wanted: &Value) -> Option<String> {
 }
 
 fn converge(text: &str, syntax: Syntax, layout: Layout, wanted: &Value) -> Option<String> {
-    let newline = newline_of(text);
-    let mut text = if text.ends_with('\n') { text.to_owned() } else { format!("{text}{newline}") };
+    let mut text = with_last_line_ended(text).into_owned();
     for round in 0..ROUNDS {
         let current = read(&text, syntax).ok()?.value;
         if current == *wanted {
-            // The editor may turn a lone CR into a newline, and so make a separator.
-            return (!text.contains("\n---")).then_some(text);
+            return is_one_document(&text).then_some(text);
         }
         let merges = if round < ROUNDS / 2 { Merges::Keep } else { Merges::Expand };
         text = contain::panics(|| Reconciler::run(&text, layout, merges, &current, wanted))??;
     }
     None
+}
+
+fn with_last_line_ended(text: &str) -> Cow<'_, str> {
+    if text.ends_with('\n') { text.into() } else { format!("{text}{}", newline_of(text)).into() }
+}
+
+/// The editor may turn a lone CR into a newline, and so make a separator.
+fn is_one_document(text: &str) -> bool {
+    memmem::find(text.as_bytes(), b"\n---").is_none()
 }

@@ -11,6 +11,9 @@ mod emit;
 mod error;
 mod glance;
 mod json;
+mod narrow;
+mod outline;
+mod packed;
 mod read;
 mod reconcile;
 mod repair;
@@ -21,10 +24,13 @@ mod syntax_tree;
 mod tests;
 
 pub use decode::{BOM, decode};
-pub use edit::{Edited, Method, Syntax, edit, edit_in_place, expand_aliases, rewrite};
+pub use edit::{
+    Edited, Method, Syntax, edit, edit_in_place, edit_narrowly, expand_aliases, rewrite,
+};
 pub use emit::{block, comment, inline};
 pub use error::{Error, Position, Problem};
 pub use glance::{glance, may_hold, may_use_anchors};
+pub use packed::Packed;
 pub use read::{AliasBudget, Anchors, Dropped, Reader, Reading, read};
 pub use split::{Piece, split};
 pub use syntax_tree::locate;

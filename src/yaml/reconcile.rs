@@ -1,10 +1,12 @@
 //! One round of in-place edits.
 
+use std::collections::HashSet;
 use std::str::FromStr;
 
+use itertools::Itertools;
 use rowan::ast::AstNode;
 use serde_json::{Map, Value};
-use similar::Algorithm;
+use similar::{Algorithm, DiffOp};
 use yaml_edit::{Document, Mapping, MappingEntry, Sequence, YamlFile, YamlNode};
 
 use super::syntax_tree::{Key, as_list, as_map, key_of, root, splice};
@@ -135,10 +137,8 @@ impl Reconciler {
     fn list(&mut self, list: &Sequence, current: &[Value], wanted: &[Value]) -> Option<()> {
         let flow = list.is_flow_style();
         let nodes: Vec<_> = list.values().collect();
-        let [old_ids, new_ids] =
-            [current, wanted].map(|items| Vec::from_iter(items.iter().map(item_id)));
         // From the end, so that the indices still to come stay true.
-        for run in similar::capture_diff_slices(Algorithm::Myers, &old_ids, &new_ids).iter().rev() {
+        for run in runs(current, wanted).iter().rev() {
             let (old, new) = (run.old_range(), run.new_range());
             let paired = old.len().min(new.len());
             for index in old.clone().skip(paired).rev() {
@@ -215,10 +215,22 @@ enum Step {
     Replace,
 }
 
-/// What tells one list item from another, so that an edited item is not taken for a new one.
-fn item_id(item: &Value) -> String {
-    match item.get("name").or_else(|| item.pointer("/metadata/name")) {
-        Some(name) => format!("{}/{name}", item["kind"]),
-        None => item.to_string(),
-    }
+/// Which stretches of `current` become which of `wanted`.
+pub fn runs(current: &[Value], wanted: &[Value]) -> Vec<DiffOp> {
+    let [old, new] = [current, wanted].map(|items| items.iter().map(item_name).collect_vec());
+    let shared: HashSet<_> =
+        [&old, &new].into_iter().flat_map(|names| names.iter().flatten().duplicates()).collect();
+    // A name of its own keeps an edited item from being taken for a new one.
+    let [old, new] = [(&old, current), (&new, wanted)].map(|(names, items)| {
+        let id = |(name, item): (&Option<String>, &Value)| {
+            name.clone().filter(|name| !shared.contains(name)).unwrap_or_else(|| item.to_string())
+        };
+        names.iter().zip(items).map(id).collect_vec()
+    });
+    similar::capture_diff_slices(Algorithm::Myers, &old, &new)
+}
+
+fn item_name(item: &Value) -> Option<String> {
+    let name = item.get("name").or_else(|| item.pointer("/metadata/name"))?;
+    Some(format!("{}/{}/{name}", item["kind"], item["metadata"]["namespace"]))
 }

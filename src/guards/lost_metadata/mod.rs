@@ -185,7 +185,7 @@ fn operators_namespace(scene: &Scene, resource: &Object, marker: &mut Marker) ->
     carry.judge(marker, |kind, key, field| {
         let has_it = |object: &Value| kind.of(&Field::root(object)).has(key);
         let is_exposed = document
-            .is_some_and(|document| has_it(&document.value) && !scene.applier.is_helm())
+            .is_some_and(|document| has_it(document.value()) && !scene.applier.is_helm())
             || (has_it(&last_applied) && !charts.names(Section::Own, kind, key));
         if is_exposed {
             risk_from_operator(update.as_ref(), &row.own, key, field)
@@ -221,7 +221,7 @@ fn removed_by_rules<'a>(
     let rules = namespaces
         .map(|rule| (rule.scope(), rule.keys()))
         .chain(services.map(|rule| (rule.scope(), rule.keys())));
-    let faces = [(target, &Value::Null), (&object.identity, &object.value["metadata"]["labels"])];
+    let faces = [(target, &Value::Null), (&object.identity, &object.value()["metadata"]["labels"])];
     let mut removed = Vec::new();
     for (scope, Keys { remove, .. }) in rules {
         if !remove.is_empty() && scope.covers_any(&faces)? {

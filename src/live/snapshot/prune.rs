@@ -25,7 +25,7 @@ impl Pruner<'_> {
             self.field_manager.is_some_and(|ours| manager.name != ours || !manager.applies)
         });
         let owned = rivals
-            .flat_map(|manager| manager.values_beside(&object.value))
+            .flat_map(|manager| manager.values_beside(object.value()))
             .map(|(field, _)| field.pointer);
         let needed: Vec<_> = self.needed(object).into_iter().chain(owned).collect();
         let mut pruned = reduced(object, &needed);
@@ -34,7 +34,7 @@ impl Pruner<'_> {
             let record = &records[id];
             let shared = needed
                 .iter()
-                .map(|pointer| Trace::new(&object.value, pointer, &record.value).field.pointer);
+                .map(|pointer| Trace::new(object.value(), pointer, record.value()).field.pointer);
             let needed: Vec<_> = self.needed(record).into_iter().chain(shared).collect();
             pruned["metadata"]["annotations"][keys::LAST_APPLIED] =
                 reduced(record, &needed).to_string().into();
@@ -120,10 +120,10 @@ impl Pruner<'_> {
 
 fn identity_of(object: &Object) -> Value {
     let mut metadata = json!({ "name": object.identity.name });
-    if let Some(namespace) = object.value["metadata"].get("namespace") {
+    if let Some(namespace) = object.value()["metadata"].get("namespace") {
         metadata["namespace"] = namespace.clone();
     }
-    json!({"apiVersion": object.value["apiVersion"], "kind": object.value["kind"], "metadata": metadata})
+    json!({"apiVersion": object.value()["apiVersion"], "kind": object.value()["kind"], "metadata": metadata})
 }
 
 /// What changes with every write is left out, so that a snapshot is repeatable.

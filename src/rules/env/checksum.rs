@@ -16,8 +16,8 @@ use crate::manifest::{Field, Object, keys, patch};
 use crate::operators::EnvFileRow;
 use crate::outcome::{Action, Id, Outcome};
 use crate::places::{Pod, SecretValue, pods};
-use crate::rules::View;
 use crate::rules::tally::covering;
+use crate::rules::{Sweep, View};
 
 /// `$UNCLOBBER_CHECKSUM_KEY`.
 pub struct ChecksumKey(Vec<u8>);
@@ -35,33 +35,44 @@ impl ChecksumKey {
     }
 }
 
-pub fn add_checksums(rules: &[EnvRule], key: Option<&ChecksumKey>, view: View) -> Result<Outcome> {
-    let mut outcome = Outcome::default();
-    let secrets = Secrets::of(view.objects);
-    for object in view.objects.iter().filter(|_| !rules.is_empty()) {
-        let mut targets = of_pods(object, &pods(object, view.operators), &secrets);
+pub struct Checksums<'a> {
+    rules: &'a [EnvRule],
+    key: Option<&'a ChecksumKey>,
+    secrets: Secrets,
+}
+
+impl<'a> Checksums<'a> {
+    pub fn new(rules: &'a [EnvRule], key: Option<&'a ChecksumKey>, view: View) -> Self {
+        Self { rules, key, secrets: Secrets::for_rules(rules, view.objects) }
+    }
+}
+
+impl Sweep for Checksums<'_> {
+    fn is_idle(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
+        let mut targets = of_pods(object, &self.secrets, view);
         if let Some(row) = view.operators.env_file(object.identity.kind()) {
-            targets.extend(of_env_file(object, row, &secrets));
+            targets.extend(of_env_file(object, row, &self.secrets, view));
         }
         // Only a rule that could have lifted something here has a say.
         let rules = covering(
-            rules.iter().filter(|rule| targets.iter().any(|target| target.concerns(rule))),
+            self.rules.iter().filter(|rule| targets.iter().any(|target| target.concerns(rule))),
             object,
         )?;
-        let Some(last) = rules.last() else { continue };
+        let Some(last) = rules.last() else { return Ok(Outcome::default()) };
         let kind = rules.iter().rev().find_map(|rule| rule.checksum).unwrap_or_default();
-        let key = key.filter(|_| kind == Checksum::Keyed);
+        let key = self.key.filter(|_| kind == Checksum::Keyed);
         let set = |target: &Target| {
             patch::set(&target.annotations.get(keys::ENV_CHECKSUM), digest(&target.content, key))
         };
         let action = Action::patch(object, targets.iter().map(set));
-        outcome.changes.push(action.because(
-            Id::EnvChecksum,
-            last.origin,
-            "rolls the pods when a value changes",
-        ));
+        Ok(action
+            .because(Id::EnvChecksum, last.origin, "rolls the pods when a value changes")
+            .into())
     }
-    Ok(outcome)
 }
 
 /// One set of pods, and the named bytes whose change must roll them.
@@ -78,14 +89,14 @@ impl Target<'_> {
     }
 }
 
-fn of_pods<'a>(workload: &Object, pods: &[Pod<'a>], secrets: &Secrets) -> Vec<Target<'a>> {
+fn of_pods<'a>(workload: &'a Object, secrets: &Secrets, view: View<'a>) -> Vec<Target<'a>> {
+    let pods = pods(workload, view.operators);
     if pods.is_empty() {
         return Vec::new();
     }
     let name = Draft::name_for(workload);
-    let Some(secret) =
-        secrets.beside(workload, &name).filter(|secret| Draft::serves(secret, workload))
-    else {
+    let secret = secrets.beside(workload, &name).map(|id| &view.objects[id]);
+    let Some(secret) = secret.filter(|secret| Draft::serves(secret, workload)) else {
         return Vec::new();
     };
     let target = |pod: &Pod<'a>| {
@@ -111,14 +122,20 @@ fn of_pods<'a>(workload: &Object, pods: &[Pod<'a>], secrets: &Secrets) -> Vec<Ta
     pods.iter().filter_map(target).collect()
 }
 
-fn of_env_file<'a>(resource: &'a Object, row: &EnvFileRow, secrets: &Secrets) -> Vec<Target<'a>> {
+fn of_env_file<'a>(
+    resource: &'a Object,
+    row: &EnvFileRow,
+    secrets: &Secrets,
+    view: View,
+) -> Vec<Target<'a>> {
     let root = resource.root();
     // Sorted, since kustomize sorts keys and other hosts do not.
     let mut env = serde_json::Value::from_iter(
         row.env.fields(&root).iter().flat_map(Field::items).map(|item| item.value.clone()),
     );
     env.sort_all_objects();
-    let file = EnvFile::of(resource, row, secrets).map(|file| file.text).unwrap_or_default();
+    let file =
+        EnvFile::of(resource, row, secrets, view.objects).map(|file| file.text).unwrap_or_default();
     let content =
         BTreeMap::from([("env".into(), env.to_string().into()), ("file".into(), file.into())]);
     let target = |annotations| Target { annotations, content: content.clone(), variables: None };

@@ -27,7 +27,7 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn name_for(workload: &Object) -> String {
-        let prefix = workload.value["metadata"]["generateName"].as_str().unwrap_or_default();
+        let prefix = workload.value()["metadata"]["generateName"].as_str().unwrap_or_default();
         let Identity { name, kind, .. } = &workload.identity;
         let name = if name.is_empty() { prefix.trim_end_matches('-') } else { name };
         let wanted = format!("{name}-{}-env", kind.to_lowercase());

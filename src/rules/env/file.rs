@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Secrets, Section, config_env, is_duplicated, variables};
 use crate::config::EnvRule;
-use crate::manifest::{Field, Object, ObjectId, patch};
+use crate::manifest::{Field, Object, ObjectId, Objects, patch};
 use crate::operators::EnvFileRow;
 use crate::outcome::{Action, Finding, Id};
 use crate::places::SecretValue;
@@ -23,12 +23,14 @@ impl<'a> EnvFile<'a> {
     pub(super) fn of(
         resource: &Object,
         row: &EnvFileRow,
-        secrets: &Secrets<'a>,
+        secrets: &Secrets,
+        objects: &'a Objects,
     ) -> Result<Self, String> {
         let name =
             secret_name(resource, row).ok_or_else(|| format!("{} names no Secret", row.secret))?;
         let secret = secrets
             .referred_to(resource, name)
+            .map(|id| &objects[id])
             .ok_or_else(|| format!("Secret {name} is not in the input"))?;
         let value = SecretValue::of(&secret.root(), &row.key);
         let text = value.bytes().and_then(|bytes| String::from_utf8(bytes).ok());
@@ -37,20 +39,28 @@ impl<'a> EnvFile<'a> {
     }
 }
 
-impl<'a> Section<'a> {
+impl Section<'_> {
     pub(super) fn lift_into_file(
         &mut self,
         resource: &Object,
         row: &EnvFileRow,
         rules: &[&EnvRule],
+        objects: &Objects,
     ) {
         // The checksum alone is worth a rule: without it nothing restarts the pods.
         rules.iter().for_each(|&rule| self.tally.matched(rule));
         let (Some(last), Some(env)) = (rules.last(), row.env.fields(&resource.root()).pop()) else {
             return;
         };
-        let mut file = EnvFile::of(resource, row, &self.secrets)
-            .and_then(|file| self.unshared(resource, file));
+        let mut file =
+            EnvFile::of(resource, row, &self.secrets, objects).and_then(|file| {
+                match self.other_reader(resource, &file) {
+                    Some(other) => {
+                        Err(format!("{} reads the same Secret", objects[other].identity))
+                    }
+                    None => Ok(file),
+                }
+            });
         let variables = variables(&env);
         let mut lifted = Vec::new();
         for (name, variable) in &variables {
@@ -100,25 +110,16 @@ impl<'a> Section<'a> {
     }
 
     /// A variable in a shared file would reach the other resource's pods too.
-    fn unshared(&self, resource: &Object, file: EnvFile<'a>) -> Result<EnvFile<'a>, String> {
-        match self
-            .file_readers
-            .get(&file.secret.id)
-            .into_iter()
-            .flatten()
-            .find(|other| other.id != resource.id)
-        {
-            Some(other) => Err(format!("{} reads the same Secret", other.identity)),
-            None => Ok(file),
-        }
+    fn other_reader(&self, resource: &Object, file: &EnvFile) -> Option<ObjectId> {
+        self.file_readers.get(&file.secret.id)?.iter().copied().find(|&id| id != resource.id)
     }
 }
 
 /// The resources that read each Secret as their env file.
-pub(super) fn readers<'a>(view: View<'a>, secrets: &Secrets) -> HashMap<ObjectId, Vec<&'a Object>> {
-    let with_secret = |resource: &'a Object| {
+pub(super) fn readers(view: View, secrets: &Secrets) -> HashMap<ObjectId, Vec<ObjectId>> {
+    let with_secret = |resource: &Object| {
         let row = view.operators.env_file(resource.identity.kind())?;
-        Some((secrets.referred_to(resource, secret_name(resource, row)?)?.id, resource))
+        Some((secrets.referred_to(resource, secret_name(resource, row)?)?, resource.id))
     };
     view.objects.iter().filter_map(with_secret).into_group_map()
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::draft::Draft;
 use super::{Section, is_duplicated, literal, variables};
 use crate::config::EnvRule;
-use crate::manifest::{Field, Kind, Object, patch};
+use crate::manifest::{Field, Kind, Object, Objects, patch};
 use crate::outcome::{Action, Finding, Id, Origin};
 use crate::places::{Container, Pod};
 use crate::rules::tally::covering;
@@ -20,15 +20,15 @@ struct Lifted<'a> {
     operations: Vec<PatchOperation>,
 }
 
-impl<'a> Section<'a> {
+impl Section<'_> {
     pub(super) fn lift_into_secret(
         &mut self,
-        workload: &'a Object,
+        workload: &Object,
         pods: &[Pod],
-        rules: &[EnvRule],
+        objects: &Objects,
     ) -> Result<()> {
         let name = Draft::name_for(workload);
-        let existing = self.secrets.beside(workload, &name);
+        let existing = self.secrets.beside(workload, &name).map(|id| &objects[id]);
         let mut draft = Draft::new(workload, name, existing);
         let mut lifted: IndexMap<Origin, Lifted> = IndexMap::new();
         for (pod, container) in
@@ -39,7 +39,7 @@ impl<'a> Section<'a> {
                 self.tally.saw(*name);
                 let wants =
                     |rule: &&EnvRule| rule.lifts(name) && rule.is_for_container(container.name);
-                let rules = covering(rules.iter().filter(wants), workload)?;
+                let rules = covering(self.rules.iter().filter(wants), workload)?;
                 rules.iter().for_each(|&rule| self.tally.matched(rule));
                 let Some(rule) = rules.last() else { continue };
                 // A patch or an overlay may have set a new value beside our own reference.
@@ -70,7 +70,8 @@ impl<'a> Section<'a> {
         }
         let Some((&origin, _)) = lifted.last() else { return Ok(()) };
         let identity = workload.identity.neighbour(Kind::SECRET, &draft.name);
-        self.outcome.findings.extend(draft.problem(self.made.insert(identity, &workload.identity)));
+        let rival = self.made.insert(identity, workload.id).map(|id| &objects[id].identity);
+        self.outcome.findings.extend(draft.problem(rival));
         for (origin, Lifted { names, operations }) in lifted {
             let reason = format!("lifts {} into Secret {}", names.join(", "), draft.name);
             self.outcome.changes.push(Action::patch(workload, operations).because(

@@ -12,51 +12,57 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::View;
 use super::tally::{Tally, covering};
+use super::{Sweep, View};
 use crate::config::EnvRule;
 use crate::manifest::{Field, Identity, Object, ObjectId};
 use crate::outcome::Outcome;
 use crate::places::pods;
-pub use checksum::{ChecksumKey, add_checksums};
+pub use checksum::{ChecksumKey, Checksums};
 use secrets::Secrets;
 
-pub fn lift(rules: &[EnvRule], view: View) -> Result<Outcome> {
-    if rules.is_empty() {
-        return Ok(Outcome::default());
-    }
-    let secrets = Secrets::of(view.objects);
-    let mut section = Section {
-        file_readers: file::readers(view, &secrets),
-        secrets,
-        made: HashMap::new(),
-        tally: Tally::default(),
-        outcome: Outcome::default(),
-    };
-    for object in view.objects.iter() {
-        let pods = pods(object, view.operators);
-        if !pods.is_empty() {
-            section.lift_into_secret(object, &pods, rules)?;
-        }
-        if let Some(row) = view.operators.env_file(object.identity.kind()) {
-            section.lift_into_file(object, row, &covering(rules, object)?);
-        }
-    }
-    let Section { tally, mut outcome, .. } = section;
-    for rule in rules {
-        let wanted = Some(itertools::join(&rule.lift, "` or `")).filter(|globs| !globs.is_empty());
-        outcome.findings.extend(tally.unmatched(rule, "variable", wanted));
-    }
-    Ok(outcome)
-}
-
-struct Section<'a> {
-    secrets: Secrets<'a>,
-    file_readers: HashMap<ObjectId, Vec<&'a Object>>,
+pub struct Section<'a> {
+    rules: &'a [EnvRule],
+    secrets: Secrets,
+    file_readers: HashMap<ObjectId, Vec<ObjectId>>,
     /// The workload that each Secret name has gone to.
-    made: HashMap<Identity, &'a Identity>,
+    made: HashMap<Identity, ObjectId>,
     tally: Tally,
     outcome: Outcome,
+}
+
+impl<'a> Section<'a> {
+    pub fn new(rules: &'a [EnvRule], view: View) -> Self {
+        let secrets = Secrets::for_rules(rules, view.objects);
+        let file_readers = file::readers(view, &secrets);
+        let (made, tally, outcome) = Default::default();
+        Self { rules, secrets, file_readers, made, tally, outcome }
+    }
+}
+
+impl Sweep for Section<'_> {
+    fn is_idle(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
+        let pods = pods(object, view.operators);
+        if !pods.is_empty() {
+            self.lift_into_secret(object, &pods, view.objects)?;
+        }
+        if let Some(row) = view.operators.env_file(object.identity.kind()) {
+            self.lift_into_file(object, row, &covering(self.rules, object)?, view.objects);
+        }
+        Ok(std::mem::take(&mut self.outcome))
+    }
+
+    fn finish(self) -> Outcome {
+        let unmatched = |rule: &EnvRule| {
+            let globs = itertools::join(&rule.lift, "` or `");
+            self.tally.unmatched(rule, "variable", Some(globs).filter(|globs| !globs.is_empty()))
+        };
+        self.rules.iter().filter_map(unmatched).collect()
+    }
 }
 
 /// The items of an env list that have a name.

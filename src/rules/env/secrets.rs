@@ -1,55 +1,61 @@
 //! The Secrets in the stream, by name.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use crate::manifest::{Kind, Object, Objects, keys};
+use crate::config::EnvRule;
+use crate::manifest::{Kind, Object, ObjectId, Objects, keys};
 
-pub struct Secrets<'a> {
-    by_name: Index<'a>,
-    by_previous_name: Index<'a>,
+#[derive(Default)]
+pub struct Secrets {
+    by_name: Index,
+    by_previous_name: Index,
 }
 
 /// By name, and then by namespace.
 #[derive(Default)]
-struct Index<'a>(HashMap<&'a str, BTreeMap<Option<&'a str>, &'a Object>>);
+struct Index(BTreeMap<(String, Option<String>), ObjectId>);
 
-impl<'a> Secrets<'a> {
-    pub fn of(objects: &'a Objects) -> Self {
-        let (mut by_name, mut by_previous_name) = (Index::default(), Index::default());
-        for secret in objects.of_kind(Kind::SECRET) {
-            by_name.insert(&secret.identity.name, secret);
-            for name in
-                secret.annotation(keys::PREVIOUS_NAMES).unwrap_or_default().split_terminator(',')
-            {
-                by_previous_name.insert(name, secret);
+impl Secrets {
+    /// None, if there is no rule to ask for one.
+    pub fn for_rules(rules: &[EnvRule], objects: &Objects) -> Self {
+        let mut secrets = Self::default();
+        for secret in objects.of_kind(Kind::SECRET).take_while(|_| !rules.is_empty()) {
+            secrets.by_name.insert(&secret.identity.name, secret);
+            let value = secret.peek();
+            let previous = value["metadata"]["annotations"][keys::PREVIOUS_NAMES].as_str();
+            for name in previous.unwrap_or_default().split_terminator(',') {
+                secrets.by_previous_name.insert(name, secret);
             }
         }
-        Self { by_name, by_previous_name }
+        secrets
     }
 
     /// The Secret `name` in the namespace of `user`.
-    pub fn beside(&self, user: &Object, name: &str) -> Option<&'a Object> {
+    pub fn beside(&self, user: &Object, name: &str) -> Option<ObjectId> {
         self.by_name.get(user, name)
     }
 
     /// The Secret that `user` means by `name`. kustomize corrects references only after us.
-    pub fn referred_to(&self, user: &Object, name: &str) -> Option<&'a Object> {
+    pub fn referred_to(&self, user: &Object, name: &str) -> Option<ObjectId> {
         self.beside(user, name).or_else(|| self.by_previous_name.get(user, name))
     }
 }
 
-impl<'a> Index<'a> {
-    fn insert(&mut self, name: &'a str, secret: &'a Object) {
-        self.0.entry(name).or_default().insert(secret.identity.namespace.as_deref(), secret);
+impl Index {
+    fn insert(&mut self, name: &str, secret: &Object) {
+        self.0.insert((name.into(), secret.identity.namespace.clone()), secret.id);
     }
 
     /// Charts leave the namespace out of some objects and not others, so without `-n` an unknown
     /// one may be any.
-    fn get(&self, user: &Object, name: &str) -> Option<&'a Object> {
-        let named = self.0.get(name)?;
-        match user.identity.namespace.as_deref() {
-            None => named.values().next().copied(),
-            namespace => named.get(&namespace).or(named.get(&None)).copied(),
+    fn get(&self, user: &Object, name: &str) -> Option<ObjectId> {
+        let key = |namespace| (name.to_owned(), namespace);
+        match user.identity.namespace.clone() {
+            None => {
+                let ((first, _), &id) = self.0.range(key(None)..).next()?;
+                (first == name).then_some(id)
+            }
+            namespace => self.0.get(&key(namespace)).or_else(|| self.0.get(&key(None))).copied(),
         }
     }
 }

@@ -46,10 +46,24 @@ proptest! {
         let edited = edit(&text.to_string(), Syntax::Yaml, &wanted).unwrap();
         prop_assert_eq!(&value_of(&edited.text), &wanted);
         prop_assert_eq!(edited.method, Method::InPlace, "{}\nat {}", text, path);
-        let mut lines = edited.text.split_inclusive('\n');
-        for line in text.lines_apart_from(&path) {
-            prop_assert!(lines.any(|kept| kept == line), "{line:?} is gone, for a change at {path} of\n{text}\nto\n{}", edited.text);
+        let narrow = edit_narrowly(&text.to_string(), &node.value(), &wanted);
+        prop_assert!(narrow.is_some(), "{text}\nat {path}");
+        for edited in [edited.text].into_iter().chain(narrow) {
+            prop_assert_eq!(&value_of(&edited), &wanted);
+            let mut lines = edited.split_inclusive('\n');
+            for line in text.lines_apart_from(&path) {
+                prop_assert!(lines.any(|kept| kept == line), "{line:?} is gone, for a change at {path} of\n{text}\nto\n{edited}");
+            }
         }
+    }
+
+    #[test]
+    fn a_packed_value_comes_back_exactly(node in Node::any(), text in any::<String>(), float: f64, int: i64) {
+        let magic = ["RawValue", "Number"].map(|name| json!({ format!("$serde_json::private::{name}"): "1" }));
+        let value = json!([node.value(), { &text: text }, float, float.trunc(), int, u64::MAX, magic]);
+        let unpacked = Packed::new(&value).unpack();
+        prop_assert_eq!(unpacked.to_string(), value.to_string());
+        prop_assert_eq!(unpacked, value);
     }
 
     #[test]
@@ -76,4 +90,47 @@ fn a_word_is_found_however_it_is_spelt() {
         assert!(value_of(&text) == json!({"storage": 1}) && may_hold(&text, "storage"), "{text}");
     }
     assert!(!may_hold("expr: remote_storage_bytes", "storage"));
+}
+
+#[test]
+fn a_narrow_edit_that_is_misled_gives_up() {
+    for (text, path) in
+        [("a: &x\n  b: 1\nc: *x\n", "/a/b"), ("a: \"x\nb: y\"\n<<: {b: 1, c: 1}\n", "/b")]
+    {
+        let current = value_of(text);
+        let mut wanted = current.clone();
+        *wanted.pointer_mut(path).unwrap() = 2.into();
+        assert!(narrow::edit(text, &current, &wanted).is_some(), "{text}");
+        assert_eq!(edit_narrowly(text, &current, &wanted), None);
+    }
+}
+
+#[test]
+fn packing_the_items_of_a_long_list_changes_no_value() {
+    let items: String =
+        (0..300).map(|n| format!("- {{n: {n}, a: {}}}\n", "a".repeat(999))).collect();
+    for (text, is_packed) in [
+        (format!("items:\n{items}other:\n{items}"), true),
+        (format!("items:\n{items}- &x {{items: [1]}}\n- *x\n<<: {{b: 1}}\n"), true),
+        (format!("items:\n{items}items:\n- 1\n"), true),
+        (format!("items:\n{items}items: [1]\n"), false),
+        (format!("items:\n{items}<<: {{items: [1]}}\n"), false),
+        (format!("items: &x\n{items}copy: *x\n"), false),
+    ] {
+        let reader = Reader { budget: &AliasBudget::default(), earlier: &Anchors::default() };
+        let Reading { mut value, more_items, .. } =
+            reader.read_packing_items(&text, Syntax::Yaml).unwrap();
+        assert_eq!(!more_items.is_empty(), is_packed);
+        value["items"].as_array_mut().unwrap().extend(more_items.iter().map(Packed::unpack));
+        assert!(value == value_of(&text), "{}", &text[text.len() - 40..]);
+    }
+}
+
+#[test]
+fn an_item_keeps_its_lines_beside_a_new_one_of_the_same_name() {
+    let text = "- name: 'a'\n  b: ~\n";
+    let wanted = json!([{"name": "a"}, {"name": "a", "b": null}]);
+    let expected = Some(format!("- name: a\n{text}"));
+    assert_eq!(edit_in_place(text, &wanted), expected);
+    assert_eq!(edit_narrowly(text, &value_of(text), &wanted), expected);
 }

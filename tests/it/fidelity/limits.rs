@@ -66,3 +66,13 @@ fn a_closed_pipe_is_quiet_and_a_failed_write_is_an_error() {
         );
     }
 }
+
+#[test]
+fn an_edit_that_is_too_deep_for_the_editor_rewrites_the_document() {
+    let (open, close) = ("{a: ".repeat(300), "}".repeat(300));
+    let input = format!("apiVersion: v1\nkind: X\nv: {open}old{close}\n");
+    let patch = format!("{{op: replace, path: /v{}, value: new}}", "/a".repeat(300));
+    let ran = configured(&format!("patches: [{{json: [{patch}]}}]")).on(input);
+    assert_mentions(&ran.stderr, &["rewritten-document"]);
+    assert!(ran.ok().ends_with(&format!("\n{}a: new\n", "  ".repeat(300))));
+}

@@ -3,6 +3,7 @@
 mod cases;
 mod encodings;
 mod limits;
+mod long_input;
 mod odd_yaml;
 mod skipping;
 
