@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-const WORTHWHILE_BYTES: usize = 256 << 10;
+const WORTHWHILE_BYTES: usize = 128 << 10;
 const MOST_THREADS: usize = 4;
 /// As for the main thread: enough for the deepest document that the reader takes.
 const STACK_BYTES: usize = 8 << 20;

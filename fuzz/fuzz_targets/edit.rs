@@ -8,17 +8,13 @@ use serde_json::{Value, json};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some(piece) = yaml::split(text).unwrap_or_default().pop() else { return };
-    let Ok(yaml::Reading { value: current @ Value::Object(_), .. }) = yaml::read(piece.body, piece.syntax) else { return };
-    let mut wanted = current.clone();
+    let Ok(yaml::Reading { value: mut wanted @ Value::Object(_), .. }) = yaml::read(piece.body, piece.syntax) else { return };
     // The text's last bytes choose the change, so that plain YAML files serve as seeds.
     change(&mut wanted, &mut text.bytes().rev().map(usize::from));
-    let edited = yaml::edit(piece.body, piece.syntax, &wanted).unwrap();
-    let narrow = (piece.syntax == yaml::Syntax::Yaml).then(|| yaml::edit_narrowly(piece.body, &current, &wanted));
-    for edited in [edited.text].into_iter().chain(narrow.flatten()) {
-        assert_eq!(yaml::read(&edited, piece.syntax).unwrap().value, wanted);
-        let pieces = yaml::split(&edited).unwrap();
-        assert!(pieces.len() == 1 && pieces[0].separator.is_empty());
-    }
+    let edited = yaml::edit(piece.body, piece.syntax, None, &wanted).unwrap();
+    assert_eq!(yaml::read(&edited.text, piece.syntax).unwrap().value, wanted);
+    let pieces = yaml::split(&edited.text).unwrap();
+    assert!(pieces.len() == 1 && pieces[0].separator.is_empty());
 });
 
 fn change(value: &mut Value, dice: &mut impl Iterator<Item = usize>) {

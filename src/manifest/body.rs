@@ -40,14 +40,6 @@ impl Body {
         }
     }
 
-    /// A clone in the smallest form at hand.
-    pub fn copy(&self) -> Self {
-        match self {
-            Self::Open(_) => self.clone(),
-            Self::Packed(packed, _) => Self::Packed(packed.clone(), OnceLock::new()),
-        }
-    }
-
     pub fn to_mut(&mut self) -> &mut Value {
         if let Self::Packed(packed, open) = self {
             *self = Self::Open(open.take().unwrap_or_else(|| packed.unpack().into()));

@@ -21,8 +21,7 @@ pub struct Object {
     pub id: ObjectId,
     pub identity: Identity,
     body: Body,
-    /// The value of its text, once a patch has been tried.
-    as_read: Option<Body>,
+    as_read: Option<Box<Value>>,
     state: State,
     /// kustomize passes such objects to plugins, but leaves them out of its build.
     is_local_config: bool,
@@ -78,8 +77,9 @@ impl Object {
         self.state == State::Dropped
     }
 
-    pub fn as_read(&self) -> Cow<'_, Value> {
-        self.as_read.as_ref().unwrap_or(&self.body).peek()
+    /// The value before the first patch, which is kept only where room is ample.
+    pub fn as_read(&self) -> Option<&Value> {
+        self.as_read.as_deref()
     }
 }
 
@@ -121,6 +121,13 @@ impl Objects {
         }
     }
 
+    /// Makes room for `count` more objects and a new one beside each. Room that stays empty costs
+    /// nothing, while growing holds two copies for a time.
+    pub fn reserve(&mut self, count: usize) {
+        // If there is no such room, the input may yet turn out to hold fewer objects.
+        self.all.try_reserve(2 * count).ok();
+    }
+
     /// Adds an object of the input.
     pub fn push(&mut self, value: Value) -> Result<ObjectId, NotAnObject> {
         let id = ObjectId(self.all.len());
@@ -152,7 +159,9 @@ impl Objects {
         if operations.is_empty() {
             return Ok(operations);
         }
-        object.as_read.get_or_insert_with(|| object.body.copy());
+        if self.room == Room::Ample {
+            object.as_read.get_or_insert_with(|| object.body.get().clone().into());
+        }
         let applied = patch::apply(object.body.to_mut(), operations)?;
         if !applied.is_empty() {
             object.is_local_config = is_local_config(object.value());

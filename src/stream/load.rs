@@ -44,6 +44,7 @@ impl<'a> Stream<'a> {
         if chosen.iter().map(bytes_of).sum::<usize>() > MOST_BYTES_UNPACKED {
             objects.save_room();
         }
+        objects.reserve(chosen.iter().flatten().count());
         let budget = AliasBudget::default();
         let read = |place: &Place, earlier: &Anchors| {
             Reader { budget: &budget, earlier }

@@ -1,5 +1,6 @@
 //! Joins text to objects: which document each object came from, and the text that goes out.
 
+mod item_by_item;
 mod load;
 mod render;
 mod tree;
@@ -9,6 +10,9 @@ use std::fmt;
 use crate::yaml::{Piece, Position};
 pub use load::Parse;
 use tree::Tree;
+
+/// Editing a document costs about as much as reading it this many times.
+const READS_AN_EDIT: usize = 2;
 
 /// One input, decoded.
 pub struct Source {

@@ -3,22 +3,18 @@
 use std::borrow::Cow;
 
 use anyhow::{Result, anyhow};
-use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Content, Document, Flaw, Read, Stream, Tree};
+use super::{Content, Document, Flaw, READS_AN_EDIT, Read, Stream, item_by_item};
 use crate::manifest::Objects;
 use crate::outcome::{Finding, Id};
 use crate::parallel;
 use crate::yaml::{self, BOM, Edited, Method, Syntax};
 
-/// Editing a document costs about as much as reading it this many times.
-const READS_AN_EDIT: usize = 2;
-
 /// A document on its way out.
 struct Part<'a> {
     separator: &'a str,
-    body: Cow<'a, str>,
+    chunks: Vec<Cow<'a, str>>,
     method: Method,
 }
 
@@ -99,15 +95,18 @@ impl<'a> Document<'a> {
         };
         let separator = if piece.separator.is_empty() { "" } else { separator_for(newline) };
         let new = first.iter().chain(&ahead).map(|value| {
-            let body = yaml::rewrite(&model, syntax, value)?.into();
-            Ok(Part { separator, body, method: Method::InPlace })
+            let chunks = vec![yaml::rewrite(&model, syntax, value)?.into()];
+            Ok(Part { separator, chunks, method: Method::InPlace })
         });
         new.chain(own.map(Ok)).collect()
     }
 
     fn as_it_came(&self) -> Part<'a> {
-        let piece = self.place.piece;
-        Part { separator: piece.separator, body: piece.body.into(), method: Method::InPlace }
+        self.with_body(vec![self.place.piece.body.into()], Method::InPlace)
+    }
+
+    fn with_body(&self, chunks: Vec<Cow<'a, str>>, method: Method) -> Part<'a> {
+        Part { separator: self.place.piece.separator, chunks, method }
     }
 
     fn edited(
@@ -124,66 +123,21 @@ impl<'a> Document<'a> {
             return Ok(Some(self.as_it_came()));
         }
         if flaw.is_none()
-            && let Some(text) = edit_item_by_item(piece.body, read, objects)
+            && let Some(chunks) = item_by_item::edit(piece.body, read, objects)
         {
-            return Ok(Some(Part { body: text.into(), ..self.as_it_came() }));
+            return Ok(Some(self.with_body(chunks, Method::InPlace)));
         }
         let Some(wanted) = read.tree.value(objects) else { return Ok(None) };
-        if (flaw, piece.syntax) == (None, Syntax::Yaml)
-            && let Some(current) = read.tree.as_read(objects)
-            && let Some(text) = yaml::edit_narrowly(piece.body, &current, &wanted)
-        {
-            return Ok(Some(Part { body: text.into(), ..self.as_it_came() }));
-        }
         let Edited { text, method } = match flaw {
-            None => yaml::edit(piece.body, piece.syntax, &wanted)?,
+            None => yaml::edit(piece.body, piece.syntax, read.tree.as_read(objects), &wanted)?,
             Some(Flaw::Borrows) => yaml::expand_aliases(piece.body, &wanted)?,
             Some(Flaw::AlmostJson) => Edited {
                 text: yaml::rewrite(piece.body, Syntax::Yaml, &wanted)?,
                 method: Method::InPlace,
             },
         };
-        Ok(Some(Part { separator: piece.separator, body: text.into(), method }))
+        Ok(Some(self.with_body(vec![text.into()], method)))
     }
-}
-
-/// Edits each item of a block list as a document of its own, which keeps the time for a long
-/// list linear. `None` if the list is not laid out for that.
-fn edit_item_by_item(text: &str, read: &Read, objects: &Objects) -> Option<String> {
-    let Tree::List { items, .. } = &read.tree else { return None };
-    let (&end, starts) =
-        read.item_offsets.split_last().filter(|(_, starts)| starts.len() == items.len())?;
-    let line_start =
-        |offset: usize| text.get(..offset).map(|before| before.rfind('\n').map_or(0, |at| at + 1));
-    let mut cuts: Vec<_> = starts.iter().map(|&start| line_start(start)).collect::<Option<_>>()?;
-    cuts.push(if end < text.len() { line_start(end)? } else { text.len() });
-    let dash = &text[cuts[0]..*starts.first()?];
-    if dash.trim() != "-"
-        || !cuts.iter().zip(starts).all(|(&cut, &start)| text[cut..start].trim() == "-")
-    {
-        return None;
-    }
-    let pieces: Vec<_> = items
-        .iter()
-        .zip(cuts.iter().tuple_windows().map(|(&start, &end)| &text[start..end]))
-        .collect();
-    let cost = |(_, text): &(_, &str)| text.len() * READS_AN_EDIT;
-    let edited = parallel::map(&pieces, cost, |&(item, text)| {
-        if !item.is_touched(objects) {
-            return Some(Cow::Borrowed(text));
-        }
-        let wanted = Some(item.as_items(objects)).filter(|wanted| !wanted.is_empty())?;
-        let wanted = wanted.into();
-        // Items that read well alone do so in the list, if they are in its column.
-        (item.as_read(objects))
-            .and_then(|old| yaml::edit_narrowly(text, &vec![old.into_owned()].into(), &wanted))
-            .or_else(|| yaml::edit_in_place(text, &wanted))
-            .filter(|items| items.starts_with(dash.trim_end()))
-            .map(Cow::Owned)
-    });
-    let [head, tail] =
-        [&text[..cuts[0]], &text[*cuts.last()?..]].map(|text| Some(Cow::Borrowed(text)));
-    [head].into_iter().chain(edited).chain([tail]).collect()
 }
 
 struct Output<'a> {
@@ -198,7 +152,7 @@ impl<'a> Output<'a> {
     }
 
     fn push(&mut self, part: Part<'a>) {
-        let newline = yaml::newline_of(&part.body);
+        let newline = yaml::newline_of(&part.chunks[0]);
         if std::mem::replace(&mut self.is_started, true) && self.syntax == Syntax::Yaml {
             if self
                 .chunks
@@ -212,7 +166,8 @@ impl<'a> Output<'a> {
                 self.chunks.push(separator_for(newline).into());
             }
         }
-        self.chunks.extend([part.separator.into(), part.body]);
+        self.chunks.push(part.separator.into());
+        self.chunks.extend(part.chunks);
     }
 }
 

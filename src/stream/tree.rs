@@ -31,6 +31,7 @@ impl Tree {
             _ => return Ok(Self::Object(objects.push(value)?)),
         };
         let Value::Object(shell) = value else { unreachable!("only a map has `items`") };
+        objects.reserve(items.len() + more_items.len());
         let items = (items.into_iter().chain(more_items.into_iter().map(|item| item.unpack())))
             .map(|item| Self::unpack(with_kind_of(&shell, item), Vec::new(), objects));
         Ok(Self::List { items: items.collect::<Result<_>>()?, shell: shell.into() })
@@ -69,10 +70,10 @@ impl Tree {
         }
     }
 
-    /// What the text of a single object reads as.
-    pub fn as_read<'a>(&self, objects: &'a Objects) -> Option<Cow<'a, Value>> {
+    /// What the text of a single object reads as, if that is at hand.
+    pub fn as_read<'a>(&self, objects: &'a Objects) -> Option<&'a Value> {
         let Self::Object(id) = self else { return None };
-        Some(objects[*id].as_read())
+        objects[*id].as_read()
     }
 
     /// The new objects that go ahead of this one.

@@ -34,9 +34,15 @@ pub enum Method {
     Rewritten,
 }
 
-pub fn edit(text: &str, syntax: Syntax, wanted: &Value) -> Result<Edited, Error> {
+/// `current` is what `text` reads as. A caller who knows that spares a parse.
+pub fn edit(
+    text: &str,
+    syntax: Syntax,
+    current: Option<&Value>,
+    wanted: &Value,
+) -> Result<Edited, Error> {
     let in_place = match syntax {
-        Syntax::Yaml => edit_in_place(text, wanted),
+        Syntax::Yaml => edit_in_place(text, current, wanted),
         Syntax::Json => {
             reformat(text, wanted).or_else(|| converge(text, syntax, Layout::Json, wanted))
         }
@@ -47,19 +53,22 @@ pub fn edit(text: &str, syntax: Syntax, wanted: &Value) -> Result<Edited, Error>
     }
 }
 
-/// The quick way, for YAML that is known to read as `current`. It takes one round, so it gives up
-/// where an anchor is involved.
-pub fn edit_narrowly(text: &str, current: &Value, wanted: &Value) -> Option<String> {
+pub fn edit_in_place(text: &str, current: Option<&Value>, wanted: &Value) -> Option<String> {
+    let read_again = || read(text, Syntax::Yaml).ok().map(|reading| Cow::Owned(reading.value));
+    (current.map(Cow::Borrowed).or_else(read_again))
+        .and_then(|current| edit_narrowly(text, &current, wanted))
+        .or_else(|| edit_whole(text, wanted))
+        .or_else(|| edit_by_section(text, wanted))
+}
+
+/// The quick way. It takes one round, so it gives up where an edit leaks through an anchor.
+pub(super) fn edit_narrowly(text: &str, current: &Value, wanted: &Value) -> Option<String> {
     let edited = contain::panics(|| narrow::edit(&with_last_line_ended(text), current, wanted))??;
     (read(&edited, Syntax::Yaml).ok()?.value == *wanted && is_one_document(&edited))
         .then_some(edited)
 }
 
-pub fn edit_in_place(text: &str, wanted: &Value) -> Option<String> {
-    edit_whole(text, wanted).or_else(|| edit_by_section(text, wanted))
-}
-
-fn edit_whole(text: &str, wanted: &Value) -> Option<String> {
+pub(super) fn edit_whole(text: &str, wanted: &Value) -> Option<String> {
     let attempt = |layout| converge(text, Syntax::Yaml, layout, wanted);
     attempt(Layout::Block).or_else(|| attempt(Layout::Inline))
 }
@@ -104,7 +113,7 @@ pub fn rewrite(model: &str, syntax: Syntax, wanted: &Value) -> Result<String, Er
 /// Replaces the aliases to earlier documents, so that the text stands alone.
 pub fn expand_aliases(text: &str, wanted: &Value) -> Result<Edited, Error> {
     let detached = contain::panics(|| super::syntax_tree::null_foreign_aliases(text)).flatten();
-    match detached.and_then(|text| edit_in_place(&text, wanted)) {
+    match detached.and_then(|text| edit_in_place(&text, None, wanted)) {
         Some(text) => Ok(Edited { text, method: Method::InPlace }),
         None => {
             Ok(Edited { text: rewrite(text, Syntax::Yaml, wanted)?, method: Method::Rewritten })

@@ -24,9 +24,7 @@ mod syntax_tree;
 mod tests;
 
 pub use decode::{BOM, decode};
-pub use edit::{
-    Edited, Method, Syntax, edit, edit_in_place, edit_narrowly, expand_aliases, rewrite,
-};
+pub use edit::{Edited, Method, Syntax, edit, edit_in_place, expand_aliases, rewrite};
 pub use emit::{block, comment, inline};
 pub use error::{Error, Position, Problem};
 pub use glance::{glance, may_hold, may_use_anchors};

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::draft::Draft;
 use super::{Section, is_duplicated, literal, variables};
 use crate::config::EnvRule;
-use crate::manifest::{Field, Kind, Object, Objects, patch};
+use crate::manifest::{Field, Object, Objects, patch};
 use crate::outcome::{Action, Finding, Id, Origin};
 use crate::places::{Container, Pod};
 use crate::rules::tally::covering;
@@ -69,8 +69,7 @@ impl Section<'_> {
             }
         }
         let Some((&origin, _)) = lifted.last() else { return Ok(()) };
-        let identity = workload.identity.neighbour(Kind::SECRET, &draft.name);
-        let rival = self.made.insert(identity, workload.id).map(|id| &objects[id].identity);
+        let rival = self.made.insert(&draft.name, workload).map(|id| &objects[id].identity);
         self.outcome.findings.extend(draft.problem(rival));
         for (origin, Lifted { names, operations }) in lifted {
             let reason = format!("lifts {} into Secret {}", names.join(", "), draft.name);

@@ -15,18 +15,18 @@ use anyhow::Result;
 use super::tally::{Tally, covering};
 use super::{Sweep, View};
 use crate::config::EnvRule;
-use crate::manifest::{Field, Identity, Object, ObjectId};
+use crate::manifest::{Field, Object, ObjectId};
 use crate::outcome::Outcome;
 use crate::places::pods;
 pub use checksum::{ChecksumKey, Checksums};
-use secrets::Secrets;
+use secrets::{Index, Secrets};
 
 pub struct Section<'a> {
     rules: &'a [EnvRule],
     secrets: Secrets,
     file_readers: HashMap<ObjectId, Vec<ObjectId>>,
     /// The workload that each Secret name has gone to.
-    made: HashMap<Identity, ObjectId>,
+    made: Index,
     tally: Tally,
     outcome: Outcome,
 }

@@ -13,7 +13,7 @@ pub struct Secrets {
 
 /// By name, and then by namespace.
 #[derive(Default)]
-struct Index(BTreeMap<(String, Option<String>), ObjectId>);
+pub struct Index(BTreeMap<(String, Option<String>), ObjectId>);
 
 impl Secrets {
     /// None, if there is no rule to ask for one.
@@ -42,8 +42,9 @@ impl Secrets {
 }
 
 impl Index {
-    fn insert(&mut self, name: &str, secret: &Object) {
-        self.0.insert((name.into(), secret.identity.namespace.clone()), secret.id);
+    /// Files `object` under `name` in its namespace, and returns the one that was there.
+    pub fn insert(&mut self, name: &str, object: &Object) -> Option<ObjectId> {
+        self.0.insert((name.into(), object.identity.namespace.clone()), object.id)
     }
 
     /// Charts leave the namespace out of some objects and not others, so without `-n` an unknown

@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
+use super::edit::{edit_narrowly, edit_whole};
 use super::*;
 use generate::{Dice, Node, awkward_text};
 
@@ -31,7 +32,7 @@ proptest! {
         prop_assert_eq!(value_of(&block(&value)), value.clone());
         prop_assert_eq!(value_of(&inline(&value)), value.clone());
         for document in ["a: 'b'\n", "a: \"b\"\r\n", "a: |\n    b\n\nc: d\n", "{a: b}"] {
-            let edited = edit(document, Syntax::Yaml, &json!({"a": text, &text: value})).unwrap();
+            let edited = edit(document, Syntax::Yaml, None, &json!({"a": text, &text: value})).unwrap();
             prop_assert_eq!(value_of(&edited.text), json!({"a": text, &text: value}));
         }
     }
@@ -43,12 +44,8 @@ proptest! {
         prop_assert_eq!(&value_of(&text.to_string()), &wanted);
 
         let path = generate::change(&mut wanted, change, new.value());
-        let edited = edit(&text.to_string(), Syntax::Yaml, &wanted).unwrap();
-        prop_assert_eq!(&value_of(&edited.text), &wanted);
-        prop_assert_eq!(edited.method, Method::InPlace, "{}\nat {}", text, path);
-        let narrow = edit_narrowly(&text.to_string(), &node.value(), &wanted);
-        prop_assert!(narrow.is_some(), "{text}\nat {path}");
-        for edited in [edited.text].into_iter().chain(narrow) {
+        for edited in [edit_narrowly(&text.to_string(), &node.value(), &wanted), edit_whole(&text.to_string(), &wanted)] {
+            let edited = edited.ok_or_else(|| TestCaseError::fail(format!("no edit at {path} of\n{text}")))?;
             prop_assert_eq!(&value_of(&edited), &wanted);
             let mut lines = edited.split_inclusive('\n');
             for line in text.lines_apart_from(&path) {
@@ -131,6 +128,6 @@ fn an_item_keeps_its_lines_beside_a_new_one_of_the_same_name() {
     let text = "- name: 'a'\n  b: ~\n";
     let wanted = json!([{"name": "a"}, {"name": "a", "b": null}]);
     let expected = Some(format!("- name: a\n{text}"));
-    assert_eq!(edit_in_place(text, &wanted), expected);
+    assert_eq!(edit_whole(text, &wanted), expected);
     assert_eq!(edit_narrowly(text, &value_of(text), &wanted), expected);
 }
