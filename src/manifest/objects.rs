@@ -121,10 +121,10 @@ impl Objects {
         }
     }
 
-    /// Makes room for `count` more objects and a new one beside each. Room that stays empty costs
+    /// Allocates for `count` more objects and a new one beside each. What stays empty costs
     /// nothing, while growing holds two copies for a time.
     pub fn reserve(&mut self, count: usize) {
-        // If there is no such room, the input may yet turn out to hold fewer objects.
+        // A failure can wait: what was counted may turn out to be no objects.
         self.all.try_reserve(2 * count).ok();
     }
 

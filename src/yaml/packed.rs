@@ -1,4 +1,4 @@
-//! A value in about a tenth of its usual room.
+//! A value as JSON text, which takes a fraction of the memory.
 
 use serde::Deserialize;
 use serde_json::{Deserializer, Value};
