@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::config;
 use crate::manifest::Objects;
-use crate::stream::{Parse, Source, Stream};
+use crate::stream::{Access, Parse, Source, Stream};
 use crate::yaml::{self, Problem};
 pub use folder::{Depth, Folder, KUSTOMIZATIONS};
 
@@ -60,7 +60,7 @@ pub fn objects_in(path: &Path) -> Result<Objects> {
 
 pub fn objects_of(sources: &[Source], default_namespace: Option<&str>) -> Result<Objects> {
     let mut objects = Objects::new(default_namespace);
-    Stream::load(sources, Parse::All, &mut objects, &mut Vec::new())?;
+    Stream::load(sources, Parse::All, Access::AllAtOnce, &mut objects, &mut Vec::new())?;
     Ok(objects)
 }
 

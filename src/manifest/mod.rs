@@ -22,7 +22,7 @@ pub use identity::Identity;
 pub use json_patch::jsonptr::{Pointer, PointerBuf};
 pub use keys_as_typed::KeysAsTyped;
 pub use kinds::Kind;
-pub use objects::{Object, ObjectId, Objects};
+pub use objects::{Holding, Object, ObjectId, Objects};
 pub use pattern::PointerPattern;
 pub use quantity::Quantity;
 pub use selector::{Scope, Selector};

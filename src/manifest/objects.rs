@@ -77,7 +77,7 @@ impl Object {
         self.state == State::Dropped
     }
 
-    /// The value before the first patch, which is kept only where room is ample.
+    /// The value before the first patch, if that has been kept.
     pub fn as_read(&self) -> Option<&Value> {
         self.as_read.as_deref()
     }
@@ -88,11 +88,15 @@ fn is_local_config(value: &Value) -> bool {
     flag.is_some_and(|flag| flag != "false")
 }
 
+/// How objects are held in memory.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-enum Room {
+pub enum Holding {
     #[default]
-    Ample,
-    Tight,
+    Values,
+    /// Also the value before the first patch, which spares the editor a parse.
+    ValuesAndOriginals,
+    /// Packed between looks, which costs time and saves most of their memory.
+    Packed,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -101,7 +105,7 @@ pub struct Objects {
     /// New objects that go ahead of everything.
     first: Vec<ObjectId>,
     default_namespace: Option<String>,
-    room: Room,
+    holding: Holding,
 }
 
 impl Objects {
@@ -109,14 +113,13 @@ impl Objects {
         Self { default_namespace: default_namespace.map(Into::into), ..Self::default() }
     }
 
-    /// Keeps objects packed from now on, which costs time and saves most of their memory.
-    pub fn save_room(&mut self) {
-        self.room = Room::Tight;
+    pub fn hold_as(&mut self, holding: Holding) {
+        self.holding = holding;
     }
 
-    /// If room is being saved, packs the objects that have been looked at or changed.
+    /// If objects are held packed, packs those that have been looked at or changed.
     pub fn tidy(&mut self) {
-        if self.room == Room::Tight {
+        if self.holding == Holding::Packed {
             self.all.iter_mut().for_each(|object| object.body.pack());
         }
     }
@@ -134,7 +137,7 @@ impl Objects {
         let identity = Identity::of(&value, self.default_namespace.as_deref())?;
         let is_local_config = is_local_config(&value);
         let mut body = Body::new(value);
-        if self.room == Room::Tight {
+        if self.holding == Holding::Packed {
             body.pack();
         }
         let (state, ahead) = (State::AsRead, Vec::new());
@@ -159,7 +162,7 @@ impl Objects {
         if operations.is_empty() {
             return Ok(operations);
         }
-        if self.room == Room::Ample {
+        if self.holding == Holding::ValuesAndOriginals {
             object.as_read.get_or_insert_with(|| object.body.get().clone().into());
         }
         let applied = patch::apply(object.body.to_mut(), operations)?;

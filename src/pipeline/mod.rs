@@ -14,7 +14,7 @@ use crate::outcome::{Action, Change, Effect, Finding, Id, Outcome, Record, Sever
 use crate::rules::{
     Sweep, View, env, helm_filename, interest, namespaces, patches, services, storage,
 };
-use crate::stream::{Parse, Source, Stream};
+use crate::stream::{Access, Parse, Source, Stream};
 use watch::Watch;
 
 /// A sweep has about one in this many objects unpacked at a time.
@@ -36,7 +36,9 @@ impl<'a> Run<'a> {
             interest::could_concern(&settings.config, &settings.operators, kind, text)
         };
         let parse = if settings.parse_all { Parse::All } else { Parse::Concerning(&concerns) };
-        let stream = Stream::load(sources, parse, &mut objects, &mut findings)?;
+        // Rules take objects in turn, but a guard weighs them all.
+        let access = if settings.live.is_some() { Access::AllAtOnce } else { Access::InTurn };
+        let stream = Stream::load(sources, parse, access, &mut objects, &mut findings)?;
         let run = Self { settings, stream, objects, records: Vec::new(), findings };
         ensure!(
             settings.allow_empty || !run.is_empty(),

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
 use super::{Content, Document, Flaw, Place, Read, Source, Stream, Tree};
-use crate::manifest::{Kind, Objects};
+use crate::manifest::{Holding, Kind, Objects};
 use crate::outcome::{Finding, Id};
 use crate::parallel;
 use crate::yaml::{
@@ -26,11 +26,19 @@ pub enum Parse<'a> {
     Concerning(&'a dyn Fn(Kind, &str) -> bool),
 }
 
+/// How the objects will be looked at.
+#[derive(Clone, Copy)]
+pub enum Access {
+    InTurn,
+    AllAtOnce,
+}
+
 impl<'a> Stream<'a> {
     /// Reads `sources` into `objects`, with a finding for all that kubectl would drop.
     pub fn load(
         sources: &'a [Source],
         parse: Parse,
+        access: Access,
         objects: &mut Objects,
         findings: &mut Vec<Finding>,
     ) -> Result<Self> {
@@ -41,9 +49,12 @@ impl<'a> Stream<'a> {
             .map(|(place, is_needed)| is_needed.then_some(place))
             .collect();
         let bytes_of = |place: &Option<&Place>| place.map_or(0, |place| place.piece.body.len());
-        if chosen.iter().map(bytes_of).sum::<usize>() > MOST_BYTES_UNPACKED {
-            objects.save_room();
-        }
+        let is_short = chosen.iter().map(bytes_of).sum::<usize>() <= MOST_BYTES_UNPACKED;
+        objects.hold_as(match access {
+            Access::AllAtOnce => Holding::Values,
+            Access::InTurn if is_short => Holding::ValuesAndOriginals,
+            Access::InTurn => Holding::Packed,
+        });
         objects.reserve(chosen.iter().flatten().count());
         let budget = AliasBudget::default();
         let read = |place: &Place, earlier: &Anchors| {

@@ -8,7 +8,7 @@ mod tree;
 use std::fmt;
 
 use crate::yaml::{Piece, Position};
-pub use load::Parse;
+pub use load::{Access, Parse};
 use tree::Tree;
 
 /// Editing a document costs about as much as reading it this many times.
