@@ -64,3 +64,7 @@ pub fn is_bookkeeping(key: &str) -> bool {
                 | "helm.toolkit.fluxcd.io"
         )
 }
+
+pub fn annotation<'a>(object: &'a serde_json::Value, key: &str) -> Option<&'a str> {
+    object["metadata"]["annotations"][key].as_str()
+}

@@ -55,7 +55,7 @@ impl Object {
     }
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
-        self.value()["metadata"]["annotations"][key].as_str()
+        keys::annotation(self.value(), key)
     }
 
     /// What `kubectl apply` recorded of its last run, or null.
@@ -84,8 +84,7 @@ impl Object {
 }
 
 fn is_local_config(value: &Value) -> bool {
-    let flag = value["metadata"]["annotations"][keys::LOCAL_CONFIG].as_str();
-    flag.is_some_and(|flag| flag != "false")
+    keys::annotation(value, keys::LOCAL_CONFIG).is_some_and(|flag| flag != "false")
 }
 
 /// How objects are held in memory.

@@ -27,7 +27,7 @@ pub struct Selector {
 }
 
 impl Selector {
-    pub fn may_match(&self, kind: Kind) -> bool {
+    fn may_match(&self, kind: Kind) -> bool {
         self.group.as_ref().is_none_or(|glob| glob.matches(kind.group))
             && self.kind.as_ref().is_none_or(|glob| glob.matches(kind.name))
     }
@@ -59,9 +59,14 @@ pub struct Scope<'a> {
 }
 
 impl Scope<'_> {
+    /// Whether an object of `kind` could be covered.
+    pub fn may_cover(self, kind: Kind) -> bool {
+        self.select.is_none_or(|select| select.may_match(kind))
+    }
+
     pub fn covers(self, object: &Object) -> Result<bool> {
         // The kind may settle it, which spares unpacking the object.
-        if self.select.is_some_and(|select| !select.may_match(object.identity.kind())) {
+        if !self.may_cover(object.identity.kind()) {
             return Ok(false);
         }
         self.covers_any(&[(&object.identity, &object.value()["metadata"]["labels"])])

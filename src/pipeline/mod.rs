@@ -102,10 +102,18 @@ impl<'a> Run<'a> {
             }
             self.step(|view| Ok(namespaces::merge_duplicates(view)))?;
             self.step(|view| Ok(namespaces::create_missing(&config.namespaces, view)))?;
-            self.sweep(namespaces::Section::new(&config.namespaces, self.view())?)?;
-            self.sweep(services::Section::new(&config.services))?;
-            self.sweep(storage::Section::new(&config.storage))?;
-            self.sweep(env::Section::new(&config.env, self.view()))?;
+            if !config.namespaces.is_empty() {
+                self.sweep(namespaces::Section::new(&config.namespaces, self.view())?)?;
+            }
+            if !config.services.is_empty() {
+                self.sweep(services::Section::new(&config.services))?;
+            }
+            if !config.storage.is_empty() {
+                self.sweep(storage::Section::new(&config.storage))?;
+            }
+            if !config.env.is_empty() {
+                self.sweep(env::Section::new(&config.env, self.view()))?;
+            }
         }
         let mut watch = Watch::start(self)?;
         match &mut watch {
@@ -116,7 +124,9 @@ impl<'a> Run<'a> {
                 *purpose == Purpose::Preview,
             )?),
         }
-        self.sweep(env::Checksums::new(&config.env, checksum_key.as_ref(), self.view()))?;
+        if !config.env.is_empty() {
+            self.sweep(env::Checksums::new(&config.env, checksum_key.as_ref(), self.view()))?;
+        }
         self.sweep(helm_filename::RemoveCopies)?;
         if let Some(watch) = &mut watch {
             self.find_stream_faults();
@@ -145,9 +155,6 @@ impl<'a> Run<'a> {
     }
 
     fn sweep(&mut self, mut rule: impl Sweep) -> Result<()> {
-        if rule.is_idle() {
-            return Ok(());
-        }
         let ids: Vec<_> = self.objects.iter().map(|object| object.id).collect();
         for batch in ids.chunks(ids.len() / BATCHES + 1) {
             for &id in batch {

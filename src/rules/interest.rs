@@ -8,7 +8,7 @@ use crate::operators::Operators;
 use crate::yaml::may_hold;
 
 pub fn could_concern(config: &Config, operators: &Operators, kind: Kind, text: &str) -> bool {
-    let selects = |rule: &dyn Rule| rule.scope().select.is_none_or(|select| select.may_match(kind));
+    let selects = |rule: &dyn Rule| rule.scope().may_cover(kind);
     let row = operators.row(kind);
     let has_pods = kind.pod_template().is_some();
     let has_claims = || match kind {

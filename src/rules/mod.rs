@@ -27,11 +27,6 @@ pub struct View<'a> {
 /// A rule that takes the objects in turn. Its changes are made as it goes, so that neither they
 /// nor the objects that it has opened pile up.
 pub trait Sweep: Sized {
-    /// Whether there is nothing to do, whatever the objects.
-    fn is_idle(&self) -> bool {
-        false
-    }
-
     fn visit(&mut self, object: &Object, view: View) -> Result<Outcome>;
 
     /// What can only be said after the last object.

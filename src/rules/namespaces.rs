@@ -104,19 +104,12 @@ pub struct Section<'a> {
 impl<'a> Section<'a> {
     pub fn new(rules: &'a [NamespaceRule], view: View) -> Result<Self> {
         let mut tally = Tally::default();
-        let for_operators = match rules {
-            [] => Outcome::default(),
-            _ => fold_into_operators(rules, view, &mut tally)?,
-        };
+        let for_operators = fold_into_operators(rules, view, &mut tally)?;
         Ok(Self { rules, tally, for_operators })
     }
 }
 
 impl Sweep for Section<'_> {
-    fn is_idle(&self) -> bool {
-        self.rules.is_empty()
-    }
-
     fn visit(&mut self, object: &Object, _: View) -> Result<Outcome> {
         let mut outcome = Outcome::default();
         if object.is(Kind::NAMESPACE) {

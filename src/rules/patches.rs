@@ -6,7 +6,7 @@ use json_patch::PatchOperation;
 use serde_json::{Map, Value};
 
 use super::{Sweep, Tally, View, covering};
-use crate::config::{PatchBody, PatchRule};
+use crate::config::{PatchBody, PatchRule, Rule};
 use crate::manifest::{Identity, Object, Pointer, PointerBuf, patch};
 use crate::outcome::{Action, Finding, Id, Outcome};
 
@@ -25,7 +25,7 @@ impl<'a> Patch<'a> {
 impl Sweep for Patch<'_> {
     fn visit(&mut self, object: &Object, _: View) -> Result<Outcome> {
         let Self { rule, ref mut tally } = *self;
-        if rule.select.as_ref().is_none_or(|select| select.may_match(object.identity.kind())) {
+        if rule.scope().may_cover(object.identity.kind()) {
             tally.saw(format!("{}/{}", object.identity.kind, object.identity.name));
         }
         if covering([rule], object)?.is_empty() {

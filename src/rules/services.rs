@@ -19,10 +19,6 @@ pub struct Section<'a> {
 }
 
 impl Sweep for Section<'_> {
-    fn is_idle(&self) -> bool {
-        self.rules.is_empty()
-    }
-
     fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
         if object.is(Kind::SERVICE) {
             self.in_stream(object)?;

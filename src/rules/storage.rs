@@ -22,10 +22,6 @@ impl<'a> Section<'a> {
 }
 
 impl Sweep for Section<'_> {
-    fn is_idle(&self) -> bool {
-        self.rules.is_empty()
-    }
-
     fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
         let claims = claims(object, view.operators);
         for claim in &claims {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::apply::managers;
-use crate::config::KeepRule;
+use crate::config::{KeepRule, Rule};
 use crate::manifest::{
     Field, ITEM_KEYS, Kind, Object, Objects, Pointer, PointerBuf, Trace, WITHHELD, keys, mask,
     patch,
@@ -110,9 +110,7 @@ impl Pruner<'_> {
         if object.is(Kind::SECRET) {
             fields.extend(["data", "stringData"].map(|key| root.get(key)));
         }
-        let keep = self.keep.iter().filter(|rule| {
-            rule.select.as_ref().is_none_or(|select| select.may_match(object.identity.kind()))
-        });
+        let keep = self.keep.iter().filter(|rule| rule.scope().may_cover(object.identity.kind()));
         fields.extend(keep.flat_map(|rule| &rule.paths).flat_map(|path| path.find(&root)));
         fields.into_iter().map(|field| field.pointer).collect()
     }

@@ -43,15 +43,11 @@ pub struct Checksums<'a> {
 
 impl<'a> Checksums<'a> {
     pub fn new(rules: &'a [EnvRule], key: Option<&'a ChecksumKey>, view: View) -> Self {
-        Self { rules, key, secrets: Secrets::for_rules(rules, view.objects) }
+        Self { rules, key, secrets: Secrets::of(view.objects) }
     }
 }
 
 impl Sweep for Checksums<'_> {
-    fn is_idle(&self) -> bool {
-        self.rules.is_empty()
-    }
-
     fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
         let mut targets = of_pods(object, &self.secrets, view);
         if let Some(row) = view.operators.env_file(object.identity.kind()) {

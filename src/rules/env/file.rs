@@ -52,15 +52,8 @@ impl Section<'_> {
         let (Some(last), Some(env)) = (rules.last(), row.env.fields(&resource.root()).pop()) else {
             return;
         };
-        let mut file =
-            EnvFile::of(resource, row, &self.secrets, objects).and_then(|file| {
-                match self.other_reader(resource, &file) {
-                    Some(other) => {
-                        Err(format!("{} reads the same Secret", objects[other].identity))
-                    }
-                    None => Ok(file),
-                }
-            });
+        let mut file = EnvFile::of(resource, row, &self.secrets, objects)
+            .and_then(|file| self.unshared(resource, file, objects));
         let variables = variables(&env);
         let mut lifted = Vec::new();
         for (name, variable) in &variables {
@@ -110,8 +103,17 @@ impl Section<'_> {
     }
 
     /// A variable in a shared file would reach the other resource's pods too.
-    fn other_reader(&self, resource: &Object, file: &EnvFile) -> Option<ObjectId> {
-        self.file_readers.get(&file.secret.id)?.iter().copied().find(|&id| id != resource.id)
+    fn unshared<'a>(
+        &self,
+        resource: &Object,
+        file: EnvFile<'a>,
+        objects: &Objects,
+    ) -> Result<EnvFile<'a>, String> {
+        let mut readers = self.file_readers.get(&file.secret.id).into_iter().flatten();
+        match readers.find(|&&id| id != resource.id) {
+            Some(&other) => Err(format!("{} reads the same Secret", objects[other].identity)),
+            None => Ok(file),
+        }
     }
 }
 

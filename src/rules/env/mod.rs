@@ -33,7 +33,7 @@ pub struct Section<'a> {
 
 impl<'a> Section<'a> {
     pub fn new(rules: &'a [EnvRule], view: View) -> Self {
-        let secrets = Secrets::for_rules(rules, view.objects);
+        let secrets = Secrets::of(view.objects);
         let file_readers = file::readers(view, &secrets);
         let (made, tally, outcome) = Default::default();
         Self { rules, secrets, file_readers, made, tally, outcome }
@@ -41,10 +41,6 @@ impl<'a> Section<'a> {
 }
 
 impl Sweep for Section<'_> {
-    fn is_idle(&self) -> bool {
-        self.rules.is_empty()
-    }
-
     fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
         let pods = pods(object, view.operators);
         if !pods.is_empty() {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::config::EnvRule;
 use crate::manifest::{Kind, Object, ObjectId, Objects, keys};
 
 #[derive(Default)]
@@ -16,13 +15,12 @@ pub struct Secrets {
 pub struct Index(BTreeMap<(String, Option<String>), ObjectId>);
 
 impl Secrets {
-    /// None, if there is no rule to ask for one.
-    pub fn for_rules(rules: &[EnvRule], objects: &Objects) -> Self {
+    pub fn of(objects: &Objects) -> Self {
         let mut secrets = Self::default();
-        for secret in objects.of_kind(Kind::SECRET).take_while(|_| !rules.is_empty()) {
+        for secret in objects.of_kind(Kind::SECRET) {
             secrets.by_name.insert(&secret.identity.name, secret);
             let value = secret.peek();
-            let previous = value["metadata"]["annotations"][keys::PREVIOUS_NAMES].as_str();
+            let previous = keys::annotation(&value, keys::PREVIOUS_NAMES);
             for name in previous.unwrap_or_default().split_terminator(',') {
                 secrets.by_previous_name.insert(name, secret);
             }
