@@ -1,30 +1,29 @@
 //! A result becomes an exit code. `docs/ARCHITECTURE.md` is the map of the rest.
 
-mod apply;
-mod cli;
-mod commands;
+mod app;
+mod catalog;
+mod changeset;
 mod config;
+mod engine;
 mod environment;
+mod flags;
 mod guards;
 mod hosts;
 mod input;
-mod live;
 mod manifest;
-mod operators;
-mod outcome;
 mod parallel;
-mod pipeline;
-mod places;
 mod report;
 mod rules;
+mod scaffold;
+mod sources;
 mod stream;
 mod suggest;
 mod yaml;
 
 use std::process::ExitCode;
 
-use cli::Cli;
-use commands::Verdict;
+use app::Verdict;
+use flags::Cli;
 use report::Console;
 
 /// A manifest is many small strings and maps, which this allocates faster and packs tighter.
@@ -38,7 +37,7 @@ fn main() -> ExitCode {
     }
     let words: Vec<_> = std::env::args_os().collect();
     let verdict = match Cli::from_words(words.clone()) {
-        Ok(cli) => commands::run(cli, &mut console),
+        Ok(cli) => app::run(cli, &mut console),
         Err(usage) if usage.use_stderr() => {
             console.log_to(Cli::log_file_among(&words).as_deref()).map(|()| {
                 console.say(&usage.to_string());
@@ -53,7 +52,7 @@ fn main() -> ExitCode {
         Ok(Verdict::Status(status)) => status,
         Err(error) => {
             console.error(&error);
-            if error.is::<live::Unreadable>() { 3 } else { 2 }
+            if error.is::<sources::Unreadable>() { 3 } else { 2 }
         }
     })
 }

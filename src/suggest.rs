@@ -19,6 +19,12 @@ pub fn likely_meant<'a>(
         .find(|name| likeness(typed, name) > 0.8 || contains(name))
 }
 
+/// Such as "a, b and 3 more".
+pub fn first_few(all: &[impl std::fmt::Display], count: usize) -> String {
+    let more = Some(all.len().saturating_sub(count)).filter(|more| *more > 0);
+    all.iter().take(count).join(", ") + &more.map(|n| format!(" and {n} more")).unwrap_or_default()
+}
+
 fn likeness(left: &str, right: &str) -> f64 {
     strsim::jaro_winkler(&left.to_lowercase(), &right.to_lowercase())
 }

@@ -7,10 +7,7 @@ mod yaml;
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for piece in yaml::split(text).unwrap_or_default() {
         match yaml::read(piece.body, piece.syntax) {
-            Ok(reading) => {
-                yaml::rewrite("", piece.syntax, &reading.value).unwrap();
-                assert_eq!(yaml::Packed::new(&reading.value).unpack(), reading.value);
-            }
+            Ok(reading) => drop(yaml::rewrite("", piece.syntax, &reading.value).unwrap()),
             Err(error) => drop(yaml::Position::of(error.offset, piece.body)),
         }
     }

@@ -1,4 +1,4 @@
-//! The pieces, joined, are the stream, and a glance at one agrees with reading it.
+//! The pieces, joined, are the stream, and sniffing one agrees with reading it.
 #![no_main]
 
 #[path = "../../src/yaml/mod.rs"]
@@ -15,12 +15,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     yaml::may_use_anchors(&Vec::from_iter(pieces.iter().map(|piece| piece.body)));
     for piece in pieces {
         assert!(text[piece.offset..].starts_with(piece.body) && piece.body.ends_with(piece.content()));
-        if let Some(glance) = yaml::glance(piece.body)
+        if let Some(header) = yaml::sniff(piece.body)
             && let Ok(yaml::Reading { value, .. }) = yaml::read(piece.body, piece.syntax)
             && !value["kind"].is_null()
             && !value["apiVersion"].is_null()
         {
-            assert!(value["kind"] == glance.kind && value["apiVersion"] == glance.api_version);
+            assert!(value["kind"] == header.kind && value["apiVersion"] == header.api_version);
         }
     }
 });

@@ -1,54 +1,127 @@
-# All that unclobber reads from a cluster. Bind it with a ClusterRoleBinding, or with a RoleBinding
-# in each namespace if the input has no cluster-scoped objects and names no storage class.
-#
-# Add `get` on each custom kind that you deploy. Under `replace`, `server-side` and
-# `helm-server-side`, and for `keep`, add `get` on every kind concerned.
+# Written by `unclobber role`: all that the guards read from a cluster. Bind it with a
+# ClusterRoleBinding, or with a RoleBinding in each namespace if the input has no cluster-scoped
+# objects and names no storage class. Add `get` on your custom kinds of other groups.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata:
-  name: unclobber-reader
+metadata: {name: unclobber-reader}
 rules:
-  - apiGroups: [""]
-    resources: [namespaces, services, configmaps, secrets, pods, replicationcontrollers, podtemplates]
-    verbs: [get]
-  - apiGroups: [""]
-    resources: [persistentvolumeclaims]
-    verbs: [get, list]
-  - apiGroups: [apps]
-    resources: [deployments, statefulsets, daemonsets, replicasets]
-    verbs: [get]
-  - apiGroups: [batch]
-    resources: [jobs, cronjobs]
-    verbs: [get]
-  - apiGroups: [autoscaling]
-    resources: [horizontalpodautoscalers]
-    verbs: [list]
-  - apiGroups: [storage.k8s.io]
-    resources: [storageclasses]
-    verbs: [get, list]
-  - apiGroups: [rbac.authorization.k8s.io]
-    resources: [rolebindings, clusterrolebindings]
-    verbs: [get]
-  - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
-    verbs: [get]
-  - apiGroups: [apiextensions.k8s.io]
-    resources: [customresourcedefinitions]
-    verbs: [get]
-  - apiGroups: [apiregistration.k8s.io]
-    resources: [apiservices]
-    verbs: [get]
-  - apiGroups: [minio.min.io, psmdb.percona.com, operator.knative.dev]
-    resources: [tenants, perconaservermongodbs, knativeservings, knativeeventings]
-    verbs: [get]
+  # For kept-value, lost-metadata, leftover-claim, claim-template, bound-claim, autoscaled-replicas, injected-ca, env-source, unknown-class, immutable-field, foreign-secret, foreign-namespace, pruned-state, field-conflict
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+      - endpoints
+      - limitranges
+      - namespaces
+      - nodes
+      - persistentvolumeclaims
+      - persistentvolumes
+      - pods
+      - podtemplates
+      - replicationcontrollers
+      - resourcequotas
+      - secrets
+      - serviceaccounts
+      - services
+    verbs:
+      - get
+  - apiGroups:
+      - acid.zalan.do
+      - admissionregistration.k8s.io
+      - agent.k8s.elastic.co
+      - apiextensions.k8s.io
+      - apiregistration.k8s.io
+      - apm.k8s.elastic.co
+      - apps
+      - apps.kruise.io
+      - argoproj.io
+      - autoscaling
+      - batch
+      - cassandra.datastax.com
+      - cdi.kubevirt.io
+      - ceph.rook.io
+      - certificates.k8s.io
+      - clickhouse.altinity.com
+      - coordination.k8s.io
+      - discovery.k8s.io
+      - elasticsearch.k8s.elastic.co
+      - enterprisesearch.k8s.elastic.co
+      - extensions
+      - flowcontrol.apiserver.k8s.io
+      - grafana.integreatly.org
+      - k8ssandra.io
+      - kafka.strimzi.io
+      - kibana.k8s.elastic.co
+      - logstash.k8s.elastic.co
+      - loki.grafana.com
+      - maps.k8s.elastic.co
+      - minio.min.io
+      - mongodbcommunity.mongodb.com
+      - monitoring.coreos.com
+      - networking.k8s.io
+      - node.k8s.io
+      - objectbucket.io
+      - opentelemetry.io
+      - operator.knative.dev
+      - packageregistry.k8s.elastic.co
+      - pgv2.percona.com
+      - policy
+      - postgres-operator.crunchydata.com
+      - postgresql.cnpg.io
+      - ps.percona.com
+      - psmdb.percona.com
+      - pxc.percona.com
+      - rabbitmq.com
+      - rbac.authorization.k8s.io
+      - resource.k8s.io
+      - scheduling.k8s.io
+      - serving.knative.dev
+      - storage.k8s.io
+      - tekton.dev
+      - upstream.pgv2.percona.com
+    resources:
+      - "*"
+    verbs:
+      - get
+  # For lost-metadata
+  - apiGroups:
+      - ""
+    resources:
+      - services
+    verbs:
+      - get
+  # For lost-metadata
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - get
+  # For leftover-claim, claim-template
+  - apiGroups:
+      - ""
+    resources:
+      - persistentvolumeclaims
+    verbs:
+      - list
+  # For bound-claim, unknown-class
+  - apiGroups:
+      - storage.k8s.io
+    resources:
+      - storageclasses
+    verbs:
+      - list
+  # For autoscaled-replicas
+  - apiGroups:
+      - autoscaling
+    resources:
+      - horizontalpodautoscalers
+    verbs:
+      - list
 ---
 # For a Helm applier. Bind it with a RoleBinding in the release's namespace only: it shows every
 # Secret there.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata:
-  name: unclobber-helm-releases
-rules:
-  - apiGroups: [""]
-    resources: [secrets]
-    verbs: [list]
+metadata: {name: unclobber-helm-releases}
+rules: [{apiGroups: [""], resources: [secrets], verbs: [list]}]

@@ -7,32 +7,31 @@ use itertools::Itertools;
 
 use super::error::Mistake;
 use super::own_namespace::OwnNamespace;
-use super::{Config, NamespaceRule, PatchBody, Rule, ServiceRule, StorageRule};
+use super::{Config, KeepRule, NamespaceRule, PatchBody, Rule, ServiceRule, StorageRule};
 use crate::input::{self, Folder};
-use crate::outcome::Origin;
+use crate::manifest::{Id, Origin};
 use crate::stream::Source;
 use crate::yaml::{self, Dropped, Piece, Reading};
 
 impl Config {
-    /// Paths in the config are confined as `within` is.
-    pub fn load(path: &Path, within: &Folder) -> Result<Self> {
-        let mut config = Self::parse(&input::read_file(path)?, &within.of(path))?;
+    /// Paths in the config are confined as `within` is. `guards` are what `allow` may name.
+    pub fn load(path: &Path, within: &Folder, guards: &[Id]) -> Result<Self> {
+        let mut config = Self::parse(&input::read_file(path)?, &within.of(path), guards)?;
         config.files.push(path.into());
         Ok(config)
     }
 
     /// Paths in the config are relative to `folder`.
-    pub fn parse(source: &Source, folder: &Folder) -> Result<Self> {
+    pub fn parse(source: &Source, folder: &Folder, guards: &[Id]) -> Result<Self> {
         let parse = || match only_document(&source.text)? {
-            Some(piece) => {
-                Self::parse_document(piece, folder).map_err(|mistake| mistake.shifted(piece.offset))
-            }
+            Some(piece) => Self::parse_document(piece, folder, guards)
+                .map_err(|mistake| mistake.shifted(piece.offset)),
             None => Ok(Self::default()),
         };
         parse().map_err(|mistake: Mistake| mistake.explain(&source.name, &source.text))
     }
 
-    fn parse_document(piece: Piece, folder: &Folder) -> Result<Self, Mistake> {
+    fn parse_document(piece: Piece, folder: &Folder, guards: &[Id]) -> Result<Self, Mistake> {
         let text = piece.body;
         let Reading { value, dropped, .. } = yaml::read(text, piece.syntax)?;
         match dropped.first() {
@@ -52,15 +51,8 @@ impl Config {
         check(text, "patches", &mut config.patches, |rule| {
             PatchBody::of(written.next()?).map(|body| rule.body = body).err()
         })?;
-        if let Some((index, problem)) = config
-            .operators
-            .iter()
-            .enumerate()
-            .find_map(|(index, row)| Some((index, row.problem()?)))
-        {
-            let offset = yaml::locate(text, &["operators", &index.to_string()]);
-            return Err(Mistake::new(offset, format!("operators[{index}]: {problem}")));
-        }
+        first_problem(text, "operators", config.operators.iter().map(|row| row.problem()))?;
+        first_problem(text, "allow", config.allow.iter().map(|allow| allow.problem(guards)))?;
         config.written_operators = value["operators"].as_array().cloned().unwrap_or_default();
         check(text, "namespaces", &mut config.namespaces, |rule| {
             load_own(rule, folder).or_else(|| rule.problem())
@@ -68,12 +60,9 @@ impl Config {
         check(text, "services", &mut config.services, |rule| ServiceRule::problem(rule))?;
         check(text, "storage", &mut config.storage, |rule| StorageRule::problem(rule))?;
         check(text, "env", &mut config.env, |_| None)?;
-        check(text, "keep", &mut config.keep, |rule| {
-            rule.paths.is_empty().then(|| "`paths` is empty".into())
-        })?;
+        check(text, "keep", &mut config.keep, |rule| KeepRule::problem(rule))?;
         if let Some(file) = &mut config.live.file {
-            let mistake =
-                |message: String| Mistake::new(yaml::locate(text, &["live", "file"]), message);
+            let mistake = |message: String| mistake_at(text, ["live", "file"], message);
             if config.live.context.is_some() {
                 return Err(mistake("live: give either `file` or `context`".into()));
             }
@@ -98,14 +87,27 @@ fn check<R: Rule>(
     rules: &mut [R],
     mut problem: impl FnMut(&mut R) -> Option<String>,
 ) -> Result<(), Mistake> {
-    for (index, rule) in rules.iter_mut().enumerate() {
+    let problems = rules.iter_mut().enumerate().map(|(index, rule)| {
         rule.set_origin(Origin::Config { section, index });
-        if let Some(problem) = problem(rule) {
-            let offset = yaml::locate(text, &[section, &index.to_string()]);
-            return Err(Mistake::new(offset, format!("{}: {problem}", rule.origin())));
-        }
-    }
-    Ok(())
+        problem(rule)
+    });
+    first_problem(text, section, problems)
+}
+
+fn first_problem(
+    text: &str,
+    section: &str,
+    problems: impl Iterator<Item = Option<impl std::fmt::Display>>,
+) -> Result<(), Mistake> {
+    problems.enumerate().try_for_each(|(index, problem)| {
+        let Some(problem) = problem else { return Ok(()) };
+        let message = format!("{section}[{index}]: {problem}");
+        Err(mistake_at(text, [section, &index.to_string()], message))
+    })
+}
+
+fn mistake_at(text: &str, path: [&str; 2], message: String) -> Mistake {
+    Mistake::new(yaml::locate(text, &[path.map(Into::into).into()])[0].index as usize, message)
 }
 
 fn load_own(rule: &mut NamespaceRule, folder: &Folder) -> Option<String> {

@@ -1,11 +1,15 @@
 //! The config file, and the rules in it.
 
+mod allow;
 mod error;
+mod live;
 mod load;
+mod matching;
 mod own_namespace;
 mod patch_body;
 mod rules;
 mod schema;
+mod selector;
 
 use std::path::PathBuf;
 
@@ -13,20 +17,18 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::apply::ApplierName;
-use crate::guards::Allow;
+use crate::catalog::Row;
 use crate::manifest::names::NamespaceName;
-use crate::operators::Row;
+pub use allow::Allow;
+pub use live::{ApplierName, LiveConfig};
+pub use matching::{MatchTracker, covering, is_kept_from_operator, reaching_operator};
 pub use patch_body::PatchBody;
 pub use rules::{
     Checksum, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, Rule, ServiceRule, StorageRule,
 };
+use schema::KeysAsTyped;
 pub use schema::schema;
-
-/// The `apiVersion` of a config or a snapshot.
-pub const API_VERSION: &str = "unclobber/v1";
-/// The config's name where none is given.
-pub const FILE_NAME: &str = "unclobber.yaml";
+pub use selector::{Scope, Selector};
 
 /// What unclobber changes. Sections run in the order given here; within one, a later rule wins.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -83,24 +85,6 @@ pub struct Config {
     /// Files of ours, which are no input even if they lie in an input folder.
     #[serde(skip)]
     pub files: Vec<PathBuf>,
-}
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct LiveConfig {
-    /// A snapshot, or the output of `kubectl get -o yaml`.
-    pub file: Option<PathBuf>,
-    /// The kubeconfig context to read from.
-    pub context: Option<String>,
-    /// How the output will be applied. Required with live state.
-    pub applier: Option<ApplierName>,
-    /// The Helm release. Required with a Helm applier.
-    pub release: Option<String>,
-    /// The field manager of a server-side applier.
-    pub field_manager: Option<String>,
-    /// The server-side applier will force conflicts.
-    #[serde(default)]
-    pub force_conflicts: bool,
 }
 
 impl Config {

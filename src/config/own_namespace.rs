@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use indexmap::IndexMap;
 
+use crate::catalog::KeyKind;
 use crate::input;
 use crate::manifest::names::{AnnotationKey, LabelKey, LabelValue};
 use crate::manifest::{Field, Kind, Object, keys};
-use crate::places::KeyKind;
 
 #[derive(Debug)]
 pub struct OwnNamespace {
@@ -19,7 +19,7 @@ pub struct OwnNamespace {
 
 impl OwnNamespace {
     pub fn load(path: &Path) -> Result<Vec<Self>> {
-        let objects = input::objects_in(path)?;
+        let objects = input::objects_of(&[input::read_file(path)?], None)?;
         let namespaces: Result<Vec<_>> = objects.of_kind(Kind::NAMESPACE).map(Self::of).collect();
         let namespaces = namespaces.with_context(|| path.display().to_string())?;
         ensure!(!namespaces.is_empty(), "{} holds no Namespace", path.display());

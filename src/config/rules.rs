@@ -7,11 +7,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::PatchBody;
 use super::own_namespace::OwnNamespace;
+use super::{PatchBody, Scope, Selector};
 use crate::manifest::names::{AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName};
-use crate::manifest::{Glob, PointerPattern, Scope, Selector};
-use crate::outcome::Origin;
+use crate::manifest::{FieldPath, Glob, Origin};
 
 /// What all rules share.
 pub trait Rule {
@@ -84,11 +83,11 @@ rule! {
         pub name: Option<Glob>,
         /// Labels to set. Values are taken as typed.
         #[serde(default)]
-        #[schemars(with = "crate::manifest::KeysAsTyped")]
+        #[schemars(with = "super::KeysAsTyped")]
         pub labels: IndexMap<LabelKey, LabelValue>,
         /// Annotations to set. Values are taken as typed.
         #[serde(default)]
-        #[schemars(with = "crate::manifest::KeysAsTyped")]
+        #[schemars(with = "super::KeysAsTyped")]
         pub annotations: IndexMap<AnnotationKey, String>,
         /// Label and annotation keys to remove, and no longer to carry over from the cluster.
         #[serde(default)]
@@ -113,11 +112,11 @@ rule! {
         pub name: Option<Glob>,
         /// Labels to set. Values are taken as typed.
         #[serde(default)]
-        #[schemars(with = "crate::manifest::KeysAsTyped")]
+        #[schemars(with = "super::KeysAsTyped")]
         pub labels: IndexMap<LabelKey, LabelValue>,
         /// Annotations to set. Values are taken as typed.
         #[serde(default)]
-        #[schemars(with = "crate::manifest::KeysAsTyped")]
+        #[schemars(with = "super::KeysAsTyped")]
         pub annotations: IndexMap<AnnotationKey, String>,
         /// Label and annotation keys to remove, and no longer to carry over from the cluster.
         #[serde(default)]
@@ -165,7 +164,7 @@ rule! {
     /// Pins fields to their live values, where those exist. Needs live state.
     pub struct KeepRule {
         /// JSON Pointers, in which `*` is any one segment. `/data/KEY` governs `stringData` too.
-        pub paths: Vec<PointerPattern>,
+        pub paths: Vec<FieldPath>,
     }
 }
 
@@ -189,10 +188,10 @@ pub struct Keys<'a> {
 
 impl Keys<'_> {
     fn problem(self) -> Option<String> {
-        const MOST_BYTES: usize = 256 << 10;
+        const MAX_BYTES: usize = 256 << 10;
         let bytes: usize =
             self.annotations.iter().map(|(key, value)| key.len() + value.len()).sum();
-        (bytes > MOST_BYTES)
+        (bytes > MAX_BYTES)
             .then(|| "an object's annotations cannot exceed 256 KiB; shorten them".into())
     }
 
@@ -289,5 +288,14 @@ impl EnvRule {
 
     pub fn is_for_container(&self, name: &str) -> bool {
         self.containers.is_empty() || self.containers.iter().any(|glob| glob.matches(name))
+    }
+}
+
+impl KeepRule {
+    pub(super) fn problem(&self) -> Option<String> {
+        let Some(path) = self.paths.iter().find(|path| !path.is_pointer()) else {
+            return self.paths.is_empty().then(|| "`paths` is empty".into());
+        };
+        Some(format!("`{path}` is not a JSON Pointer such as /data/password"))
     }
 }

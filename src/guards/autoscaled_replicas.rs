@@ -1,88 +1,83 @@
-//! `autoscaled-replicas`: an apply resets the count that an HPA chose.
+use super::*;
+use crate::catalog::api;
+use crate::manifest::Identity;
 
-use super::{Hazard, Judgement, Scene};
-use crate::apply::{Fate, Update};
-use crate::live::{Halt, Query};
-use crate::manifest::{Field, Kind, Object, patch};
-use crate::outcome::{Finding, Id, Severity};
+const ID: Id = Id::Guard(&About {
+    name: "autoscaled-replicas",
+    summary: "Replicas that an HPA set would be reset",
+    explanation: "Pods would go until the HPA scales up again. The filter keeps the live count. \
+        From a snapshot, whose count may be stale, it leaves the field out where that is safe, and \
+        otherwise refuses. The cure is to take `replicas` out of the manifest.",
+});
+const READS: &[Read] = &[
+    Read::Touched(&[Fields::At("spec.replicas")]),
+    Read::List(Kind::AUTOSCALER, &[Fields::At(TARGET)], can_scale),
+];
+pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
 
-pub fn judge(scene: &Scene, object: &Object) -> Judgement {
+const TARGET: &str = "spec.scaleTargetRef";
+
+fn can_scale(context: &GuardContext, object: &Object) -> bool {
     let kind = object.identity.kind();
+    api(kind).is_some_and(|api| api.scalable)
+        || (kind.is_custom()
+            && (object.root().at("spec.replicas").is_set()
+                || rendered_autoscaler(context, object).is_some()))
+}
+
+fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let replicas = object.root().at("spec.replicas");
-    let can_scale = matches!(
-        (kind.group, kind.name),
-        ("apps", "Deployment" | "StatefulSet" | "ReplicaSet") | ("", "ReplicationController")
-    ) || (kind.is_custom()
-        && (replicas.is_set()
-            || scene.all_in_stream(Kind::AUTOSCALER).iter().any(|hpa| scales(hpa, object))));
-    let update = if can_scale { scene.update(object)? } else { None };
+    let update = if can_scale(context, object) { context.update(object)? } else { None };
     let Some(update) = update else { return Ok(Vec::new()) };
-    let Some(live) = update.live_at(&replicas.pointer).field.value.as_i64() else {
-        return Ok(Vec::new());
-    };
-    let after = update.after(&replicas.pointer).as_i64().unwrap_or(1);
-    let is_stale = scene.live.is_stale();
-    if update.fate(&replicas.pointer) == Fate::Stays || (after == live && !is_stale) {
+    let live = update.live_at(&replicas.pointer).read()?.value.as_i64();
+    let Some(live) = live else { return Ok(Vec::new()) };
+    let after = update.after(&replicas.pointer)?.as_i64().unwrap_or(1);
+    let is_stale = context.changes.state.is_snapshot;
+    if update.outcome(&replicas.pointer)? == FieldOutcome::Stays || (after == live && !is_stale) {
         return Ok(Vec::new());
     }
-    let Some(autoscaler) = autoscaler(scene, &update, &replicas)? else { return Ok(Vec::new()) };
+    // One that is about to take over should start from the present count.
+    let next = rendered_autoscaler(context, object).filter(|_| !replicas.is_set());
+    let Some(autoscaler) = live_autoscaler(context, object)?.or(next) else {
+        return Ok(Vec::new());
+    };
     let from = if is_stale { String::new() } else { format!(" from {live}") };
-    let message =
-        format!("the replicas that {} sets would be reset{from} to {after}", autoscaler.identity);
-    let harm = Finding::error(Id::AutoscaledReplicas, message).at(object, &replicas);
+    let message = format!("the replicas that {autoscaler} sets would be reset{from} to {after}");
+    let harm = Finding::error(ID, message).at(object, &replicas);
     Ok(vec![if !is_stale {
-        Hazard::mendable(
-            harm,
-            object,
-            [patch::set(&replicas, live)],
-            "keeps the live count",
-            Severity::Note,
-        )
-    } else if update.removes_if_omitted(&replicas.pointer) {
+        Hazard::fixable(harm, "keeps the live count", [patch::set(&replicas, live)])
+    } else if update.removes_if_omitted(&replicas.pointer)? {
         (harm.advise("a snapshot's count may be out of date, and without the field the count would fall to 1"))
             .advise("read from the cluster with --context, or take `replicas` out of both the manifest and the applier's record (`kubectl apply edit-last-applied`), and take a new snapshot")
             .into()
     } else {
-        Hazard::mendable(
-            harm,
-            object,
-            [patch::remove(&replicas)],
-            "leaves the field out",
-            Severity::Note,
-        )
+        Hazard::fixable(harm, "leaves the field out", [patch::remove(&replicas)])
     }])
 }
 
-fn autoscaler<'a>(
-    scene: &Scene<'a>,
-    update: &Update,
-    replicas: &Field,
-) -> Result<Option<&'a Object>, Halt> {
-    let object = update.object;
-    // An upgrade that removes the autoscaler hands the count back to the manifest.
-    let release = scene.release()?;
-    let stays = |hpa: &Object| {
-        scene.in_stream(&hpa.identity).is_some()
-            || release.is_none_or(|release| release.object(&hpa.identity).is_none())
-    };
-    let live = scene
-        .live
-        .list(Query::autoscalers_beside(object))?
-        .find(|hpa| scales(hpa, object) && stays(hpa));
-    // One that is about to take over should start from the present count.
-    let is_handover = !replicas.is_set();
-    Ok(live.or(scene
-        .all_in_stream(Kind::AUTOSCALER)
-        .iter()
-        .copied()
-        .find(|hpa| is_handover && scales(hpa, object))))
+/// An upgrade that removes the autoscaler hands the count back to the manifest.
+fn live_autoscaler<'a>(context: &GuardContext<'a>, object: &Object) -> Known<Option<&'a Identity>> {
+    for hpa in context.list(Kind::AUTOSCALER, &object.identity)? {
+        if is_target(&hpa.root().at(TARGET).read()?, object)
+            && !context.changes.deletions()?.contains_key(hpa.identity())
+        {
+            return Ok(Some(hpa.identity()));
+        }
+    }
+    Ok(None)
 }
 
-fn scales(autoscaler: &Object, object: &Object) -> bool {
-    let target = &autoscaler.value()["spec"]["scaleTargetRef"];
+fn rendered_autoscaler<'a>(context: &GuardContext<'a>, object: &Object) -> Option<&'a Identity> {
+    let scales = |hpa: &&Object| {
+        hpa.identity.namespace == object.identity.namespace
+            && is_target(&hpa.root().at(TARGET), object)
+    };
+    context.rendered_of_kind(Kind::AUTOSCALER).find(scales).map(|hpa| &hpa.identity)
+}
+
+fn is_target(Field { value: target, .. }: &Field, object: &Object) -> bool {
     let group = target["apiVersion"].as_str().map(|version| Kind::group_and_version(version).0);
-    autoscaler.identity.namespace == object.identity.namespace
-        && target["kind"] == *object.identity.kind
+    target["kind"] == *object.identity.kind
         && target["name"] == *object.identity.name
         && group.is_none_or(|group| group == object.identity.group)
 }

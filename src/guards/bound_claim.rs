@@ -1,89 +1,98 @@
-//! `bound-claim`: an existing PVC keeps its class and volume, and can only grow.
+use super::claim_fixes::{CLAIMS, CLASSES, Resize, keep_live, restore};
+use super::*;
+use crate::catalog::{Claim, Class};
+use crate::changeset::LiveClaim;
 
-use super::live_claim::{Resize, keep_live, restore, restore_class};
-use super::{Hazard, Judgement, Scene, migration};
-use crate::apply::Update;
-use crate::live::{Halt, Query};
-use crate::manifest::{Kind, Object};
-use crate::outcome::{Finding, Id};
-use crate::places::{Claim, Class};
+const ID: Id = Id::Guard(&About {
+    name: "bound-claim",
+    summary: "An existing PVC's class or volume would change, or its size shrink",
+    explanation: "The API server rejects that. The filter keeps the live value and warns, and \
+        refuses growth that the PVC or its class does not allow. For another class, copy the data \
+        to a new PVC.",
+});
+const READS: &[Read] = &[Read::Touched(&[CLAIMS, PHASE]), CLASSES];
+pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
 
-pub fn judge(scene: &Scene, object: &Object) -> Judgement {
-    let update = if object.is(Kind::PVC) { scene.update(object)? } else { None };
+const PHASE: Fields = Fields::Found("a PVC's phase", |_, object| {
+    Vec::from_iter(object.is(Kind::PVC).then(|| object.root().at("status.phase")))
+});
+
+fn judge(context: &GuardContext, object: &Object) -> Judgement {
+    let update = if object.is(Kind::PVC) { context.update(object)? } else { None };
     let Some(update) = update else { return Ok(Vec::new()) };
-    let (claim, live) = (Claim::of_pvc(object), Claim::of_pvc(update.live));
-    Ok([
-        class(&update, &claim, &live),
-        volume(&update, &claim, &live),
-        size(scene, &update, &claim, &live)?,
-    ]
-    .into_iter()
-    .flatten()
-    .collect())
+    let (claim, live) = (Claim::of_pvc(object), LiveClaim::of_pvc(update.live));
+    let hazards = [
+        class(&update, &claim, &live)?,
+        volume(&update, &claim)?,
+        size(context, &update, &claim, &live)?,
+    ];
+    Ok(hazards.into_iter().flatten().collect())
 }
 
-fn class(update: &Update, claim: &Claim, live: &Claim) -> Option<Hazard> {
-    let operations = restore_class(update, claim);
+fn class(update: &Update, claim: &Claim, live: &LiveClaim) -> Known<Option<Hazard>> {
+    let (fix, old) = (restore(update, &claim.possible_class_fields())?, live.class()?);
     // The server lets an unset field be filled in once, but never the annotation.
-    let only_fills_in = matches!(operations.as_slice(), [only] if *only.path() == claim.class_field.pointer)
-        && !live.class_field.is_set()
-        && [Class::Unset, claim.class()].contains(&live.class());
-    if operations.is_empty() || only_fills_in {
-        return None;
+    let only_fills_in = matches!(fix.as_slice(), [only] if *only.path() == claim.class_field.pointer)
+        && !update.live_at(&claim.class_field.pointer).is_set()?
+        && [Class::Unset, claim.class()].contains(&old);
+    if fix.is_empty() || only_fills_in {
+        return Ok(None);
     }
-    let message = format!("its class cannot change from {} to {}", live.class(), claim.class());
-    let mut harm = Finding::error(Id::BoundClaim, message).at(update.object, &claim.class_field);
+    let message = format!("its class cannot change from {old} to {}", claim.class());
+    let mut harm = Finding::error(ID, message).at(update.object, &claim.class_field);
     if claim.class() != Class::Unset {
         harm = migration::to_another_class(harm, update.object);
     }
-    Some(keep_live("class", harm, update, operations))
+    Ok(Some(keep_live("class", harm, fix)))
 }
 
-fn volume(update: &Update, claim: &Claim, live: &Claim) -> Option<Hazard> {
+fn volume(update: &Update, claim: &Claim) -> Known<Option<Hazard>> {
     let field = claim.spec.get("volumeName");
-    let volume = live.spec.get("volumeName").str().filter(|name| !name.is_empty())?;
-    let harm = Finding::error(
-        Id::BoundClaim,
-        format!("it is bound to volume {volume}, which cannot change"),
-    )
-    .at(update.object, &field);
-    Some(keep_live("volume", harm, update, [restore(update, &field)?]))
+    let volume = update.live_at(&field.pointer).str()?.unwrap_or_default();
+    let message = format!("it is bound to volume {volume}, which cannot change");
+    let harm = Finding::error(ID, message).at(update.object, &field);
+    let fix = restore(update, &[field])?;
+    Ok((!volume.is_empty() && !fix.is_empty()).then(|| keep_live("volume", harm, fix)))
 }
 
 fn size(
-    scene: &Scene,
+    context: &GuardContext,
     update: &Update,
     claim: &Claim,
-    live: &Claim,
-) -> Result<Option<Hazard>, Halt> {
-    let object = update.object;
-    let Some(Resize { old, new, grows, .. }) = Resize::between(live, claim) else {
+    live: &LiveClaim,
+) -> Known<Option<Hazard>> {
+    let Some(Resize { old, new, grows, .. }) = Resize::between(live, claim)? else {
         return Ok(None);
     };
-    let harm = |what: String| Finding::error(Id::BoundClaim, what).at(object, &claim.size);
+    let harm = |what: String| Finding::error(ID, what).at(update.object, &claim.size);
     if !grows {
-        let harm = harm(format!("it cannot shrink from {old} to {new}"))
-            .advise(format!("set the size to {old}"));
-        return Ok(Some(keep_live("size", harm, update, restore(update, &claim.size))));
+        let harm = harm(format!("it cannot shrink from {old} to {new}"));
+        let fix = restore(update, std::slice::from_ref(&claim.size))?;
+        return Ok(Some(keep_live("size", harm.advise(format!("set the size to {old}")), fix)));
     }
-    let obstacle = obstacle_to_growth(scene, update.live, live)?;
-    Ok(obstacle.map(|why| {
-        harm(format!("it cannot grow to {new}, since {why}"))
-            .advise(format!("set the size back to {old}"))
-            .into()
-    }))
+    let refusal = |why| harm(format!("it cannot grow to {new}, since {why}"));
+    let refusal = obstacle_to_growth(context, update, live)?.map(refusal);
+    Ok(refusal.map(|refusal| refusal.advise(format!("set the size back to {old}")).into()))
 }
 
-fn obstacle_to_growth(scene: &Scene, pvc: &Object, live: &Claim) -> Result<Option<String>, Halt> {
-    if pvc.value()["status"]["phase"] == "Pending" {
+fn obstacle_to_growth(
+    context: &GuardContext,
+    update: &Update,
+    live: &LiveClaim,
+) -> Known<Option<String>> {
+    if update.live.root().at("status.phase").str()? == Some("Pending") {
         return Ok(Some("it is not bound yet".into()));
     }
-    let Some(name) = live.class().name() else { return Ok(Some("it has no class".into())) };
-    let is_it = |class: &&Object| class.identity.name == name;
-    let class = match scene.all_in_stream(Kind::STORAGE_CLASS).iter().copied().find(is_it) {
-        Some(class) => Some(class),
-        None => scene.live.list(Query::storage_classes())?.find(is_it),
-    };
-    let is_fixed = class.is_some_and(|class| class.value()["allowVolumeExpansion"] != true);
+    let Some(name) = live.class()?.name() else { return Ok(Some("it has no class".into())) };
+    let expands =
+        match context.rendered_of_kind(Kind::STORAGE_CLASS).find(|it| it.identity.name == name) {
+            Some(class) => Some(class.root().get("allowVolumeExpansion")),
+            None => {
+                let classes = context.list(Kind::STORAGE_CLASS, &update.object.identity)?;
+                let class = classes.into_iter().find(|class| class.identity().name == name);
+                class.map(|class| class.root().get("allowVolumeExpansion").read()).transpose()?
+            }
+        };
+    let is_fixed = expands.is_some_and(|field| *field.value != true);
     Ok(is_fixed.then(|| format!("class {name} does not allow expansion")))
 }

@@ -1,26 +1,29 @@
-//! `env-source`: a patch merges a variable's `value` with a `valueFrom`, and the server rejects
-//! the two together.
-
 use serde_json::Value;
 
-use super::{Hazard, Judgement, Scene};
-use crate::apply::Method;
-use crate::manifest::{Object, patch};
-use crate::outcome::{Finding, Id, Severity};
-use crate::places::pods;
+use super::*;
+use crate::catalog::pods;
+use crate::changeset::Method;
 
-pub fn judge(scene: &Scene, object: &Object) -> Judgement {
-    let pods = if object.identity.kind().is_custom() {
-        Vec::new()
-    } else {
-        pods(object, scene.view.operators)
-    };
-    let variables: Vec<_> = pods
-        .iter()
-        .flat_map(|pod| &pod.containers)
-        .flat_map(|container| container.env.items())
-        .collect();
-    let update = if variables.is_empty() { None } else { scene.update(object)? };
+const ID: Id = Id::Guard(&About {
+    name: "env-source",
+    summary: "A hand-set `value` would stay beside a `valueFrom`, or the reverse",
+    explanation: "A patch merges the two, and the API server rejects them together. The filter \
+        clears the live one. Server-side that needs `--force-conflicts`, and the reverse is \
+        refused: remove the variable with `kubectl set env` first.",
+});
+const READS: &[Read] = &[Read::Touched(&[Fields::Found("env lists", env_lists)])];
+pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
+
+/// A custom resource's lists are replaced whole.
+pub fn env_lists<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
+    let pods =
+        pods(object, context.catalog).into_iter().filter(|_| !object.identity.kind().is_custom());
+    pods.flat_map(|pod| pod.containers).map(|container| container.env).collect()
+}
+
+fn judge(context: &GuardContext, object: &Object) -> Judgement {
+    let variables: Vec<_> = env_lists(context, object).iter().flat_map(Field::items).collect();
+    let update = if variables.is_empty() { None } else { context.update(object)? };
     let Some(update) = update else { return Ok(Vec::new()) };
     let mut hazards = Vec::new();
     for variable in &variables {
@@ -32,8 +35,8 @@ pub fn judge(scene: &Scene, object: &Object) -> Judgement {
             };
         let other = variable.get(theirs);
         if variable.has(theirs)
-            || !update.live_at(&other.pointer).field.has_content()
-            || !update.survives_first_request(&other.pointer)
+            || !update.live_at(&other.pointer).has_content()?
+            || !update.survives_first_request(&other.pointer)?
         {
             continue;
         }
@@ -41,23 +44,13 @@ pub fn judge(scene: &Scene, object: &Object) -> Judgement {
         let message = format!(
             "the live `{theirs}` of {name} would stay beside its `{ours}`, and the server would reject the two"
         );
-        let harm = Finding::error(Id::EnvSource, message).at(object, variable);
-        let clear = |blank: Value| {
-            Hazard::mendable(
-                harm.clone(),
-                object,
-                [patch::set(&other, blank)],
-                "clears the live one",
-                Severity::Note,
-            )
-        };
+        let harm = Finding::error(ID, message).at(object, variable);
+        let clear =
+            |harm, blank| Hazard::fixable(harm, "clears the live one", [patch::set(&other, blank)]);
         hazards.push(match (theirs, update.method) {
-            ("value", _) => clear("".into()),
-            (_, Method::ClientSide) => clear(Value::Null),
-            _ => harm
-                .clone()
-                .advise("remove the variable with `kubectl set env`, and deploy again")
-                .into(),
+            ("value", _) => clear(harm, Value::from("")),
+            (_, Method::ClientSide) => clear(harm, Value::Null),
+            _ => harm.advise("remove the variable with `kubectl set env`, and deploy again").into(),
         });
     }
     Ok(hazards)

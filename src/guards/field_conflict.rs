@@ -1,40 +1,27 @@
-//! `field-conflict`: server-side apply stops at a field that another manager owns.
+use super::*;
 
-use serde_json::Value;
+const ID: Id = Id::Guard(&About {
+    name: "field-conflict",
+    summary: "Server-side apply would stop at a field that another manager owns",
+    explanation: "The filter refuses, unless another guard has fixed that field. Take it over with \
+        `--force-conflicts`, pin the live value with `keep`, or take it out of the manifest.",
+});
+const READS: &[Read] = &[Read::Touched(&[])];
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
 
-use super::{Judgement, Scene};
-use crate::apply::{Conflict, Method};
-use crate::live::Halt;
-use crate::manifest::{Object, WITHHELD};
-use crate::outcome::{Finding, Id};
-
-pub fn judge(scene: &Scene, object: &Object) -> Judgement {
-    let can_conflict = !scene.applier.force_conflicts && scene.method()? == Method::ServerSide;
-    let update = if can_conflict { scene.update(object)? } else { None };
-    let mut hazards = Vec::new();
-    for Conflict { manager, live, wanted } in update.iter().flat_map(|update| update.conflicts()) {
-        if may_be_equal(live.value, wanted.value) {
-            return Err(Halt::withheld(object, &live));
-        }
+fn judge(context: &GuardContext, object: &Object) -> Judgement {
+    let can_conflict = context.changes.of(object).can_conflict()?;
+    let update = if can_conflict { context.update(object)? } else { None };
+    let refusal = |(manager, field): (&str, Field)| {
         let message = format!(
             "server-side apply would stop at a field that {manager} has set to another value"
         );
-        let refusal = Finding::error(Id::FieldConflict, message).at(object, &wanted);
-        hazards.push(refusal.advise("take the field over with --force-conflicts, here and in the apply; or pin the live value with `keep`").into());
-    }
-    Ok(hazards)
-}
-
-/// Whether the two differ only where a snapshot withholds the live value, which is not empty.
-fn may_be_equal(live: &Value, wanted: &Value) -> bool {
-    match (live, wanted) {
-        (Value::Array(live), Value::Array(wanted)) => {
-            live.len() == wanted.len() && live.iter().zip(wanted).all(|(a, b)| may_be_equal(a, b))
-        }
-        (Value::Object(live), Value::Object(wanted)) => {
-            live.len() == wanted.len()
-                && live.iter().all(|(key, a)| wanted.get(key).is_some_and(|b| may_be_equal(a, b)))
-        }
-        _ => live == wanted || (*live == WITHHELD && *wanted != "" && !wanted.is_null()),
-    }
+        let advice = "take the field over with --force-conflicts, here and in the apply; or pin the live value with `keep`";
+        Finding::error(ID, message).at(object, &field).advise(advice).into()
+    };
+    Ok(update
+        .map_or(Ok(Vec::new()), |update| update.conflicts())?
+        .into_iter()
+        .map(refusal)
+        .collect())
 }

@@ -1,199 +1,181 @@
-//! `immutable-field`: the server would reject one object, after others have been applied.
-
-use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Judgement, Scene};
-use crate::apply::{Fate, Method, Update};
-use crate::live::Halt;
-use crate::manifest::{Field, Kind, Object, PointerBuf, Quantity, Trace, WITHHELD};
-use crate::outcome::{Finding, Id};
-use crate::places::{Filling, Immutable, SecretValue, immutable_fields};
+use super::*;
+use crate::catalog::{Condition, Filled, Immutable, SecretValue, api, runs_once};
+use crate::changeset::{LiveField, Method};
+use crate::manifest::{Found, PointerBuf, Quantity};
+
+const ID: Id = Id::Guard(&About {
+    name: "immutable-field",
+    summary: "A field that Kubernetes lets no update change would change",
+    explanation: "The API server would reject that object after others have been applied, so the \
+        filter refuses first. Set the field back, or delete the object so that it is created \
+        again.",
+});
+const READS: &[Read] = &[Read::Touched(&[Fields::Found("immutable fields", immutable_fields)])];
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
 
 /// The server drops these when they are false or 0, so that is no change.
-const ZERO_IS_UNSET: [&str; 9] = [
-    "hostNetwork",
-    "hostPID",
-    "hostIPC",
-    "hostPort",
-    "readOnly",
-    "stdin",
-    "stdinOnce",
-    "tty",
-    "initialDelaySeconds",
-];
-/// What a Pod lets an update change, and a suspended Job.
-const FREE_IN_POD: [&str; 3] = ["image", "tolerations", "activeDeadlineSeconds"];
-const FREE_WHILE_SUSPENDED: [&str; 5] =
-    ["metadata", "affinity", "nodeSelector", "tolerations", "schedulingGates"];
+const ZERO_IS_UNSET: &str =
+    "hostNetwork hostPID hostIPC hostPort readOnly stdin stdinOnce tty initialDelaySeconds";
+const USUAL_DEFAULTS: &str =
+    "TCP ClusterFirst File /dev/termination-log default-scheduler rbac.authorization.k8s.io v1";
 
-pub fn judge(scene: &Scene, object: &Object) -> Judgement {
-    let may_have_some = object.is(Kind::CONFIG_MAP) || !immutable_fields(object).is_empty();
-    let update = if may_have_some { scene.update(object)? } else { None };
+fn rows(object: &Object) -> &'static [Immutable] {
+    api(object.identity.kind()).map_or(&[], |api| &api.immutable)
+}
+
+fn immutable_fields<'a>(_: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
+    let (mut fields, place) = (Vec::new(), Found::whole(object.root()));
+    for row in rows(object) {
+        let conditions = row.when.iter().chain(&row.except_when).map(|condition| &condition.path);
+        let own = Condition::all_hold(&row.when, &[], &place).then_some(&row.path);
+        fields.extend(conditions.chain(own).flat_map(|path| place.all_beside(path)));
+    }
+    fields
+}
+
+fn judge(context: &GuardContext, object: &Object) -> Judgement {
+    let update = if rows(object).is_empty() { None } else { context.update(object)? };
     let Some(update) = update else { return Ok(Vec::new()) };
     let refusal = |message: String, path| {
         let advice = "set it back, or delete the object first so that it is made anew";
-        Finding { path, ..Finding::error(Id::ImmutableField, message).on(object).advise(advice) }
-            .into()
+        Finding { path, ..Finding::error(ID, message).on(object).advise(advice) }.into()
     };
     if update.method == Method::Replace
-        && object.identity.kind().runs_once()
+        && runs_once(object.identity.kind())
         && object.value()["spec"]["manualSelector"] != true
     {
-        return Ok(vec![refusal(
-            "a replace would drop what the server added to it, which is immutable".into(),
-            PointerBuf::root(),
-        )]);
+        let message = "a replace would drop what the server added to it, which is immutable";
+        return Ok(vec![refusal(message.into(), PointerBuf::root())]);
     }
     let mut hazards = Vec::new();
-    for fixed in immutable_fields(update.live) {
-        if let Some(path) = change_to(&update, fixed)? {
-            hazards.push(refusal(
-                format!("the server would reject the change to {}, which is immutable", fixed.path),
-                path,
-            ));
+    for row in rows(object) {
+        if update.live.meets(&row.when)?
+            && let Some(path) = change_to(&update, row)?
+        {
+            let message =
+                format!("the server would reject the change to {}, which is immutable", row.path);
+            hazards.push(refusal(message, path));
         }
     }
     Ok(hazards)
 }
 
-fn change_to(
-    update: &Update,
-    Immutable { path, filling }: Immutable,
-) -> Result<Option<PointerBuf>, Halt> {
-    let field = update.object.root().at(path);
-    let (live, after) = (update.live_at(&field.pointer).field, update.after(&field.pointer));
-    let is_changed = match filling {
-        Filling::Default(default) => {
-            let or_default = |value: &Value| {
-                value.as_str().filter(|text| !text.is_empty()).unwrap_or(default).to_owned()
-            };
-            or_default(live.value) != or_default(after)
-        }
-        Filling::Allocated => field.has_content() && live.has_content() && live.value != after,
-        _ if update.object.is(Kind::SECRET) && path == "data" => return secret_data(update),
-        _ => {
-            return Comparison { update, filling, free: free_keys(update) }
-                .first_change(&field, &live);
-        }
+fn change_to(update: &Update, row: &Immutable) -> Known<Option<PointerBuf>> {
+    let Some(field) = row.path.fields(&update.object.root()).pop() else { return Ok(None) };
+    let live = update.live_at(&field.pointer);
+    let is_changed = if let Some(default) = &row.default {
+        let or_default =
+            |text: Option<&str>| text.filter(|text| !text.is_empty()).unwrap_or(default).to_owned();
+        or_default(live.str()?) != or_default(update.after(&field.pointer)?.as_str())
+    } else if row.filled == Some(Filled::Allocated) {
+        field.has_content() && live.has_content()? && update.changes(&field.pointer)?
+    } else if update.object.is(Kind::SECRET) && field.key() == "data" {
+        return secret_data(update);
+    } else {
+        return Comparison { update, row }.first_change(&field, &live);
     };
     Ok(is_changed.then_some(field.pointer))
 }
 
-fn free_keys(update: &Update) -> &'static [&'static str] {
-    match update.object.identity.kind.as_str() {
-        "Pod" => &FREE_IN_POD,
-        "Job" if update.live.value()["spec"]["suspend"] == true => &FREE_WHILE_SUSPENDED,
-        _ => &[],
+fn secret_data(update: &Update) -> Known<Option<PointerBuf>> {
+    let wanted = update.object.root();
+    let maps =
+        [wanted.get("data"), wanted.get("stringData"), update.live.root().get("data").read()?];
+    for (key, _) in maps.iter().flat_map(Field::entries) {
+        let pointer = wanted.get("data").get(key).pointer;
+        let is_changed = match SecretValue::of(&wanted, key).bytes() {
+            None => update.outcome(&pointer)? == FieldOutcome::Removed,
+            bytes => bytes != update.live.secret_value(key)?,
+        };
+        if is_changed {
+            return Ok(Some(pointer));
+        }
     }
-}
-
-fn secret_data(update: &Update) -> Result<Option<PointerBuf>, Halt> {
-    let (wanted, live) = (update.object.root(), update.live.root());
-    let live_data = Halt::unless_known(update.live, live.get("data"))?;
-    let keys = [wanted.get("data"), wanted.get("stringData"), live_data]
-        .into_iter()
-        .flat_map(|map| map.entries());
-    let is_changed = |key: &&str| match SecretValue::of(&wanted, key).bytes() {
-        None => update.fate(&wanted.get("data").get(key).pointer) == Fate::Removed,
-        bytes => bytes != SecretValue::of(&live, key).bytes(),
-    };
-    Ok(keys.map(|(key, _)| key).find(is_changed).map(|key| wanted.get("data").get(key).pointer))
+    Ok(None)
 }
 
 /// Compares a part of a manifest with the live part, which the server has filled in.
 struct Comparison<'a> {
     update: &'a Update<'a>,
-    filling: Filling,
-    free: &'static [&'static str],
+    row: &'a Immutable,
 }
 
 impl Comparison<'_> {
-    /// A difference that is certain counts before one that a snapshot may hide.
-    fn first_change(&self, wanted: &Field, live: &Field) -> Result<Option<PointerBuf>, Halt> {
-        let mut differences = Vec::new();
-        self.collect(wanted, live, &mut differences);
-        match differences.iter().find_or_first(|(_, live)| *live.value != WITHHELD) {
-            Some((_, live)) if *live.value == WITHHELD => {
-                Err(Halt::withheld(self.update.live, live))
+    fn first_change(&self, wanted: &Field, live: &LiveField) -> Known<Option<PointerBuf>> {
+        let change = match wanted.value {
+            _ if !wanted.has_content() && !live.has_content()? => None,
+            Value::Object(_) => {
+                let keys = wanted.entries().map(|(key, _)| key).chain(live.keys()?).unique();
+                first_certain(keys.map(|key| self.first_change(&wanted.get(key), &live.get(key))))
+                    .transpose()
             }
-            found => Ok(found.map(|(pointer, _)| pointer.clone())),
-        }
-    }
-
-    fn collect<'a>(
-        &self,
-        wanted: &Field,
-        live: &Field<'a>,
-        differences: &mut Vec<(PointerBuf, Field<'a>)>,
-    ) {
-        let key = wanted.pointer.last().map(|key| key.decoded().into_owned()).unwrap_or_default();
-        let differs = match (wanted.value, live.value) {
-            _ if self.free.contains(&&*key) => false,
-            (Value::Object(_), Value::Object(_) | Value::Null) => {
-                for key in wanted.entries().chain(live.entries()).map(|(key, _)| key).unique() {
-                    self.collect(&wanted.get(key), &live.get(key), differences);
-                }
-                false
+            Value::Array(_) if live.is_set()? => self.change_in_list(wanted, live).transpose(),
+            _ => {
+                self.differs(wanted, live).map(|it| it.then(|| wanted.pointer.clone())).transpose()
             }
-            (Value::Array(_), Value::Array(_)) => self.list_differs(wanted, live, differences),
-            _ if !wanted.has_content() && !live.has_content() => false,
-            (Value::Null, _) if self.filling == Filling::Nothing => {
-                self.update.fate(&wanted.pointer) == Fate::Removed
-            }
-            (Value::Null, _) => self.loses_something(live),
-            (_, Value::Null) => {
-                !(ZERO_IS_UNSET.contains(&&*key) && (*wanted.value == false || *wanted.value == 0))
-            }
-            _ if *wanted.value == "" && self.filling == Filling::Parts && key != "value" => false,
-            _ => wanted.value != live.value && !is_same_quantity(wanted, live),
         };
-        if differs {
-            differences.push((wanted.pointer.clone(), live.clone()));
+        let may_change = change.is_some() && self.row.except.contains(&wanted.key());
+        if may_change && self.update.live.meets(&self.row.except_when)? {
+            Ok(None)
+        } else {
+            change.transpose()
         }
     }
 
-    fn list_differs<'a>(
-        &self,
-        wanted: &Field,
-        live: &Field<'a>,
-        differences: &mut Vec<(PointerBuf, Field<'a>)>,
-    ) -> bool {
-        let mut positions = Vec::new();
-        for (index, item) in wanted.items().enumerate() {
-            let found = Trace::new(wanted.value, &PointerBuf::from_tokens([index]), live.value);
-            if found.lacks_item {
-                return true;
-            }
-            let live_item = live.follow(&found.field.pointer);
-            self.collect(&item, &live_item, differences);
-            positions.extend(live.items().position(|item| item.pointer == live_item.pointer));
-        }
+    fn differs(&self, wanted: &Field, live: &LiveField) -> Known<bool> {
+        let (key, has_defaults) = (wanted.key(), self.row.filled == Some(Filled::Parts));
+        let is_zero = *wanted.value == false || *wanted.value == 0;
+        Ok(match wanted.value {
+            Value::Null if has_defaults => self.loses_something(live)?,
+            Value::Null => self.update.outcome(&wanted.pointer)? == FieldOutcome::Removed,
+            _ if !live.is_set()? => !(is_zero && ZERO_IS_UNSET.split(' ').contains(&*key)),
+            _ if *wanted.value == "" && has_defaults && key != "value" => false,
+            _ => !live.equals(wanted.value)? && !is_same_quantity(wanted, &live.read()?),
+        })
+    }
+
+    fn change_in_list(&self, wanted: &Field, live: &LiveField) -> Known<Option<PointerBuf>> {
+        let live_items = live.children()?;
+        let position = |item: &Field| {
+            let found = live.trace(wanted.value, &PointerBuf::from_tokens([item.key()]));
+            live_items.iter().position(|item| item.pointer() == found.pointer())
+        };
+        let positions: Option<Vec<_>> = wanted.items().map(|item| position(&item)).collect();
+        let Some(positions) = positions.filter(|positions| positions.is_sorted()) else {
+            return Ok(Some(wanted.pointer.clone()));
+        };
         // Named items are merged, and admission may have added some.
-        let is_lost = |item: Field| !item.has("name") || self.update.withdraws(&item.pointer);
-        !positions.is_sorted()
-            || live
-                .items()
-                .enumerate()
-                .any(|(index, item)| !positions.contains(&index) && is_lost(item))
+        let loss = |item: &LiveField| {
+            let is_lost = !item.get("name").is_set()? || self.update.withdraws(item)?;
+            Ok(is_lost.then(|| wanted.pointer.clone()))
+        };
+        let others = live_items.iter().enumerate().filter(|(index, _)| !positions.contains(index));
+        let changes = wanted
+            .items()
+            .zip(&positions)
+            .map(|(item, &index)| self.first_change(&item, &live_items[index]));
+        first_certain(changes.chain(others.map(|(_, item)| loss(item))))
     }
 
     /// A withdrawn field is no change if the server fills in the same value again.
-    fn loses_something(&self, live: &Field) -> bool {
-        if live.value.is_object() {
-            return live.children().any(|child| self.loses_something(&child));
+    fn loses_something(&self, live: &LiveField) -> Known<bool> {
+        let keys = live.keys().unwrap_or_default();
+        if !keys.is_empty() {
+            return keys
+                .iter()
+                .try_fold(false, |any, key| Ok(any || self.loses_something(&live.get(key))?));
         }
-        let usual = [
-            "TCP",
-            "ClusterFirst",
-            "File",
-            "/dev/termination-log",
-            "default-scheduler",
-            "rbac.authorization.k8s.io",
-            "v1",
-        ];
-        !usual.iter().any(|default| live.value == default) && self.update.withdraws(&live.pointer)
+        let is_default =
+            live.str().is_ok_and(|text| USUAL_DEFAULTS.split(' ').any(|it| Some(it) == text));
+        Ok(live.has_content()? && !is_default && self.update.withdraws(live)?)
     }
+}
+
+/// A change that is certain counts before one that a snapshot may hide.
+fn first_certain<T>(changes: impl Iterator<Item = Known<Option<T>>>) -> Known<Option<T>> {
+    changes.filter_map(Result::transpose).find_or_first(Result::is_ok).transpose()
 }
 
 fn is_same_quantity(wanted: &Field, live: &Field) -> bool {

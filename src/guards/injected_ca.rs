@@ -1,36 +1,40 @@
-//! `injected-ca`: without its CA, a webhook fails every request until the injector notices.
+use super::*;
+use crate::catalog::{ca_bundles, holds_certificate};
 
-use super::{Hazard, Judgement, Scene};
-use crate::apply::Fate;
-use crate::manifest::{Object, WITHHELD, patch};
-use crate::outcome::{Finding, Id, Severity};
-use crate::places::{ca_bundles, holds_certificate};
+const ID: Id = Id::Guard(&About {
+    name: "injected-ca",
+    summary: "An injected `caBundle` would be replaced by one that holds no certificate",
+    explanation: "The webhook would fail every request until its injector notices. The filter \
+        keeps the live bundle. From a snapshot, which holds none, it leaves the field out where \
+        that is safe, and otherwise refuses. The cure is to take `caBundle` out of the manifest.",
+});
+const READS: &[Read] =
+    &[Read::Touched(&[Fields::Found("CA bundles", |_, object| ca_bundles(object))])];
+pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
 
-pub fn judge(scene: &Scene, object: &Object) -> Judgement {
+fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let bundles = ca_bundles(object);
-    let update = if bundles.is_empty() { None } else { scene.update(object)? };
+    let update = if bundles.is_empty() { None } else { context.update(object)? };
     let Some(update) = update else { return Ok(Vec::new()) };
     let mut hazards = Vec::new();
     for bundle in bundles.iter().filter(|bundle| !holds_certificate(bundle.value)) {
-        let live = update.live_at(&bundle.pointer).field.value;
-        if !(holds_certificate(live) || *live == WITHHELD)
-            || update.fate(&bundle.pointer) == Fate::Stays
-        {
+        // A snapshot withholds a bundle only if it holds a certificate.
+        let live = update.live_at(&bundle.pointer);
+        let is_injected =
+            live.has_content()? && live.read().ok().is_none_or(|it| holds_certificate(it.value));
+        if !is_injected || update.outcome(&bundle.pointer)? == FieldOutcome::Stays {
             continue;
         }
-        let harm = Finding::error(
-            Id::InjectedCa,
-            "its CA bundle would be replaced by one that holds no certificate",
-        )
-        .at(object, bundle);
-        hazards.push(if !scene.live.is_stale() {
-            Hazard::mendable(harm, object, [patch::set(bundle, live.clone())], "keeps the live one", Severity::Note)
-        } else if update.removes_if_omitted(&bundle.pointer) {
+        let message = "its CA bundle would be replaced by one that holds no certificate";
+        let harm = Finding::error(ID, message).at(object, bundle);
+        hazards.push(if let Ok(live) = live.read() {
+            Hazard::fixable(harm, "keeps the live one", [patch::set(bundle, live.value.clone())])
+        } else if update.removes_if_omitted(&bundle.pointer)? {
             (harm.advise("a snapshot holds no certificates, since they are rotated, and leaving the field out would remove it"))
                 .advise("read from the cluster with --context, or take `caBundle` out of both the manifest and the applier's record, and take a new snapshot")
                 .into()
         } else if bundle.pointer.resolve(object.value()).is_ok() {
-            Hazard::mendable(harm, object, [patch::remove(bundle)], "leaves the field out", Severity::Note)
+            Hazard::fixable(harm, "leaves the field out", [patch::remove(bundle)])
         } else {
             harm.into()
         });

@@ -1,66 +1,63 @@
-//! `kept-value`: the `keep` rule, which pins fields to their live values.
-
 use anyhow::{Result, bail};
-use itertools::Itertools;
 use json_patch::PatchOperation;
 
-use super::{Allow, Allowed, Hazard, Judgement, Scene};
-use crate::config::{Config, KeepRule};
-use crate::live::{Halt, Query};
-use crate::manifest::{Field, Kind, Object, Objects, PointerPattern, Trace, patch};
-use crate::outcome::{Finding, Id, Severity};
-use crate::places::SecretValue;
-use crate::rules::{Tally, covering};
+use super::*;
+use crate::catalog::SecretValue;
+use crate::changeset::Live;
+use crate::config::{Allow, Config, KeepRule, MatchTracker, Rule, covering};
+use crate::manifest::{FieldPath, Objects, Trace};
 
-pub fn judge(scene: &Scene) -> Judgement {
-    let selected = selected(scene.config, scene.view.objects)?;
-    let is_pinned = |object: &Object| {
-        !object.identity.name.is_empty() && !scene.config.allow.on(Id::KeptValue, &object.identity)
-    };
-    scene.live.require(
-        selected
-            .iter()
-            .filter(|(object, _)| is_pinned(object))
-            .map(|(object, _)| Query::of(object)),
-    )?;
-    let mut hazards = Vec::new();
-    let mut tally = Tally::default();
-    for (object, rules) in selected {
-        let live = if is_pinned(object) { scene.live.get(Query::of(object))? } else { None };
+const ID: Id = Id::Guard(&About {
+    name: "kept-value",
+    summary: "A value that a `keep` rule pins would change",
+    explanation: "The filter keeps the live value, so it needs live state. To take the rendered \
+        one, as when you rotate a password, allow it for that object.",
+});
+const READS: &[Read] = &[Read::Touched(&[Fields::Found("the paths of `keep` rules", kept_fields)])];
+const SECRET_MAPS: [&str; 2] = ["data", "stringData"];
+pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS);
+
+fn kept_fields<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
+    let rules =
+        context.config.keep.iter().filter(|rule| rule.scope().may_cover(object.identity.kind()));
+    let paths = rules.flat_map(|rule| &rule.paths).flat_map(|path| spellings(path, object));
+    let data = object.is(Kind::SECRET).then(|| object.root().get("data"));
+    paths.flat_map(|path| path.fields(&object.root())).chain(data).collect()
+}
+
+fn judge(context: &GuardContext) -> Judgement {
+    let (mut hazards, mut matches) = (Vec::new(), MatchTracker::default());
+    for (object, rules) in selected(context.config, context.objects)? {
+        let live = if context.allows(&object.identity) {
+            None
+        } else {
+            context.changes.of(object).live()?
+        };
         let mut pins = Vec::new();
-        for (rule, pattern) in
-            rules.iter().flat_map(|&rule| rule.paths.iter().map(move |pattern| (rule, pattern)))
-        {
-            let in_cluster = live.map(|live| find(pattern, live)).unwrap_or_default();
-            if !in_cluster.is_empty() || !find(pattern, object).is_empty() {
-                tally.matched(rule);
-            }
-            for (live, field) in live.into_iter().cartesian_product(in_cluster) {
-                pins.extend(pin(object, live, &Halt::unless_known(live, field)?, pattern));
+        for rule in rules {
+            for path in rule.paths.iter().flat_map(|path| spellings(path, object)) {
+                let mut is_found = path.fields(&object.root()).iter().any(Field::is_set);
+                for (live, field) in live
+                    .into_iter()
+                    .cartesian_product(live.map_or(Ok(Vec::new()), |live| live.root().find(&path))?)
+                {
+                    is_found |= field.is_set()?;
+                    pins.extend(pin(object, live, &field.read()?)?);
+                }
+                is_found.then(|| matches.matched(rule));
             }
         }
-        for (key, _) in
-            ["data", "stringData"].into_iter().flat_map(|map| object.root().get(map).entries())
-        {
-            tally.saw(format!("/data/{key}"));
+        for (key, _) in SECRET_MAPS.into_iter().flat_map(|map| object.root().get(map).entries()) {
+            matches.saw(format!("/data/{key}"));
         }
-        for (wanted, operations) in pins.into_iter().unique_by(|(wanted, _)| wanted.pointer.clone())
-        {
-            let harm =
-                Finding::error(Id::KeptValue, "the render would change a value that `keep` pins")
-                    .at(object, &wanted);
-            hazards.push(Hazard::mendable(
-                harm,
-                object,
-                operations,
-                "keeps the live value",
-                Severity::Note,
-            ));
+        for (wanted, fix) in pins.into_iter().unique_by(|(wanted, _)| wanted.pointer.clone()) {
+            let harm = Finding::error(ID, "the render would change a value that `keep` pins");
+            hazards.push(Hazard::fixable(harm.at(object, &wanted), "keeps the live value", fix));
         }
     }
     let unmatched =
-        |rule: &KeepRule| tally.unmatched(rule, "field", Some(rule.paths.iter().join("` or `")));
-    hazards.extend(scene.config.keep.iter().filter_map(unmatched).map(Hazard::from));
+        |rule: &KeepRule| matches.unmatched(rule, "field", Some(rule.paths.iter().join("` or `")));
+    hazards.extend(context.config.keep.iter().filter_map(unmatched).map(Hazard::from));
     Ok(hazards)
 }
 
@@ -73,23 +70,18 @@ pub fn without_live_state(
     let Some(first) = config.keep.first() else { return Ok(Vec::new()) };
     let pinned = selected(config, objects)?
         .into_iter()
-        .find(|(object, _)| !config.allow.on(Id::KeptValue, &object.identity));
+        .find(|(object, _)| !config.allows(ID, &object.identity));
     let (origin, allow) = match pinned {
-        Some((object, rules)) => {
-            (rules[0].origin, Allow::value_for(Id::KeptValue, &object.identity))
-        }
-        None if config.allow.somewhere(Id::KeptValue) => return Ok(Vec::new()),
-        None => (first.origin, Id::KeptValue.to_string()),
+        Some((object, rules)) => (rules[0].origin, Allow::value_for(ID, &object.identity)),
+        None if config.allows_of(ID).next().is_some() => return Ok(Vec::new()),
+        None => (first.origin, ID.to_string()),
     };
     if !is_preview {
         bail!(
             "{origin} needs live state; pass --context or --live-file, or take the rendered value with --allow {allow}"
         );
     }
-    Ok(vec![Finding::warning(
-        Id::KeptValue,
-        format!("{origin} is not applied, since there is no live state"),
-    )])
+    Ok(vec![Finding::warning(ID, format!("{origin} is not applied, since there is no live state"))])
 }
 
 fn selected<'a>(
@@ -100,35 +92,33 @@ fn selected<'a>(
     with_rules.filter_ok(|(_, rules)| !rules.is_empty()).collect()
 }
 
-fn find<'a>(pattern: &PointerPattern, object: &'a Object) -> Vec<Field<'a>> {
-    match pattern.secret_keys().filter(|_| object.is(Kind::SECRET)) {
-        Some(patterns) => {
-            patterns.iter().flat_map(|pattern| pattern.find(&object.root())).collect()
-        }
-        None => pattern.find(&object.root()),
+/// A Secret's key may stand under `data` or under `stringData`.
+fn spellings(path: &FieldPath, object: &Object) -> Vec<FieldPath> {
+    let text = path.to_string();
+    let (map, key) = text[1..].split_once('/').unwrap_or((&text[1..], "*"));
+    if !object.is(Kind::SECRET) || !SECRET_MAPS.contains(&map) {
+        return vec![path.clone()];
     }
+    SECRET_MAPS.iter().flat_map(|map| format!("/{map}/{key}").parse()).collect()
 }
 
 /// The place in `object` that differs from the live `field`, and how to make it the same.
 fn pin<'a>(
     object: &'a Object,
-    live: &Object,
+    live: &Live,
     field: &Field,
-    pattern: &PointerPattern,
-) -> Option<(Field<'a>, Vec<PatchOperation>)> {
-    if object.is(Kind::SECRET) && pattern.secret_keys().is_some() {
-        let key = field.pointer.last()?.decoded().into_owned();
-        let (ours, bytes) =
-            (SecretValue::of(&object.root(), &key), SecretValue::of(&live.root(), &key).bytes()?);
-        return (ours.bytes().as_ref() != Some(&bytes))
-            .then(|| (ours.field().clone(), ours.set_bytes(&object.root(), &key, bytes)));
+) -> Known<Option<(Field<'a>, Vec<PatchOperation>)>> {
+    let (root, key) = (object.root(), field.key());
+    if object.is(Kind::SECRET)
+        && SECRET_MAPS.iter().any(|map| root.get(map).get(&key).pointer == field.pointer)
+    {
+        let ours = SecretValue::of(&root, &key);
+        let bytes = live.secret_value(&key)?.filter(|bytes| ours.bytes().as_ref() != Some(bytes));
+        return Ok(bytes.map(|bytes| (ours.field().clone(), ours.set_bytes(&root, &key, bytes))));
     }
-    let Trace { field: wanted, lacks_item, .. } =
-        Trace::new(live.value(), &field.pointer, object.value());
-    let operation = if wanted.is_set() {
-        patch::replace(&wanted, field.value.clone())
-    } else {
-        patch::set(&wanted, field.value.clone())
-    };
-    (!lacks_item && wanted.value != field.value).then(|| (wanted, vec![operation]))
+    let Trace { field: wanted, lacks_item, .. } = live.place_in(object, &field.pointer);
+    let write = if wanted.is_set() { patch::replace } else { patch::set };
+    let operation = write(&wanted, field.value.clone());
+    Ok((field.is_set() && !lacks_item && wanted.value != field.value)
+        .then(|| (wanted, vec![operation])))
 }

@@ -1,12 +1,11 @@
 //! The steps that change a claim by hand. They are printed, and never run.
 
-use crate::manifest::{Identity, Kind, Object};
-use crate::outcome::{Finding, Id};
-
-use super::Allow;
+use super::{claim_template, leftover_claim};
+use crate::config::Allow;
+use crate::manifest::{Finding, Identity, Kind, Object};
 
 pub fn to_another_class(finding: Finding, owner: &Object) -> Finding {
-    let allow = Allow::value_for(Id::LeftoverClaim, &owner.identity);
+    let allow = Allow::value_for(leftover_claim::ID, &owner.identity);
     let finding = finding
         .advise("to move to the new class: back up the data, since each new volume starts empty");
     if owner.is(Kind::PVC) {
@@ -17,7 +16,7 @@ pub fn to_another_class(finding: Finding, owner: &Object) -> Finding {
             .advise(format!("then {}, which leaves its pods and PVCs", orphan(&owner.identity)))
             .advise(format!("then deploy with --allow {allow}"))
     } else {
-        let template = Allow::value_for(Id::ClaimTemplate, &owner.identity);
+        let template = Allow::value_for(claim_template::ID, &owner.identity);
         finding.advise(format!("then deploy with --allow {template}, and have the operator make its StatefulSets anew (`kubectl delete statefulset --cascade=orphan`)"))
     };
     one_replica_at_a_time(finding)

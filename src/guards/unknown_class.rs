@@ -1,68 +1,50 @@
-//! `unknown-class`: a claim for a class that does not exist stays Pending, and cannot be edited.
-
-use itertools::Itertools;
-
-use super::live_claim::live_version;
-use super::{Judgement, Scene};
-use crate::live::Query;
-use crate::manifest::{Kind, Object};
-use crate::outcome::{Finding, Id};
-use crate::places::{Claim, claims};
+use super::claim_fixes::{CLAIMS, CLASSES};
+use super::*;
+use crate::catalog::claims;
 use crate::suggest;
 
-const VOLUME: Kind = Kind::new("", "PersistentVolume");
+const ID: Id = Id::Guard(&About {
+    name: "unknown-class",
+    summary: "A new claim names a class that is in neither the cluster nor the input",
+    explanation: "It would stay Pending, and its class could not be corrected, so the filter \
+        refuses. Create the class first, or name another.",
+});
+const READS: &[Read] = &[Read::Touched(&[CLAIMS]), CLASSES];
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
 
-pub fn judge(scene: &Scene, object: &Object) -> Judgement {
-    // A volume made by hand needs only a name in common with its claim.
-    let classes =
-        scene.all_in_stream(Kind::STORAGE_CLASS).iter().map(|class| class.identity.name.as_str());
-    let volumes = scene
-        .all_in_stream(VOLUME)
-        .iter()
-        .filter_map(|volume| volume.value()["spec"]["storageClassName"].as_str());
-    let in_stream = classes.chain(volumes);
-    let is_in_doubt = |claim: &Claim| {
-        claim.static_binding().is_none()
-            && claim.class().name().is_some_and(|name| in_stream.clone().all(|known| known != name))
-    };
-    let mut doubtful = claims(object, scene.view.operators);
-    doubtful.retain(is_in_doubt);
-    if doubtful.is_empty() {
-        return Ok(Vec::new());
-    }
-    let update = scene.update(object)?;
-
+fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let mut hazards = Vec::new();
-    for claim in &doubtful {
-        if let Some(update) = &update
-            && live_version(scene, update, claim)?.is_some_and(|live| live.class() == claim.class())
+    for claim in &claims(object, context.catalog) {
+        let name = claim.class().name().filter(|_| claim.static_binding().is_none());
+        let Some(name) = name.filter(|name| !is_rendered(context, name)) else { continue };
+        if let Some(update) = context.update(object)?
+            && let Some(live) = update.live_claim(claim, context.catalog)?
+            && live.class()? == claim.class()
         {
             continue;
         }
-        let Some(name) = claim.class().name() else { continue };
-        let known: Vec<_> = scene
-            .live
-            .list(Query::storage_classes())?
-            .map(|class| class.identity.name.as_str())
-            .collect();
-        if !known.contains(&name) {
-            let message = format!(
-                "claim {} would stay Pending: class {name} is in neither the cluster nor the input",
-                claim.name
-            );
-            let nearest = suggest::nearest(name, known).into_iter().take(8).join(", ");
-            let advice = if nearest.is_empty() {
-                "the cluster has no classes; create it first".into()
-            } else {
-                format!("create it first, or use one of: {nearest}")
-            };
-            hazards.push(
-                Finding::error(Id::UnknownClass, message)
-                    .at(object, &claim.class_field)
-                    .advise(advice)
-                    .into(),
-            );
+        let classes = context.list(Kind::STORAGE_CLASS, &object.identity)?;
+        let known = classes.iter().map(|class| class.identity().name.as_str());
+        if known.clone().contains(name) {
+            continue;
         }
+        let message = format!(
+            "claim {} would stay Pending: class {name} is in neither the cluster nor the input",
+            claim.name
+        );
+        let advice = match suggest::nearest(name, known).into_iter().take(8).join(", ").as_str() {
+            "" => "the cluster has no classes; create it first".into(),
+            nearest => format!("create it first, or use one of: {nearest}"),
+        };
+        hazards
+            .push(Finding::error(ID, message).at(object, &claim.class_field).advise(advice).into());
     }
     Ok(hazards)
+}
+
+/// A volume made by hand needs only a name in common with its claim.
+fn is_rendered(context: &GuardContext, class: &str) -> bool {
+    context.rendered_of_kind(Kind::STORAGE_CLASS).any(|it| it.identity.name == class)
+        || (context.rendered_of_kind(Kind::VOLUME))
+            .any(|it| it.value()["spec"]["storageClassName"] == class)
 }

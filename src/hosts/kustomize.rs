@@ -7,20 +7,19 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::link_to_self;
-use crate::config::{self, Config};
+use crate::config::Config;
 use crate::environment::{self, home};
 use crate::input::{self, Folder};
-use crate::manifest::Field;
-use crate::outcome::{Finding, Id};
+use crate::manifest::{API_VERSION, Field, Finding, Id};
 use crate::stream::Source;
-use crate::yaml;
+use crate::{guards, yaml};
 
 /// Takes the config out of a legacy plugin's arguments, where it is the first file.
 pub fn legacy_config(inputs: &mut Vec<PathBuf>) -> Option<Source> {
     std::env::var_os("KUSTOMIZE_PLUGIN_CONFIG_ROOT")?;
     let source = input::read_file(inputs.first()?).ok().filter(input::is_ours)?;
     inputs.remove(0);
-    Some(Source { name: "the transformer config".into(), ..source })
+    Some(Source { name: "the transformer config".into(), is_file: false, ..source })
 }
 
 /// The `functionConfig`, if `stdin` is a `ResourceList` with one.
@@ -32,7 +31,7 @@ pub fn function_config(stdin: &Source) -> Option<Source> {
         let config = &list["functionConfig"];
         (list["kind"] == "ResourceList" && config.is_object()).then(|| yaml::block(config))
     })?;
-    Some(Source { name: "functionConfig".into(), text })
+    Some(Source { name: "functionConfig".into(), text, is_file: false })
 }
 
 /// Spares a long list a second parse, where it is laid out as kustomize does it.
@@ -46,7 +45,7 @@ fn block_under_key(list: &str) -> Option<String> {
 /// kustomize re-writes the config before we see it: a bare `1.10` arrives as `1.1`, and a date
 /// as a timestamp. So such a label can no longer be taken as typed.
 pub fn parse_config(source: &Source, findings: &mut Vec<Finding>) -> Result<Config> {
-    let config = Config::parse(source, &Folder::default())?;
+    let config = Config::parse(source, &Folder::default(), &guards::ids())?;
     let value = yaml::read(&source.text, yaml::Syntax::Yaml)
         .map(|reading| reading.value)
         .unwrap_or_default();
@@ -68,8 +67,7 @@ pub fn parse_config(source: &Source, findings: &mut Vec<Finding>) -> Result<Conf
 
 /// Puts the legacy plugin where kustomize looks for it, and returns that path.
 pub fn install() -> Result<PathBuf> {
-    let path =
-        plugin_root()?.join(config::API_VERSION).join(format!("unclobber/Unclobber{EXE_SUFFIX}"));
+    let path = plugin_root()?.join(API_VERSION).join(format!("unclobber/Unclobber{EXE_SUFFIX}"));
     link_to_self(&path)?;
     Ok(path)
 }

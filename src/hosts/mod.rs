@@ -2,6 +2,7 @@
 
 pub mod argocd;
 pub mod helm;
+mod invocation;
 pub mod kustomize;
 
 use std::path::Path;
@@ -9,6 +10,8 @@ use std::{env, fs, io};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
+
+pub use invocation::Invocation;
 
 fn scratch_folder() -> Result<TempDir> {
     TempDir::with_prefix("unclobber-").context("cannot make a temporary folder")

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::config;
+use crate::manifest::CONFIG_FILE;
 
 pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -76,7 +76,7 @@ impl Folder {
                 && path.extension().is_some_and(|ending| {
                     ["yaml", "yml", "json"].iter().any(|known| ending == *known)
                 })
-                && name != config::FILE_NAME
+                && name != CONFIG_FILE
                 && !KUSTOMIZATIONS.iter().any(|kustomization| name == *kustomization)
                 && !path.canonicalize().is_ok_and(|path| ours.contains(&path));
             if is_manifest {

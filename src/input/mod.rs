@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::config;
-use crate::manifest::Objects;
-use crate::stream::{Access, Parse, Source, Stream};
+use crate::catalog::no_objects;
+use crate::manifest::{API_VERSION, Objects};
+use crate::stream::{Parse, Source, Stream};
 use crate::yaml::{self, Problem};
 pub use folder::{Depth, Folder, KUSTOMIZATIONS};
 
-const MOST_MIB: usize = 256;
+const MAX_MIB: usize = 256;
 /// Room for an input of unknown size. What stays empty costs nothing, and growing costs a copy.
 const LIKELY_BYTES: usize = 16 << 20;
 
@@ -53,14 +53,10 @@ pub fn read_file(path: &Path) -> Result<Source> {
     Reader::default().file(path)
 }
 
-/// The objects in a file that is not passed on.
-pub fn objects_in(path: &Path) -> Result<Objects> {
-    objects_of(&[read_file(path)?], None)
-}
-
+/// The objects of an input that is not passed on.
 pub fn objects_of(sources: &[Source], default_namespace: Option<&str>) -> Result<Objects> {
-    let mut objects = Objects::new(default_namespace);
-    Stream::load(sources, Parse::All, Access::AllAtOnce, &mut objects, &mut Vec::new())?;
+    let mut objects = no_objects(default_namespace);
+    Stream::load(sources, Parse::All, &mut objects, &mut Vec::new())?;
     Ok(objects)
 }
 
@@ -84,22 +80,23 @@ impl Reader {
         let name = path.display().to_string();
         let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
         let size = file.metadata().map_or(0, |metadata| metadata.len());
-        self.read(name, file, usize::try_from(size).unwrap_or(usize::MAX))
+        let source = self.read(name, file, usize::try_from(size).unwrap_or(usize::MAX))?;
+        Ok(Source { is_file: true, ..source })
     }
 
     fn read(&mut self, name: String, input: impl Read, expected: usize) -> Result<Source> {
-        let room = (MOST_MIB << 20) - self.bytes_read;
+        let room = (MAX_MIB << 20) - self.bytes_read;
         let mut bytes = Vec::with_capacity(expected.min(room) + 1);
         (input.take(room as u64 + 1).read_to_end(&mut bytes))
             .with_context(|| format!("cannot read {name}"))?;
         ensure!(
             bytes.len() <= room,
-            "{name}: the input goes past the limit of {MOST_MIB} MiB; filter it in parts"
+            "{name}: the input goes past the limit of {MAX_MIB} MiB; filter it in parts"
         );
         self.bytes_read += bytes.len();
         let text = yaml::decode(bytes)
             .map_err(|line| anyhow!("{name}, line {line}: {}", Problem::Encoding))?;
-        Ok(Source { name, text })
+        Ok(Source { name, text, is_file: false })
     }
 }
 
@@ -107,9 +104,9 @@ impl Reader {
 pub fn is_ours(source: &Source) -> bool {
     let is_our_document = |piece: &yaml::Piece| {
         yaml::read(piece.body, piece.syntax).is_ok_and(|reading| {
-            reading.value.is_null() || reading.value["apiVersion"] == config::API_VERSION
+            reading.value.is_null() || reading.value["apiVersion"] == API_VERSION
         })
     };
-    source.text.contains(config::API_VERSION)
+    source.text.contains(API_VERSION)
         && yaml::split(&source.text).is_ok_and(|pieces| pieces.iter().all(is_our_document))
 }

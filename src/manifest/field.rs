@@ -33,6 +33,11 @@ impl<'a> Field<'a> {
         Self { pointer: self.pointer.concat(pointer), value }
     }
 
+    /// The key or index that this is under.
+    pub fn key(&self) -> String {
+        self.pointer.last().map(|key| key.decoded().into_owned()).unwrap_or_default()
+    }
+
     pub fn items(&self) -> impl Iterator<Item = Self> + use<'a> {
         let pointer = self.pointer.clone();
         let items = self.value.as_array().into_iter().flatten().enumerate();

@@ -30,12 +30,13 @@ impl Identity {
         Self {
             group: kind.group.into(),
             kind: kind.name.into(),
-            namespace: namespace.filter(|_| !kind.is_cluster_scoped()).map(Into::into),
+            namespace: namespace.map(Into::into),
             name: name.into(),
         }
     }
 
-    pub fn of(value: &Value, default_namespace: Option<&str>) -> Result<Self, NotAnObject> {
+    /// As the object is written, whether or not its kind has a namespace.
+    pub fn of(value: &Value) -> Result<Self, NotAnObject> {
         if !value.is_object() {
             return Err(NotAnObject::NotAMap);
         }
@@ -49,7 +50,7 @@ impl Identity {
         };
         let kind = required("kind")?;
         let (group, _) = Kind::group_and_version(required("apiVersion")?);
-        let namespace = optional("namespace", "metadata.namespace")?.or(default_namespace);
+        let namespace = optional("namespace", "metadata.namespace")?;
         let name = optional("name", "metadata.name")?.unwrap_or_default();
         Ok(Self::new(Kind::new(group, kind), namespace, name))
     }

@@ -17,6 +17,8 @@ pub const HELM_FILENAME: &str = "postrenderer.helm.sh/postrender-filename";
 pub const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
 pub const ARGO_SYNC_WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+pub const ARGO_TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
+pub const ARGO_INSTANCE: &str = "argocd.argoproj.io/instance";
 
 pub const HOOKS: [&str; 2] = [HELM_HOOK, ARGO_HOOK];
 pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
@@ -49,8 +51,8 @@ pub fn is_bookkeeping(key: &str) -> bool {
             LAST_APPLIED
                 | "kubernetes.io/metadata.name"
                 | "deployment.kubernetes.io/revision"
-                | "argocd.argoproj.io/tracking-id"
-                | "argocd.argoproj.io/instance"
+                | ARGO_TRACKING_ID
+                | ARGO_INSTANCE
                 | "argocd.argoproj.io/installation-id"
                 | "manifestival"
         )

@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
-use super::{WITHHELD, keys};
+use super::keys;
+
+/// What a plan or a snapshot holds in place of a value, or of a whole part of an object.
+pub const WITHHELD: &str = "<withheld>";
 
 /// Keys inside env settings that hold names and references, not values.
 const REFERENCES: [&str; 4] = ["name", "valueFrom", "secretRef", "configMapRef"];

@@ -1,29 +1,35 @@
-//! Objects, their identity, and the ways to name an object or a place in it.
+//! Objects, their identity, the ways to name a place in them, and what is said about them.
 
-mod body;
 mod field;
+mod finding;
 mod glob;
+mod id;
 mod identity;
 pub mod keys;
-mod keys_as_typed;
-mod kinds;
+mod kind;
 pub mod mask;
 pub mod names;
 mod objects;
+mod outcome;
 pub mod patch;
-mod pattern;
+mod path;
 mod quantity;
-mod selector;
 mod trace;
 
 pub use field::Field;
+pub use finding::{Finding, Position, Severity};
 pub use glob::Glob;
+pub use id::{About, Id};
 pub use identity::Identity;
 pub use json_patch::jsonptr::{Pointer, PointerBuf};
-pub use keys_as_typed::KeysAsTyped;
-pub use kinds::Kind;
-pub use objects::{Holding, Object, ObjectId, Objects};
-pub use pattern::PointerPattern;
+pub use kind::Kind;
+pub use objects::{Object, ObjectId, Objects};
+pub use outcome::{Change, Edit, Effect, Origin, Outcome, Record};
+pub use path::{FieldPath, Found, Step};
 pub use quantity::Quantity;
-pub use selector::{Scope, Selector};
-pub use trace::{ITEM_KEYS, Trace, WITHHELD, is_withheld};
+pub use trace::{ITEM_KEYS, Trace};
+
+/// The `apiVersion` of a config or a snapshot.
+pub const API_VERSION: &str = "unclobber/v1";
+/// The config's name where none is given.
+pub const CONFIG_FILE: &str = "unclobber.yaml";

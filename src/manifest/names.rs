@@ -7,8 +7,8 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde_with::DeserializeFromStr;
 
-pub const LONGEST_NAME: usize = 253;
-const LONGEST_LABEL: usize = 63;
+pub const MAX_NAME_BYTES: usize = 253;
+const MAX_LABEL_BYTES: usize = 63;
 
 macro_rules! checked_text {
     ($name:ident, $is_valid:expr, $problem:literal) => {
@@ -65,12 +65,12 @@ checked_text!(
 );
 checked_text!(
     NamespaceName,
-    |text: &str| text.len() <= LONGEST_LABEL && is_dns_word(text),
+    |text: &str| text.len() <= MAX_LABEL_BYTES && is_dns_word(text),
     "`{}` is not a valid namespace name: use up to 63 lower-case letters, digits and `-`"
 );
 
 pub fn is_subdomain(text: &str) -> bool {
-    text.len() <= LONGEST_NAME && text.split('.').all(is_dns_word)
+    text.len() <= MAX_NAME_BYTES && text.split('.').all(is_dns_word)
 }
 
 pub fn is_secret_key_character(character: char) -> bool {
@@ -85,7 +85,9 @@ fn is_qualified_name(text: &str) -> bool {
 }
 
 fn is_label_word(text: &str) -> bool {
-    text.len() <= LONGEST_LABEL && has_plain_ends(text) && text.chars().all(is_secret_key_character)
+    text.len() <= MAX_LABEL_BYTES
+        && has_plain_ends(text)
+        && text.chars().all(is_secret_key_character)
 }
 
 fn is_dns_word(text: &str) -> bool {

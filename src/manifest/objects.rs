@@ -1,14 +1,11 @@
 //! The objects of a run, and what has been done to them.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
 use std::ops::Index;
 
 use anyhow::Result;
 use json_patch::PatchOperation;
 use serde_json::Value;
 
-use super::body::Body;
 use super::identity::NotAnObject;
 use super::{Field, Identity, Kind, keys, patch};
 
@@ -20,7 +17,7 @@ pub struct ObjectId(usize);
 pub struct Object {
     pub id: ObjectId,
     pub identity: Identity,
-    body: Body,
+    value: Value,
     as_read: Option<Box<Value>>,
     state: State,
     /// kustomize passes such objects to plugins, but leaves them out of its build.
@@ -38,12 +35,7 @@ enum State {
 
 impl Object {
     pub fn value(&self) -> &Value {
-        self.body.get()
-    }
-
-    /// The value for one look, which leaves a packed object packed.
-    pub fn peek(&self) -> Cow<'_, Value> {
-        self.body.peek()
+        &self.value
     }
 
     pub fn root(&self) -> Field<'_> {
@@ -56,13 +48,6 @@ impl Object {
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
         keys::annotation(self.value(), key)
-    }
-
-    /// What `kubectl apply` recorded of its last run, or null.
-    pub fn last_applied(&self) -> Value {
-        self.annotation(keys::LAST_APPLIED)
-            .and_then(|json| serde_json::from_str(json).ok())
-            .unwrap_or_default()
     }
 
     pub fn is_hook(&self) -> bool {
@@ -87,60 +72,42 @@ fn is_local_config(value: &Value) -> bool {
     keys::annotation(value, keys::LOCAL_CONFIG).is_some_and(|flag| flag != "false")
 }
 
-/// How objects are held in memory.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Holding {
-    #[default]
-    Values,
-    /// Also the value before the first patch, which spares the editor a parse.
-    ValuesAndOriginals,
-    /// Packed between looks, which costs time and saves most of their memory.
-    Packed,
-}
-
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Objects {
     all: Vec<Object>,
     /// New objects that go ahead of everything.
     first: Vec<ObjectId>,
     default_namespace: Option<String>,
-    holding: Holding,
+    is_cluster_scoped: fn(Kind) -> bool,
+    keeps_originals: bool,
 }
 
 impl Objects {
-    pub fn new(default_namespace: Option<&str>) -> Self {
-        Self { default_namespace: default_namespace.map(Into::into), ..Self::default() }
+    pub fn new(default_namespace: Option<&str>, is_cluster_scoped: fn(Kind) -> bool) -> Self {
+        let default_namespace = default_namespace.map(Into::into);
+        let (all, first, keeps_originals) = Default::default();
+        Self { all, first, default_namespace, is_cluster_scoped, keeps_originals }
     }
 
-    pub fn hold_as(&mut self, holding: Holding) {
-        self.holding = holding;
+    fn identify(&self, value: &Value) -> Result<Identity, NotAnObject> {
+        let identity = Identity::of(value)?;
+        let has_namespace = !(self.is_cluster_scoped)(identity.kind());
+        let namespace = identity.namespace.or_else(|| self.default_namespace.clone());
+        Ok(Identity { namespace: namespace.filter(|_| has_namespace), ..identity })
     }
 
-    /// If objects are held packed, packs those that have been looked at or changed.
-    pub fn tidy(&mut self) {
-        if self.holding == Holding::Packed {
-            self.all.iter_mut().for_each(|object| object.body.pack());
-        }
-    }
-
-    /// Allocates for `count` more objects and a new one beside each. What stays empty costs
-    /// nothing, while growing holds two copies for a time.
-    pub fn reserve(&mut self, count: usize) {
-        // A failure can wait: what was counted may turn out to be no objects.
-        self.all.try_reserve(2 * count).ok();
+    /// Keeps each value as it was before its first patch, which spares the editor a parse.
+    pub fn keep_originals(&mut self) {
+        self.keeps_originals = true;
     }
 
     /// Adds an object of the input.
     pub fn push(&mut self, value: Value) -> Result<ObjectId, NotAnObject> {
         let id = ObjectId(self.all.len());
-        let identity = Identity::of(&value, self.default_namespace.as_deref())?;
+        let identity = self.identify(&value)?;
         let is_local_config = is_local_config(&value);
-        let mut body = Body::new(value);
-        if self.holding == Holding::Packed {
-            body.pack();
-        }
         let (state, ahead) = (State::AsRead, Vec::new());
-        self.all.push(Object { id, identity, body, as_read: None, state, is_local_config, ahead });
+        self.all.push(Object { id, identity, value, as_read: None, state, is_local_config, ahead });
         Ok(id)
     }
 
@@ -161,14 +128,14 @@ impl Objects {
         if operations.is_empty() {
             return Ok(operations);
         }
-        if self.holding == Holding::ValuesAndOriginals {
-            object.as_read.get_or_insert_with(|| object.body.get().clone().into());
+        if self.keeps_originals {
+            object.as_read.get_or_insert_with(|| object.value.clone().into());
         }
-        let applied = patch::apply(object.body.to_mut(), operations)?;
+        let applied = patch::apply(&mut object.value, operations)?;
         if !applied.is_empty() {
             object.is_local_config = is_local_config(object.value());
-            object.identity = Identity::of(object.value(), self.default_namespace.as_deref())?;
             object.state = State::Changed;
+            self.all[id.0].identity = self.identify(&self.all[id.0].value)?;
         }
         Ok(applied)
     }
@@ -191,10 +158,6 @@ impl Objects {
         self.all.get(id.0)
     }
 
-    pub fn ids_by_identity(&self) -> HashMap<Identity, ObjectId> {
-        self.iter().map(|object| (object.identity.clone(), object.id)).collect()
-    }
-
     pub fn of_kind<'a>(&'a self, kind: Kind<'a>) -> impl Iterator<Item = &'a Object> {
         self.iter().filter(move |object| object.is(kind))
     }
@@ -205,6 +168,15 @@ impl Objects {
         let with_theirs =
             |&new: &ObjectId| self.ahead_of(Some(new)).into_iter().chain([&self[new]]);
         direct.iter().flat_map(with_theirs).collect()
+    }
+}
+
+impl IntoIterator for Objects {
+    type Item = Object;
+    type IntoIter = std::vec::IntoIter<Object>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.all.into_iter()
     }
 }
 

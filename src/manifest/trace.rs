@@ -4,14 +4,11 @@ use serde_json::Value;
 
 use super::{Field, Pointer};
 
-/// What a snapshot holds in place of a value, or of a whole part of an object.
-pub const WITHHELD: &str = "<withheld>";
-
 /// The keys by which a list's items are told apart, where they have one.
 pub const ITEM_KEYS: [&str; 3] = ["/name", "/metadata/name", "/id"];
 
 pub struct Trace<'a> {
-    /// Null if the place does not exist, and [`WITHHELD`] if the way to it is.
+    /// Null if the place does not exist.
     pub field: Field<'a>,
     /// How many steps of the way exist. The last of them may hold null.
     pub depth: usize,
@@ -26,7 +23,7 @@ impl<'a> Trace<'a> {
         for (step, token) in pointer.tokens().enumerate() {
             let key = token.decoded();
             let here = &trace.field;
-            let (exists, mut next) = match (from, key.parse::<usize>()) {
+            let (exists, next) = match (from, key.parse::<usize>()) {
                 (Value::Array(_), Ok(index)) => {
                     from = &from[index];
                     let item = same_item(from, index, here);
@@ -38,10 +35,7 @@ impl<'a> Trace<'a> {
                     (here.has(&key), here.get(&key))
                 }
             };
-            if *here.value == WITHHELD {
-                next.value = here.value;
-            }
-            if exists || *next.value == WITHHELD {
+            if exists {
                 trace.depth = step + 1;
             }
             trace.field = next;
@@ -65,13 +59,4 @@ fn same_item<'a>(item: &Value, index: usize, list: &Field<'a>) -> Option<Field<'
         key_of(item).and_then(|_| items.iter().position(is_it))?
     };
     Some(Field { pointer: list.pointer.with_trailing_token(index), value: &items[index] })
-}
-
-/// Whether a snapshot has withheld `value` or any part of it.
-pub fn is_withheld(value: &Value) -> bool {
-    match value {
-        Value::Array(items) => items.iter().any(is_withheld),
-        Value::Object(map) => map.values().any(is_withheld),
-        other => *other == WITHHELD,
-    }
 }

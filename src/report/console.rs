@@ -8,8 +8,7 @@ use anyhow::{Context, Result};
 
 use super::text;
 use crate::environment;
-use crate::manifest::Objects;
-use crate::outcome::{Finding, Record};
+use crate::manifest::{Finding, Objects, Record};
 
 #[derive(Default)]
 pub struct Console {

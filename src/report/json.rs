@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::plan::Plan;
 use super::text::steers_terminal;
-use crate::outcome::Finding;
+use crate::manifest::Finding;
 
 pub fn check(findings: &[Finding]) -> String {
     text(&json!({ "findings": Value::from_iter(findings.iter().map(finding)) }))
@@ -42,6 +42,9 @@ fn finding(finding: &Finding) -> Value {
         "path": finding.path.as_str(),
         "message": finding.message,
         "advice": finding.advice,
+        "file": finding.position.file,
+        "line": finding.position.line,
+        "source": finding.position.template,
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::plan::Plan;
 use super::text::{self, Palette};
-use crate::outcome::Finding;
+use crate::manifest::Finding;
 
 pub fn check(found: &[Finding]) -> String {
     format!("### unclobber check\n\n{}\n{}", text::verdict(found), findings(found))

@@ -2,18 +2,19 @@
 
 mod console;
 mod diff;
+pub mod explain;
 mod json;
 mod markdown;
 mod plan;
-pub mod starter;
 pub mod stdout;
 mod text;
 
 use clap::ValueEnum;
 
-use crate::outcome::Finding;
+use crate::manifest::Finding;
 pub use console::Console;
 pub use plan::Plan;
+pub use text::printable;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {

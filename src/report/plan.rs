@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use json_patch::PatchOperation;
 use serde_json::Value;
 
+use crate::manifest::mask::{self, WITHHELD};
 use crate::manifest::{
-    Field, Identity, ObjectId, Objects, PointerBuf, Trace, WITHHELD, mask, patch,
+    Effect, Field, Finding, Identity, ObjectId, Objects, PointerBuf, Record, Trace, patch,
 };
-use crate::outcome::{Effect, Finding, Record};
 
 const CHANGED: &str = "<withheld, changed>";
 

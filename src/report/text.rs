@@ -7,8 +7,7 @@ use itertools::Itertools;
 
 use super::diff::{self, Tone};
 use super::plan::{ObjectPlan, Plan};
-use crate::manifest::Objects;
-use crate::outcome::{Finding, Record, Severity};
+use crate::manifest::{Finding, Objects, Record, Severity};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Palette {
@@ -83,7 +82,7 @@ pub fn findings(findings: &[Finding], palette: Palette) -> String {
 }
 
 fn finding(
-    Finding { id, severity, object, path, message, advice }: &Finding,
+    Finding { id, severity, object, path, position, message, advice, .. }: &Finding,
     palette: Palette,
 ) -> String {
     let colour = match severity {
@@ -91,11 +90,15 @@ fn finding(
         Severity::Warning => AnsiColor::Yellow,
         Severity::Error => AnsiColor::Red,
     };
+    let line = position.line.filter(|_| object.is_some()).map(|line| {
+        let file = position.file.as_deref().unwrap_or("the input");
+        let template = position.template.as_ref().map(|name| format!(" (from {name})"));
+        format!("  in {file}, line {line}{}", template.unwrap_or_default())
+    });
     let object = object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
-    let details = (!path.is_root())
-        .then(|| format!("  at {path}"))
-        .into_iter()
-        .chain(advice.iter().map(|advice| format!("  help: {advice}")));
+    let details = ((!path.is_root()).then(|| format!("  at {path}")).into_iter().chain(line))
+        .chain(advice.iter().map(|advice| format!("  help: {advice}")))
+        .chain([format!("  see: unclobber explain {id}")]);
     let headline =
         palette.line(colour.on_default(), &format!("{severity}[{id}]: {object}{message}"));
     details.fold(headline, |text, detail| text + &palette.line(Style::new(), &detail))

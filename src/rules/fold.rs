@@ -5,10 +5,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use json_patch::PatchOperation;
 
+use crate::catalog::{KeyKind, Maps};
 use crate::config::Keys;
-use crate::manifest::patch;
-use crate::outcome::Origin;
-use crate::places::{KeyKind, Maps};
+use crate::manifest::{Origin, patch};
 
 #[derive(Default, Clone)]
 pub struct Fold<'a> {
@@ -23,7 +22,7 @@ struct Decision<'a> {
 }
 
 /// What one rule has to do to one object.
-pub struct Edit {
+pub struct KeyEdit {
     pub origin: Origin,
     pub operations: Vec<PatchOperation>,
     /// Such as "sets label a, removes annotation b".
@@ -57,7 +56,7 @@ impl<'a> Fold<'a> {
             .collect()
     }
 
-    pub fn edits(&self, maps: &Maps) -> Vec<Edit> {
+    pub fn edits(&self, maps: &Maps) -> Vec<KeyEdit> {
         let mut by_origin: IndexMap<Origin, (Vec<PatchOperation>, Vec<String>)> = IndexMap::new();
         for (&(kind, key), &Decision { value, origin }) in &self.decisions {
             let Some(map) = maps.get(kind) else { continue };
@@ -71,7 +70,7 @@ impl<'a> Fold<'a> {
             operations.push(operation);
             phrases.push(format!("{verb} {kind} {key}"));
         }
-        let edit = |(origin, (operations, phrases)): (_, (_, Vec<String>))| Edit {
+        let edit = |(origin, (operations, phrases)): (_, (_, Vec<String>))| KeyEdit {
             origin,
             operations,
             summary: phrases.join(", "),

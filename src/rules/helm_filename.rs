@@ -5,13 +5,12 @@
 
 use anyhow::Result;
 
-use super::{Sweep, View};
-use crate::manifest::{Field, Object, keys, patch};
-use crate::outcome::{Action, Id, Origin, Outcome};
+use super::{RulePass, View};
+use crate::manifest::{Edit, Field, Id, Object, Origin, Outcome, keys, patch};
 
 pub struct RemoveCopies;
 
-impl Sweep for RemoveCopies {
+impl RulePass for RemoveCopies {
     fn visit(&mut self, object: &Object, _: View) -> Result<Outcome> {
         if !object.is_changed() || object.annotation(keys::HELM_FILENAME).is_none() {
             return Ok(Outcome::default());
@@ -21,9 +20,7 @@ impl Sweep for RemoveCopies {
         find(&object.root(), &mut copies);
         let removals = copies.iter().filter(|copy| copy.pointer != own.pointer).map(patch::remove);
         let reason = "drops a copy of Helm's filename annotation that came through an alias";
-        Ok(Action::patch(object, removals)
-            .because(Id::HelmFilename, Origin::BuiltIn, reason)
-            .into())
+        Ok(Edit::patch(object, removals).because(Id::HelmFilename, Origin::BuiltIn, reason).into())
     }
 }
 

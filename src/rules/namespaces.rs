@@ -2,18 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::fold::Fold;
-use super::tally::{Tally, covering};
-use super::{Sweep, View};
-use crate::config::{Keys, NamespaceRule, Rule};
-use crate::manifest::{Glob, Identity, Kind, Object, keys};
-use crate::outcome::{Action, Id, Origin, Outcome};
-use crate::places::{KeyKind, Maps, namespace_maps};
+use super::{RulePass, View};
+use crate::catalog::{KeyKind, Maps, namespace_maps};
+use crate::config::{
+    Keys, MatchTracker, NamespaceRule, covering, is_kept_from_operator, reaching_operator,
+};
+use crate::manifest::{Edit, Glob, Id, Kind, Object, Origin, Outcome, keys};
 
 const NOT_IN_THE_RENDER: &str = "a Namespace that Helm's --create-namespace or Argo CD's \
     CreateNamespace makes is never in the render; set its keys with `kubectl label namespace`, or \
@@ -36,13 +36,13 @@ pub fn merge_duplicates(view: View) -> Outcome {
         for copy in later {
             overlay(&mut merged, copy.value());
             let reason = "is merged into an earlier document for the same Namespace";
-            outcome.changes.push(Action::Drop(copy.id).because(
+            outcome.changes.push(Edit::Drop(copy.id).because(
                 Id::MergedNamespace,
                 Origin::BuiltIn,
                 reason,
             ));
         }
-        let merge = Action::patch(first, json_patch::diff(first.value(), &merged).0);
+        let merge = Edit::patch(first, json_patch::diff(first.value(), &merged).0);
         let reason = "takes in the keys of later documents for the same Namespace";
         outcome.changes.push(merge.because(Id::MergedNamespace, Origin::BuiltIn, reason));
     }
@@ -83,7 +83,7 @@ pub fn create_missing(rules: &[NamespaceRule], view: View) -> Outcome {
                 "kind": "Namespace",
                 "metadata": {"name": name, "annotations": annotations},
             });
-            let insert = Action::Insert { value, before: None };
+            let insert = Edit::Insert { value, before: None };
             outcome.changes.push(insert.because(
                 Id::CreatedNamespace,
                 rule.origin,
@@ -94,29 +94,29 @@ pub fn create_missing(rules: &[NamespaceRule], view: View) -> Outcome {
     outcome
 }
 
-pub struct Section<'a> {
+pub struct NamespacePass<'a> {
     rules: &'a [NamespaceRule],
-    tally: Tally,
+    matches: MatchTracker,
     /// Worked out first, from the Namespaces as they are before the rules.
     for_operators: Outcome,
 }
 
-impl<'a> Section<'a> {
+impl<'a> NamespacePass<'a> {
     pub fn new(rules: &'a [NamespaceRule], view: View) -> Result<Self> {
-        let mut tally = Tally::default();
-        let for_operators = fold_into_operators(rules, view, &mut tally)?;
-        Ok(Self { rules, tally, for_operators })
+        let mut matches = MatchTracker::default();
+        let for_operators = fold_into_operators(rules, view, &mut matches)?;
+        Ok(Self { rules, matches, for_operators })
     }
 }
 
-impl Sweep for Section<'_> {
+impl RulePass for NamespacePass<'_> {
     fn visit(&mut self, object: &Object, _: View) -> Result<Outcome> {
         let mut outcome = Outcome::default();
         if object.is(Kind::NAMESPACE) {
             let name = &object.identity.name;
             let mut fold = Fold::default();
             for rule in covering(self.rules.iter().filter(|rule| rule.is_for(name)), object)? {
-                self.tally.matched(rule);
+                self.matches.matched(rule);
                 add_rule(&mut fold, rule, name);
             }
             record(&mut outcome, object, &fold, &Maps::of(object), "");
@@ -125,86 +125,45 @@ impl Sweep for Section<'_> {
     }
 
     fn finish(self) -> Outcome {
-        let Self { rules, tally, for_operators: mut outcome } = self;
+        let Self { rules, matches, for_operators: mut outcome } = self;
         for rule in rules {
             let unmatched =
-                tally.unmatched(rule, "Namespace", rule.name.as_ref().map(ToString::to_string));
+                matches.unmatched(rule, "Namespace", rule.name.as_ref().map(ToString::to_string));
             outcome.findings.extend(unmatched.map(|finding| finding.advise(NOT_IN_THE_RENDER)));
         }
         outcome
     }
 }
 
-fn fold_into_operators(rules: &[NamespaceRule], view: View, tally: &mut Tally) -> Result<Outcome> {
+fn fold_into_operators(
+    rules: &[NamespaceRule],
+    view: View,
+    matches: &mut MatchTracker,
+) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     let mut documents = HashMap::new();
     for namespace in view.objects.of_kind(Kind::NAMESPACE) {
         documents.insert(namespace.identity.name.as_str(), namespace);
-        tally.saw(&namespace.identity.name);
+        matches.saw(&namespace.identity.name);
     }
     for resource in view.objects.iter() {
-        let Some(maps) = namespace_maps(resource, view.operators) else { continue };
+        let Some(maps) = namespace_maps(resource, view.catalog) else { continue };
         let name = resource.identity.namespace.as_deref();
         let document = name.and_then(|name| documents.get(name).copied());
-        name.inspect(|name| tally.saw(*name));
+        name.inspect(|name| matches.saw(*name));
         let rules = reaching_operator(rules, resource, document)?;
-        let Some(last) = rules.last().filter(|_| !turn_off_operators(&rules)) else { continue };
+        let Some(last) = rules.last().filter(|_| !is_kept_from_operator(&rules)) else { continue };
         let mut fold = Fold::default();
         document.inspect(|document| {
             add_document(&mut fold, last.origin, document, &maps, operators_own(resource, view))
         });
         for rule in rules {
-            tally.matched(rule);
+            matches.matched(rule);
             add_rule(&mut fold, rule, name.unwrap_or_default());
         }
         record(&mut outcome, resource, &fold, &maps, ", since its operator rewrites the Namespace");
     }
     Ok(outcome)
-}
-
-/// Whether `intoOperators: false` holds for the Namespace of `resource`.
-pub fn is_kept_from_operator(
-    rules: &[NamespaceRule],
-    resource: &Object,
-    document: Option<&Object>,
-) -> Result<bool> {
-    Ok(turn_off_operators(&reaching_operator(rules, resource, document)?))
-}
-
-/// The last rule that says so decides.
-fn turn_off_operators(rules: &[&NamespaceRule]) -> bool {
-    rules.iter().rev().find_map(|rule| rule.into_operators) == Some(false)
-}
-
-/// The rules for the Namespace of `resource`.
-fn reaching_operator<'a>(
-    rules: &'a [NamespaceRule],
-    resource: &Object,
-    document: Option<&Object>,
-) -> Result<Vec<&'a NamespaceRule>> {
-    let name = resource.identity.namespace.as_deref();
-    let namespace = Identity::new(Kind::NAMESPACE, None, name.unwrap_or_default());
-    let labels = document.map_or(&Value::Null, |document| &document.value()["metadata"]["labels"]);
-    let faces =
-        [(&namespace, labels), (&resource.identity, &resource.value()["metadata"]["labels"])];
-    let mut reaching = Vec::new();
-    for rule in rules {
-        let is_for_it = match name {
-            Some(name) => rule.is_for(name),
-            None if rule.is_for("") => true,
-            None if rule.into_operators == Some(false) => false,
-            None => bail!(
-                "{}: {} names no namespace, so it is unknown whether its operator rewrites this \
-                 Namespace; pass -n NAMESPACE, or set `namespace:` in the config",
-                rule.origin,
-                resource.identity
-            ),
-        };
-        if is_for_it && rule.scope().covers_any(&faces).with_context(|| rule.origin.to_string())? {
-            reaching.push(rule);
-        }
-    }
-    Ok(reaching)
 }
 
 fn add_rule<'a>(fold: &mut Fold<'a>, rule: &'a NamespaceRule, name: &str) {
@@ -243,7 +202,7 @@ fn add_document<'a>(
 }
 
 fn operators_own<'a>(resource: &Object, view: View<'a>) -> &'a [Glob] {
-    view.operators
+    view.catalog
         .row(resource.identity.kind())
         .and_then(|row| row.namespace.as_ref())
         .map_or(&[], |row| &row.own)
@@ -251,7 +210,7 @@ fn operators_own<'a>(resource: &Object, view: View<'a>) -> &'a [Glob] {
 
 fn record(outcome: &mut Outcome, object: &Object, fold: &Fold, maps: &Maps, why: &str) {
     outcome.changes.extend(fold.edits(maps).into_iter().map(|edit| {
-        Action::patch(object, edit.operations).because(
+        Edit::patch(object, edit.operations).because(
             Id::NamespaceKeys,
             edit.origin,
             edit.summary + why,

@@ -5,37 +5,36 @@ use itertools::Itertools;
 use json_patch::PatchOperation;
 use serde_json::{Map, Value};
 
-use super::{Sweep, Tally, View, covering};
-use crate::config::{PatchBody, PatchRule, Rule};
-use crate::manifest::{Identity, Object, Pointer, PointerBuf, patch};
-use crate::outcome::{Action, Finding, Id, Outcome};
+use super::{RulePass, View};
+use crate::config::{MatchTracker, PatchBody, PatchRule, Rule, covering};
+use crate::manifest::{Edit, Finding, Id, Identity, Object, Outcome, Pointer, PointerBuf, patch};
 
 /// One rule at a time, since each works on the result of the last.
-pub struct Patch<'a> {
+pub struct PatchPass<'a> {
     rule: &'a PatchRule,
-    tally: Tally,
+    matches: MatchTracker,
 }
 
-impl<'a> Patch<'a> {
+impl<'a> PatchPass<'a> {
     pub fn new(rule: &'a PatchRule) -> Self {
-        Self { rule, tally: Tally::default() }
+        Self { rule, matches: MatchTracker::default() }
     }
 }
 
-impl Sweep for Patch<'_> {
+impl RulePass for PatchPass<'_> {
     fn visit(&mut self, object: &Object, _: View) -> Result<Outcome> {
-        let Self { rule, ref mut tally } = *self;
+        let Self { rule, ref mut matches } = *self;
         if rule.scope().may_cover(object.identity.kind()) {
-            tally.saw(format!("{}/{}", object.identity.kind, object.identity.name));
+            matches.saw(format!("{}/{}", object.identity.kind, object.identity.name));
         }
         if covering([rule], object)?.is_empty() {
             return Ok(Outcome::default());
         }
-        tally.matched(rule);
+        matches.matched(rule);
         Ok(match operations(&rule.body, object) {
             Ok(operations) => {
                 let paths = operations.iter().map(PatchOperation::path).unique().join(", ");
-                let patch = Action::patch(object, operations);
+                let patch = Edit::patch(object, operations);
                 patch.because(Id::Patch, rule.origin, format!("changes {paths}")).into()
             }
             Err(patch::Failure { path, why }) => {
@@ -49,7 +48,7 @@ impl Sweep for Patch<'_> {
     }
 
     fn finish(self) -> Outcome {
-        self.tally.unmatched(self.rule, "object", None).into_iter().collect()
+        self.matches.unmatched(self.rule, "object", None).into_iter().collect()
     }
 }
 
@@ -69,7 +68,7 @@ fn operations(body: &PatchBody, object: &Object) -> Result<Vec<PatchOperation>, 
             done = json_patch::diff(object.value(), &patched).0;
         }
     }
-    match Identity::of(&patched, None) {
+    match Identity::of(&patched) {
         Ok(_) => Ok(done),
         Err(problem) => Err(patch::Failure::at(Pointer::root(), format!("afterwards, {problem}"))),
     }

@@ -4,26 +4,24 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::fold::{Edit, Fold};
-use super::tally::{Tally, covering};
-use super::{Sweep, View};
-use crate::config::{Rule, ServiceRule};
-use crate::manifest::{Kind, Object, patch};
-use crate::outcome::{Action, Finding, Id, Outcome};
-use crate::places::{KeyKind, MadeService, Maps, made_services};
+use super::fold::{Fold, KeyEdit};
+use super::{RulePass, View};
+use crate::catalog::{KeyKind, MadeService, Maps, made_services};
+use crate::config::{MatchTracker, Rule, ServiceRule, covering};
+use crate::manifest::{Edit, Finding, Id, Kind, Object, Outcome, patch};
 
-pub struct Section<'a> {
+pub struct ServicePass<'a> {
     rules: &'a [ServiceRule],
-    tally: Tally,
+    matches: MatchTracker,
     outcome: Outcome,
 }
 
-impl Sweep for Section<'_> {
+impl RulePass for ServicePass<'_> {
     fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
         if object.is(Kind::SERVICE) {
             self.in_stream(object)?;
         }
-        for service in made_services(object, view.operators) {
+        for service in made_services(object, view.catalog) {
             self.made_by_operator(object, &service)?;
         }
         Ok(std::mem::take(&mut self.outcome))
@@ -31,27 +29,27 @@ impl Sweep for Section<'_> {
 
     fn finish(self) -> Outcome {
         let unmatched = |rule: &ServiceRule| {
-            self.tally.unmatched(rule, "Service", rule.name.as_ref().map(ToString::to_string))
+            self.matches.unmatched(rule, "Service", rule.name.as_ref().map(ToString::to_string))
         };
         self.rules.iter().filter_map(unmatched).collect()
     }
 }
 
-impl<'a> Section<'a> {
+impl<'a> ServicePass<'a> {
     pub fn new(rules: &'a [ServiceRule]) -> Self {
-        Self { rules, tally: Tally::default(), outcome: Outcome::default() }
+        Self { rules, matches: MatchTracker::default(), outcome: Outcome::default() }
     }
 
     fn in_stream(&mut self, service: &Object) -> Result<()> {
         let name = &service.identity.name;
-        self.tally.saw(name);
+        self.matches.saw(name);
         let mut fold = Fold::default();
         for rule in covering(self.rules.iter().filter(|rule| rule.is_for(name)), service)? {
-            self.tally.matched(rule);
+            self.matches.matched(rule);
             fold.add(rule.origin, rule.keys());
         }
-        for Edit { origin, operations, summary } in fold.edits(&Maps::of(service)) {
-            self.outcome.changes.push(Action::patch(service, operations).because(
+        for KeyEdit { origin, operations, summary } in fold.edits(&Maps::of(service)) {
+            self.outcome.changes.push(Edit::patch(service, operations).because(
                 Id::ServiceKeys,
                 origin,
                 summary,
@@ -62,7 +60,7 @@ impl<'a> Section<'a> {
 
     fn made_by_operator(&mut self, resource: &Object, service: &MadeService) -> Result<()> {
         let Some(name) = service.names.first() else { return Ok(()) };
-        self.tally.saw(name);
+        self.matches.saw(name);
         let mut fold = Fold::default();
         for rule in self.rules {
             let (asked, others): (Vec<_>, Vec<_>) =
@@ -73,7 +71,7 @@ impl<'a> Section<'a> {
                 continue;
             }
             if has_field_for(rule, &service.maps) {
-                self.tally.matched(rule);
+                self.matches.matched(rule);
             }
             if !others.is_empty() {
                 let message = format!(
@@ -96,11 +94,11 @@ impl<'a> Section<'a> {
             let summary = edits.iter().map(|edit| &edit.summary).join(", ");
             let mut item = json!({ "name": name });
             patch::apply(&mut item, edits.into_iter().flat_map(|edit| edit.operations).collect())?;
-            edits = vec![Edit { origin, operations: vec![patch::push(list, item)], summary }];
+            edits = vec![KeyEdit { origin, operations: vec![patch::push(list, item)], summary }];
         }
-        for Edit { origin, operations, summary } in edits {
+        for KeyEdit { origin, operations, summary } in edits {
             let reason = format!("{summary} for Service {name}, which its operator makes");
-            self.outcome.changes.push(Action::patch(resource, operations).because(
+            self.outcome.changes.push(Edit::patch(resource, operations).because(
                 Id::ServiceKeys,
                 origin,
                 reason,

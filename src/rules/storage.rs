@@ -3,33 +3,31 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::tally::{Tally, covering};
-use super::{Sweep, View};
-use crate::config::StorageRule;
-use crate::manifest::{Kind, Object, patch};
-use crate::outcome::{Action, Finding, Id, Origin, Outcome};
-use crate::places::{Claim, Class, claims};
+use super::{RulePass, View};
+use crate::catalog::{Claim, Class, claims};
+use crate::config::{MatchTracker, StorageRule, covering};
+use crate::manifest::{Edit, Finding, Id, Kind, Object, Origin, Outcome, patch};
 
-pub struct Section<'a> {
+pub struct StoragePass<'a> {
     rules: &'a [StorageRule],
-    tally: Tally,
+    matches: MatchTracker,
 }
 
-impl<'a> Section<'a> {
+impl<'a> StoragePass<'a> {
     pub fn new(rules: &'a [StorageRule]) -> Self {
-        Self { rules, tally: Tally::default() }
+        Self { rules, matches: MatchTracker::default() }
     }
 }
 
-impl Sweep for Section<'_> {
+impl RulePass for StoragePass<'_> {
     fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
-        let claims = claims(object, view.operators);
+        let claims = claims(object, view.catalog);
         for claim in &claims {
-            self.tally.saw(format!("{} in {}", claim.name, object.identity));
+            self.matches.saw(format!("{} in {}", claim.name, object.identity));
         }
         let has_claim_for = |rule: &&StorageRule| claims.iter().any(|claim| governs(rule, claim));
         let rules = covering(self.rules.iter().filter(has_claim_for), object)?;
-        rules.iter().for_each(|&rule| self.tally.matched(rule));
+        rules.iter().for_each(|&rule| self.matches.matched(rule));
         let mut outcome = Outcome::default();
         match decide(&rules, &claims) {
             Ok(decisions) => {
@@ -50,7 +48,7 @@ impl Sweep for Section<'_> {
 
     fn finish(self) -> Outcome {
         let unmatched = |rule: &StorageRule| {
-            self.tally.unmatched(rule, "claim", rule.claim.as_ref().map(ToString::to_string))
+            self.matches.unmatched(rule, "claim", rule.claim.as_ref().map(ToString::to_string))
         };
         self.rules.iter().filter_map(unmatched).collect()
     }
@@ -71,7 +69,7 @@ enum Decision<'a> {
 /// A storage system cannot start from volumes of its own.
 fn is_provided_by(object: &Object, class: &str, view: View) -> bool {
     let Some(provisioners) =
-        view.operators.row(object.identity.kind()).and_then(|row| row.provisions.as_ref())
+        view.catalog.row(object.identity.kind()).and_then(|row| row.provisions.as_ref())
     else {
         return false;
     };
@@ -146,7 +144,7 @@ fn record(outcome: &mut Outcome, object: &Object, claim: &Claim, decision: Decis
         Decision::Leave => return,
         Decision::Set { class, origin } => {
             let fields = claim.class_fields();
-            let set = Action::patch(object, fields.iter().map(|field| patch::set(field, class)));
+            let set = Edit::patch(object, fields.iter().map(|field| patch::set(field, class)));
             let reason = format!("sets the class of claim {name} to {class}");
             return outcome.changes.push(set.because(Id::StorageClass, origin, reason));
         }

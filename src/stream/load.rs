@@ -4,19 +4,18 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
 use super::{Content, Document, Flaw, Place, Read, Source, Stream, Tree};
-use crate::manifest::{Holding, Kind, Objects};
-use crate::outcome::{Finding, Id};
+use crate::manifest::{Finding, Id, Kind, ObjectId, Objects};
 use crate::parallel;
 use crate::yaml::{
     self, AliasBudget, Anchors, Dropped, Position, Problem, Reader, Reading, Syntax,
 };
 
 /// A shorter input is parsed whole, which costs next to nothing and finds more mistakes.
-const FEWEST_BYTES_TO_SKIM: usize = 16 << 10;
-const FEWEST_DOCUMENTS_TO_SKIM: usize = 8;
-const MOST_LOSSES_A_DOCUMENT: usize = 10;
-/// Values take up to 15 times the room of their text, so those of a longer one are kept packed.
-const MOST_BYTES_UNPACKED: usize = 512 << 10;
+const MIN_BYTES_TO_SKIM: usize = 16 << 10;
+const MIN_DOCUMENTS_TO_SKIM: usize = 8;
+const MAX_LOSSES_A_DOCUMENT: usize = 10;
+/// Values take up to 15 times the room of their text, so a longer input is not held twice.
+const MAX_BYTES_HELD_TWICE: usize = 512 << 10;
 
 /// Which documents to parse.
 #[derive(Clone, Copy)]
@@ -26,19 +25,11 @@ pub enum Parse<'a> {
     Concerning(&'a dyn Fn(Kind, &str) -> bool),
 }
 
-/// How the objects will be looked at.
-#[derive(Clone, Copy)]
-pub enum Access {
-    InTurn,
-    AllAtOnce,
-}
-
 impl<'a> Stream<'a> {
     /// Reads `sources` into `objects`, with a finding for all that kubectl would drop.
     pub fn load(
         sources: &'a [Source],
         parse: Parse,
-        access: Access,
         objects: &mut Objects,
         findings: &mut Vec<Finding>,
     ) -> Result<Self> {
@@ -49,17 +40,12 @@ impl<'a> Stream<'a> {
             .map(|(place, is_needed)| is_needed.then_some(place))
             .collect();
         let bytes_of = |place: &Option<&Place>| place.map_or(0, |place| place.piece.body.len());
-        let is_short = chosen.iter().map(bytes_of).sum::<usize>() <= MOST_BYTES_UNPACKED;
-        objects.hold_as(match access {
-            Access::AllAtOnce => Holding::Values,
-            Access::InTurn if is_short => Holding::ValuesAndOriginals,
-            Access::InTurn => Holding::Packed,
-        });
-        objects.reserve(chosen.iter().flatten().count());
+        if chosen.iter().map(bytes_of).sum::<usize>() <= MAX_BYTES_HELD_TWICE {
+            objects.keep_originals();
+        }
         let budget = AliasBudget::default();
         let read = |place: &Place, earlier: &Anchors| {
-            Reader { budget: &budget, earlier }
-                .read_packing_items(place.piece.body, place.piece.syntax)
+            Reader { budget: &budget, earlier }.read(place.piece.body, place.piece.syntax)
         };
         let readings = parallel::map(&chosen, bytes_of, |place| {
             place.map(|place| read(place, &Anchors::default()))
@@ -92,6 +78,17 @@ impl<'a> Stream<'a> {
         Ok(Self { documents })
     }
 
+    /// The first item of a `ResourceList`. kustomize takes nothing that stands outside that list.
+    pub fn first_resource(&self) -> Option<ObjectId> {
+        self.documents.iter().find_map(|document| match &document.content {
+            Content::Objects(Read { tree: Tree::List { shell, items }, .. }) => {
+                shell.get("kind").filter(|kind| *kind == "ResourceList")?;
+                Some(items.first()?.paths().first()?.0)
+            }
+            _ => None,
+        })
+    }
+
     /// Whether there is anything at all to apply.
     pub fn is_empty(&self, objects: &Objects) -> bool {
         objects.iter().next().is_none()
@@ -101,14 +98,14 @@ impl<'a> Stream<'a> {
 
 fn needed(places: &[Place], parse: Parse) -> Vec<bool> {
     let texts: Vec<_> = places.iter().map(|place| place.piece.body).collect();
-    let is_long = texts.len() >= FEWEST_DOCUMENTS_TO_SKIM
-        && texts.iter().map(|text| text.len()).sum::<usize>() >= FEWEST_BYTES_TO_SKIM;
+    let is_long = texts.len() >= MIN_DOCUMENTS_TO_SKIM
+        && texts.iter().map(|text| text.len()).sum::<usize>() >= MIN_BYTES_TO_SKIM;
     let (Parse::Concerning(concerns), true) = (parse, is_long) else {
         return vec![true; places.len()];
     };
     let is_needed = |text: &str| {
-        yaml::glance(text).is_none_or(|glance| {
-            concerns(Kind::new(Kind::group_and_version(glance.api_version).0, glance.kind), text)
+        yaml::sniff(text).is_none_or(|header| {
+            concerns(Kind::new(Kind::group_and_version(header.api_version).0, header.kind), text)
         })
     };
     texts
@@ -141,10 +138,10 @@ impl Place<'_> {
             Value::Null => Content::Empty,
             Value::Object(map) if is_helm_chatter(map.keys()) => Content::Chatter,
             value => {
-                let tree = Tree::unpack(value, reading.more_items, objects)
-                    .with_context(|| self.start().to_string())?;
+                let tree =
+                    Tree::of(value, objects).with_context(|| self.at(self.start()).to_string())?;
                 if flaw.is_some() {
-                    tree.touch(objects);
+                    tree.paths().into_iter().for_each(|(id, _)| objects.touch(id));
                 }
                 Content::Objects(Read { tree, item_offsets: reading.item_offsets, flaw })
             }
@@ -159,21 +156,19 @@ impl Place<'_> {
 
     fn losses(&self, dropped: &[Dropped]) -> Vec<Finding> {
         let describe = |dropped: &Dropped| match dropped {
-            Dropped::DuplicateKey { key, offset } => Finding::warning(
-                Id::DuplicateKey,
-                format!(
-                    "{}: the key `{key}` is written twice, and kubectl keeps the last",
-                    self.at(*offset)
-                ),
-            )
-            .advise("remove one of the two"),
-            Dropped::Tail { offset } => Finding::warning(
-                Id::DroppedText,
-                format!("{}: kubectl ignores the rest of this document", self.at(*offset)),
-            )
-            .advise("indent it like the document's first line, or remove it"),
+            Dropped::DuplicateKey { key, offset } => {
+                let message =
+                    format!("the key `{key}` is written twice, and kubectl keeps the last");
+                self.mark(*offset, Finding::warning(Id::DuplicateKey, message))
+                    .advise("remove one of the two")
+            }
+            Dropped::Tail { offset } => {
+                let message = "kubectl ignores the rest of this document";
+                self.mark(*offset, Finding::warning(Id::DroppedText, message))
+                    .advise("indent it like the document's first line, or remove it")
+            }
         };
-        dropped.iter().take(MOST_LOSSES_A_DOCUMENT).map(describe).collect()
+        dropped.iter().take(MAX_LOSSES_A_DOCUMENT).map(describe).collect()
     }
 
     fn note_on(&self, content: &Content) -> Option<Finding> {
@@ -192,7 +187,7 @@ impl Place<'_> {
             ),
             _ => return None,
         };
-        Some(Finding::note(id, format!("{}: {what}", self.start())))
+        Some(self.mark(self.start(), Finding::note(id, what)))
     }
 }
 

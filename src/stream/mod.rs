@@ -2,22 +2,25 @@
 
 mod item_by_item;
 mod load;
+mod locate;
 mod render;
 mod tree;
 
 use std::fmt;
 
 use crate::yaml::{Piece, Position};
-pub use load::{Access, Parse};
+pub use load::Parse;
 use tree::Tree;
 
 /// Editing a document costs about as much as reading it this many times.
 const READS_AN_EDIT: usize = 2;
 
 /// One input, decoded.
+#[derive(Default)]
 pub struct Source {
-    /// A path, or `stdin`.
+    /// A path, or else what it is, such as `stdin`.
     pub name: String,
+    pub is_file: bool,
     pub text: String,
 }
 
@@ -76,8 +79,8 @@ impl Place<'_> {
         )
     }
 
-    /// Names the document by its first line that is no comment.
-    fn start(&self) -> impl fmt::Display {
-        self.at(self.piece.body.len() - self.piece.content().len())
+    /// The offset of the document's first line that is no comment.
+    fn start(&self) -> usize {
+        self.piece.body.len() - self.piece.content().len()
     }
 }

@@ -6,8 +6,7 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::{Content, Document, Flaw, READS_AN_EDIT, Read, Stream, item_by_item};
-use crate::manifest::Objects;
-use crate::outcome::{Finding, Id};
+use crate::manifest::{Finding, Id, Object, Objects};
 use crate::parallel;
 use crate::yaml::{self, BOM, Edited, Method, Syntax};
 
@@ -26,8 +25,7 @@ impl<'a> Stream<'a> {
         findings: &mut Vec<Finding>,
     ) -> Result<Vec<Cow<'a, str>>> {
         let syntax = self.syntax();
-        let first: Vec<_> =
-            objects.ahead_of(None).into_iter().map(|object| object.peek()).collect();
+        let first: Vec<_> = objects.ahead_of(None).into_iter().map(Object::value).collect();
         let starts_with_mark =
             self.documents.first().is_some_and(|d| d.place.source.text.starts_with(BOM));
         let mut output = Output::new(syntax, if starts_with_mark { BOM } else { "" });
@@ -42,18 +40,13 @@ impl<'a> Stream<'a> {
             document.render(objects, if is_first { &first } else { &[] }, syntax)
         });
         for (document, parts) in self.documents.iter().zip(rendered) {
-            let parts = parts.map_err(|error| anyhow!("{}: {error}", document.place.start()))?;
-            for part in parts {
+            let (place, start) = (document.place, document.place.start());
+            for part in parts.map_err(|error| anyhow!("{}: {error}", place.at(start)))? {
                 if part.method == Method::Rewritten {
-                    let place = document.place.start();
-                    let message =
-                        format!("{place}: could not be edited in place, so it was written anew");
-                    let finding = Finding::note(Id::RewrittenDocument, message);
-                    findings.push(
-                        finding.advise(
-                            "its values are verified, but its comments and quoting are gone",
-                        ),
-                    );
+                    let message = "could not be edited in place, so it was written anew";
+                    let note = Finding::note(Id::RewrittenDocument, message)
+                        .advise("its values are verified, but its comments and quoting are gone");
+                    findings.push(place.mark(start, note));
                 }
                 output.push(part);
             }
@@ -75,7 +68,7 @@ impl<'a> Document<'a> {
     fn render(
         &self,
         objects: &Objects,
-        first: &[Cow<Value>],
+        first: &[&Value],
         syntax: Syntax,
     ) -> Result<Vec<Part<'a>>, yaml::Error> {
         let piece = self.place.piece;

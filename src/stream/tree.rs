@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use anyhow::Result;
 use serde_json::{Map, Value};
 
-use crate::manifest::{ObjectId, Objects};
-use crate::yaml::Packed;
+use crate::manifest::{Object, ObjectId, Objects};
 
 pub enum Tree {
     Object(ObjectId),
@@ -19,11 +18,7 @@ pub enum Tree {
 
 impl Tree {
     /// Moves the objects of `value` into `objects`. As for kubectl, whatever has `items` is a list.
-    pub fn unpack(
-        mut value: Value,
-        more_items: Vec<Packed>,
-        objects: &mut Objects,
-    ) -> Result<Self> {
+    pub fn of(mut value: Value, objects: &mut Objects) -> Result<Self> {
         let is_list_kind = value["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
         let items = match value.get_mut("items") {
             Some(Value::Array(items)) => std::mem::take(items),
@@ -31,16 +26,19 @@ impl Tree {
             _ => return Ok(Self::Object(objects.push(value)?)),
         };
         let Value::Object(shell) = value else { unreachable!("only a map has `items`") };
-        objects.reserve(items.len() + more_items.len());
-        let items = (items.into_iter().chain(more_items.into_iter().map(|item| item.unpack())))
-            .map(|item| Self::unpack(with_kind_of(&shell, item), Vec::new(), objects));
+        let items = items.into_iter().map(|item| Self::of(with_kind_of(&shell, item), objects));
         Ok(Self::List { items: items.collect::<Result<_>>()?, shell: shell.into() })
     }
 
-    pub fn touch(&self, objects: &mut Objects) {
+    /// Each object, with the keys and indices that lead to it.
+    pub fn paths(&self) -> Vec<(ObjectId, Vec<String>)> {
+        let inside = |(index, item): (usize, &Self)| {
+            let start = ["items".into(), index.to_string()];
+            item.paths().into_iter().map(move |(id, path)| (id, [&start, &path[..]].concat()))
+        };
         match self {
-            Self::Object(id) => objects.touch(*id),
-            Self::List { items, .. } => items.iter().for_each(|item| item.touch(objects)),
+            Self::Object(id) => vec![(*id, Vec::new())],
+            Self::List { items, .. } => items.iter().enumerate().flat_map(inside).collect(),
         }
     }
 
@@ -61,7 +59,7 @@ impl Tree {
         match self {
             Self::Object(id) => Some(&objects[*id])
                 .filter(|object| !object.is_dropped())
-                .map(|object| object.peek()),
+                .map(|object| Cow::Borrowed(object.value())),
             Self::List { shell, items } => {
                 let mut list = Map::clone(shell);
                 list["items"] = items.iter().flat_map(|item| item.as_items(objects)).collect();
@@ -77,14 +75,15 @@ impl Tree {
     }
 
     /// The new objects that go ahead of this one.
-    pub fn ahead<'a>(&self, objects: &'a Objects) -> Vec<Cow<'a, Value>> {
+    pub fn ahead<'a>(&self, objects: &'a Objects) -> Vec<&'a Value> {
         let Self::Object(id) = self else { return Vec::new() };
-        objects.ahead_of(Some(*id)).into_iter().map(|object| object.peek()).collect()
+        objects.ahead_of(Some(*id)).into_iter().map(Object::value).collect()
     }
 
     /// The items that take this one's place in a list.
     pub fn as_items(&self, objects: &Objects) -> Vec<Value> {
-        self.ahead(objects).into_iter().chain(self.value(objects)).map(Cow::into_owned).collect()
+        let own = self.value(objects).map(Cow::into_owned);
+        self.ahead(objects).into_iter().cloned().chain(own).collect()
     }
 }
 

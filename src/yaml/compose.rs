@@ -6,11 +6,10 @@ use libyaml_safer::{Event, EventData, MappingStyle, ScalarStyle, SequenceStyle};
 use serde_json::{Map, Value};
 
 use super::scalar::Scalar;
-use super::{Anchors, Dropped, Error, MAX_DEPTH, Packed, Problem, Reader, Reading};
+use super::{Anchors, Dropped, Error, MAX_DEPTH, Problem, Reader, Reading};
 
 /// Roughly what one value costs in memory, beside its text.
 const NODE_BYTES: usize = 128;
-const ITEMS: &str = "items";
 
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -70,14 +69,11 @@ pub struct Composer<'a> {
     anchors: Anchors,
     dropped: Vec<Dropped>,
     item_offsets: Vec<usize>,
-    /// Cleared when a later key overrides their list.
-    more_items: Vec<Packed>,
-    pack_items_after: usize,
     offset: usize,
 }
 
 impl<'a> Composer<'a> {
-    pub fn new(reader: Reader<'a>, pack_items_after: usize) -> Self {
+    pub fn new(reader: Reader<'a>) -> Self {
         Self {
             reader,
             open: Vec::new(),
@@ -85,8 +81,6 @@ impl<'a> Composer<'a> {
             anchors: Anchors::default(),
             dropped: Vec::new(),
             item_offsets: Vec::new(),
-            more_items: Vec::new(),
-            pack_items_after,
             offset: 0,
         }
     }
@@ -130,7 +124,6 @@ impl<'a> Composer<'a> {
             value: self.root.unwrap_or_default(),
             dropped: self.dropped,
             anchors: self.anchors,
-            more_items: self.more_items,
             item_offsets: if offsets_hold { self.item_offsets } else { Vec::new() },
         }
     }
@@ -155,14 +148,7 @@ impl<'a> Composer<'a> {
         else {
             return false;
         };
-        matches!(&root.members, Members::Map { key: Some((Key::Name(key), _)), .. } if key == ITEMS)
-    }
-
-    /// An anchor needs its whole value.
-    fn packs_items(&self) -> bool {
-        self.offset > self.pack_items_after
-            && self.is_in_root_items()
-            && self.open.iter().all(|open| open.anchor.is_none())
+        matches!(&root.members, Members::Map { key: Some((Key::Name(key), _)), .. } if key == "items")
     }
 
     fn scalar(
@@ -270,11 +256,6 @@ impl<'a> Composer<'a> {
             self.reader.budget.spend(node.bytes)?;
             self.anchors.0.insert(name, node.clone());
         }
-        if self.packs_items() {
-            self.more_items.push(Packed::new(&node.content.into_value()?));
-            return Ok(());
-        }
-        let is_in_root = self.open.len() == 1;
         let Some(parent) = self.open.last_mut() else {
             self.root = Some(node.content.into_value()?);
             return Ok(());
@@ -286,23 +267,13 @@ impl<'a> Composer<'a> {
             Members::Map { entries, key } => match (key.take(), node.content) {
                 (None, Content::Merge) => *key = Some((Key::Merge, self.offset)),
                 (None, Content::Scalar(scalar)) => {
-                    let name = scalar.into_key()?;
-                    if is_in_root && name == ITEMS {
-                        self.more_items.clear();
-                    }
-                    *key = Some((Key::Name(name), self.offset));
+                    *key = Some((Key::Name(scalar.into_key()?), self.offset))
                 }
                 (None, Content::Collection(_)) => return Err(Problem::UnusableKey),
                 (Some((Key::Name(key), offset)), content) => {
                     entries.push(Entry { key, value: content.into_value()?, offset: Some(offset) });
                 }
-                (Some((Key::Merge, _)), content) => {
-                    let written = entries.len();
-                    merge(entries, content.into_value()?)?;
-                    if is_in_root && entries[written..].iter().any(|entry| entry.key == ITEMS) {
-                        self.more_items.clear();
-                    }
-                }
+                (Some((Key::Merge, _)), content) => merge(entries, content.into_value()?)?,
             },
         }
         Ok(())

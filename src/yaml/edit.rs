@@ -1,16 +1,16 @@
 //! Changes a document's text until it reads as the wanted value.
 //!
-//! The editor is told no paths. Each round it reads the text, and mends what still differs:
+//! The editor is told no paths. Each round it reads the text, and fixes what still differs:
 //! so an edit that leaks through an anchor is undone at the alias in the next round, and the
 //! last round is the proof that the result is right.
 
 use std::borrow::Cow;
 
 use memchr::memmem;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::reconcile::{Layout, Merges, Reconciler};
-use super::{Error, Problem, contain, emit, glance, json, narrow, newline_of, read};
+use super::{Error, Problem, contain, emit, json, line_edit, newline_of, read};
 
 /// Enough for a chain of anchors that alias one another.
 const ROUNDS: usize = 8;
@@ -56,14 +56,14 @@ pub fn edit(
 pub fn edit_in_place(text: &str, current: Option<&Value>, wanted: &Value) -> Option<String> {
     let read_again = || read(text, Syntax::Yaml).ok().map(|reading| Cow::Owned(reading.value));
     (current.map(Cow::Borrowed).or_else(read_again))
-        .and_then(|current| edit_narrowly(text, &current, wanted))
+        .and_then(|current| edit_lines(text, &current, wanted))
         .or_else(|| edit_whole(text, wanted))
-        .or_else(|| edit_by_section(text, wanted))
 }
 
 /// The quick way. It takes one round, so it gives up where an edit leaks through an anchor.
-pub(super) fn edit_narrowly(text: &str, current: &Value, wanted: &Value) -> Option<String> {
-    let edited = contain::panics(|| narrow::edit(&with_last_line_ended(text), current, wanted))??;
+pub(super) fn edit_lines(text: &str, current: &Value, wanted: &Value) -> Option<String> {
+    let edited =
+        contain::panics(|| line_edit::edit(&with_last_line_ended(text), current, wanted))??;
     (read(&edited, Syntax::Yaml).ok()?.value == *wanted && is_one_document(&edited))
         .then_some(edited)
 }
@@ -71,24 +71,6 @@ pub(super) fn edit_narrowly(text: &str, current: &Value, wanted: &Value) -> Opti
 pub(super) fn edit_whole(text: &str, wanted: &Value) -> Option<String> {
     let attempt = |layout| converge(text, Syntax::Yaml, layout, wanted);
     attempt(Layout::Block).or_else(|| attempt(Layout::Inline))
-}
-
-/// Keeps from the editor the top-level keys that need no change, since one of them may be beyond it.
-fn edit_by_section(text: &str, wanted: &Value) -> Option<String> {
-    let sections = glance::sections(text).filter(|sections| sections.len() > 1)?;
-    let mut edited = text
-        [..text.len() - sections.iter().map(|(_, section)| section.len()).sum::<usize>()]
-        .to_owned();
-    let mut rest = wanted.as_object()?.clone();
-    for (key, section) in sections {
-        if let Some(entry) = rest.shift_remove(key).map(|value| json!({ key: value })) {
-            edited += &edit_whole(section, &entry)?;
-        }
-    }
-    if !rest.is_empty() {
-        edited += &emit::block(&rest.into()).replace('\n', newline_of(text));
-    }
-    (read(&edited, Syntax::Yaml).ok()?.value == *wanted).then_some(edited)
 }
 
 /// Writes `wanted` anew, with the line endings and opening comments of `model`.

@@ -9,15 +9,15 @@ mod decode;
 mod edit;
 mod emit;
 mod error;
-mod glance;
 mod json;
-mod narrow;
+mod line_edit;
+mod locate;
 mod outline;
-mod packed;
 mod read;
 mod reconcile;
 mod repair;
 mod scalar;
+mod sniff;
 mod split;
 mod syntax_tree;
 #[cfg(test)]
@@ -27,11 +27,10 @@ pub use decode::{BOM, decode};
 pub use edit::{Edited, Method, Syntax, edit, edit_in_place, expand_aliases, rewrite};
 pub use emit::{block, comment, inline};
 pub use error::{Error, Position, Problem};
-pub use glance::{glance, may_hold, may_use_anchors};
-pub use packed::Packed;
+pub use locate::locate;
 pub use read::{AliasBudget, Anchors, Dropped, Reader, Reading, read};
+pub use sniff::{may_hold, may_use_anchors, sniff};
 pub use split::{Piece, split};
-pub use syntax_tree::locate;
 
 /// How deep maps and lists may nest.
 pub const MAX_DEPTH: usize = 1000;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use memchr::memchr_iter;
 
-use super::glance::is_filler;
+use super::sniff::is_filler;
 
 pub struct Outline<'a> {
     /// The comments and blank lines ahead of the first member.

@@ -7,9 +7,7 @@ use serde_json::Value;
 
 use super::compose::{Composer, Node};
 use super::repair::{Repaired, Stop};
-use super::{Error, Packed, Problem, Syntax, contain, json};
-
-const MOST_BYTES_OF_ITEMS: usize = 256 << 10;
+use super::{Error, Problem, Syntax, contain, json};
 
 /// Reads a document that stands alone.
 pub fn read(text: &str, syntax: Syntax) -> Result<Reading, Error> {
@@ -23,8 +21,6 @@ pub struct Reading {
     pub anchors: Anchors,
     /// Where each item of a top-level block list `items` starts, and where the list ends.
     pub item_offsets: Vec<usize>,
-    /// The last items of that list, which `value` then lacks. See [`Reader::read_packing_items`].
-    pub more_items: Vec<Packed>,
 }
 
 /// Text that kubectl ignores without a word.
@@ -75,31 +71,21 @@ pub struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn read(self, text: &str, syntax: Syntax) -> Result<Reading, Error> {
-        self.read_items_up_to(usize::MAX, text, syntax)
-    }
-
-    /// Holds only the start of a long list of objects as values, and the rest packed.
-    pub fn read_packing_items(self, text: &str, syntax: Syntax) -> Result<Reading, Error> {
-        self.read_items_up_to(MOST_BYTES_OF_ITEMS, text, syntax)
-    }
-
-    /// Items that end after `offset` are packed.
-    fn read_items_up_to(self, offset: usize, text: &str, syntax: Syntax) -> Result<Reading, Error> {
         if syntax == Syntax::Json {
             return json::read(text);
         }
         let mut source = Repaired::new(text);
         loop {
-            let mut composer = Composer::new(self, offset);
+            let mut composer = Composer::new(self);
             let pass = contain::panics(|| source.each_event(|event| composer.take(event)));
             let error = match pass {
                 Some(Ok(())) => return Ok(composer.finish(source.is_unchanged())),
                 Some(Err(Stop::Refused(error))) => error,
-                Some(Err(Stop::Parser(error))) => match source.mend(&error) {
+                Some(Err(Stop::Parser(error))) => match source.fix(&error) {
                     Ok(()) => continue,
                     Err(error) => error,
                 },
-                None if source.mend_panic().is_some() => continue,
+                None if source.fix_panic().is_some() => continue,
                 None => {
                     Problem::Syntax("a tag or scalar is malformed".into()).at(composer.offset())
                 }

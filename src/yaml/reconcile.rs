@@ -211,7 +211,7 @@ impl Reconciler {
 #[derive(PartialEq)]
 enum Step {
     Done,
-    /// The node cannot be mended from within; its parent has to replace it.
+    /// The node cannot be fixed from within; its parent has to replace it.
     Replace,
 }
 

@@ -82,7 +82,7 @@ impl<'a> Repaired<'a> {
     }
 
     /// Respells the text if kubectl would have read on from here; else explains the error.
-    pub fn mend(&mut self, error: &libyaml_safer::Error) -> Result<(), Error> {
+    pub fn fix(&mut self, error: &libyaml_safer::Error) -> Result<(), Error> {
         let Some(mark) = error.problem_mark() else {
             let offset = self.text.find(|character| !is_printable(character));
             return Err(Problem::ControlCharacter.at(offset.unwrap_or_default()));
@@ -117,7 +117,7 @@ impl<'a> Repaired<'a> {
 
     /// Inside brackets libyaml panics at a comma that follows a tag, where kubectl takes the
     /// comma for a part of the tag. `None` if the panic has another cause.
-    pub fn mend_panic(&mut self) -> Option<()> {
+    pub fn fix_panic(&mut self) -> Option<()> {
         // A panic tells no place, so the parser is fed byte by byte to see where it stops.
         let mut unread = self.text.as_bytes();
         contain::panics(|| {

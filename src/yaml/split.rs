@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::emit::needs_escape;
-use super::glance::is_filler;
+use super::sniff::is_filler;
 use super::{BOM, Error, Problem, Syntax, json};
 
 /// One document's share of the stream.

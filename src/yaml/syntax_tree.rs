@@ -5,32 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 use yaml_edit::{Mapping, MappingEntry, Sequence, YamlFile, YamlNode};
 
-use super::{Syntax, contain, emit, read};
-
-/// Where the deepest existing node on `path` starts.
-pub fn locate(text: &str, path: &[&str]) -> usize {
-    let deepest = || {
-        let mut node = root(&YamlFile::from_str_relaxed(text).0)?;
-        let mut offset = node.byte_range().start;
-        for &step in path {
-            let is_step = |entry: &MappingEntry| key_of(entry) == Key::Name(step.into());
-            let entry = as_map(&node).and_then(|map| map.entries().find(is_step));
-            let item = || as_list(&node)?.get(step.parse().ok()?);
-            let Some(next) = entry.as_ref().and_then(MappingEntry::value_node).or_else(item) else {
-                break;
-            };
-            offset = entry
-                .and_then(|entry| entry.key_node())
-                .as_ref()
-                .unwrap_or(&next)
-                .byte_range()
-                .start;
-            node = next;
-        }
-        Some(offset as usize)
-    };
-    contain::panics(deepest).flatten().unwrap_or_default()
-}
+use super::{Syntax, emit, read};
 
 /// `text` with `null` in place of each alias to an anchor that it does not define.
 pub fn null_foreign_aliases(text: &str) -> Option<String> {

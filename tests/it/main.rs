@@ -7,5 +7,6 @@ mod fidelity;
 mod filter;
 mod guards;
 mod hosts;
+mod layers;
 mod support;
 mod views;

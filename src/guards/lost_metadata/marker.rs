@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use json_patch::PatchOperation;
 
+use crate::catalog::KeyKind;
 use crate::manifest::{Field, keys, patch};
-use crate::places::KeyKind;
 
 /// Which pair of maps a list is about, where one annotation serves two.
 #[derive(Clone, Copy)]
-pub enum Section {
+pub enum MarkerScope {
     /// The maps that the marker is in.
     Own,
     /// The fields that an operator writes into its Namespace. A marker in those would reach the
@@ -24,25 +24,25 @@ pub enum Section {
 pub struct Marker(BTreeMap<String, BTreeSet<String>>);
 
 impl Marker {
-    pub fn in_annotations(annotations: &Field) -> Option<Self> {
-        serde_json::from_str(annotations.value[keys::RENDERED_KEYS].as_str()?).ok().map(Self)
+    pub fn parse(annotation: Option<&str>) -> Self {
+        Self(annotation.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default())
     }
 
-    pub fn has(&self, section: Section) -> bool {
-        self.0.contains_key(list_name(section, KeyKind::Label))
+    pub fn has(&self, scope: MarkerScope) -> bool {
+        self.0.contains_key(list_name(scope, KeyKind::Label))
     }
 
-    pub fn names(&self, section: Section, kind: KeyKind, key: &str) -> bool {
-        self.0.get(list_name(section, kind)).is_some_and(|keys| keys.contains(key))
+    pub fn names(&self, scope: MarkerScope, kind: KeyKind, key: &str) -> bool {
+        self.0.get(list_name(scope, kind)).is_some_and(|keys| keys.contains(key))
     }
 
     pub fn record<'a>(
         &mut self,
-        section: Section,
+        scope: MarkerScope,
         kind: KeyKind,
         keys: impl Iterator<Item = &'a str>,
     ) {
-        self.0.entry(list_name(section, kind).into()).or_default().extend(keys.map(Into::into));
+        self.0.entry(list_name(scope, kind).into()).or_default().extend(keys.map(Into::into));
     }
 
     /// Writes this, unless it is empty or the input has a marker already.
@@ -53,11 +53,11 @@ impl Marker {
     }
 }
 
-fn list_name(section: Section, kind: KeyKind) -> &'static str {
-    match (section, kind) {
-        (Section::Own, KeyKind::Label) => "labels",
-        (Section::Own, KeyKind::Annotation) => "annotations",
-        (Section::Namespace, KeyKind::Label) => "namespaceLabels",
-        (Section::Namespace, KeyKind::Annotation) => "namespaceAnnotations",
+fn list_name(scope: MarkerScope, kind: KeyKind) -> &'static str {
+    match (scope, kind) {
+        (MarkerScope::Own, KeyKind::Label) => "labels",
+        (MarkerScope::Own, KeyKind::Annotation) => "annotations",
+        (MarkerScope::Namespace, KeyKind::Label) => "namespaceLabels",
+        (MarkerScope::Namespace, KeyKind::Annotation) => "namespaceAnnotations",
     }
 }

@@ -1,5 +1,3 @@
-//! `lost-metadata`: labels and annotations that an apply, or an operator after it, would wipe.
-//!
 //! Only keys at risk are carried. A copy of a safe key would put it into the applier's record,
 //! and so at risk.
 
@@ -9,32 +7,62 @@ mod marker;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Allowed, Hazard, Judgement, Scene};
-use crate::apply::{Fate, Method, Update};
-use crate::config::{Keys, Rule};
-use crate::live::Query;
-use crate::manifest::{Field, Glob, Identity, Kind, Object, keys, patch};
-use crate::outcome::{Action, Finding, Id, Severity};
-use crate::places::{KeyKind, Maps, made_services, namespace_maps};
-use crate::rules::namespaces::is_kept_from_operator;
+use super::*;
+use crate::catalog::{KeyKind, Maps, made_services, namespace_maps};
+use crate::changeset::Method;
+use crate::config::{Keys, Rule, is_kept_from_operator, reaching_operator};
+use crate::manifest::{Glob, Identity, keys};
 use carry::{Carry, Risk};
-use marker::{Marker, Section};
+use marker::{Marker, MarkerScope};
 
+const ID: Id = Id::Guard(&About {
+    name: "lost-metadata",
+    summary: "Labels or annotations that others set would be wiped",
+    explanation: "That happens to your keys on a Namespace, to any object's under `replace`, and \
+        to those on an operator's Namespace or Services. The filter copies just the keys at risk \
+        into its output. To let one go, name it under `remove` in a rule.",
+});
+const READS: &[Read] = &[
+    Read::Touched(&[
+        LABELS,
+        ANNOTATIONS,
+        Fields::Found("the maps that an operator copies", operators_maps),
+    ]),
+    Read::Get(Kind::SERVICE, &[LABELS, ANNOTATIONS]),
+    Read::Get(Kind::NAMESPACE, &[LABELS, ANNOTATIONS]),
+];
+const LABELS: Fields = Fields::At(KeyKind::Label.path());
+const ANNOTATIONS: Fields = Fields::At(KeyKind::Annotation.path());
 /// Namespaces go first, since what they carry must reach their operators too.
-pub fn of_namespace(scene: &Scene, object: &Object) -> Judgement {
+pub const OF_NAMESPACES: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(of_namespace), READS);
+pub const OF_OTHERS: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(of_others), READS);
+
+fn operators_maps<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
+    let services = made_services(object, context.catalog).into_iter();
+    let services = services.filter(|service| service.missing_from.is_none()).map(|it| it.maps);
+    let maps: Vec<_> = services.chain(namespace_maps(object, context.catalog)).collect();
+    maps.iter().flat_map(Maps::iter).map(|(_, map)| map.clone()).collect()
+}
+
+fn of_namespace(context: &GuardContext, object: &Object) -> Judgement {
     let mut marker = Marker::default();
-    let hazards =
-        if object.is(Kind::NAMESPACE) { own_keys(scene, object, &mut marker)? } else { Vec::new() };
+    let hazards = if object.is(Kind::NAMESPACE) {
+        own_keys(context, object, &mut marker)?
+    } else {
+        Vec::new()
+    };
     Ok(with_marker(hazards, object, &marker, &KeyKind::Annotation.of(&object.root())))
 }
 
-pub fn of_others(scene: &Scene, object: &Object) -> Judgement {
+fn of_others(context: &GuardContext, object: &Object) -> Judgement {
     let mut marker = Marker::default();
-    let mut hazards = operators_services(scene, object)?;
-    if !object.is(Kind::NAMESPACE) && scene.applier.method == Some(Method::Replace) {
-        hazards.extend(own_keys(scene, object, &mut marker)?);
+    let mut hazards = operators_services(context, object)?;
+    if !object.is(Kind::NAMESPACE)
+        && matches!(context.changes.of(object).method, Ok(Method::Replace))
+    {
+        hazards.extend(own_keys(context, object, &mut marker)?);
     }
-    hazards.extend(operators_namespace(scene, object, &mut marker)?);
+    hazards.extend(operators_namespace(context, object, &mut marker)?);
     Ok(with_marker(hazards, object, &marker, &KeyKind::Annotation.of(&object.root())))
 }
 
@@ -44,106 +72,86 @@ fn with_marker(
     marker: &Marker,
     home: &Field,
 ) -> Vec<Hazard> {
-    let upkeep = |operation| Hazard::Upkeep {
-        action: Action::patch(object, [operation]),
-        why: "records which keys are not carried over",
-    };
-    hazards.extend(marker.write_to(home).map(upkeep));
+    let (object, why) = (object.id, "records which keys are not carried over");
+    hazards.extend(marker.write_to(home).map(|operation| Hazard::Upkeep {
+        object,
+        operation,
+        why,
+    }));
     hazards
 }
 
-fn own_keys(scene: &Scene, object: &Object, marker: &mut Marker) -> Judgement {
-    let Some(update) = scene.update(object)? else { return Ok(Vec::new()) };
+fn own_keys(context: &GuardContext, object: &Object, marker: &mut Marker) -> Judgement {
+    let Some(update) = context.update(object)? else { return Ok(Vec::new()) };
     let carry = Carry {
         object,
         update: Some(&update),
         holder: update.live,
         maps: &Maps::of(object),
         marker_home: &KeyKind::Annotation.of(&object.root()),
-        section: Section::Own,
-        removed: &removed_by_rules(scene, &object.identity, object)?,
+        scope: MarkerScope::Own,
+        removed: &removed_by_rules(context, &object.identity, object)?,
     };
-    let mut hazards = carry.judge(marker, |_, key, field| {
-        let is_helms = scene.applier.is_helm();
-        if !update.removes_if_omitted(&field.pointer)
-            || (is_helms && key == "app.kubernetes.io/managed-by")
-        {
+    let has_own_record = context.changes.of(object).has_own_record();
+    let carried = carry.judge(marker, |_, key, field| {
+        let is_appliers = has_own_record && key == "app.kubernetes.io/managed-by";
+        Ok(if is_appliers || !update.removes_if_omitted(&field.pointer)? {
             Risk::None
-        } else if is_helms && !update.previous_at(&field.pointer).is_null() {
+        } else if has_own_record && update.previous_at(&field.pointer).is_set()? {
             Risk::IfCarriedBefore
         } else {
             Risk::Lost
-        }
+        })
     })?;
-    if let Some(hazard) = dropped_label_map(&update) {
-        hazards.insert(0, hazard);
-    }
-    Ok(hazards)
+    Ok(dropped_label_map(&update)?.into_iter().chain(carried).collect())
 }
 
 /// A patch that drops the whole map takes even the labels that were never applied.
-fn dropped_label_map(update: &Update) -> Option<Hazard> {
+fn dropped_label_map(update: &Update) -> Known<Option<Hazard>> {
     let labels = KeyKind::Label.of(&update.object.root());
-    let is_collateral = |key: &&str| {
+    for key in update.live_at(&labels.pointer).keys()? {
         let pointer = labels.get(key).pointer;
-        !keys::is_bookkeeping(key)
-            && update.fate(&pointer) == Fate::Removed
-            && !update.removes_if_omitted(&pointer)
-    };
-    let key = KeyKind::Label
-        .of(&update.live.root())
-        .entries()
-        .map(|(key, _)| key)
-        .find(is_collateral)
-        .filter(|_| !labels.is_set())?;
-    let harm = Finding::error(
-        Id::LostMetadata,
-        format!("without `labels` it would lose them all, {key} too"),
-    )
-    .at(update.object, &labels);
-    Some(Hazard::mendable(
-        harm,
-        update.object,
-        [patch::set(&labels, json!({}))],
-        "keeps an empty map",
-        Severity::Note,
-    ))
+        if !labels.is_set()
+            && !keys::is_bookkeeping(key)
+            && update.outcome(&pointer)? == FieldOutcome::Removed
+            && !update.removes_if_omitted(&pointer)?
+        {
+            let message = format!("without `labels` it would lose them all, {key} too");
+            let harm = Finding::error(ID, message).at(update.object, &labels);
+            let fix = [patch::set(&labels, json!({}))];
+            return Ok(Some(Hazard::fixable(harm, "keeps an empty map", fix)));
+        }
+    }
+    Ok(None)
 }
 
-fn operators_services(scene: &Scene, resource: &Object) -> Judgement {
-    let mut wiped = Vec::new();
-    for service in made_services(resource, scene.view.operators) {
-        let (Some(own), Some(name)) = (&service.row.wipes_all_but, service.names.first()) else {
+fn operators_services(context: &GuardContext, resource: &Object) -> Judgement {
+    let mut hazards = Vec::new();
+    for service in made_services(resource, context.catalog) {
+        let (Some(own), Some(name), Some(home), None) = (
+            &service.row.wipes_all_but,
+            service.names.first(),
+            service.maps.get(KeyKind::Annotation),
+            &service.missing_from,
+        ) else {
             continue;
         };
         let identity = resource.identity.neighbour(Kind::SERVICE, name);
-        if service.missing_from.is_none() && !scene.config.allow.on(Id::LostMetadata, &identity) {
-            wiped.push((identity, service.maps, own));
-        }
-    }
-    scene.live.require(wiped.iter().map(|(identity, ..)| Query::core(identity.clone())))?;
-    let update = if wiped.is_empty() { None } else { scene.update(resource)? };
-    let mut hazards = Vec::new();
-    for (identity, maps, own) in &wiped {
-        let (Some(holder), Some(home)) =
-            (scene.live.get(Query::core(identity.clone()))?, maps.get(KeyKind::Annotation))
-        else {
-            continue;
-        };
-        let removed = &removed_by_rules(scene, identity, resource)?;
-        // Not on the resource itself, whose annotations may reach pods and restart them.
+        let holder = if context.allows(&identity) { None } else { context.get(&identity)? };
+        let Some(holder) = holder else { continue };
+        let (update, mut marker) = (context.update(resource)?, Marker::default());
         let carry = Carry {
             object: resource,
             update: update.as_ref(),
             holder,
-            maps,
+            maps: &service.maps,
+            // Not on the resource itself, whose annotations may reach pods and restart them.
             marker_home: home,
-            section: Section::Own,
-            removed,
+            scope: MarkerScope::Own,
+            removed: &removed_by_rules(context, &identity, resource)?,
         };
-        let mut marker = Marker::default();
         let found = carry.judge(&mut marker, |_, key, field| {
-            risk_from_operator(update.as_ref(), own, key, field)
+            risk_from_operator(carry.update, own, key, field)
         })?;
         hazards.extend(with_marker(found, resource, &marker, home));
     }
@@ -152,66 +160,70 @@ fn operators_services(scene: &Scene, resource: &Object) -> Judgement {
 
 /// The operator applies its Namespace as `kubectl apply` would, so it wipes what last-applied
 /// names, or will name once the stream's own document is applied.
-fn operators_namespace(scene: &Scene, resource: &Object, marker: &mut Marker) -> Judgement {
-    let row =
-        scene.view.operators.row(resource.identity.kind()).and_then(|row| row.namespace.as_ref());
-    let (Some(row), Some(maps)) = (row, namespace_maps(resource, scene.view.operators)) else {
+fn operators_namespace(
+    context: &GuardContext,
+    resource: &Object,
+    marker: &mut Marker,
+) -> Judgement {
+    let row = context.catalog.row(resource.identity.kind()).and_then(|row| row.namespace.as_ref());
+    let (Some(row), Some(maps)) = (row, namespace_maps(resource, context.catalog)) else {
         return Ok(Vec::new());
     };
-    let update = scene.update(resource)?;
+    let update = context.update(resource)?;
     let Some(name) = resource.identity.namespace.as_deref() else { return Ok(Vec::new()) };
     let identity = Identity::new(Kind::NAMESPACE, None, name);
-    let document = scene.in_stream(&identity);
-    if scene.config.allow.on(Id::LostMetadata, &identity)
-        || is_kept_from_operator(&scene.config.namespaces, resource, document)?
-    {
-        return Ok(Vec::new());
-    }
-    let Some(holder) = scene.live.get(Query::core(identity.clone()))? else {
-        return Ok(Vec::new());
-    };
-    let last_applied = holder.last_applied();
-    let charts =
-        Marker::in_annotations(&KeyKind::Annotation.of(&holder.root())).unwrap_or_default();
+    let document = context.rendered(&identity);
+    let is_left = context.allows(&identity)
+        || is_kept_from_operator(&reaching_operator(
+            &context.config.namespaces,
+            resource,
+            document,
+        )?);
+    let holder = if is_left { None } else { context.get(&identity)? };
+    let Some(holder) = holder else { return Ok(Vec::new()) };
+    let charts = Marker::parse(holder.annotation(keys::RENDERED_KEYS)?);
+    let applied = document.filter(|document| !context.changes.of(document).has_own_record());
     let carry = Carry {
         object: resource,
         update: update.as_ref(),
         holder,
         maps: &maps,
         marker_home: &KeyKind::Annotation.of(&resource.root()),
-        section: Section::Namespace,
-        removed: &removed_by_rules(scene, &identity, resource)?,
+        scope: MarkerScope::Namespace,
+        removed: &removed_by_rules(context, &identity, resource)?,
     };
     carry.judge(marker, |kind, key, field| {
-        let has_it = |object: &Value| kind.of(&Field::root(object)).has(key);
-        let is_exposed = document
-            .is_some_and(|document| has_it(document.value()) && !scene.applier.is_helm())
-            || (has_it(&last_applied) && !charts.names(Section::Own, kind, key));
+        let was_applied = holder.last_applied().at(kind.path()).get(key).exists()?;
+        let is_exposed = applied.is_some_and(|document| kind.of(&document.root()).has(key))
+            || (was_applied && !charts.names(MarkerScope::Own, kind, key));
         if is_exposed {
-            risk_from_operator(update.as_ref(), &row.own, key, field)
+            risk_from_operator(carry.update, &row.own, key, field)
         } else {
-            Risk::None
+            Ok(Risk::None)
         }
     })
 }
 
-fn risk_from_operator(update: Option<&Update>, own: &[Glob], key: &str, field: &Field) -> Risk {
-    if own.iter().any(|glob| glob.matches(key)) {
-        Risk::None
-    } else if update.is_some_and(|update| update.live_at(&field.pointer).field.is_set()) {
-        Risk::IfCarriedBefore
-    } else {
-        Risk::Lost
-    }
+fn risk_from_operator(
+    update: Option<&Update>,
+    own: &[Glob],
+    key: &str,
+    field: &Field,
+) -> Known<Risk> {
+    Ok(match update {
+        _ if own.iter().any(|glob| glob.matches(key)) => Risk::None,
+        Some(update) if update.live_at(&field.pointer).is_set()? => Risk::IfCarriedBefore,
+        _ => Risk::Lost,
+    })
 }
 
 /// The keys that rules remove from `target`, which is `object` or something its operator makes.
 fn removed_by_rules<'a>(
-    scene: &Scene<'a>,
+    context: &GuardContext<'a>,
     target: &Identity,
     object: &Object,
 ) -> Result<Vec<&'a str>> {
-    let config = scene.config;
+    let config = context.config;
     let namespaces = config
         .namespaces
         .iter()

@@ -15,7 +15,7 @@ use crate::report::Console;
 use crate::stream::Source;
 use crate::{input, yaml};
 
-pub fn render(app: &App, console: &Console) -> Result<Source> {
+pub(super) fn render(app: &App, console: &Console) -> Result<Source> {
     let scratch = scratch_folder()?;
     let mut template = template_command(app, scratch.path())?;
     match output_of(&mut template, console) {

@@ -9,22 +9,40 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::cli::{Cli, FilterArgs};
-use crate::config::{self, Config};
+use super::Invocation;
+use crate::changeset::Tool;
+use crate::config::Config;
+use crate::engine::Purpose;
+use crate::flags::{Cli, FilterArgs};
+use crate::guards;
 use crate::input::{self, Depth, Folder};
+use crate::manifest::CONFIG_FILE;
 use crate::report::Console;
 use crate::stream::Source;
 pub use parameters::announce;
 use parameters::{Parameter, Parameters};
 
+pub fn invocation(console: &mut Console) -> Result<Invocation> {
+    console.log_to(None)?;
+    let app = App::from_env()?;
+    let (args, config) = (app.filter_args()?, app.config()?);
+    let target = args.live.target(config.as_ref(), Tool::ArgoCd)?;
+    let settings = args.settings(config, Purpose::Deploy, target)?;
+    Ok(Invocation {
+        sources: app.render(&settings.config, console)?,
+        settings,
+        findings: Vec::new(),
+    })
+}
+
 /// The app in the working folder, as Argo CD describes it in the environment.
-pub struct App {
+struct App {
     folder: Folder,
     parameters: Parameters,
 }
 
 impl App {
-    pub fn from_env() -> Result<Self> {
+    fn from_env() -> Result<Self> {
         let here = env::current_dir()?.canonicalize()?;
         let folder = Folder::confined(
             &here,
@@ -33,24 +51,23 @@ impl App {
         Ok(Self { folder, parameters: Parameters::parse(&variable("ARGOCD_APP_PARAMETERS"))? })
     }
 
-    pub fn filter_args(&self) -> Result<FilterArgs> {
+    fn filter_args(&self) -> Result<FilterArgs> {
         let namespace = Some(variable("ARGOCD_APP_NAMESPACE")).filter(|name| !name.is_empty());
         let mut flags = self.parameters.filter_flags();
         flags.extend(namespace.map(|name| format!("--namespace={name}")));
         Cli::filter_args(&flags).context("ARGOCD_APP_PARAMETERS")
     }
 
-    pub fn config(&self) -> Result<Option<Config>> {
-        let default =
-            Path::new(config::FILE_NAME).symlink_metadata().ok().map(|_| config::FILE_NAME);
+    fn config(&self) -> Result<Option<Config>> {
+        let default = Path::new(CONFIG_FILE).symlink_metadata().ok().map(|_| CONFIG_FILE);
         let Some(name) = self.parameters.text(Parameter::Config).or(default) else {
             return Ok(None);
         };
-        Config::load(&self.folder.resolve(Path::new(name))?, &self.folder).map(Some)
+        Config::load(&self.folder.resolve(Path::new(name))?, &self.folder, &guards::ids()).map(Some)
     }
 
     /// Argo CD too takes a folder that has both for a kustomization.
-    pub fn render(&self, config: &Config, console: &Console) -> Result<Vec<Source>> {
+    fn render(&self, config: &Config, console: &Console) -> Result<Vec<Source>> {
         let is_kustomization = input::KUSTOMIZATIONS.iter().any(|name| Path::new(name).exists());
         if !is_kustomization && Path::new("Chart.yaml").exists() {
             return Ok(vec![chart::render(self, console)?]);

@@ -1,6 +1,6 @@
 //! Enough of Helm's command line to find its verb, its release and the flags that concern us.
 
-use crate::cli::Cli;
+use crate::flags::Cli;
 
 /// Helm's flags that take no separate value, for the verbs that render. A test keeps it current.
 const SWITCHES: &str = "--atomic --cleanup-on-fail --create-namespace --debug --dependency-update \

@@ -5,6 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::release_target::ReleaseTarget;
+use crate::engine::Purpose;
+use crate::flags::{Cli, Target};
+use crate::hosts::Invocation;
+use crate::report::Console;
+use crate::sources::{Connection, Location};
+
 /// The environment is inherited through Helm, and is not on show as a command line is.
 pub const VARIABLE: &str = "UNCLOBBER_HANDOFF";
 
@@ -15,16 +22,22 @@ pub struct Handoff {
     /// The file whose diagnostics the wrapper shows.
     pub relay: PathBuf,
     pub namespace: String,
-    pub deployment: Option<Box<super::Deployment>>,
+    /// For `install` and `upgrade`; `template` stays offline.
+    pub target: Option<ReleaseTarget>,
 }
 
-impl Handoff {
-    /// The filter's only argument under the wrapper.
-    pub const COMMAND: &str = "helm-post-renderer";
-
-    pub fn receive() -> Result<Self> {
-        let handoff =
-            std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
-        handoff.context("this command is only for `unclobber helm` to run")
-    }
+pub fn invocation(console: &mut Console) -> Result<Invocation> {
+    let handoff = std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
+    let Handoff { args, relay, namespace, target } =
+        handoff.context("this command is only for `unclobber helm` to run")?;
+    console.relay_to(&relay)?;
+    let mut args = Cli::filter_args(&args)?;
+    args.namespace = Some(namespace.parse().map_err(anyhow::Error::msg)?);
+    let Some(ReleaseTarget { connection, applier }) = target else {
+        return Invocation::new(args, Purpose::Preview, Some(Target::default()), console);
+    };
+    let location =
+        Location::Cluster(Connection { timeout: args.live.timeout(), ..connection }.into());
+    let target = Target { location: Some(location), applier: Some(applier) };
+    Invocation::new(args, Purpose::Deploy, Some(target), console)
 }

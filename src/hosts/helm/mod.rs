@@ -1,9 +1,9 @@
 //! Helm 3 and 4: the plugin, and the wrapper that needs none.
 
 mod command_line;
-mod deployment;
 mod handoff;
 mod plugin;
+mod release_target;
 mod supervise;
 mod wrapper;
 
@@ -12,8 +12,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-pub use deployment::Deployment;
-pub use handoff::Handoff;
+pub use handoff::invocation;
 pub use plugin::install;
 pub use wrapper::wrap;
 

@@ -7,8 +7,10 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::command_line::{CommandLine, Verb};
-use super::{Deployment, Handoff, Helm, Major, handoff, plugin, supervise};
-use crate::cli::Cli;
+use super::handoff::{self, Handoff};
+use super::release_target::ReleaseTarget;
+use super::{Helm, Major, plugin, supervise};
+use crate::flags::{Cli, POST_RENDERER};
 use crate::hosts::scratch_folder;
 
 /// Not the installed plugin's name, since Helm refuses two of a name.
@@ -40,11 +42,7 @@ pub fn wrap(words: &[String]) -> Result<u8> {
         args,
         relay: scratch.path().join("diagnostics"),
         namespace: setting("HELM_NAMESPACE")?.clone(),
-        deployment: if is_offline {
-            None
-        } else {
-            Some(Deployment::of(major, &line, &settings)?.into())
-        },
+        target: (!is_offline).then(|| ReleaseTarget::of(major, &line, &settings)).transpose()?,
     };
     fs::write(&handoff.relay, "")?;
 
@@ -60,7 +58,7 @@ pub fn wrap(words: &[String]) -> Result<u8> {
             command.env("HELM_PLUGINS", env::join_paths(folders)?).arg(PLUGIN)
         }
     };
-    command.args(["--post-renderer-args", Handoff::COMMAND]).args(line.helms());
+    command.args(["--post-renderer-args", POST_RENDERER]).args(line.helms());
     supervise::run(&mut command, Some(&handoff.relay)).with_context(|| helm.cannot_run())
 }
 

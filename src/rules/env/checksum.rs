@@ -11,13 +11,10 @@ use sha2::{Digest, Sha256};
 use super::Secrets;
 use super::draft::Draft;
 use super::file::EnvFile;
-use crate::config::{Checksum, EnvRule};
-use crate::manifest::{Field, Object, keys, patch};
-use crate::operators::EnvFileRow;
-use crate::outcome::{Action, Id, Outcome};
-use crate::places::{Pod, SecretValue, pods};
-use crate::rules::tally::covering;
-use crate::rules::{Sweep, View};
+use crate::catalog::{EnvFileRow, Pod, SecretValue, pods};
+use crate::config::{Checksum, EnvRule, covering};
+use crate::manifest::{Edit, Field, Id, Object, Outcome, keys, patch};
+use crate::rules::{RulePass, View};
 
 /// `$UNCLOBBER_CHECKSUM_KEY`.
 pub struct ChecksumKey(Vec<u8>);
@@ -47,10 +44,10 @@ impl<'a> Checksums<'a> {
     }
 }
 
-impl Sweep for Checksums<'_> {
+impl RulePass for Checksums<'_> {
     fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
         let mut targets = of_pods(object, &self.secrets, view);
-        if let Some(row) = view.operators.env_file(object.identity.kind()) {
+        if let Some(row) = view.catalog.env_file(object.identity.kind()) {
             targets.extend(of_env_file(object, row, &self.secrets, view));
         }
         // Only a rule that could have lifted something here has a say.
@@ -64,10 +61,8 @@ impl Sweep for Checksums<'_> {
         let set = |target: &Target| {
             patch::set(&target.annotations.get(keys::ENV_CHECKSUM), digest(&target.content, key))
         };
-        let action = Action::patch(object, targets.iter().map(set));
-        Ok(action
-            .because(Id::EnvChecksum, last.origin, "rolls the pods when a value changes")
-            .into())
+        let edit = Edit::patch(object, targets.iter().map(set));
+        Ok(edit.because(Id::EnvChecksum, last.origin, "rolls the pods when a value changes").into())
     }
 }
 
@@ -86,7 +81,7 @@ impl Target<'_> {
 }
 
 fn of_pods<'a>(workload: &'a Object, secrets: &Secrets, view: View<'a>) -> Vec<Target<'a>> {
-    let pods = pods(workload, view.operators);
+    let pods = pods(workload, view.catalog);
     if pods.is_empty() {
         return Vec::new();
     }

@@ -3,7 +3,7 @@
 //! Three parsers read it, and they differ. We write only what all three read alike.
 
 /// Readers give up on a line of 64 KiB.
-const LONGEST_LINE: usize = 60 << 10;
+const MAX_LINE_BYTES: usize = 60 << 10;
 
 /// Whether any reader may find a value for `name` in `file`.
 pub fn defines(file: &str, name: &str) -> bool {
@@ -21,7 +21,7 @@ pub fn line(name: &str, value: &str) -> Result<String, &'static str> {
         Err("the file cannot hold a line break")
     } else if value.starts_with('"') || value.ends_with('"') {
         Err("a reader would strip the quote at the value's edge")
-    } else if name.len() + value.len() > LONGEST_LINE {
+    } else if name.len() + value.len() > MAX_LINE_BYTES {
         Err("the file cannot hold so long a line")
     } else {
         Ok(format!("export {name}=\"{value}\""))

@@ -7,14 +7,13 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::manifest::names::{self, LONGEST_NAME};
-use crate::manifest::{Field, Identity, Object, keys};
-use crate::outcome::{Action, Finding, Id};
-use crate::places::{Container, SecretValue};
+use crate::catalog::{Container, SecretValue, runs_once};
+use crate::manifest::names::{self, MAX_NAME_BYTES};
+use crate::manifest::{Edit, Field, Finding, Id, Identity, Object, keys};
 
-const MOST_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 /// `kubectl apply` copies the data, in base64, into an annotation of at most 256 KiB.
-const MOST_BYTES_CLIENT_SIDE: usize = 190 << 10;
+const MAX_BYTES_CLIENT_SIDE: usize = 190 << 10;
 const DIGEST_DIGITS: usize = 10;
 
 pub struct Draft<'a> {
@@ -64,7 +63,7 @@ impl<'a> Draft<'a> {
         let wanted = format!("{}.{variable}", container.name);
         let readable = wanted.replace(|c| !names::is_secret_key_character(c), "_");
         let readable = readable.trim_start_matches('.');
-        let is_valid = readable == wanted && wanted.len() <= LONGEST_NAME;
+        let is_valid = readable == wanted && wanted.len() <= MAX_NAME_BYTES;
         let mut key = if is_valid { wanted.clone() } else { with_digest(readable, &wanted) };
         // Two pods of one custom resource can have containers of the same name.
         while self.holds_other_value(&key, value) {
@@ -89,10 +88,10 @@ impl<'a> Draft<'a> {
                 format!("its values would replace Secret {name} in the input"),
             )
             .advise("rename that Secret, or `exclude` this workload from the env rule")
-        } else if bytes > MOST_BYTES {
+        } else if bytes > MAX_BYTES {
             Finding::error(Id::SecretTooLarge, format!("Secret {name} would exceed 1 MiB"))
                 .advise("list the largest values under `except`")
-        } else if bytes > MOST_BYTES_CLIENT_SIDE {
+        } else if bytes > MAX_BYTES_CLIENT_SIDE {
             Finding::warning(
                 Id::SecretTooLarge,
                 format!("Secret {name} is too large for client-side `kubectl apply`"),
@@ -104,11 +103,11 @@ impl<'a> Draft<'a> {
         Some(finding.on(self.workload))
     }
 
-    pub fn finish(self) -> Action {
+    pub fn finish(self) -> Edit {
         if let Some(secret) = self.existing {
             let set =
                 |(key, value): (&String, &String)| SecretValue::of(&secret.root(), key).set(value);
-            return Action::patch(secret, self.values.iter().map(set));
+            return Edit::patch(secret, self.values.iter().map(set));
         }
         let own = self.workload.root().get("metadata");
         let mut metadata = json!({ "name": self.name });
@@ -126,7 +125,7 @@ impl<'a> Draft<'a> {
         let data: Value =
             self.values.iter().map(|(key, value)| (key, BASE64_STANDARD.encode(value))).collect();
         let value = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": "Opaque", "data": data});
-        Action::Insert { value, before: Some(self.workload.id) }
+        Edit::Insert { value, before: Some(self.workload.id) }
     }
 
     fn holds_other_value(&self, key: &str, value: &str) -> bool {
@@ -150,7 +149,7 @@ fn annotations_for(workload: &Object) -> Vec<(&'static str, String)> {
         annotations
             .push((keys::HELM_HOOK_WEIGHT, weight.unwrap_or(0).saturating_sub(1).to_string()));
         // Helm waits for a Job or a Pod, and only then deletes the hooks that succeeded.
-        let ends = workload.identity.kind().runs_once();
+        let ends = runs_once(workload.identity.kind());
         let policy =
             if ends { "before-hook-creation,hook-succeeded" } else { "before-hook-creation" };
         annotations.push((keys::HELM_HOOK_DELETE_POLICY, policy.into()));
@@ -166,6 +165,6 @@ fn annotations_for(workload: &Object) -> Vec<(&'static str, String)> {
 
 /// `readable`, which is ASCII, cut to fit beside a digest of `original` that keeps it unique.
 fn with_digest(readable: &str, original: &str) -> String {
-    let kept = readable.len().min(LONGEST_NAME - DIGEST_DIGITS - 1);
+    let kept = readable.len().min(MAX_NAME_BYTES - DIGEST_DIGITS - 1);
     format!("{}-{}", &readable[..kept], &hex::encode(Sha256::digest(original))[..DIGEST_DIGITS])
 }

@@ -4,12 +4,10 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{Secrets, Section, config_env, is_duplicated, variables};
+use super::{EnvPass, Secrets, config_env, is_duplicated, variables};
+use crate::catalog::{EnvFileRow, SecretValue};
 use crate::config::EnvRule;
-use crate::manifest::{Field, Object, ObjectId, Objects, patch};
-use crate::operators::EnvFileRow;
-use crate::outcome::{Action, Finding, Id};
-use crate::places::SecretValue;
+use crate::manifest::{Edit, Field, Finding, Id, Object, ObjectId, Objects, patch};
 use crate::rules::View;
 
 /// The env file of one custom resource, if the stream has it.
@@ -39,7 +37,7 @@ impl<'a> EnvFile<'a> {
     }
 }
 
-impl Section<'_> {
+impl EnvPass<'_> {
     pub(super) fn lift_into_file(
         &mut self,
         resource: &Object,
@@ -48,7 +46,7 @@ impl Section<'_> {
         objects: &Objects,
     ) {
         // The checksum alone is worth a rule: without it nothing restarts the pods.
-        rules.iter().for_each(|&rule| self.tally.matched(rule));
+        rules.iter().for_each(|&rule| self.matches.matched(rule));
         let (Some(last), Some(env)) = (rules.last(), row.env.fields(&resource.root()).pop()) else {
             return;
         };
@@ -83,11 +81,9 @@ impl Section<'_> {
         }
         let (Ok(file), false) = (file, lifted.is_empty()) else { return };
         let names = itertools::join(lifted.iter().map(|(name, _)| name), ", ");
-        let removal = Action::patch(
-            resource,
-            lifted.iter().rev().map(|(_, variable)| patch::remove(variable)),
-        );
-        let addition = Action::patch(file.secret, [file.value.set(&file.text)]);
+        let removal =
+            Edit::patch(resource, lifted.iter().rev().map(|(_, variable)| patch::remove(variable)));
+        let addition = Edit::patch(file.secret, [file.value.set(&file.text)]);
         self.outcome.changes.extend([
             removal.because(
                 Id::LiftedEnv,
@@ -120,7 +116,7 @@ impl Section<'_> {
 /// The resources that read each Secret as their env file.
 pub(super) fn readers(view: View, secrets: &Secrets) -> HashMap<ObjectId, Vec<ObjectId>> {
     let with_secret = |resource: &Object| {
-        let row = view.operators.env_file(resource.identity.kind())?;
+        let row = view.catalog.env_file(resource.identity.kind())?;
         Some((secrets.referred_to(resource, secret_name(resource, row)?)?, resource.id))
     };
     view.objects.iter().filter_map(with_secret).into_group_map()

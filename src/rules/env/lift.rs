@@ -6,12 +6,10 @@ use json_patch::PatchOperation;
 use serde_json::json;
 
 use super::draft::Draft;
-use super::{Section, is_duplicated, literal, variables};
-use crate::config::EnvRule;
-use crate::manifest::{Field, Object, Objects, patch};
-use crate::outcome::{Action, Finding, Id, Origin};
-use crate::places::{Container, Pod};
-use crate::rules::tally::covering;
+use super::{EnvPass, is_duplicated, literal, variables};
+use crate::catalog::{Container, Pod};
+use crate::config::{EnvRule, covering};
+use crate::manifest::{Edit, Field, Finding, Id, Object, Objects, Origin, patch};
 
 /// What one rule lifts from one workload.
 #[derive(Default)]
@@ -20,7 +18,7 @@ struct Lifted<'a> {
     operations: Vec<PatchOperation>,
 }
 
-impl Section<'_> {
+impl EnvPass<'_> {
     pub(super) fn lift_into_secret(
         &mut self,
         workload: &Object,
@@ -36,11 +34,11 @@ impl Section<'_> {
         {
             let variables = variables(&container.env);
             for (name, variable) in &variables {
-                self.tally.saw(*name);
+                self.matches.saw(*name);
                 let wants =
                     |rule: &&EnvRule| rule.lifts(name) && rule.is_for_container(container.name);
                 let rules = covering(self.rules.iter().filter(wants), workload)?;
-                rules.iter().for_each(|&rule| self.tally.matched(rule));
+                rules.iter().for_each(|&rule| self.matches.matched(rule));
                 let Some(rule) = rules.last() else { continue };
                 // A patch or an overlay may have set a new value beside our own reference.
                 let is_set_anew =
@@ -73,7 +71,7 @@ impl Section<'_> {
         self.outcome.findings.extend(draft.problem(rival));
         for (origin, Lifted { names, operations }) in lifted {
             let reason = format!("lifts {} into Secret {}", names.join(", "), draft.name);
-            self.outcome.changes.push(Action::patch(workload, operations).because(
+            self.outcome.changes.push(Edit::patch(workload, operations).because(
                 Id::LiftedEnv,
                 origin,
                 reason,

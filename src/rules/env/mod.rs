@@ -12,41 +12,39 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::tally::{Tally, covering};
-use super::{Sweep, View};
-use crate::config::EnvRule;
-use crate::manifest::{Field, Object, ObjectId};
-use crate::outcome::Outcome;
-use crate::places::pods;
+use super::{RulePass, View};
+use crate::catalog::pods;
+use crate::config::{EnvRule, MatchTracker, covering};
+use crate::manifest::{Field, Object, ObjectId, Outcome};
 pub use checksum::{ChecksumKey, Checksums};
 use secrets::{Index, Secrets};
 
-pub struct Section<'a> {
+pub struct EnvPass<'a> {
     rules: &'a [EnvRule],
     secrets: Secrets,
     file_readers: HashMap<ObjectId, Vec<ObjectId>>,
     /// The workload that each Secret name has gone to.
     made: Index,
-    tally: Tally,
+    matches: MatchTracker,
     outcome: Outcome,
 }
 
-impl<'a> Section<'a> {
+impl<'a> EnvPass<'a> {
     pub fn new(rules: &'a [EnvRule], view: View) -> Self {
         let secrets = Secrets::of(view.objects);
         let file_readers = file::readers(view, &secrets);
-        let (made, tally, outcome) = Default::default();
-        Self { rules, secrets, file_readers, made, tally, outcome }
+        let (made, matches, outcome) = Default::default();
+        Self { rules, secrets, file_readers, made, matches, outcome }
     }
 }
 
-impl Sweep for Section<'_> {
+impl RulePass for EnvPass<'_> {
     fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
-        let pods = pods(object, view.operators);
+        let pods = pods(object, view.catalog);
         if !pods.is_empty() {
             self.lift_into_secret(object, &pods, view.objects)?;
         }
-        if let Some(row) = view.operators.env_file(object.identity.kind()) {
+        if let Some(row) = view.catalog.env_file(object.identity.kind()) {
             self.lift_into_file(object, row, &covering(self.rules, object)?, view.objects);
         }
         Ok(std::mem::take(&mut self.outcome))
@@ -55,7 +53,7 @@ impl Sweep for Section<'_> {
     fn finish(self) -> Outcome {
         let unmatched = |rule: &EnvRule| {
             let globs = itertools::join(&rule.lift, "` or `");
-            self.tally.unmatched(rule, "variable", Some(globs).filter(|globs| !globs.is_empty()))
+            self.matches.unmatched(rule, "variable", Some(globs).filter(|globs| !globs.is_empty()))
         };
         self.rules.iter().filter_map(unmatched).collect()
     }

@@ -19,8 +19,7 @@ impl Secrets {
         let mut secrets = Self::default();
         for secret in objects.of_kind(Kind::SECRET) {
             secrets.by_name.insert(&secret.identity.name, secret);
-            let value = secret.peek();
-            let previous = keys::annotation(&value, keys::PREVIOUS_NAMES);
+            let previous = secret.annotation(keys::PREVIOUS_NAMES);
             for name in previous.unwrap_or_default().split_terminator(',') {
                 secrets.by_previous_name.insert(name, secret);
             }

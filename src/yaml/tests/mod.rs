@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::edit::{edit_narrowly, edit_whole};
+use super::edit::{edit_lines, edit_whole};
 use super::*;
 use generate::{Dice, Node, awkward_text};
 
@@ -44,7 +44,7 @@ proptest! {
         prop_assert_eq!(&value_of(&text.to_string()), &wanted);
 
         let path = generate::change(&mut wanted, change, new.value());
-        for edited in [edit_narrowly(&text.to_string(), &node.value(), &wanted), edit_whole(&text.to_string(), &wanted)] {
+        for edited in [edit_lines(&text.to_string(), &node.value(), &wanted), edit_whole(&text.to_string(), &wanted)] {
             let edited = edited.ok_or_else(|| TestCaseError::fail(format!("no edit at {path} of\n{text}")))?;
             prop_assert_eq!(&value_of(&edited), &wanted);
             let mut lines = edited.split_inclusive('\n');
@@ -55,21 +55,12 @@ proptest! {
     }
 
     #[test]
-    fn a_packed_value_comes_back_exactly(node in Node::any(), text in any::<String>(), float: f64, int: i64) {
-        let magic = ["RawValue", "Number"].map(|name| json!({ format!("$serde_json::private::{name}"): "1" }));
-        let value = json!([node.value(), { &text: text }, float, float.trunc(), int, u64::MAX, magic]);
-        let unpacked = Packed::new(&value).unpack();
-        prop_assert_eq!(unpacked.to_string(), value.to_string());
-        prop_assert_eq!(unpacked, value);
-    }
-
-    #[test]
-    fn a_glance_is_never_wrong(lines in prop::collection::vec(prop::sample::select(generate::MISLEADING_LINES), 0..4), at in 0..3_usize) {
+    fn sniffing_is_never_wrong(lines in prop::collection::vec(prop::sample::select(generate::MISLEADING_LINES), 0..4), at in 0..3_usize) {
         let mut all = vec!["apiVersion: v1\n", "kind: ConfigMap\n"];
         all.splice(at..at, lines);
         let text = all.concat();
-        if let (Some(glance), Ok(Reading { value, .. })) = (glance(&text), read(&text, Syntax::Yaml)) {
-            prop_assert!(value["kind"] == glance.kind && value["apiVersion"] == glance.api_version && value.get("items").is_none(), "{text}");
+        if let (Some(header), Ok(Reading { value, .. })) = (sniff(&text), read(&text, Syntax::Yaml)) {
+            prop_assert!(value["kind"] == header.kind && value["apiVersion"] == header.api_version && value.get("items").is_none(), "{text}");
         }
     }
 }
@@ -90,36 +81,15 @@ fn a_word_is_found_however_it_is_spelt() {
 }
 
 #[test]
-fn a_narrow_edit_that_is_misled_gives_up() {
+fn a_line_edit_that_is_misled_gives_up() {
     for (text, path) in
         [("a: &x\n  b: 1\nc: *x\n", "/a/b"), ("a: \"x\nb: y\"\n<<: {b: 1, c: 1}\n", "/b")]
     {
         let current = value_of(text);
         let mut wanted = current.clone();
         *wanted.pointer_mut(path).unwrap() = 2.into();
-        assert!(narrow::edit(text, &current, &wanted).is_some(), "{text}");
-        assert_eq!(edit_narrowly(text, &current, &wanted), None);
-    }
-}
-
-#[test]
-fn packing_the_items_of_a_long_list_changes_no_value() {
-    let items: String =
-        (0..300).map(|n| format!("- {{n: {n}, a: {}}}\n", "a".repeat(999))).collect();
-    for (text, is_packed) in [
-        (format!("items:\n{items}other:\n{items}"), true),
-        (format!("items:\n{items}- &x {{items: [1]}}\n- *x\n<<: {{b: 1}}\n"), true),
-        (format!("items:\n{items}items:\n- 1\n"), true),
-        (format!("items:\n{items}items: [1]\n"), false),
-        (format!("items:\n{items}<<: {{items: [1]}}\n"), false),
-        (format!("items: &x\n{items}copy: *x\n"), false),
-    ] {
-        let reader = Reader { budget: &AliasBudget::default(), earlier: &Anchors::default() };
-        let Reading { mut value, more_items, .. } =
-            reader.read_packing_items(&text, Syntax::Yaml).unwrap();
-        assert_eq!(!more_items.is_empty(), is_packed);
-        value["items"].as_array_mut().unwrap().extend(more_items.iter().map(Packed::unpack));
-        assert!(value == value_of(&text), "{}", &text[text.len() - 40..]);
+        assert!(line_edit::edit(text, &current, &wanted).is_some(), "{text}");
+        assert_eq!(edit_lines(text, &current, &wanted), None);
     }
 }
 
@@ -129,5 +99,5 @@ fn an_item_keeps_its_lines_beside_a_new_one_of_the_same_name() {
     let wanted = json!([{"name": "a"}, {"name": "a", "b": null}]);
     let expected = Some(format!("- name: a\n{text}"));
     assert_eq!(edit_whole(text, &wanted), expected);
-    assert_eq!(edit_narrowly(text, &value_of(text), &wanted), expected);
+    assert_eq!(edit_lines(text, &value_of(text), &wanted), expected);
 }

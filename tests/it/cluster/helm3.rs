@@ -4,7 +4,7 @@ use crate::support::*;
 #[test]
 #[ignore = "needs scripts/test"]
 fn a_chart_installs_and_upgrades_through_the_post_renderer() {
-    let cluster = Cluster::new("helm3");
+    let cluster = Cluster::new();
     let config = "namespaces: [{labels: {team: on}}]\nservices: [{labels: {a: b}}]\nstorage: [{class: fast}]\nenv: [{lift: [SHOP_*]}]";
     cluster.sandbox.write("unclobber.yaml", config);
     let namespace = &cluster.namespace;

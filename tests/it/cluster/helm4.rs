@@ -31,7 +31,7 @@ fn with_hook(cluster: &Cluster, helm: Call) -> String {
 #[test]
 #[ignore = "needs scripts/test"]
 fn a_hook_with_a_lifted_variable_survives_install_upgrade_and_rollback() {
-    let cluster = Cluster::new("helm4");
+    let cluster = Cluster::new();
     cluster.command("unclobber install helm").run().ok();
     let helm = |args: &str| {
         let call = cluster.command(&format!("helm -n {} {args}", cluster.namespace));
@@ -57,4 +57,19 @@ fn a_hook_with_a_lifted_variable_survives_install_upgrade_and_rollback() {
     }
     helm("uninstall shop").run().ok();
     assert_eq!(cluster.kubectl("get secrets -o name").run().ok(), "");
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn a_new_release_is_server_side_under_either_verb() {
+    let cluster = Cluster::new();
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n\
+               spec: {containers: [{name: a, image: a, env: [{name: A, value: a}, {name: A, value: b}]}]}";
+    cluster.sandbox.write("chart/Chart.yaml", "apiVersion: v2\nname: chart\nversion: 0.1.0\n");
+    cluster.sandbox.write("chart/templates/pod.yaml", pod);
+    for verb in ["install", "upgrade --install"] {
+        let line = format!("unclobber helm {verb} r ./chart -n {}", cluster.namespace);
+        let ran = cluster.command(&line).run();
+        assert!(ran.code == 1 && ran.stderr.contains("error[invalid-object]"), "{ran:?}");
+    }
 }

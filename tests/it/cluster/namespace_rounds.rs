@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::cluster::Cluster;
 
 fn rounds(applier: &str, apply: &str) {
-    let cluster = Cluster::new("rounds");
+    let cluster = Cluster::new();
     let name = format!("{}-x", cluster.namespace);
     let namespace = |labels: &str| {
         format!(

@@ -1,54 +1,16 @@
 //! Reading from the real API server.
 
-use crate::support::cluster::{Cluster, kubeconfig};
+use crate::support::cluster::{Cluster, kubeconfig_with};
 use crate::support::*;
 
 const LIVE: &str = "--context local --applier kubectl";
 
-/// A kubeconfig `limited` for a service account with these cluster roles.
-fn limited(cluster: &Cluster, roles: &[&str]) -> String {
-    let name = &cluster.namespace;
-    cluster.kubectl("create serviceaccount reader").run().ok();
-    for role in roles {
-        cluster.kubectl(&format!("create clusterrolebinding {name}-{role} --clusterrole {role} --serviceaccount {name}:reader")).run().ok();
-    }
-    cluster.sandbox.write("limited", std::fs::read(kubeconfig()).unwrap());
-    let token = cluster.kubectl("create token reader").run().ok();
-    cluster
-        .command("kubectl --kubeconfig limited config set-credentials admin --token")
-        .arg(token.trim())
-        .run()
-        .ok();
-    format!("-n {name} --kubeconfig limited")
-}
-
-#[test]
-#[ignore = "needs scripts/test"]
-fn the_shipped_role_is_enough() {
-    let cluster = Cluster::new("role").with_classes();
-    cluster.kubectl("apply -f").arg(repository("plugins/rbac/role.yaml")).run().ok();
-    let flags = limited(&cluster, &["unclobber-reader", "unclobber-helm-releases"]);
-    let input = testdata("shop.yaml").replace("shop", &cluster.namespace);
-    cluster.kubectl("apply -f -").on(&input).ok();
-    for applier in [
-        "kubectl",
-        "server-side --force-conflicts",
-        "replace",
-        "helm",
-        "helm-server-side --force-conflicts",
-    ] {
-        let line = format!(
-            "unclobber snapshot {flags} --context local --release r --storage-class fast --lift-env * --applier {applier}"
-        );
-        assert_mentions(&cluster.command(&line).on(&input).ok(), &["StatefulSet.apps"]);
-    }
-}
-
 #[test]
 #[ignore = "needs scripts/test"]
 fn a_403_names_the_permission_and_the_allow_that_skips_the_read() {
-    let cluster = Cluster::new("forbidden");
-    let line = format!("unclobber {LIVE} {}", limited(&cluster, &[]));
+    let cluster = Cluster::new();
+    let line =
+        format!("unclobber {LIVE} -n a --kubeconfig {}", kubeconfig_with("nobody", &[]).display());
     let input = "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n---\napiVersion: v1\nkind: ServiceAccount\nmetadata: {name: a}\n";
     assert_mentions(
         &cluster.command(&line).on(input).fails(3),
@@ -60,7 +22,7 @@ fn a_403_names_the_permission_and_the_allow_that_skips_the_read() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn what_the_same_input_creates_raises_no_alarm() {
-    let cluster = Cluster::new("absent");
+    let cluster = Cluster::new();
     let input = "apiVersion: v1\nkind: Namespace\nmetadata: {name: not-yet}\n---\n\
                  apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: not-yet}\n---\n\
                  apiVersion: not.yet.example.test/v1\nkind: Db\nmetadata: {name: a, namespace: not-yet}\n\
@@ -80,7 +42,7 @@ fn what_the_same_input_creates_raises_no_alarm() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn an_object_is_found_under_the_version_that_is_served() {
-    let cluster = Cluster::new("versions").with_classes();
+    let cluster = Cluster::new().with_classes();
     let group = format!("{}.example.test", cluster.namespace);
     let crd = format!(
         "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: dbs.{group}}}, spec: {{group: {group}, \
@@ -106,7 +68,7 @@ fn an_object_is_found_under_the_version_that_is_served() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn a_snapshot_is_repeatable_and_holds_no_secret_even_from_helm() {
-    let cluster = Cluster::new("snapshot").with_classes();
+    let cluster = Cluster::new().with_classes();
     let name = &cluster.namespace;
     let render =
         format!("shop -n {name} --set bundledNamespace=,env.SHOP_PASSWORD=hush,env.SHOP_MODE=hush");

@@ -20,7 +20,7 @@ fn wrapper(cluster: &Cluster, helm: &str, args: &str) -> Call {
 #[ignore = "needs scripts/test"]
 fn adopting_the_filter_keeps_the_class_and_lets_the_rest_through() {
     for helm in ["helm3", "helm"] {
-        let cluster = Cluster::new("adopt").with_classes();
+        let cluster = Cluster::new().with_classes();
         cluster.sandbox.write("unclobber.yaml", "{}");
         wrapper(&cluster, helm, "install shop").run().ok();
         let ran = wrapper(&cluster, helm, "upgrade shop --storage-class fast --lift-env *").run();
@@ -35,7 +35,7 @@ fn adopting_the_filter_keeps_the_class_and_lets_the_rest_through() {
 #[ignore = "needs scripts/test"]
 fn helm_4s_method_and_force_conflicts_are_followed() {
     for (first, conflicts) in [("helm", true), ("helm3", false)] {
-        let cluster = Cluster::new("method");
+        let cluster = Cluster::new();
         wrapper(&cluster, first, "install shop").run().ok();
         cluster.kubectl("set env statefulset/db SHOP_MODE=by-hand").run().ok();
         let upgrade = |flags| {
@@ -60,7 +60,7 @@ fn helm_4s_method_and_force_conflicts_are_followed() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn keep_pins_a_password_until_it_is_allowed_to_rotate() {
-    let cluster = Cluster::new("keep");
+    let cluster = Cluster::new();
     cluster.sandbox.write(
         "unclobber.yaml",
         "env: [{lift: ['*PASSWORD']}]\nkeep: [{select: {kind: Secret}, paths: [/data/*]}]",
@@ -86,7 +86,7 @@ fn keep_pins_a_password_until_it_is_allowed_to_rotate() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn a_created_namespace_must_not_exist_outside_the_release() {
-    let cluster = Cluster::new("create");
+    let cluster = Cluster::new();
     let create = |name: &str| {
         cluster
             .sandbox
@@ -102,7 +102,7 @@ fn a_created_namespace_must_not_exist_outside_the_release() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn helms_own_connection_flags_are_followed() {
-    let cluster = Cluster::new("flags");
+    let cluster = Cluster::new();
     let ran = wrapper(&cluster, "helm", "install shop --dry-run=client --kube-token wrong").run();
     assert_mentions(&ran.stderr, &["cannot read live state", "401"]);
     let ran =

@@ -17,5 +17,5 @@ fn the_sidecar_patch_fits_argo_cds_install_manifests() {
         Vec::from_iter(containers.iter().map(|container| &container["name"])),
         ["unclobber", "argocd-repo-server"]
     );
-    assert_eq!(rejection(&Cluster::new("sidecar"), std::slice::from_ref(server)), None);
+    assert_eq!(rejection(&Cluster::new(), std::slice::from_ref(server)), None);
 }

@@ -6,12 +6,12 @@ mod reports;
 mod streams;
 
 use std::path::PathBuf;
-use std::sync::Once;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::support::cluster::{Cluster, kubeconfig};
+use crate::support::cluster::{Cluster, install_crd};
 use crate::support::*;
 
 fn folder(variable: &str) -> PathBuf {
@@ -34,28 +34,27 @@ fn stream(name: &str) -> String {
     std::fs::read_to_string(folder("UNCLOBBER_CORPUS").join(format!("{name}.yaml"))).unwrap()
 }
 
-/// Installs every CRD, without the conversion webhooks that nothing here would serve.
-fn install_crds() {
-    static INSTALLED: Once = Once::new();
-    INSTALLED.call_once(|| {
-        let mut crds = read_by_kubectl(itertools::join(
-            files("UNCLOBBER_CRDS").iter().map(|(_, text)| text),
-            "\n---\n",
-        ))
-        .unwrap();
-        for crd in &mut crds {
-            crd["spec"].as_object_mut().unwrap().remove("conversion");
-        }
-        let kubectl =
-            |args| Sandbox::new().command("kubectl").args(args).env("KUBECONFIG", kubeconfig());
-        kubectl("apply --server-side --validate=false -f -").on(itertools::join(crds, "\n")).ok();
-        kubectl("wait --for=condition=Established --timeout=120s crd --all").run().ok();
-    });
+/// Every CRD, by its file's name.
+static CRDS: LazyLock<Vec<(String, Value)>> = LazyLock::new(|| {
+    let (names, texts): (Vec<_>, Vec<_>) = files("UNCLOBBER_CRDS").into_iter().unzip();
+    names.into_iter().zip_eq(read_by_kubectl(texts.join("\n---\n")).unwrap()).collect()
+});
+
+fn install_crds_of(objects: &[Value]) {
+    let defines = |crd: &Value, object: &Value| {
+        let group = object["apiVersion"].as_str().unwrap().split('/').next().unwrap();
+        crd["spec"]["group"] == group && crd["spec"]["names"]["kind"] == object["kind"]
+    };
+    for (stem, _) in
+        CRDS.iter().filter(|(_, crd)| objects.iter().any(|object| defines(crd, object)))
+    {
+        install_crd(stem);
+    }
 }
 
 /// What the API server says to `objects` under strict validation, if it rejects any.
 fn rejection(cluster: &Cluster, objects: &[Value]) -> Option<String> {
-    install_crds();
+    install_crds_of(objects);
     let mut objects = objects.to_vec();
     for object in &mut objects {
         object["metadata"].as_object_mut().unwrap().remove("namespace");

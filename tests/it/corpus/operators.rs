@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{files, folder, rejection};
+use super::{CRDS, files, folder, rejection};
 use crate::support::cluster::Cluster;
 use crate::support::*;
 
@@ -17,9 +17,6 @@ fn group_kind(group: &Value, kind: &Value) -> GroupKind {
 
 /// The schema of each version of each kind.
 fn schemas() -> HashMap<GroupKind, Vec<Value>> {
-    let crds =
-        read_by_kubectl(files("UNCLOBBER_CRDS").iter().map(|(_, text)| text).join("\n---\n"))
-            .unwrap();
     let schemas = |spec: &Value| {
         spec["versions"]
             .as_array()
@@ -28,8 +25,8 @@ fn schemas() -> HashMap<GroupKind, Vec<Value>> {
             .map(|version| version["schema"]["openAPIV3Schema"].clone())
             .collect()
     };
-    crds.iter()
-        .map(|crd| &crd["spec"])
+    CRDS.iter()
+        .map(|(_, crd)| &crd["spec"])
         .map(|spec| (group_kind(&spec["group"], &spec["names"]["kind"]), schemas(spec)))
         .collect()
 }
@@ -182,7 +179,7 @@ fn every_surveyed_storage_path_is_set_or_deliberately_left() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn the_server_accepts_each_transformed_resource_wherever_it_accepts_the_original() {
-    let (cluster, schemas) = (Cluster::new("operators"), schemas());
+    let (cluster, schemas) = (Cluster::new(), schemas());
     let flags = "--allow-unmatched -n default --storage-class fast --lift-env * --service-label a=b --service-annotation c=d --namespace-label e=f";
     let with_crd = |stream: String| {
         let has_crd = |object: &Value| {

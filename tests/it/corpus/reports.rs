@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{claims, install_crds, rejection, stream};
-use crate::support::cluster::Cluster;
+use super::{claims, rejection, stream};
+use crate::support::cluster::{Cluster, install_crd};
 use crate::support::*;
 
 fn accepted(cluster: &Cluster, config: &str, input: &str) -> Vec<Value> {
@@ -25,7 +25,7 @@ fn accepted(cluster: &Cluster, config: &str, input: &str) -> Vec<Value> {
 #[test]
 #[ignore = "needs scripts/test"]
 fn knative_keeps_the_users_namespace_label() {
-    let cluster = Cluster::new("knative");
+    let cluster = Cluster::new();
     let config = "namespaces: [{name: knative-serving, labels: {istio-injection: enabled}}]";
     let bundle = accepted(&cluster, config, &stream("knative-serving"));
     let labels = &find(&bundle, "Namespace", "knative-serving")["metadata"]["labels"];
@@ -43,7 +43,7 @@ fn knative_keeps_the_users_namespace_label() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn percona_gets_one_class_on_all_five_claims() {
-    let cluster = Cluster::new("percona");
+    let cluster = Cluster::new();
     let classes = |rule: &str| -> Vec<Value> {
         let objects =
             accepted(&cluster, &format!("storage: [{{{rule}}}]"), &stream("percona-psmdb-db"));
@@ -63,7 +63,7 @@ fn percona_gets_one_class_on_all_five_claims() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn a_minio_variable_takes_effect_each_time_it_is_toggled() {
-    let cluster = Cluster::new("minio-env");
+    let cluster = Cluster::new();
     let [public, jwt, again] = ["public", "jwt", "public"].map(|value| {
         let input = stream("minio-tenant").replace("value: public", &format!("value: {value}"));
         let objects = accepted(&cluster, "env: [{lift: [MINIO_PROMETHEUS_AUTH_TYPE]}]", &input);
@@ -89,7 +89,7 @@ fn a_minio_variable_takes_effect_each_time_it_is_toggled() {
 #[ignore = "needs scripts/test"]
 fn minios_service_keeps_the_linkerd_label_and_the_metallb_annotation() {
     let config = "services: [{name: minio, labels: {mirror.linkerd.io/exported: true}, annotations: {metallb.io/address-pool: north}}]";
-    let objects = accepted(&Cluster::new("minio-service"), config, &stream("minio-tenant"));
+    let objects = accepted(&Cluster::new(), config, &stream("minio-tenant"));
     let certificate = "service.beta.openshift.io/serving-cert-secret-name";
     let expected = json!({
         "minioServiceLabels": {"mirror.linkerd.io/exported": "true"},
@@ -102,8 +102,8 @@ fn minios_service_keeps_the_linkerd_label_and_the_metallb_annotation() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn perconas_old_config_server_volume_is_named() {
-    let cluster = Cluster::new("leftover");
-    install_crds();
+    let cluster = Cluster::new();
+    assert!(install_crd("psmdb.percona.com_perconaservermongodbs"));
     let input = stream("percona-psmdb-db")
         .replace("namespace: percona", &format!("namespace: {}", cluster.namespace));
     let old = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: mongod-data-mongodb-psmdb-db-cfg-0}\n\

@@ -7,7 +7,7 @@ use super::{files, labelling, lost_lines};
 use crate::support::*;
 
 /// kubectl cannot read these as they are, or would lose something.
-const MENDED: [&str; 4] =
+const REPAIRED: [&str; 4] =
     ["cross-document-alias", "duplicate-namespace", "flow-style-document", "helm-pulled-preamble"];
 
 fn case(name: &str) -> String {
@@ -17,7 +17,7 @@ fn case(name: &str) -> String {
 #[test]
 fn an_edit_changes_no_other_line() {
     for (name, input) in
-        files("cases").into_iter().filter(|(name, _)| !MENDED.contains(&name.as_str()))
+        files("cases").into_iter().filter(|(name, _)| !REPAIRED.contains(&name.as_str()))
     {
         assert_eq!(configured("{}").on(&input).ok().as_bytes(), input, "{name}");
         let expected: &[&str] = if name == "null-labels" { &["  labels: null\n"] } else { &[] };
@@ -38,8 +38,8 @@ fn kubectl_reads_the_edit_and_no_other_change() {
 }
 
 #[test]
-fn what_kubectl_cannot_read_is_mended() {
-    let [aliased, duplicated, flow, pulled] = MENDED.map(|name| labelling().on(case(name)));
+fn what_kubectl_cannot_read_is_repaired() {
+    let [aliased, duplicated, flow, pulled] = REPAIRED.map(|name| labelling().on(case(name)));
     assert_mentions(&pulled.stderr, &["note[helm-preamble]"]);
     assert_eq!(pulled.objects().len(), 1);
     assert_eq!(aliased.objects()[1]["data"], json!({"colour": "green"}));

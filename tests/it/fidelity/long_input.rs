@@ -1,4 +1,4 @@
-//! A long input is read in batches and kept packed. That must not show.
+//! A long input is read in batches, and its originals are not kept. That must not show.
 
 use crate::support::*;
 
@@ -43,7 +43,7 @@ fn as_list(stream: &str) -> String {
 fn many_releases_come_out_as_one_does() {
     let input = in_namespaces(&release()).join("---\n");
     let expected = in_namespaces(&configured(RULES).on(release()).ok()).join("---\n");
-    assert!(as_list(&input).len() > 512 << 10, "it is too short to be packed");
+    assert!(as_list(&input).len() > 512 << 10, "it is too short");
     for (input, expected) in [(as_list(&input), as_list(&expected)), (input, expected)] {
         for input in [&input, &expected] {
             let output = configured(RULES).on(input).ok();

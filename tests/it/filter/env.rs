@@ -94,22 +94,34 @@ fn what_cannot_move_safely_stays_with_a_warning() {
     assert_snapshot!(unclobber("--lift-env *").on(input.join("---\n")).diff(), @"
     warning[env-reference]: Deployment web: URL stays in container app, since its value holds a $(REFERENCE), which is not expanded in a Secret
       at /spec/template/spec/containers/0/env/0
+      in the input, line 10
       help: lift the variables that it refers to, and list this one under `except`
+      see: unclobber explain env-reference
     warning[env-duplicate]: Deployment web: TWICE stays in container app, since the list has that name twice, and an apply could reorder the two
       at /spec/template/spec/containers/0/env/1
+      in the input, line 11
       help: remove one of them
+      see: unclobber explain env-duplicate
     warning[env-duplicate]: Deployment web: TWICE stays in container app, since the list has that name twice, and an apply could reorder the two
       at /spec/template/spec/containers/0/env/2
+      in the input, line 12
       help: remove one of them
+      see: unclobber explain env-duplicate
     warning[env-not-text]: Deployment web: PORT stays in container app, since its value is not text, which the API server rejects
       at /spec/template/spec/containers/0/env/3
+      in the input, line 13
       help: put it in quotes
+      see: unclobber explain env-not-text
     warning[env-in-job]: Job once: A stays in container app, since an existing Job or Pod rejects the change
       at /spec/template/spec/containers/0/env/0
+      in the input, line 24
       help: set `includeJobs: true` on the rule if it is made anew each time, or `exclude` it
+      see: unclobber explain env-in-job
     warning[env-in-job]: Deployment hook: A stays in container app, since a hook can run before ordinary Secrets exist
       at /spec/template/spec/containers/0/env/0
+      in the input, line 35
       help: set `includeJobs: true` on the rule if it is made anew each time, or `exclude` it
+      see: unclobber explain env-in-job
     ");
 }
 
@@ -147,7 +159,9 @@ fn a_taken_name_refuses() {
     let web = deployment("{name: A, value: b}");
     assert_snapshot!(unclobber("--lift-env A").on(format!("{secret}{web}")).fails(1), @"
     error[secret-name-taken]: Deployment web: its values would replace Secret web-deployment-env in the input
+      in the input, line 5
       help: rename that Secret, or `exclude` this workload from the env rule
+      see: unclobber explain secret-name-taken
     unclobber refused, and printed no manifests
     ");
     assert_mentions(

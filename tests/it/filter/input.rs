@@ -43,6 +43,7 @@ fn a_duplicate_key_is_read_as_kubectl_reads_it_with_a_warning() {
     assert_snapshot!(unclobber("--namespace-label e=f").on(input).diff(), @"
     warning[duplicate-key]: stdin, line 6, column 3: the key `labels` is written twice, and kubectl keeps the last
       help: remove one of the two
+      see: unclobber explain duplicate-key
     …
        labels: {a: b}
     -  labels: {c: d}

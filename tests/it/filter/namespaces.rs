@@ -156,6 +156,7 @@ fn a_rule_that_matches_nothing_refuses() {
       help: the input has: shop
       help: if that is expected, add `optional: true` to the rule or pass --allow-unmatched
       help: a Namespace that Helm's --create-namespace or Argo CD's CreateNamespace makes is never in the render; set its keys with `kubectl label namespace`, or let a rule with `name` and `create: true` add a Namespace that does not exist yet
+      see: unclobber explain unmatched-rule
     unclobber refused, and printed no manifests
     ");
     assert_eq!(configured(config).args("--allow-unmatched").on(&input).ok(), input);

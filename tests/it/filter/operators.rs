@@ -191,7 +191,7 @@ fn the_table_in_the_docs_is_made_from_the_data() {
     let mut table = String::from(
         "| Operator | Kinds with rows | Services | Env | Resizes |\n|---|---|---|---|---|\n",
     );
-    for path in glob::glob(repository("src/operators/builtin/*.yaml").to_str().unwrap()).unwrap() {
+    for path in glob::glob(repository("src/catalog/operators/*.yaml").to_str().unwrap()).unwrap() {
         let text = std::fs::read_to_string(path.unwrap()).unwrap();
         let rows = objects(&text).pop().unwrap_or_default().as_array().cloned().unwrap_or_default();
         let kinds = rows.iter().map(|row| row["kind"].as_str().unwrap()).unique().join(", ");

@@ -64,7 +64,9 @@ fn inherit_refuses_to_choose() {
     let input = stateful_set(&[("data", "a"), ("wal", "b"), ("log", "null")]);
     assert_snapshot!(configured("storage: [{inherit: true}]").on(input).fails(1), @"
     error[ambiguous-class]: StatefulSet db: storage[0] cannot choose a class for claim log: the others name a and b
+      in the input, line 1
       help: use `class` with `onlyUnset: true` for this object
+      see: unclobber explain ambiguous-class
     unclobber refused, and printed no manifests
     ");
 }

@@ -21,13 +21,17 @@ fn immutable_claim_labels() {
     assert_snapshot!(case("immutable-claim-labels", "--storage-class brisk"), @"
     warning[claim-template]: StatefulSet orchard/ledger: the class of claim template rows cannot change from sluggish to brisk; unclobber keeps the live class
       at /spec/volumeClaimTemplates/0/spec/storageClassName
+      in the input, line 21
       help: to move to the new class: back up the data, since each new volume starts empty
       help: then kubectl -n orchard delete statefulset ledger --cascade=orphan, which leaves its pods and PVCs
       help: then deploy with --allow leftover-claim=StatefulSet/ledger
       help: then for one replica at a time: delete its PVC, delete its pod, and wait until it has resynced
+      see: unclobber explain claim-template
     warning[claim-template]: StatefulSet orchard/ledger: the labels and annotations of claim template rows cannot change (chart); unclobber keeps the live ones
       at /spec/volumeClaimTemplates/0/metadata
+      in the input, line 18
       help: to change the template itself: kubectl -n orchard delete statefulset ledger --cascade=orphan, which leaves its pods and PVCs, and deploy again
+      see: unclobber explain claim-template
     …
            name: rows
     -      labels: {chart: ledger-1.1.0}
@@ -44,7 +48,9 @@ fn namespace_labels_wiped() {
     assert_snapshot!(case("namespace-labels-wiped", ""), @r#"
     note[lost-metadata]: Namespace orchard: it would lose label mesh, annotation example.test/owner; unclobber carries them over
       at /metadata/labels
+      in the input, line 6
       help: nothing records whose these are; to let one go, name it under `remove` in a rule
+      see: unclobber explain lost-metadata
     …
          vendor.example.test/release: v2
     +    mesh: enabled
@@ -59,6 +65,8 @@ fn null_vs_empty_class() {
     assert_snapshot!(case("null-vs-empty-class", ""), @"
     warning[bound-claim]: PersistentVolumeClaim orchard/crate: its class cannot change from sluggish to (unset); unclobber keeps the live class
       at /spec/storageClassName
+      in the input, line 10
+      see: unclobber explain bound-claim
     …
        resources: {requests: {storage: 2Gi}}
     -  storageClassName:
@@ -72,7 +80,9 @@ fn operator_service_annotations() {
     assert_snapshot!(case("operator-service-annotations", ""), @r#"
     note[lost-metadata]: Tenant orchard/silo: its operator would wipe annotation metallb.io/ip-allocated-from-pool from Service orchard/minio; unclobber carries them over
       at /spec/serviceMetadata/minioServiceAnnotations
+      in the input, line 10
       help: nothing records whose these are; to let one go, name it under `remove` in a rule
+      see: unclobber explain lost-metadata
     …
            example.test/owner: pickers
     +      metallb.io/ip-allocated-from-pool: north
@@ -85,6 +95,8 @@ fn value_to_valuefrom() {
     assert_snapshot!(case("value-to-valuefrom", "--lift-env SHOP_WORD"), @r#"
     note[env-source]: Deployment orchard/peach: the live `value` of SHOP_WORD would stay beside its `valueFrom`, and the server would reject the two; unclobber clears the live one
       at /spec/template/spec/containers/0/env/0
+      in the input, line 18
+      see: unclobber explain env-source
     …
     +apiVersion: v1
     +kind: Secret

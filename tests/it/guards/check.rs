@@ -21,7 +21,10 @@ fn json_has_the_promised_keys() {
           "advice": [
             "given live state, the filter keeps the live size",
             "set the size to 2Gi"
-          ]
+          ],
+          "file": null,
+          "line": 5,
+          "source": null
         }
       ]
     }

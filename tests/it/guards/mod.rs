@@ -1,9 +1,11 @@
-//! The guards from files and from servers that misbehave. `cluster::matrix` has the real server.
+//! The guards from files and from servers that misbehave. `cluster::upgrades` has the real server.
 
+mod appliers;
 mod cases;
 mod check;
 mod keep;
 mod operators;
+mod properties;
 mod snapshot;
 mod unreadable;
 

@@ -1,7 +1,7 @@
 use insta::assert_snapshot;
 use serde_json::json;
 
-use super::{against, pvc, with_config};
+use super::{against, class, pvc, with_config};
 use crate::support::*;
 
 fn deployment(replicas: &str) -> String {
@@ -35,6 +35,7 @@ fn it_records_what_was_sought_and_what_was_withheld() {
     # Written by `unclobber snapshot`. It holds no Secret data and no env values.
     apiVersion: unclobber/v1
     kind: Snapshot
+    revision: 2
     sought:
       "Deployment.apps orchard/peach":
         - apiVersion: apps/v1
@@ -126,4 +127,40 @@ fn a_ca_that_may_be_stale_is_never_copied() {
         &against(&snapshot, "--applier replace").on(service("")).fails(1),
         &["injected-ca"],
     );
+}
+
+fn resource(api_version: &str, kind: &str, storage: &str) -> String {
+    format!(
+        "---\napiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: a, namespace: a}}\nspec: {{storage: {storage}}}\n"
+    )
+}
+
+/// The output and diagnostics, which must be the same from `live` and from its snapshot.
+fn from_both(live: &str, input: &str) -> Ran {
+    let live = format!("{live}{}{}", class("slow"), class("fast"));
+    let online = against(&live, "").on(input);
+    let offline = against(&against(&live, "snapshot").on(input).ok(), "").on(input);
+    assert_eq!((&offline.stdout, &offline.stderr), (&online.stdout, &online.stderr));
+    offline
+}
+
+#[test]
+fn the_field_that_a_rows_condition_reads_is_recorded() {
+    let pool = |class| {
+        let storage = format!("{{type: persistent-claim, size: 1Gi, class: {class}}}");
+        resource("kafka.strimzi.io/v1", "KafkaNodePool", &storage)
+    };
+    let ran = from_both(&pool("slow"), &pool("fast"));
+    assert_mentions(&ran.stderr, &["claim-template"]);
+    assert_eq!(ran.ok(), pool("slow"));
+}
+
+#[test]
+fn what_is_withheld_is_never_copied_into_a_manifest() {
+    let cluster = |storage| resource("postgresql.cnpg.io/v1", "Cluster", storage);
+    let live = cluster("{storageClass: slow, pvcTemplate: {volumeMode: Filesystem}}");
+    let input = cluster(
+        "{storageClass: fast, pvcTemplate: {volumeMode: Filesystem, storageClassName: fast}}",
+    );
+    assert_eq!(from_both(&live, &input).objects(), objects(&live));
 }

@@ -114,3 +114,16 @@ fn the_plugin_goes_into_the_root_that_exists() {
     assert!(sandbox.path("home/kustomize/plugin/unclobber/v1/unclobber/Unclobber").exists());
     assert!(!sandbox.path("home/.config").exists());
 }
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn a_created_namespace_is_part_of_the_build() {
+    let resources = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: shop}}";
+    let rules = "namespaces: [{name: shop, create: true, from: own.yaml}]";
+    for sandbox in bases("", resources, rules) {
+        sandbox.write("base/own.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
+        let output = sandbox.command(BUILD).arg("base").run().objects();
+        find(&output, "Namespace", "shop");
+        find(&output, "ConfigMap", "a");
+    }
+}

@@ -1,15 +1,83 @@
 //! The API server that `scripts/test` starts on loopback.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::Once;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex, Once};
 
 use serde_json::Value;
 
-use super::{Call, Sandbox};
+use super::{Call, Sandbox, read_by_kubectl, repository};
 
 pub fn kubeconfig() -> PathBuf {
     std::env::var_os("UNCLOBBER_TEST_KUBECONFIG").expect("run this test with scripts/test").into()
+}
+
+fn kubectl(args: &str) -> Call {
+    Sandbox::new().command("kubectl").args(args).env("KUBECONFIG", kubeconfig())
+}
+
+/// The kubeconfig of a ServiceAccount with just these ClusterRoles of the shipped file.
+pub fn kubeconfig_with(account: &str, roles: &[&str]) -> PathBuf {
+    kubectl("apply --server-side --validate=false -f")
+        .arg(repository("plugins/rbac/role.yaml"))
+        .run()
+        .ok();
+    let account = format!("{account}-{}", std::process::id());
+    kubectl("create serviceaccount").arg(&account).run().ok();
+    for role in roles {
+        kubectl(&format!("create clusterrolebinding {account}-{role} --clusterrole {role} --serviceaccount default:{account}")).run().ok();
+    }
+    let path = kubeconfig().with_file_name(&account);
+    std::fs::copy(kubeconfig(), &path).unwrap();
+    let token = kubectl("create token").arg(&account).run().ok();
+    kubectl("config set-credentials admin --token")
+        .arg(token.trim())
+        .env("KUBECONFIG", &path)
+        .run()
+        .ok();
+    path
+}
+
+pub fn reader_kubeconfig() -> &'static PathBuf {
+    static PATH: LazyLock<PathBuf> = LazyLock::new(|| {
+        kubeconfig_with("reader", &["unclobber-reader", "unclobber-helm-releases"])
+    });
+    &PATH
+}
+
+/// Installs a CRD of our own or of `$UNCLOBBER_CRDS` by its file's name, if it is at hand.
+pub fn install_crd(stem: &str) -> bool {
+    static INSTALLED: LazyLock<Mutex<HashSet<PathBuf>>> = LazyLock::new(Mutex::default);
+    let folders = [repository("testdata/upgrades/crds")]
+        .into_iter()
+        .chain(std::env::var_os("UNCLOBBER_CRDS").map(Into::into));
+    let Some(file) =
+        folders.map(|folder| folder.join(format!("{stem}.yaml"))).find(|file| file.exists())
+    else {
+        return false;
+    };
+    let mut installed = INSTALLED.lock().unwrap();
+    if installed.insert(file.clone()) {
+        let mut crd = read_by_kubectl(std::fs::read(file).unwrap()).unwrap().remove(0);
+        // Nothing here would serve a conversion webhook.
+        crd["spec"].as_object_mut().unwrap().remove("conversion");
+        drop_descriptions(&mut crd);
+        kubectl("apply --server-side --validate=false -f -").on(crd.to_string()).ok();
+        kubectl("wait --for=condition=Established --timeout=120s -f -").on(crd.to_string()).ok();
+    }
+    true
+}
+
+/// They are most of a CRD's size, and slow down every client.
+fn drop_descriptions(schema: &mut Value) {
+    match schema {
+        Value::Array(items) => items.iter_mut().for_each(drop_descriptions),
+        Value::Object(map) => {
+            map.retain(|key, value| key != "description" || !value.is_string());
+            map.values_mut().for_each(drop_descriptions);
+        }
+        _ => {}
+    }
 }
 
 /// One test's own namespace.
@@ -19,15 +87,23 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn new(test: &str) -> Self {
-        static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let number = COUNT.fetch_add(1, Ordering::Relaxed);
-        let cluster = Self {
-            namespace: format!("{test}-{}-{number}", std::process::id()),
-            sandbox: Sandbox::new(),
-        };
-        cluster.kubectl("create namespace").arg(&cluster.namespace).run().ok();
-        cluster
+    pub fn new() -> Self {
+        /// How many namespaces there are, and those not yet in use. kubectl is slow to start.
+        static STOCK: Mutex<(usize, Vec<String>)> = Mutex::new((0, Vec::new()));
+        let (count, unused) = &mut *STOCK.lock().unwrap();
+        if unused.is_empty() {
+            unused.extend(
+                (*count..*count + 20).map(|number| format!("test-{}-{number}", std::process::id())),
+            );
+            *count += unused.len();
+            let namespace = |name| {
+                format!("---\napiVersion: v1\nkind: Namespace\nmetadata: {{name: {name}}}\n")
+            };
+            kubectl("create --validate=false -f -")
+                .on(unused.iter().map(namespace).collect::<String>())
+                .ok();
+        }
+        Self { namespace: unused.remove(0), sandbox: Sandbox::new() }
     }
 
     /// Makes the classes `slow` and `fast`, which can grow, and `rigid`.

@@ -212,3 +212,14 @@ pub fn assert_mentions(text: &str, parts: &[&str]) {
         assert!(text.contains(part), "`{part}` is not in:\n{text}");
     }
 }
+
+/// Whether `text` shows the word that tests put into secrets, plain or in base64.
+pub fn leaks(text: &str) -> bool {
+    text.contains("hush") || text.contains("aHVza")
+}
+
+pub fn catalog_rows() -> Vec<Value> {
+    let files = glob::glob(repository("src/catalog/**/*.yaml").to_str().unwrap()).unwrap();
+    let rows = |path| serde_yaml::from_str::<Vec<Value>>(&std::fs::read_to_string(path).unwrap());
+    files.flat_map(|path| rows(path.unwrap()).unwrap()).collect()
+}

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::on_a_terminal;
@@ -34,12 +36,11 @@ fn every_flag_and_config_key_is_in_the_manual() {
     let flags = help
         .split(|c: char| !c.is_ascii_lowercase() && c != '-')
         .filter(|word| word.starts_with("--"));
-    let missing: Vec<_> = keys
-        .chain(flags)
-        .filter(|word| {
-            !manual.contains(word) && !["--server-side", "--show-managed-fields"].contains(word)
-        })
-        .collect();
+    // Only code counts, so that a key is not found in prose or inside a longer one.
+    let code = manual.split('`').skip(1).step_by(2);
+    let words = code.flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && c != '-'));
+    let known: HashSet<_> = words.chain(["--server-side", "--show-managed-fields"]).collect();
+    let missing: Vec<_> = keys.chain(flags).filter(|word| !known.contains(word)).collect();
     assert_eq!(missing, [""; 0]);
 }
 

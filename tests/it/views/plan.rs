@@ -83,7 +83,9 @@ fn it_shows_each_change_with_its_reason_and_what_was_skipped() {
 
     warning[static-claim]: PersistentVolumeClaim orchard/barrel: claim barrel keeps its class, since it names its volume
       at /spec/storageClassName
+      in the input, line 84
       help: with the new class it would stay Pending; `exclude` it to silence this
+      see: unclobber explain static-claim
 
     Plan: 1 to add, 4 to change, 1 to drop, 2 unchanged. 0 errors, 1 warning.
     "#);

@@ -1,0 +1,131 @@
+//! What each command does.
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use crate::catalog::{Catalog, View};
+use crate::engine::{Purpose, Run};
+use crate::flags::{ArgoCommand, Cli, Command, FilterArgs, Host};
+use crate::hosts::{Invocation, argocd, helm, kustomize};
+use crate::report::{self, Console, Format, Plan, explain, stdout};
+use crate::{config, input, scaffold};
+
+pub enum Verdict {
+    Done,
+    Refused,
+    /// All has been said, by Helm or by the flag parser.
+    Status(u8),
+}
+
+pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
+    if let Some(usage) = cli.usage_in_place_of_waiting() {
+        console.say(&usage);
+        return Ok(Verdict::Status(2));
+    }
+    let mut invoke = |args, purpose| Invocation::new(args, purpose, None, console);
+    match cli.command {
+        None => filter(&invoke(cli.filter, Purpose::Deploy)?, console),
+        Some(Command::Plan(args)) => plan(&invoke(args.filter, Purpose::Preview)?, args.output),
+        Some(Command::Check(args)) => check(&invoke(args.filter, Purpose::Check)?, args.output),
+        Some(Command::Snapshot(args)) => {
+            print(&invoke(args, Purpose::Snapshot)?.read()?.snapshot()?)
+        }
+        Some(Command::Explain { id: Some(id), .. }) => print(&explain::one(&id)?),
+        Some(Command::Explain { markdown: true, .. }) => print(&explain::page()),
+        Some(Command::Explain { .. }) => print(&explain::list()),
+        Some(Command::Role) => print(&scaffold::role()),
+        Some(Command::Init { inputs, namespace }) => {
+            let objects =
+                input::objects_of(&input::read_paths(&inputs, &[])?, namespace.as_deref())?;
+            anyhow::ensure!(
+                objects.iter().next().is_some(),
+                "the input has no objects; pipe a render in, or name its files"
+            );
+            print(&scaffold::starter(View {
+                objects: &objects,
+                catalog: &Catalog::new(Vec::new()),
+            }))
+        }
+        Some(Command::Helm { args }) => helm::wrap(&args).map(Verdict::Status),
+        Some(Command::HelmPostRenderer) => filter(&helm::invocation(console)?, console),
+        Some(Command::Argocd(ArgoCommand::Generate)) => {
+            filter(&argocd::invocation(console)?, console)
+        }
+        Some(Command::Argocd(ArgoCommand::Parameters)) => print(&argocd::announce()),
+        Some(Command::Install(host)) => {
+            let (path, usage) = match host {
+                Host::Helm { force } => {
+                    (helm::install(force, console)?, "helm upgrade --post-renderer unclobber ...")
+                }
+                Host::Kustomize => {
+                    (kustomize::install()?, "kubectl kustomize --enable-alpha-plugins")
+                }
+            };
+            print(&format!("Installed {}\nUse it with: {usage}\n", path.display()))
+        }
+        Some(Command::Operators { crds, config }) => {
+            let config =
+                FilterArgs { config, ..FilterArgs::default() }.config(None)?.unwrap_or_default();
+            if crds.is_empty() {
+                return print(&scaffold::operator_table(&config.written_operators));
+            }
+            let objects = input::objects_of(&input::read_paths(&crds, &config.files)?, None)?;
+            print(&scaffold::rows_from_crds(&objects, &Catalog::new(config.operators))?)
+        }
+        Some(Command::Schema) => print(&config::schema()),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "unclobber", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+fn filter(invocation: &Invocation, console: &Console) -> Result<Verdict> {
+    let mut run = invocation.read()?;
+    run.transform()?;
+    let output = match (run.is_refused(), run.is_empty()) {
+        (true, _) => None,
+        // Helm 4 takes no output at all for a failure.
+        (false, true) => Some(vec!["# unclobber: the input has no objects\n".into()]),
+        (false, false) => Some(run.render()?),
+    };
+    if invocation.settings.verbose {
+        console.changes(&run.records, &run.objects);
+    }
+    console.findings(&run.findings());
+    // The process is about to end, and freeing each value would only delay that.
+    std::mem::forget(run);
+    let Some(output) = output else {
+        console.say("unclobber refused, and printed no manifests");
+        return Ok(Verdict::Refused);
+    };
+    stdout::print(&output).map(|()| Verdict::Done)
+}
+
+fn plan(invocation: &Invocation, format: Format) -> Result<Verdict> {
+    let mut run = invocation.read()?;
+    let before = run.objects.clone();
+    run.transform()?;
+    // A plan must fail where the filter would, and warn of the documents that it would rewrite.
+    run.render()?;
+    let findings = run.findings();
+    report_on(
+        &run,
+        &report::plan(&Plan::new(&before, &run.objects, &run.records, &findings), format),
+    )
+}
+
+fn check(invocation: &Invocation, format: Format) -> Result<Verdict> {
+    let mut run = invocation.read()?;
+    run.check()?;
+    report_on(&run, &report::check(&run.findings(), format))
+}
+
+fn report_on(run: &Run, report: &str) -> Result<Verdict> {
+    print(report).map(|done| if run.is_refused() { Verdict::Refused } else { done })
+}
+
+fn print(text: &str) -> Result<Verdict> {
+    stdout::print(&[text]).map(|()| Verdict::Done)
+}

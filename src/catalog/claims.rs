@@ -1,0 +1,237 @@
+//! Every place where an object asks for a volume.
+
+use serde_json::Value;
+
+use super::row::ClaimRow;
+use super::template::NamePattern;
+use super::{Catalog, Fit, Row};
+use crate::manifest::{Field, FieldPath, Found, Kind, Object, Pointer, PointerBuf, keys};
+
+const CLASS: &str = "storageClassName";
+const SIZE: &str = "resources.requests.storage";
+
+pub struct Claim<'a> {
+    pub name: String,
+    /// The map that holds the class.
+    pub spec: Field<'a>,
+    pub class_field: Field<'a>,
+    /// A weaker field that can name the class too.
+    alias: Option<Field<'a>>,
+    /// The `metadata` beside `spec`; null where the operator's own format has none.
+    pub metadata: Field<'a>,
+    pub size: Field<'a>,
+    pub lifetime: Lifetime,
+    /// The names of the PVCs that are made from it, where those are known.
+    pub pvcs: Vec<NamePattern>,
+    /// The fields that decide whether this is a claim at all.
+    pub conditions: Vec<Field<'a>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Lifetime {
+    /// The object is the PVC.
+    Itself,
+    /// PVCs are made from it once, and outlive their pods.
+    Template,
+    /// Each pod or run gets a new PVC, so it may change freely.
+    Temporary,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Class<'a> {
+    /// The cluster's default is taken.
+    Unset,
+    /// `""`: only a volume of no class will do.
+    Empty,
+    Named(&'a str),
+}
+
+impl<'a> Class<'a> {
+    pub fn of(name: Option<&'a str>) -> Self {
+        name.map_or(
+            Self::Unset,
+            |name| if name.is_empty() { Self::Empty } else { Self::Named(name) },
+        )
+    }
+
+    pub fn name(self) -> Option<&'a str> {
+        if let Self::Named(name) = self { Some(name) } else { None }
+    }
+}
+
+impl std::fmt::Display for Class<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Unset => "(unset)",
+            Self::Empty => "\"\"",
+            Self::Named(name) => name,
+        })
+    }
+}
+
+impl<'a> Claim<'a> {
+    fn new(object: &'a Object, class_field: Field<'a>) -> Self {
+        let root = object.root();
+        let spec = root.follow(parent(&class_field.pointer));
+        let is_spec = spec.pointer.last().is_some_and(|key| key.encoded() == "spec");
+        let holder = if is_spec { root.follow(parent(&spec.pointer)) } else { spec.clone() };
+        let metadata = holder.get("metadata");
+        // Else the volume, replica set or pool that it belongs to.
+        let ancestors = std::iter::successors(Some(&*spec.pointer), |pointer| pointer.parent());
+        let enclosing = ancestors.filter_map(|pointer| root.follow(pointer).value["name"].as_str());
+        let name = metadata.value["name"].as_str().into_iter().chain(enclosing).next();
+        let name = name.unwrap_or(&object.identity.name).to_owned();
+        let lifetime = match spec.pointer.as_str() {
+            _ if object.is(Kind::PVC) => Lifetime::Itself,
+            path if path.contains("/ephemeral") => Lifetime::Temporary,
+            _ => Lifetime::Template,
+        };
+        let (size, (alias, pvcs, conditions)) = (spec.at(SIZE), Default::default());
+        Self { name, spec, class_field, alias, metadata, size, lifetime, pvcs, conditions }
+    }
+
+    pub fn of_pvc(pvc: &'a Object) -> Self {
+        Self::new(pvc, pvc.root().get("spec").get(CLASS))
+    }
+
+    /// Whether `pvc` is the name of one that is made from this claim.
+    pub fn fit(&self, pvc: &str) -> Option<Fit> {
+        self.pvcs.iter().filter_map(|pattern| pattern.fit(pvc)).min()
+    }
+
+    /// The fields that can name the class, the strongest first.
+    pub fn possible_class_fields(&self) -> Vec<Field<'a>> {
+        let beta = self.metadata.get("annotations").get(keys::BETA_STORAGE_CLASS);
+        [beta, self.class_field.clone()].into_iter().chain(self.alias.clone()).collect()
+    }
+
+    /// The usual field, and each other one that names a class.
+    pub fn class_fields(&self) -> Vec<Field<'a>> {
+        let mut fields = self.possible_class_fields();
+        fields.retain(|field| field.is_set() || field.pointer == self.class_field.pointer);
+        fields
+    }
+
+    pub fn class(&self) -> Class<'a> {
+        Class::of(self.class_fields().iter().find_map(Field::str))
+    }
+
+    /// What ties this claim to particular volumes, if anything does.
+    pub fn static_binding(&self) -> Option<&'static str> {
+        let ties =
+            [("volumeName", "names its volume"), ("selector", "selects its volume by label")];
+        let alias_spec = self
+            .alias
+            .as_ref()
+            .and_then(|alias| alias.pointer.strip_prefix(&self.spec.pointer)?.parent());
+        let specs = [Some(self.spec.clone()), alias_spec.map(|pointer| self.spec.follow(pointer))];
+        let is_tied = |key| specs.iter().flatten().any(|spec| spec.get(key).has_content());
+        (ties.into_iter().find(|(key, _)| is_tied(key)).map(|(_, why)| why))
+            .or((self.class() == Class::Empty).then_some("asks for no class (\"\")"))
+    }
+}
+
+pub fn claims<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Claim<'a>> {
+    let (root, row) = (object.root(), catalog.row(object.identity.kind()));
+    let listed: Vec<_> = listed(object, row).collect();
+    let mut by_shape = unlisted(object, row);
+    for (claim, ..) in &listed {
+        let fields = claim.possible_class_fields();
+        by_shape.retain(|class| fields.iter().all(|field| field.pointer != *class));
+    }
+    let mut claims: Vec<_> = (listed.into_iter())
+        .filter(|(claim, row, place)| {
+            (row.create || claim.spec.value.is_object()) && row.applies(place)
+        })
+        .map(|(claim, ..)| claim)
+        .chain(by_shape.iter().map(|class| Claim::new(object, root.follow(class))))
+        .collect();
+    let Some(row) = row else { return claims };
+    let is_under = |paths: &[FieldPath], claim: &Claim| {
+        let mut fields = paths.iter().flat_map(|path| path.fields(&root));
+        fields.any(|field| claim.class_field.pointer.starts_with(&field.pointer))
+    };
+    claims.retain(|claim| !is_under(&row.not_claims, claim));
+    for claim in claims.iter_mut().filter(|claim| is_under(&row.temporary, claim)) {
+        claim.lifetime = Lifetime::Temporary;
+    }
+    claims
+}
+
+/// Every field that shows what claims an object has, also where a row's conditions rule one out.
+pub fn claim_inputs<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Field<'a>> {
+    let listed = listed(object, catalog.row(object.identity.kind())).map(|(claim, ..)| claim);
+    let inputs = |claim: Claim<'a>| {
+        let spec = (!object.identity.kind().is_custom()).then(|| claim.spec.clone());
+        let class = claim.possible_class_fields().into_iter();
+        class.chain(spec).chain([claim.size, claim.metadata]).chain(claim.conditions)
+    };
+    listed.chain(claims(object, catalog)).flat_map(inputs).collect()
+}
+
+/// Each place that `row` names, whether or not it holds a claim.
+fn listed<'a>(
+    object: &'a Object,
+    row: Option<&'a Row>,
+) -> impl Iterator<Item = (Claim<'a>, &'a ClaimRow, Found<'a>)> {
+    let claim = move |row: &'a ClaimRow, place: Found<'a>| {
+        let beside = |path: &Option<FieldPath>| place.beside(path.as_ref()?);
+        let first = beside(&row.first_ordinal).and_then(|field| field.value.as_u64()).unwrap_or(0);
+        let conditions = row.when.iter().chain(&row.unless);
+        let usual = Claim::new(object, place.field.clone());
+        let claim = Claim {
+            name: row.name.as_ref().and_then(|name| name.names(&place).pop()).unwrap_or(usual.name),
+            alias: beside(&row.alias),
+            size: beside(&row.size).unwrap_or(usual.size),
+            pvcs: row.pvcs.iter().map(|template| template.pattern(&place, first)).collect(),
+            conditions: conditions
+                .flat_map(|condition| place.all_beside(&condition.path))
+                .collect(),
+            ..usual
+        };
+        (claim, row, place)
+    };
+    row.into_iter().flat_map(|row| &row.claims).flat_map(move |row| {
+        row.class.find(&object.root()).into_iter().map(move |place| claim(row, place))
+    })
+}
+
+/// The class fields that need no row: by their shape in a custom resource, and else in pods.
+fn unlisted(object: &Object, row: Option<&Row>) -> Vec<PointerBuf> {
+    let (root, mut found) = (object.root(), Vec::new());
+    if object.identity.kind().is_custom() {
+        for (_, field) in root.entries().filter(|(key, _)| !matches!(*key, "metadata" | "status")) {
+            find_by_shape(field.value, &mut field.pointer.clone(), &mut found);
+        }
+        return found;
+    }
+    (row.iter().flat_map(|row| &row.pods).flat_map(|pod| &pod.template))
+        .flat_map(|template| template.fields(&root))
+        .flat_map(|template| template.at("spec.volumes").items())
+        .map(|volume| volume.at("ephemeral.volumeClaimTemplate"))
+        .filter(|holder| holder.value.is_object())
+        .map(|holder| holder.get("spec").get(CLASS).pointer)
+        .collect()
+}
+
+/// Collects the class field of each map that holds `resources.requests.storage`.
+fn find_by_shape(value: &Value, pointer: &mut PointerBuf, found: &mut Vec<PointerBuf>) {
+    if !value["resources"]["requests"]["storage"].is_null() {
+        return found.push(pointer.with_trailing_token(CLASS));
+    }
+    let keys = value.as_object().into_iter().flatten().map(|(key, child)| (key.into(), child));
+    let indices =
+        value.as_array().into_iter().flatten().enumerate().map(|(i, child)| (i.into(), child));
+    for (token, child) in
+        keys.chain(indices).filter(|(_, child)| child.is_object() || child.is_array())
+    {
+        let token: json_patch::jsonptr::Token = token;
+        pointer.push_back(token);
+        find_by_shape(child, pointer, found);
+        pointer.pop_back();
+    }
+}
+
+fn parent(pointer: &Pointer) -> &Pointer {
+    pointer.parent().unwrap_or(pointer)
+}

@@ -1,0 +1,67 @@
+//! What is known about each kind, as rows of data, and the places that those lead to in an object.
+//! Rules and guards share these, so they agree on what a claim is.
+
+mod api;
+mod ca_bundles;
+mod claims;
+mod condition;
+mod metadata;
+mod pods;
+mod row;
+mod secrets;
+mod table;
+mod template;
+
+use crate::manifest::{Kind, Objects};
+pub use api::{Api, Filled, Immutable};
+pub use ca_bundles::{ca_bundles, holds_certificate};
+pub use claims::{Claim, Class, Lifetime, claim_inputs, claims};
+pub use condition::Condition;
+pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps};
+pub use pods::{Container, Pod, pods};
+pub use row::{EnvFileRow, Row};
+pub use secrets::SecretValue;
+pub use table::{api, built_in_rows, operator_files, runs_once};
+pub use template::Fit;
+
+pub struct Catalog {
+    /// The user's rows, each laid over the built-in row for its kind.
+    own: Vec<Row>,
+}
+
+/// What a rule may look at.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub objects: &'a Objects,
+    pub catalog: &'a Catalog,
+}
+
+impl Catalog {
+    pub fn new(own_rows: Vec<Row>) -> Self {
+        let mut catalog = Self { own: Vec::new() };
+        for row in own_rows {
+            let base = catalog.row(row.kind()).cloned();
+            catalog.own.retain(|earlier| earlier.kind() != row.kind());
+            catalog.own.push(row.over(base.unwrap_or_default()));
+        }
+        catalog
+    }
+
+    pub fn row(&self, kind: Kind) -> Option<&Row> {
+        self.own.iter().find(|row| row.kind() == kind).or_else(|| table::row(kind))
+    }
+
+    pub fn env_file(&self, kind: Kind) -> Option<&EnvFileRow> {
+        self.row(kind)?.env_file.as_ref()
+    }
+}
+
+/// A custom kind counts as namespaced: the answer must not depend on whether the stream happens
+/// to hold its CRD.
+pub fn is_cluster_scoped(kind: Kind) -> bool {
+    api(kind).is_some_and(|api| api.cluster_scoped)
+}
+
+pub fn no_objects(default_namespace: Option<&str>) -> Objects {
+    Objects::new(default_namespace, is_cluster_scoped)
+}

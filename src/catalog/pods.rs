@@ -1,0 +1,54 @@
+//! The env lists that reach containers unchanged, and the annotations that roll their pods.
+
+use super::Catalog;
+use crate::manifest::{Field, Object};
+
+pub struct Pod<'a> {
+    pub containers: Vec<Container<'a>>,
+    pub annotations: Field<'a>,
+    /// It cannot be changed once it exists.
+    pub runs_once: bool,
+}
+
+pub struct Container<'a> {
+    pub name: &'a str,
+    pub env: Field<'a>,
+}
+
+pub fn pods<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Pod<'a>> {
+    let mut pods = Vec::new();
+    for row in catalog.row(object.identity.kind()).into_iter().flat_map(|row| &row.pods) {
+        let root = object.root();
+        let places = row.anchor().into_iter().flat_map(|anchor| anchor.find(&root));
+        pods.extend(places.filter(|place| row.applies(place)).map(|place| {
+            if row.template.is_some() {
+                return Pod::from_template(&place.field, row.job);
+            }
+            let lists = row.env.iter().flat_map(|path| place.all_beside(path));
+            let containers = lists.map(|env| {
+                Container::with(&root.follow(env.pointer.parent().unwrap_or(&env.pointer)), env)
+            });
+            Pod { containers: containers.collect(), annotations: place.field, runs_once: row.job }
+        }));
+    }
+    pods
+}
+
+impl<'a> Pod<'a> {
+    fn from_template(template: &Field<'a>, runs_once: bool) -> Self {
+        let lists = ["spec.initContainers", "spec.containers"].map(|path| template.at(path));
+        let containers =
+            lists.iter().flat_map(Field::items).map(|item| Container::with(&item, item.get("env")));
+        Self {
+            containers: containers.collect(),
+            annotations: template.at("metadata.annotations"),
+            runs_once,
+        }
+    }
+}
+
+impl<'a> Container<'a> {
+    fn with(holder: &Field<'a>, env: Field<'a>) -> Self {
+        Self { name: holder.value["name"].as_str().unwrap_or("main"), env }
+    }
+}

@@ -1,0 +1,262 @@
+//! The format of the catalog, for the built-in files and users alike.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Api;
+use super::condition::Condition;
+use super::template::Template;
+use crate::manifest::{FieldPath, Found, Glob, Kind, Object};
+
+/// What is known about one kind of custom resource.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Row {
+    /// The API group, such as `minio.min.io`.
+    pub group: String,
+    /// The kind, such as `Tenant`.
+    pub kind: String,
+    /// Storage fields that the general rule misses, or that have conditions.
+    #[serde(default)]
+    pub claims: Vec<ClaimRow>,
+    /// Paths at and below which nothing is a claim, whatever it looks like.
+    #[serde(default)]
+    pub not_claims: Vec<FieldPath>,
+    /// Paths at and below which claims are made anew for each pod or run, and so may change.
+    #[serde(default)]
+    pub temporary: Vec<FieldPath>,
+    /// A glob on the provisioners that this resource itself runs. Its own claims never get one
+    /// of their classes.
+    pub provisions: Option<Glob>,
+    /// Whether the operator grows its volumes when a claim's size grows: `true`, or conditions of
+    /// which one must hold. Default: false.
+    pub resizes: Option<Resizes>,
+    /// The Services that the operator makes, and the fields that reach them.
+    #[serde(default)]
+    pub services: Vec<ServiceRow>,
+    /// The fields that reach the Namespace, for an operator that rewrites its own.
+    pub namespace: Option<NamespaceRow>,
+    /// Pods whose env lists the operator passes on unchanged.
+    #[serde(default)]
+    pub pods: Vec<PodRow>,
+    /// For an operator that takes its variables from a file in a Secret.
+    pub env_file: Option<EnvFileRow>,
+    #[schemars(skip)]
+    pub api: Option<Api>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "true, false or a list of conditions")]
+pub enum Resizes {
+    Always(bool),
+    When(Vec<Condition>),
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ClaimRow {
+    /// The field that names the storage class. It is set only where its parent exists.
+    pub class: FieldPath,
+    /// A weaker field that can name the class too. Where it is set, the two are kept equal.
+    pub alias: Option<FieldPath>,
+    /// The field that holds the size. Default: `resources.requests.storage` beside `class`.
+    pub size: Option<FieldPath>,
+    /// The operator makes this claim even if the parent of `class` is missing.
+    #[serde(default)]
+    pub create: bool,
+    /// The claim's name, for a storage rule's `claim`.
+    pub name: Option<Template>,
+    /// The names of the PVCs that are made from it, so that leftovers are found.
+    #[serde(default)]
+    pub pvcs: Vec<Template>,
+    /// The field that holds the first number in those names. Default: 0.
+    pub first_ordinal: Option<FieldPath>,
+    /// Conditions that must all hold: `PATH` (set, and not false) or `PATH=VALUE`.
+    #[serde(default)]
+    pub when: Vec<Condition>,
+    /// Conditions of which none may hold.
+    #[serde(default)]
+    pub unless: Vec<Condition>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ServiceRow {
+    /// The Services' names. `{PATH}` is a field's value, and `{#PATH}` each number below it.
+    pub names: Vec<Template>,
+    /// A list with one item for each Service, by `name`. `labels` and `annotations` are then
+    /// paths inside an item, and a missing item is added.
+    pub list: Option<FieldPath>,
+    /// The map that becomes the Services' labels.
+    pub labels: Option<FieldPath>,
+    /// The map that becomes the Services' annotations.
+    pub annotations: Option<FieldPath>,
+    /// Set if the operator wipes other keys from the Services: globs on those that it sets itself.
+    pub wipes_all_but: Option<Vec<Glob>>,
+    /// Conditions that must all hold: `PATH` (set, and not false) or `PATH=VALUE`.
+    #[serde(default)]
+    pub when: Vec<Condition>,
+    /// Conditions of which none may hold.
+    #[serde(default)]
+    pub unless: Vec<Condition>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NamespaceRow {
+    /// The map that becomes the Namespace's labels.
+    pub labels: FieldPath,
+    /// The map that becomes the Namespace's annotations.
+    pub annotations: FieldPath,
+    /// Globs on the keys that the operator sets itself, which are never carried over.
+    #[serde(default)]
+    pub own: Vec<Glob>,
+}
+
+/// Takes `template`, or `env` and `annotations`.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PodRow {
+    /// A plain pod template.
+    pub template: Option<FieldPath>,
+    /// The pod's env lists. A `name` beside a list is its container's.
+    #[serde(default)]
+    pub env: Vec<FieldPath>,
+    /// The map that becomes the pod's annotations, so that a change to it rolls the pod.
+    pub annotations: Option<FieldPath>,
+    /// The pod runs once, so it is left alone without `includeJobs`.
+    #[serde(default)]
+    pub job: bool,
+    /// Conditions that must all hold: `PATH` (set, and not false) or `PATH=VALUE`.
+    #[serde(default)]
+    pub when: Vec<Condition>,
+    /// Conditions of which none may hold.
+    #[serde(default)]
+    pub unless: Vec<Condition>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EnvFileRow {
+    /// The list of variables.
+    pub env: FieldPath,
+    /// The field that names the Secret.
+    pub secret: FieldPath,
+    /// The Secret's key that holds `export NAME="value"` lines.
+    pub key: String,
+    /// The annotations whose change restarts the pods.
+    pub annotations: FieldPath,
+    /// Variables that the operator reads only from the list.
+    #[serde(default)]
+    pub stay: Vec<String>,
+}
+
+impl Row {
+    pub fn kind(&self) -> Kind<'_> {
+        Kind::new(&self.group, &self.kind)
+    }
+
+    pub fn problem(&self) -> Option<&'static str> {
+        let is_whole = |pod: &PodRow| match pod.template {
+            Some(_) => pod.env.is_empty() && pod.annotations.is_none(),
+            None => !pod.env.is_empty() && pod.annotations.is_some(),
+        };
+        if !self.kind().is_custom() || self.group.contains('/') {
+            Some("`group` must be a custom resource's API group, without a version")
+        } else if self.api.is_some() {
+            Some("`api` is only for Kubernetes' own kinds")
+        } else if !self.pods.iter().all(is_whole) {
+            Some("each of `pods` takes either `template`, or `env` and `annotations`")
+        } else if self
+            .services
+            .iter()
+            .any(|service| service.labels.is_none() && service.annotations.is_none())
+        {
+            Some("each of `services` needs `labels` or `annotations`")
+        } else {
+            None
+        }
+    }
+
+    pub fn resizes(&self, resource: &Object) -> bool {
+        match &self.resizes {
+            None => false,
+            Some(Resizes::Always(resizes)) => *resizes,
+            Some(Resizes::When(conditions)) => {
+                conditions.iter().any(|condition| condition.holds(&Found::whole(resource.root())))
+            }
+        }
+    }
+
+    /// This row, with all that `base` says about other fields.
+    pub fn over(mut self, mut base: Self) -> Self {
+        base.not_claims
+            .retain(|path| !self.claims.iter().any(|claim| claim.class.starts_with(path)));
+        self.not_claims.extend(base.not_claims);
+        for known in base.claims {
+            match self.claims.iter_mut().find(|claim| claim.class == known.class) {
+                Some(claim) => *claim = claim.clone().over(known),
+                None => self.claims.push(known),
+            }
+        }
+        base.services.retain(|known| !self.services.iter().any(|service| service.replaces(known)));
+        self.services.extend(base.services);
+        base.pods.retain(|known| !self.pods.iter().any(|pod| pod.anchor() == known.anchor()));
+        self.pods.extend(base.pods);
+        self.temporary.extend(base.temporary);
+        Self {
+            provisions: self.provisions.or(base.provisions),
+            resizes: self.resizes.or(base.resizes),
+            namespace: self.namespace.or(base.namespace),
+            env_file: self.env_file.or(base.env_file),
+            ..self
+        }
+    }
+}
+
+impl ClaimRow {
+    pub fn applies(&self, place: &Found) -> bool {
+        Condition::all_hold(&self.when, &self.unless, place)
+    }
+
+    fn over(self, base: Self) -> Self {
+        let has_conditions = !self.when.is_empty() || !self.unless.is_empty();
+        let (when, unless) =
+            if has_conditions { (self.when, self.unless) } else { (base.when, base.unless) };
+        let pvcs = if self.pvcs.is_empty() { base.pvcs } else { self.pvcs };
+        Self {
+            class: self.class,
+            alias: self.alias.or(base.alias),
+            size: self.size.or(base.size),
+            create: self.create || base.create,
+            name: self.name.or(base.name),
+            pvcs,
+            first_ordinal: self.first_ordinal.or(base.first_ordinal),
+            when,
+            unless,
+        }
+    }
+}
+
+impl PodRow {
+    pub fn applies(&self, place: &Found) -> bool {
+        Condition::all_hold(&self.when, &self.unless, place)
+    }
+
+    /// The path that has one place for each pod.
+    pub fn anchor(&self) -> Option<&FieldPath> {
+        self.template.as_ref().or(self.annotations.as_ref())
+    }
+}
+
+impl ServiceRow {
+    pub fn applies(&self, place: &Found) -> bool {
+        Condition::all_hold(&self.when, &self.unless, place)
+    }
+
+    fn replaces(&self, other: &Self) -> bool {
+        self.names == other.names
+            || (&self.list, &self.labels, &self.annotations)
+                == (&other.list, &other.labels, &other.annotations)
+    }
+}

@@ -1,0 +1,139 @@
+//! The names that an operator gives to what it makes: `data-{metadata.name}-{#spec.size}`.
+
+use std::ops::Range;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde_with::DeserializeFromStr;
+
+use crate::manifest::{Field, FieldPath, Found};
+
+/// More replicas than anyone runs, so that a mistyped count cannot exhaust memory.
+const MAX_NAMES: usize = 10_000;
+
+#[derive(Debug, Clone, PartialEq, DeserializeFromStr, JsonSchema)]
+#[schemars(with = "String", inline)]
+pub struct Template(Vec<Part>);
+
+#[derive(Debug, Clone, PartialEq)]
+enum Part {
+    Text(String),
+    /// `{path}` or `{path|default}`: the field's value.
+    Value(Lookup),
+    /// `{#path}` or `{#path|default}`: each number below the field's value.
+    Ordinal(Lookup),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+struct Lookup {
+    path: FieldPath,
+    default: Option<String>,
+}
+
+/// A template with one object's values filled in.
+#[derive(Debug, Clone)]
+pub struct NamePattern(Vec<Choice>);
+
+#[derive(Debug, Clone)]
+enum Choice {
+    OneOf(Vec<String>),
+    Ordinal(Range<u64>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    InUse,
+    /// The name of a replica that does not exist at the present count.
+    OnScaleUp,
+}
+
+impl Template {
+    /// It fits no name if a field that it needs is unset.
+    pub fn pattern(&self, place: &Found, first: u64) -> NamePattern {
+        let choice = |part: &Part| match part {
+            Part::Text(text) => Choice::OneOf(vec![text.clone()]),
+            Part::Value(lookup) => Choice::OneOf(lookup.texts(place)),
+            Part::Ordinal(lookup) => {
+                let counts = lookup.texts(place).into_iter().filter_map(|count| count.parse().ok());
+                Choice::Ordinal(first..first.saturating_add(counts.max().unwrap_or(0)))
+            }
+        };
+        NamePattern(self.0.iter().map(choice).collect())
+    }
+
+    pub fn names(&self, place: &Found) -> Vec<String> {
+        self.pattern(place, 0).0.into_iter().fold(vec![String::new()], |names, choice| {
+            let endings = match choice {
+                Choice::OneOf(texts) => texts,
+                Choice::Ordinal(range) => {
+                    range.take(MAX_NAMES).map(|ordinal| ordinal.to_string()).collect()
+                }
+            };
+            let longer =
+                names.iter().flat_map(|name| endings.iter().map(move |end| format!("{name}{end}")));
+            longer.take(MAX_NAMES).collect()
+        })
+    }
+}
+
+impl NamePattern {
+    pub fn fit(&self, name: &str) -> Option<Fit> {
+        fit(&self.0, name)
+    }
+}
+
+fn fit(choices: &[Choice], name: &str) -> Option<Fit> {
+    match choices.split_first() {
+        None => name.is_empty().then_some(Fit::InUse),
+        Some((Choice::OneOf(texts), rest)) => {
+            texts.iter().filter_map(|text| fit(rest, name.strip_prefix(text)?)).min()
+        }
+        Some((Choice::Ordinal(range), rest)) => {
+            let after = name.trim_start_matches(|digit: char| digit.is_ascii_digit());
+            let ordinal = name[..name.len() - after.len()].parse().ok()?;
+            Some(fit(rest, after)?.max(if range.contains(&ordinal) {
+                Fit::InUse
+            } else {
+                Fit::OnScaleUp
+            }))
+        }
+    }
+}
+
+impl Lookup {
+    fn texts(&self, place: &Found) -> Vec<String> {
+        let text = |field: &Field| {
+            field.text().filter(|text| !text.is_empty()).or_else(|| self.default.clone())
+        };
+        place.all_beside(&self.path).iter().filter_map(text).collect()
+    }
+}
+
+impl FromStr for Lookup {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (path, default) =
+            text.split_once('|').map_or((text, None), |(path, default)| (path, Some(default)));
+        Ok(Self { path: path.parse()?, default: default.map(Into::into) })
+    }
+}
+
+impl FromStr for Template {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut chunks = text.split('{');
+        let mut parts = vec![Part::Text(chunks.next().unwrap_or_default().into())];
+        for chunk in chunks {
+            let (inside, after) =
+                chunk.split_once('}').ok_or(format!("`{text}` lacks a closing `}}`"))?;
+            parts.push(match inside.strip_prefix('#') {
+                Some(count) => Part::Ordinal(count.parse()?),
+                None => Part::Value(inside.parse()?),
+            });
+            parts.push(Part::Text(after.into()));
+        }
+        Ok(Self(parts))
+    }
+}

@@ -1,0 +1,190 @@
+//! An object in the cluster, or in an applier's record. Reading a field can fail, since a snapshot
+//! withholds most of them.
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::{Cause, Known, Unknown};
+use crate::catalog::{Condition, SecretValue};
+use crate::manifest::mask::WITHHELD;
+use crate::manifest::{Field, FieldPath, Identity, Object, Pointer, PointerBuf, Step, Trace, keys};
+
+/// A key that marks a map in which a snapshot left out other keys without a trace.
+pub const INCOMPLETE: &str = "<incomplete>";
+
+pub struct Live {
+    pub(super) object: Object,
+    pub(super) last_applied: Value,
+    pub(super) is_redacted: bool,
+}
+
+/// A place in a [`Live`]. Going there cannot fail; asking what is there can.
+#[derive(Clone)]
+pub struct LiveField<'a> {
+    field: Field<'a>,
+    live: &'a Live,
+    presence: Presence,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Presence {
+    Present,
+    Absent,
+    /// The way here is withheld.
+    Unknown,
+}
+
+impl Live {
+    pub(super) fn new(object: Object, is_redacted: bool) -> Self {
+        let json = object.annotation(keys::LAST_APPLIED).unwrap_or("null");
+        Self { last_applied: serde_json::from_str(json).unwrap_or_default(), object, is_redacted }
+    }
+
+    pub fn identity(&self) -> &Identity {
+        &self.object.identity
+    }
+
+    pub fn root(&self) -> LiveField<'_> {
+        self.view(self.object.value())
+    }
+
+    /// What `kubectl apply` recorded of its last run, or null.
+    pub fn last_applied(&self) -> LiveField<'_> {
+        self.view(&self.last_applied)
+    }
+
+    pub fn annotation(&self, key: &str) -> Known<Option<&str>> {
+        self.root().at("metadata.annotations").get(key).str()
+    }
+
+    pub fn secret_value(&self, key: &str) -> Known<Option<Vec<u8>>> {
+        let value = SecretValue::of(&self.object.root(), key);
+        self.root().follow(&value.field().pointer).read().map(|_| value.bytes())
+    }
+
+    /// Where one of this object's fields stands in the rendered one.
+    pub fn place_in<'a>(&self, rendered: &'a Object, pointer: &Pointer) -> Trace<'a> {
+        Trace::new(self.object.value(), pointer, rendered.value())
+    }
+
+    pub fn meets(&self, conditions: &[Condition]) -> Known<bool> {
+        conditions.iter().try_fold(true, |all, condition| {
+            let fields = self.root().find(&condition.path)?.into_iter().map(|field| field.read());
+            Ok(all
+                && fields.collect::<Known<Vec<_>>>()?.iter().any(|field| condition.accepts(field)))
+        })
+    }
+
+    pub(super) fn view<'a>(&'a self, value: &'a Value) -> LiveField<'a> {
+        LiveField { field: Field::root(value), live: self, presence: Presence::Present }
+    }
+}
+
+impl<'a> LiveField<'a> {
+    pub fn pointer(&self) -> &Pointer {
+        &self.field.pointer
+    }
+
+    pub fn get(&self, key: &str) -> Self {
+        self.follow(&PointerBuf::from_tokens([key]))
+    }
+
+    /// Follows keys that are separated by dots.
+    pub fn at(&self, path: &str) -> Self {
+        self.follow(&PointerBuf::from_tokens(path.split('.')))
+    }
+
+    pub fn follow(&self, pointer: &Pointer) -> Self {
+        let steps = (0..pointer.count()).filter_map(|depth| pointer.get(depth..=depth));
+        steps.fold(self.clone(), |parent, step| Self {
+            presence: match parent.presence {
+                _ if step.resolve(parent.field.value).is_ok() => Presence::Present,
+                Presence::Present if parent.lacks_members() => Presence::Unknown,
+                Presence::Present => Presence::Absent,
+                other => other,
+            },
+            field: parent.field.follow(step),
+            ..parent
+        })
+    }
+
+    /// The place that `pointer` is in `from`, though list items may be in another order here.
+    pub fn trace(&self, from: &Value, pointer: &Pointer) -> Self {
+        self.follow(&Trace::new(from, pointer, self.field.value).field.pointer)
+    }
+
+    pub fn find(&self, path: &FieldPath) -> Known<Vec<Self>> {
+        path.steps.iter().try_fold(vec![self.clone()], |fields, step| match step {
+            Step::Key(key) => Ok(fields.iter().map(|field| field.follow(key)).collect()),
+            _ => Ok(fields.iter().map(Self::children).collect::<Known<Vec<_>>>()?.concat()),
+        })
+    }
+
+    /// The values of a map, or the items of a list.
+    pub fn children(&self) -> Known<Vec<Self>> {
+        let children = self.field.children().map(|field| Self { field, ..*self });
+        self.unless(self.lacks_members(), children.collect())
+    }
+
+    pub fn keys(&self) -> Known<Vec<&'a str>> {
+        self.unless(self.lacks_members(), self.field.entries().map(|(key, _)| key).collect())
+    }
+
+    /// The field, if all of it is known.
+    pub fn read(&self) -> Known<Field<'a>> {
+        if self.live.is_redacted {
+            self.children()?.iter().try_for_each(|child| child.read().map(drop))?;
+        }
+        Ok(self.field.clone())
+    }
+
+    pub fn str(&self) -> Known<Option<&'a str>> {
+        Ok(self.read()?.str())
+    }
+
+    /// Whether the key or item is there, even if it holds null.
+    pub fn exists(&self) -> Known<bool> {
+        self.unless(false, self.presence == Presence::Present)
+    }
+
+    pub fn is_set(&self) -> Known<bool> {
+        self.unless(false, self.field.is_set())
+    }
+
+    /// A snapshot never withholds null, `""`, `[]` or `{}`.
+    pub fn has_content(&self) -> Known<bool> {
+        self.unless(false, self.field.has_content())
+    }
+
+    /// A difference that can be seen counts before one that may be withheld.
+    pub fn equals(&self, other: &Value) -> Known<bool> {
+        if !self.live.is_redacted {
+            return Ok(self.field.value == other);
+        }
+        let other = Field::root(other);
+        if !self.has_content()? || !other.has_content() {
+            return Ok(self.field.value == other.value);
+        }
+        let (ours, theirs) = (self.children()?, Vec::from_iter(other.children()));
+        if ours.is_empty() || ours.len() != theirs.len() {
+            return Ok(self.field.value == other.value);
+        }
+        let differences =
+            (theirs.iter().map(|child| self.follow(&child.pointer).equals(child.value)))
+                .filter(|answer| !matches!(answer, Ok(true)));
+        differences.find_or_first(Result::is_ok).unwrap_or(Ok(true))
+    }
+
+    fn lacks_members(&self) -> bool {
+        self.live.is_redacted && (*self.field.value == WITHHELD || self.field.has(INCOMPLETE))
+    }
+
+    fn unless<T>(&self, is_withheld: bool, answer: T) -> Known<T> {
+        let cause = || Cause::Withheld(self.pointer().to_string(), self.live.identity().clone());
+        if self.presence == Presence::Unknown || is_withheld {
+            Err(Unknown::from(cause()))
+        } else {
+            Ok(answer)
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! A claim as the cluster holds it.
+
+use super::{Known, Live, LiveField, Update};
+use crate::catalog::{Catalog, Claim, Class, claims};
+use crate::manifest::{Field, Quantity};
+
+pub struct LiveClaim<'a> {
+    /// The strongest first.
+    class_fields: Vec<LiveField<'a>>,
+    pub size: LiveField<'a>,
+}
+
+impl<'a> LiveClaim<'a> {
+    fn new(claim: &Claim, place: impl Fn(&Field) -> LiveField<'a>) -> Self {
+        let class_fields = claim.possible_class_fields().iter().map(&place).collect();
+        Self { class_fields, size: place(&claim.size) }
+    }
+
+    pub fn of_pvc(pvc: &'a Live) -> Self {
+        Self::new(&Claim::of_pvc(&pvc.object), |field| pvc.root().follow(&field.pointer))
+    }
+
+    pub fn class(&self) -> Known<Class<'a>> {
+        let first = self.class_fields.iter().find_map(|field| field.str().transpose());
+        Ok(Class::of(first.transpose()?))
+    }
+
+    pub fn amount(&self) -> Known<Option<Quantity>> {
+        Ok(Quantity::of(&self.size.read()?))
+    }
+}
+
+impl<'a> Update<'a> {
+    /// The live claim at the place of `claim`, if there is one.
+    pub fn live_claim(&self, claim: &Claim, catalog: &Catalog) -> Known<Option<LiveClaim<'a>>> {
+        let class = self.live_at(&claim.class_field.pointer).read()?;
+        // Where it cannot be seen what rules a claim out, it is guarded all the same.
+        let may_exist =
+            claim.conditions.iter().any(|field| self.live_at(&field.pointer).read().is_err());
+        let mut live = claims(&self.live.object, catalog).into_iter();
+        let exists = may_exist || live.any(|live| live.class_field.pointer == class.pointer);
+        Ok(exists.then(|| LiveClaim::new(claim, |field| self.live_at(&field.pointer))))
+    }
+}

@@ -1,0 +1,106 @@
+//! The change set: one transition for each object that the apply touches. It is built once, and is
+//! all that guards know of the cluster and the applier.
+
+mod applier;
+mod live;
+mod live_claim;
+mod ownership;
+mod query;
+mod redactor;
+mod state;
+mod transition;
+mod unknown;
+mod update;
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, keys};
+pub use applier::{Applier, Method, Tool};
+pub use live::{INCOMPLETE, Live, LiveField};
+pub use live_claim::LiveClaim;
+pub use query::Query;
+pub use redactor::ALWAYS_RECORDED;
+pub use state::{LiveState, StoredRelease};
+pub use transition::Transition;
+pub use unknown::{Cause, Known, Revision, Unknown};
+pub use update::{FieldOutcome, Update};
+
+pub struct ChangeSet {
+    applier: Applier,
+    /// Also holds the objects beside the release that guards have asked for.
+    pub state: LiveState,
+    rendered: HashMap<ObjectId, Transition>,
+    deleted: IndexMap<Identity, Transition>,
+    by_identity: HashMap<Identity, ObjectId>,
+    by_kind: HashMap<String, Vec<ObjectId>>,
+}
+
+impl ChangeSet {
+    /// What must be read first, since it tells what else the apply touches.
+    pub fn release_query(applier: &Applier, namespace: Option<&str>) -> Option<Query> {
+        Some(Query::Release {
+            name: applier.release()?.into(),
+            namespace: namespace.map(Into::into),
+        })
+    }
+
+    /// A query for each object that the apply touches.
+    pub fn queries(objects: &Objects, state: &LiveState) -> Vec<Query> {
+        let released = left_out(objects, state).map(|previous| &previous.object);
+        let named = objects.iter().chain(released).filter(|o| !o.identity.name.is_empty());
+        named.map(Query::of).unique().collect()
+    }
+
+    pub fn new(objects: &Objects, applier: Applier, state: LiveState) -> Self {
+        let deletion = |previous: &Rc<Live>| Transition::deletion(previous, &applier, &state);
+        let rendered = |object: &Object| (object.id, Transition::to(object, &applier, &state));
+        let deleted = left_out(objects, &state).filter_map(deletion);
+        Self {
+            rendered: objects.iter().map(rendered).collect(),
+            deleted: deleted.map(|deletion| (deletion.identity.clone(), deletion)).collect(),
+            by_identity: objects.iter().map(|o| (o.identity.clone(), o.id)).collect(),
+            by_kind: objects.iter().map(|o| (o.identity.kind().to_string(), o.id)).into_group_map(),
+            applier,
+            state,
+        }
+    }
+
+    pub fn of(&self, object: &Object) -> &Transition {
+        &self.rendered[&object.id]
+    }
+
+    pub fn rendered(&self, identity: &Identity) -> Option<ObjectId> {
+        self.by_identity.get(identity).copied()
+    }
+
+    pub fn rendered_of_kind(&self, kind: Kind) -> &[ObjectId] {
+        self.by_kind.get(&kind.to_string()).map_or(&[], Vec::as_slice)
+    }
+
+    /// What has left the render, and is not known to be gone or kept.
+    pub fn deletions(&self) -> Known<&IndexMap<Identity, Transition>> {
+        self.state.release().map(|_| &self.deleted)
+    }
+
+    /// Objects that the apply need not touch.
+    pub fn others(&self, query: Query) -> Known<impl Iterator<Item = &Live>> {
+        Ok(self.state.answer(query)?.iter().map(|live| &**live))
+    }
+
+    /// Whether each document is created in turn, so that a second one for an object fails.
+    pub fn creates_each_document(&self) -> bool {
+        self.applier.is_helm() && self.applier.method == Some(Method::ClientSide)
+    }
+}
+
+/// The objects of the release that are no longer rendered. Helm does not count a hook as rendered.
+fn left_out<'a>(objects: &'a Objects, state: &'a LiveState) -> impl Iterator<Item = &'a Rc<Live>> {
+    let applied = objects.iter().filter(|object| object.annotation(keys::HELM_HOOK).is_none());
+    let applied: HashSet<_> = applied.map(|object| &object.identity).collect();
+    let released = state.release().into_iter().flatten().flat_map(|it| it.objects.values());
+    released.filter(move |previous| !applied.contains(previous.identity()))
+}

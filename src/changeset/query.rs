@@ -1,0 +1,49 @@
+//! What can be asked about the cluster.
+
+use std::fmt;
+
+use crate::catalog::is_cluster_scoped;
+use crate::manifest::{Identity, Kind, Object};
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Query {
+    /// A name of `*` is every object of that kind in the namespace.
+    Objects { identity: Identity, version: String },
+    /// Without a namespace it is looked for in all, and must be in at most one.
+    Release { name: String, namespace: Option<String> },
+}
+
+impl Query {
+    /// The live version of `object`.
+    pub fn of(object: &Object) -> Self {
+        let api_version = object.value()["apiVersion"].as_str().unwrap_or_default();
+        let version = Kind::group_and_version(api_version).1.into();
+        Self::Objects { identity: object.identity.clone(), version }
+    }
+
+    /// In the namespace of `neighbour`, if `kind` has one.
+    pub fn beside(neighbour: &Identity, kind: Kind, name: &str) -> Self {
+        let namespace = neighbour.namespace.as_deref().filter(|_| !is_cluster_scoped(kind));
+        Self::Objects { identity: Identity::new(kind, namespace, name), version: "v1".into() }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::Objects { identity, .. } if identity.name == "*")
+    }
+}
+
+/// Snapshots store this text, so it never changes.
+impl fmt::Display for Query {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let (kind, namespace, name) = match self {
+            Self::Objects { identity, .. } => {
+                (identity.kind().to_string(), &identity.namespace, &identity.name)
+            }
+            Self::Release { name, namespace } => ("release".into(), namespace, name),
+        };
+        match namespace {
+            Some(namespace) => write!(formatter, "{kind} {namespace}/{name}"),
+            None => write!(formatter, "{kind} {name}"),
+        }
+    }
+}

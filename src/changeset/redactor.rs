@@ -1,0 +1,189 @@
+//! Cuts live state down to what guards read. What is cut says so, and is not simply absent.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value, json};
+
+use super::ownership::managers;
+use super::state::Release;
+use super::{Applier, ChangeSet, Live, Method, Query, StoredRelease};
+use crate::catalog::{ca_bundles, holds_certificate, no_objects};
+use crate::manifest::mask::{self, WITHHELD};
+use crate::manifest::{Field, ITEM_KEYS, Object, Objects, Pointer, PointerBuf, Trace, keys};
+
+/// The keys of `metadata` that are absent from a snapshot only if the object lacks them.
+pub const ALWAYS_RECORDED: [&str; 4] = ["name", "namespace", "labels", "annotations"];
+
+/// The fields that guards read in an answer to a query.
+type Needed<'a> = &'a dyn Fn(&Query, &Object) -> Vec<PointerBuf>;
+
+struct Redactor<'a> {
+    changes: &'a ChangeSet,
+    objects: &'a Objects,
+    needed: Needed<'a>,
+}
+
+impl ChangeSet {
+    /// Each answer that was read, by its query's text.
+    pub fn redacted(&self, objects: &Objects, needed: Needed) -> BTreeMap<String, Vec<Value>> {
+        let redactor = Redactor { changes: self, objects, needed };
+        let mut sought = BTreeMap::new();
+        for (query, answer) in &self.state.objects {
+            let Ok(found) = answer else { continue };
+            let found = found.iter().map(|live| redactor.live(query, live));
+            sought.insert(query.to_string(), found.collect());
+        }
+        if let Some((query, Ok(release))) = &self.state.release {
+            sought
+                .insert(query.to_string(), release.iter().map(|it| redactor.release(it)).collect());
+        }
+        sought
+    }
+}
+
+impl Redactor<'_> {
+    fn live(&self, query: &Query, live: &Live) -> Value {
+        let (object, mut needed) = (&live.object, (self.needed)(query, &live.object));
+        if query.is_list() {
+            return reduced(object, &needed);
+        }
+        let server_side = self.server_side_applier(object);
+        let rivals = managers(object).into_iter().filter(|manager| {
+            server_side
+                .as_ref()
+                .is_some_and(|ours| manager.name != ours.field_manager || !manager.applies)
+        });
+        let owned = rivals.flat_map(|manager| manager.values_beside(object.value()));
+        needed.extend(owned.map(|(field, _)| field.pointer));
+        let mut redacted = reduced(object, &needed);
+        if let Value::Object(mut record) = live.last_applied.clone() {
+            record.extend(["apiVersion", "kind"].map(|key| (key.into(), redacted[key].clone())));
+            let mut records = no_objects(None);
+            let record = records
+                .push(record.into())
+                .map(|id| self.record(&records[id], Some((object, &needed))));
+            redacted["metadata"]["annotations"][keys::LAST_APPLIED] =
+                record.unwrap_or(WITHHELD.into()).to_string().into();
+        }
+        if server_side.is_some() {
+            redacted["metadata"]["managedFields"] = ownership(object, &redacted);
+        }
+        redacted
+    }
+
+    /// Argo CD may be the one to use the snapshot, so its sync options always count.
+    fn server_side_applier(&self, object: &Object) -> Option<Applier> {
+        let applier = &self.changes.applier;
+        let desired = self.changes.rendered(&object.identity).map(|id| &self.objects[id]);
+        let own = desired.and_then(|desired| applier.by_sync_options(desired));
+        [applier.clone()].into_iter().chain(own).find(|it| it.method == Some(Method::ServerSide))
+    }
+
+    fn release(&self, release: &Release) -> Value {
+        let record = |previous: &Live| {
+            let query = Query::of(&previous.object);
+            let live = self.changes.state.answer(query.clone()).ok().and_then(<[_]>::first);
+            let needed = live.map(|live| (self.needed)(&query, &live.object)).unwrap_or_default();
+            self.record(&previous.object, live.map(|live| (&live.object, &*needed)))
+        };
+        json!(StoredRelease {
+            namespace: release.namespace.clone(),
+            server_side: release.is_server_side,
+            objects: release.objects.values().map(|previous| record(previous)).collect(),
+        })
+    }
+
+    /// An object as its applier recorded it, also at the places that are needed in the live one.
+    fn record(&self, record: &Object, live: Option<(&Object, &[PointerBuf])>) -> Value {
+        let mut needed = (self.needed)(&Query::of(record), record);
+        if let Some((live, pointers)) = live {
+            let trace = |pointer: &PointerBuf| Trace::new(live.value(), pointer, record.value());
+            needed.extend(pointers.iter().map(|pointer| trace(pointer).field.pointer));
+        }
+        reduced(record, &needed)
+    }
+}
+
+/// The status and the metadata that no one needs change with every write. They leave no trace, so
+/// that a snapshot is repeatable.
+fn reduced(object: &Object, needed: &[PointerBuf]) -> Value {
+    let identity = ["/metadata/name", "/metadata/namespace"].map(Pointer::from_static);
+    let needed: Vec<&Pointer> = needed.iter().map(|pointer| &**pointer).chain(identity).collect();
+    let (root, metadata) = (object.root(), object.root().get("metadata"));
+    let mut reduced =
+        json!({"apiVersion": root.value["apiVersion"], "kind": root.value["kind"], "metadata": {}});
+    for key in ALWAYS_RECORDED.into_iter().filter(|key| metadata.has(key)) {
+        reduced["metadata"][key] = only(&metadata.get(key), &needed);
+    }
+    for (key, field) in root
+        .entries()
+        .filter(|(key, _)| !matches!(*key, "apiVersion" | "kind" | "metadata" | "status"))
+    {
+        reduced[key] = only(&field, &needed);
+    }
+    for pointer in &needed {
+        match &Vec::from_iter(pointer.tokens().map(|key| key.decoded().into_owned()))[..] {
+            [first, ..] if first == "status" => reduced[first] = only(&root.get(first), &needed),
+            [first, key, ..] if first == "metadata" && !ALWAYS_RECORDED.contains(&&**key) => {
+                reduced[first][key] = only(&metadata.get(key), &needed);
+            }
+            _ => {}
+        }
+    }
+    if let Some(Value::Object(annotations)) = reduced["metadata"].get_mut("annotations") {
+        annotations.shift_remove(keys::LAST_APPLIED);
+    }
+    mask::object(&mut reduced);
+    // Its injector rotates it, so a copy would go stale. It is enough that there is one.
+    for bundle in ca_bundles(object).iter().filter(|bundle| holds_certificate(bundle.value)) {
+        bundle.pointer.resolve_mut(&mut reduced).into_iter().for_each(|it| *it = WITHHELD.into());
+    }
+    reduced
+}
+
+fn only(field: &Field, needed: &[&Pointer]) -> Value {
+    let below: Vec<&Pointer> =
+        needed.iter().copied().filter(|pointer| pointer.starts_with(&field.pointer)).collect();
+    if !field.has_content() || below.contains(&&*field.pointer) {
+        return field.value.clone();
+    }
+    match field.value {
+        _ if below.is_empty() => WITHHELD.into(),
+        Value::Object(_) => {
+            field.entries().map(|(key, child)| (key, only(&child, &below))).collect()
+        }
+        Value::Array(_) => field.items().map(|item| with_its_key(&item, &below)).collect(),
+        other => other.clone(),
+    }
+}
+
+/// An item keeps what tells it from the others: its name, or a port's number.
+fn with_its_key(item: &Field, needed: &[&Pointer]) -> Value {
+    let others = ["/port", "/containerPort", "/protocol", "/mountPath", "/type"];
+    let keys = ITEM_KEYS.into_iter().chain(others);
+    let keys: Vec<_> = keys.map(|key| item.pointer.concat(Pointer::from_static(key))).collect();
+    only(item, &Vec::from_iter(needed.iter().copied().chain(keys.iter().map(|key| &**key))))
+}
+
+/// `managedFields`, without times and without the parts that were cut.
+fn ownership(object: &Object, redacted: &Value) -> Value {
+    let entries = object
+        .root()
+        .at("metadata.managedFields")
+        .items()
+        .filter(|entry| entry.value["subresource"] != "status");
+    let entry = |Field { value: entry, .. }| json!({"manager": entry["manager"], "operation": entry["operation"], "fieldsV1": cut_like(&entry["fieldsV1"], redacted)});
+    let mut entries: Vec<Value> = entries.map(entry).collect();
+    entries.sort_by_key(Value::to_string);
+    entries.into()
+}
+
+fn cut_like(set: &Value, redacted: &Value) -> Value {
+    let member = |(name, set): (&String, &Value)| match name.strip_prefix("f:") {
+        _ if *redacted == WITHHELD => None,
+        Some(key) => Some((name.clone(), cut_like(set, &redacted[key]))),
+        // A `v:` member is a value itself.
+        None => (!name.starts_with("v:")).then(|| (name.clone(), set.clone())),
+    };
+    set.as_object().into_iter().flatten().filter_map(member).collect::<Map<_, _>>().into()
+}

@@ -1,0 +1,81 @@
+//! What has been read so far. Looking in it does no I/O.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Cause, Known, Live, Query};
+use crate::catalog::no_objects;
+use crate::manifest::Identity;
+
+#[derive(Default)]
+pub struct LiveState {
+    pub(super) objects: BTreeMap<Query, Known<Vec<Rc<Live>>>>,
+    pub(super) release: Option<(Query, Known<Option<Release>>)>,
+    /// It is redacted, and what controllers change may be out of date.
+    pub is_snapshot: bool,
+}
+
+/// The revision of a Helm release that an upgrade starts from.
+pub(super) struct Release {
+    pub namespace: String,
+    pub is_server_side: bool,
+    pub objects: IndexMap<Identity, Rc<Live>>,
+}
+
+/// A release as an answer, and in a snapshot.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StoredRelease {
+    pub namespace: String,
+    pub server_side: bool,
+    pub objects: Vec<Value>,
+}
+
+impl LiveState {
+    pub fn has(&self, query: &Query) -> bool {
+        self.objects.contains_key(query)
+    }
+
+    pub fn learn(&mut self, query: Query, answer: Known<Vec<Value>>) -> Result<()> {
+        let values = answer.as_ref().map_err(Clone::clone).map(drop);
+        let mut objects = answer.unwrap_or_default();
+        if let Query::Release { .. } = query {
+            let release = objects.pop().map(|value| self.release_of(value)).transpose()?;
+            self.release = Some((query, values.map(|()| release)));
+        } else {
+            let mut objects = self.objects_of(objects, None)?;
+            objects.sort_by(|left, right| left.identity().cmp(right.identity()));
+            self.objects.insert(query, values.map(|()| objects));
+        }
+        Ok(())
+    }
+
+    pub(super) fn answer(&self, query: Query) -> Known<&[Rc<Live>]> {
+        let answer = self.objects.get(&query).ok_or(Cause::NotFetched(query))?;
+        answer.as_deref().map_err(Clone::clone)
+    }
+
+    /// `None` unless Helm applies, to a release that exists.
+    pub(super) fn release(&self) -> Known<Option<&Release>> {
+        let Some((_, release)) = &self.release else { return Ok(None) };
+        release.as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+
+    fn release_of(&self, value: Value) -> Result<Release> {
+        let StoredRelease { namespace, server_side, objects } = serde_json::from_value(value)?;
+        let objects = self.objects_of(objects, Some(&namespace))?.into_iter();
+        let objects = objects.map(|live| (live.identity().clone(), live)).collect();
+        Ok(Release { namespace, is_server_side: server_side, objects })
+    }
+
+    fn objects_of(&self, values: Vec<Value>, namespace: Option<&str>) -> Result<Vec<Rc<Live>>> {
+        let mut objects = no_objects(namespace);
+        values.into_iter().try_for_each(|value| objects.push(value).map(drop))?;
+        Ok(objects.into_iter().map(|object| Live::new(object, self.is_snapshot).into()).collect())
+    }
+}

@@ -1,0 +1,122 @@
+//! What the apply does to one object.
+
+use std::rc::Rc;
+
+use super::{Applier, Known, Live, LiveState, Method, Query, Tool, Unknown, Update};
+use crate::manifest::{Identity, Object, keys};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Action {
+    Create,
+    Update,
+    Recreate,
+    Delete,
+}
+
+/// The desired object is not in here, since guards go on fixing it.
+pub struct Transition {
+    pub identity: Identity,
+    pub action: Known<Action>,
+    pub method: Known<Method>,
+    /// For this object, which may differ from the run's.
+    pub(super) applier: Applier,
+    live: Known<Option<Rc<Live>>>,
+    /// The object in Helm's last manifest.
+    released: Known<Option<Rc<Live>>>,
+}
+
+impl Transition {
+    pub(super) fn to(desired: &Object, applier: &Applier, state: &LiveState) -> Self {
+        let mut live = live_version(desired, state);
+        // `--applier kubectl` stands for Argo CD too, and only the live object shows which it is.
+        let is_argo_cds = applier.tool == Tool::ArgoCd
+            || live.as_ref().is_ok_and(|live| live.as_deref().is_some_and(is_tracked_by_argo_cd));
+        let own = applier.by_sync_options(desired).filter(|_| is_argo_cds);
+        if own.is_some() {
+            live = live.map_err(|unknown| unknown.since(2));
+        }
+        let applier = own.unwrap_or_else(|| applier.clone());
+        let action = live.clone().map(|live| match live {
+            None => Action::Create,
+            Some(_) if applier.recreates(desired) => Action::Recreate,
+            Some(_) => Action::Update,
+        });
+        Self::new(&desired.identity, action, live, applier, state)
+    }
+
+    /// `None` if the object is gone already, or Helm is told to keep it.
+    pub(super) fn deletion(previous: &Live, applier: &Applier, state: &LiveState) -> Option<Self> {
+        let live = live_version(&previous.object, state);
+        let is_deleted = live.clone().and_then(|live| match live {
+            Some(live) => Ok(live.annotation(keys::HELM_RESOURCE_POLICY)? != Some("keep")),
+            None => Ok(false),
+        });
+        let action =
+            is_deleted.map(|is_deleted| is_deleted.then_some(Action::Delete)).transpose()?;
+        Some(Self::new(previous.identity(), action, live, applier.clone(), state))
+    }
+
+    fn new(
+        identity: &Identity,
+        action: Known<Action>,
+        live: Known<Option<Rc<Live>>>,
+        applier: Applier,
+        state: &LiveState,
+    ) -> Self {
+        let method = applier.method.map(Ok).unwrap_or_else(|| {
+            let is_server_side = state.release()?.is_none_or(|release| release.is_server_side);
+            Ok(if is_server_side { Method::ServerSide } else { Method::ClientSide })
+        });
+        let released = state.release().map(|release| release?.objects.get(identity).cloned());
+        Self { identity: identity.clone(), action, method, applier, live, released }
+    }
+
+    pub fn live(&self) -> Known<Option<&Live>> {
+        self.live.as_ref().map(Option::as_deref).map_err(Unknown::clone)
+    }
+
+    /// `desired` over its live version; `None` if it is new, or is made anew each time.
+    pub fn update<'a>(&'a self, desired: &'a Object) -> Known<Option<Update<'a>>> {
+        let live = if self.applier.recreates(desired) { None } else { self.live()? };
+        let Some(live) = live else { return Ok(None) };
+        let previous = match self.released.as_ref().map_err(Unknown::clone)? {
+            Some(released) => released.root(),
+            None if self.applier.is_helm() => live.view(&serde_json::Value::Null),
+            None => live.last_applied(),
+        };
+        Update::new(desired, live, previous, &self.applier, self.method.clone()?).map(Some)
+    }
+
+    /// Whether server-side apply will stop at another manager's field.
+    pub fn can_conflict(&self) -> Known<bool> {
+        Ok(!self.applier.force_conflicts && self.method.clone()? == Method::ServerSide)
+    }
+
+    /// Whether the previous record is kept apart from the object, where no one else writes to it.
+    pub fn has_own_record(&self) -> bool {
+        self.applier.is_helm()
+    }
+
+    /// The release that cannot take the object in, since it exists outside it.
+    pub fn outside_release(&self, namespace: Option<&str>) -> Known<Option<&str>> {
+        let Tool::Helm { release, takes_ownership: false } = &self.applier.tool else {
+            return Ok(None);
+        };
+        let Some(live) = self.live()? else { return Ok(None) };
+        let is_inside = live.annotation("meta.helm.sh/release-name")? == Some(release)
+            && (namespace.is_none()
+                || live.annotation("meta.helm.sh/release-namespace")? == namespace);
+        Ok((!is_inside).then_some(release))
+    }
+}
+
+fn live_version(object: &Object, state: &LiveState) -> Known<Option<Rc<Live>>> {
+    let is_unnamed = object.identity.name.is_empty();
+    if is_unnamed { Ok(None) } else { Ok(state.answer(Query::of(object))?.first().cloned()) }
+}
+
+fn is_tracked_by_argo_cd(live: &Live) -> bool {
+    let metadata = &live.object.value()["metadata"];
+    metadata["annotations"][keys::ARGO_TRACKING_ID].is_string()
+        || metadata["labels"][keys::ARGO_INSTANCE].is_string()
+}

@@ -1,0 +1,228 @@
+//! Builds the change set, runs guards on it, and fetches what else they ask for.
+
+use std::mem::discriminant;
+
+use anyhow::{Result, anyhow};
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::{Purpose, Run};
+use crate::catalog::is_cluster_scoped;
+use crate::changeset::{Cause, ChangeSet, LiveState, Query, Revision, Unknown};
+use crate::config::Allow;
+use crate::guards::migration::quoted;
+use crate::guards::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Read, Stage};
+use crate::manifest::{Edit, Finding, Id, Identity, Object, Origin, Outcome, Severity};
+use crate::sources::snapshot::Snapshot;
+use crate::sources::{LiveSource, Unreadable};
+use crate::suggest;
+
+const MAX_LISTED: usize = 5;
+/// The newest revision in which a guard began to read more.
+const LATEST_READS: Revision = 2;
+
+pub struct GuardRunner {
+    source: Option<LiveSource>,
+    changes: ChangeSet,
+    gaps: Vec<Gap>,
+}
+
+/// Something that a guard needed to know, and could not.
+struct Gap {
+    guard: Id,
+    object: Option<Identity>,
+    cause: Box<Cause>,
+    /// The snapshot or the role may be older than the need, or the object is refused anyway.
+    is_excused: bool,
+}
+
+impl GuardRunner {
+    pub fn start(run: &mut Run) -> Result<Self> {
+        let (settings, objects) = (run.settings, &run.objects);
+        let (mut source, mut state) = (None, LiveState::default());
+        if let Some(location) = &settings.live {
+            // Whether a custom kind has a namespace, only the source can tell.
+            let lacks_one = |it: &&Identity| {
+                it.namespace.is_none() && !it.kind().is_custom() && !is_cluster_scoped(it.kind())
+            };
+            if let Some(identity) = objects.iter().map(|object| &object.identity).find(lacks_one) {
+                return Err(Cause::NoNamespace(identity.clone()).into());
+            }
+            let source = source.insert(LiveSource::open(location, &mut run.findings)?);
+            state.is_snapshot = matches!(source, LiveSource::Snapshot(_));
+            let release =
+                ChangeSet::release_query(&settings.applier, settings.config.namespace.as_deref());
+            source.fetch(release.into_iter().collect(), &mut state)?;
+            source.fetch(ChangeSet::queries(objects, &state), &mut state)?;
+        }
+        let changes = ChangeSet::new(objects, settings.applier.clone(), state);
+        Ok(Self { source, changes, gaps: Vec::new() })
+    }
+
+    pub fn run(&mut self, run: &mut Run, stage: Stage) -> Result<()> {
+        let can_run = self.source.is_some() || stage == Stage::Input;
+        for guard in GUARDS.iter().filter(|guard| can_run && guard.stage == stage) {
+            if !run.settings.config.allows_everywhere(guard.id) {
+                let outcome = outcome(guard.id, self.judge(run, guard)?, run.settings.purpose);
+                run.step(|_| Ok(outcome))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if a guard lacked what it cannot do without, and notes the rest.
+    pub fn finish(&self, run: &mut Run) -> Result<()> {
+        let (excused, others): (Vec<_>, Vec<_>) = self.gaps.iter().partition(|gap| gap.is_excused);
+        if let Some(Gap { cause, guard, object, .. }) = others.first() {
+            let guards = others.iter().filter(|gap| gap.cause == *cause).map(|gap| gap.guard);
+            let allows = guards.unique().map(|guard| format!("--allow {guard}")).join(" ");
+            let skip =
+                format!("or do without this read, and the protection it gives, with {allows}");
+            let allow =
+                object.as_ref().map_or(guard.to_string(), |it| Allow::value_for(*guard, it));
+            return Err(Unreadable(match **cause {
+                Cause::NoNamespace(_) => return Err(anyhow!("{cause}")),
+                Cause::Forbidden(_) => format!("{cause}; grant it, {skip}"),
+                Cause::Withheld(..) => format!("{cause}, which {guard} needs; read from the cluster with --context, or pass --allow {allow}"),
+                _ => format!("{cause}; take it again with this input, config and flags, {skip}"),
+            })
+            .into());
+        }
+        let mut by_guard: IndexMap<_, Vec<_>> = IndexMap::new();
+        excused.iter().for_each(|gap| {
+            by_guard.entry((gap.guard, discriminant(&*gap.cause))).or_default().push(*gap)
+        });
+        run.findings.extend(by_guard.values().map(|gaps| not_checked(gaps)));
+        Ok(())
+    }
+
+    /// All that has been read, and the lists that the same objects may need later.
+    pub fn snapshot(&mut self, run: &Run) -> Result<String> {
+        let mut lists = Vec::new();
+        for (guard, read) in
+            GUARDS.iter().flat_map(|it| it.reads.iter().map(move |read| (it, read)))
+        {
+            let (Read::List(kind, _, picks), context) = (read, self.context(run, guard)) else {
+                continue;
+            };
+            let picked = run.objects.iter().filter(|it| {
+                it.identity.namespace.is_some()
+                    && !context.allows(&it.identity)
+                    && picks(&context, it)
+            });
+            lists.extend(picked.map(|object| Query::beside(&object.identity, *kind, "*")));
+        }
+        self.fetch(lists)?;
+        let needed = |query: &Query, object: &Object| {
+            let of = |guard: &'static Guard| {
+                let fields = guard.reads.iter().filter_map(|read| read.fields_of(query)).flatten();
+                fields.flat_map(|fields| fields.find(&self.context(run, guard), object))
+            };
+            GUARDS.iter().flat_map(of).map(|field| field.pointer).collect()
+        };
+        let revision = GUARDS.iter().map(|guard| guard.since).fold(LATEST_READS, Revision::max);
+        Snapshot::text(self.changes.redacted(&run.objects, &needed), revision)
+    }
+
+    /// Runs `guard` until it has been given all that it asks for.
+    fn judge(&mut self, run: &Run, guard: &Guard) -> Result<Vec<Hazard>> {
+        let revision = self.source.as_ref().map_or(1, LiveSource::revision);
+        loop {
+            let context = self.context(run, guard);
+            let judgements = match guard.judge {
+                Judge::Whole(judge) => vec![(None, judge(&context))],
+                Judge::EachObject(judge) => (run.objects.iter())
+                    .filter(|object| !context.allows(&object.identity))
+                    .map(|object| (Some(&object.identity), judge(&context, object)))
+                    .collect(),
+            };
+            let (mut hazards, mut gaps, mut queries) = (Vec::new(), Vec::new(), Vec::new());
+            for (object, judgement) in judgements {
+                match judgement {
+                    Ok(found) => hazards.extend(found),
+                    Err(Blocked::Failed(error)) => return Err(error),
+                    Err(Blocked::Unknown(Unknown { cause, since })) => {
+                        let is_excused = match *cause {
+                            Cause::NotFetched(query) => {
+                                queries.push(query);
+                                continue;
+                            }
+                            Cause::NoManagedFields => true,
+                            Cause::Withheld(..) if object.is_some_and(|it| run.refuses(it)) => true,
+                            _ => guard.since.max(since) > revision,
+                        };
+                        let (guard, object) = (guard.id, object.cloned());
+                        gaps.push(Gap { guard, object, cause, is_excused });
+                    }
+                }
+            }
+            if !self.fetch(queries)? {
+                self.gaps.extend(gaps);
+                return Ok(hazards);
+            }
+        }
+    }
+
+    /// Whether any of `queries` was new.
+    fn fetch(&mut self, queries: Vec<Query>) -> Result<bool> {
+        let state = &mut self.changes.state;
+        let new: Vec<_> = queries.into_iter().filter(|query| !state.has(query)).unique().collect();
+        let Some(source) = self.source.as_mut().filter(|_| !new.is_empty()) else {
+            return Ok(false);
+        };
+        source.fetch(new, state).map(|()| true)
+    }
+
+    fn context<'a>(&'a self, run: &'a Run, guard: &'a Guard) -> GuardContext<'a> {
+        let (catalog, config) = (&run.settings.catalog, &run.settings.config);
+        let (objects, changes, created) = (&run.objects, &self.changes, &run.created);
+        GuardContext { guard, objects, changes, catalog, config, created }
+    }
+}
+
+/// One note for gaps of one guard and one kind.
+fn not_checked(gaps: &[&Gap]) -> Finding {
+    let Gap { guard, cause, .. } = gaps[0];
+    let objects: Vec<_> = gaps.iter().flat_map(|gap| &gap.object).unique().collect();
+    let note = |which: &str| {
+        Finding::note(Id::NotChecked, format!("{guard} could not check{which}: {cause}"))
+    };
+    match objects[..] {
+        [] => note(" everything"),
+        [only] => note(" it").about(only),
+        _ => note(&format!(" {}", suggest::first_few(&objects, MAX_LISTED))),
+    }
+}
+
+fn outcome(id: Id, hazards: Vec<Hazard>, purpose: Purpose) -> Outcome {
+    let mut outcome = Outcome::default();
+    let mut fix = |object, operations, why| {
+        outcome.changes.push(Edit::Patch(object, operations).because(id, Origin::Guard, why));
+    };
+    for hazard in hazards {
+        match hazard {
+            Hazard::Unfixable(mut finding) => {
+                if let Some(object) = finding.object.as_ref().filter(|_| finding.id == id) {
+                    let is_error = finding.severity == Severity::Error;
+                    let verb =
+                        if is_error { "to go ahead all the same" } else { "to silence this" };
+                    let allow = quoted(&Allow::value_for(id, object));
+                    finding.advice.push(format!("{verb}: --allow {allow}"));
+                }
+                outcome.findings.push(finding);
+            }
+            Hazard::Fixable { mut harm, fix: operations, how, severity } => {
+                if purpose == Purpose::Check {
+                    harm.advice.insert(0, format!("given live state, the filter {how}"));
+                } else {
+                    harm.message = format!("{}; unclobber {how}", harm.message);
+                    harm.severity = severity;
+                }
+                fix(harm.object_id.expect("only a rendered object can be fixed"), operations, how);
+                outcome.findings.push(harm);
+            }
+            Hazard::Upkeep { object, operation, why } => fix(object, vec![operation], why.into()),
+        }
+    }
+    outcome
+}

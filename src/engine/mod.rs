@@ -1,0 +1,201 @@
+//! The one-way flow of a run: read, rules, fetch, change set, guards, edit, verify.
+
+mod guard_runner;
+mod settings;
+
+use std::borrow::Cow;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::catalog::{View, no_objects};
+use crate::guards::{Stage, kept_value};
+use crate::manifest::{
+    Change, Edit, Effect, Finding, Id, Identity, Kind, ObjectId, Objects, Outcome, Record, Severity,
+};
+use crate::rules::{
+    RulePass, env, helm_filename, interest, namespaces, patches, services, storage,
+};
+use crate::stream::{Parse, Source, Stream};
+use guard_runner::GuardRunner;
+pub use settings::{Purpose, Settings};
+
+pub struct Run<'a> {
+    settings: &'a Settings,
+    stream: Stream<'a>,
+    pub objects: Objects,
+    pub records: Vec<Record>,
+    findings: Vec<Finding>,
+    /// The Namespaces that a rule added.
+    created: Vec<ObjectId>,
+}
+
+impl<'a> Run<'a> {
+    pub fn read(
+        sources: &'a [Source],
+        settings: &'a Settings,
+        mut findings: Vec<Finding>,
+    ) -> Result<Self> {
+        let mut objects = no_objects(settings.config.namespace.as_deref());
+        let concerns = |kind: Kind, text: &str| {
+            interest::could_concern(&settings.config, &settings.catalog, kind, text)
+        };
+        let parse = if settings.parse_all { Parse::All } else { Parse::Concerning(&concerns) };
+        let stream = Stream::load(sources, parse, &mut objects, &mut findings)?;
+        let run =
+            Self { settings, stream, objects, records: Vec::new(), findings, created: Vec::new() };
+        ensure!(
+            settings.allow_empty || !run.is_empty(),
+            "the input has no objects, and empty output would delete a release; check the command \
+             before this one, or pass --allow-empty"
+        );
+        Ok(run)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.stream.is_empty(&self.objects)
+    }
+
+    /// Applies the rules, and fixes what the guards can.
+    pub fn transform(&mut self) -> Result<()> {
+        self.transform_guarded().map(drop)
+    }
+
+    /// Judges the input as it is. Fixes are made only so that each harm is reported once.
+    pub fn check(&mut self) -> Result<()> {
+        for finding in &mut self.findings {
+            if matches!(finding.id, Id::HelmPreamble | Id::ExpandedAlias | Id::MixedJson) {
+                finding.severity = Severity::Error;
+            }
+        }
+        let mut guards = GuardRunner::start(self)?;
+        [Stage::Input, Stage::Fix, Stage::Output]
+            .into_iter()
+            .try_for_each(|it| guards.run(self, it))?;
+        guards.finish(self)
+    }
+
+    /// What the filter would read for this input.
+    pub fn snapshot(&mut self) -> Result<String> {
+        self.transform_guarded()?.context("a snapshot needs live state")?.snapshot(self)
+    }
+
+    /// Each with its place in the input.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = self.findings.clone();
+        self.stream.locate(&self.objects, &mut findings);
+        findings
+    }
+
+    pub fn is_refused(&self) -> bool {
+        let threshold = if self.settings.strict { Severity::Warning } else { Severity::Error };
+        self.findings.iter().any(|finding| finding.severity >= threshold)
+    }
+
+    pub fn render(&mut self) -> Result<Vec<Cow<'a, str>>> {
+        self.stream.render(&self.objects, &mut self.findings)
+    }
+
+    fn transform_guarded(&mut self) -> Result<Option<GuardRunner>> {
+        let Settings { config, checksum_key, purpose, live, .. } = self.settings;
+        // With --allow-empty no rule can match, but the guards must see what Helm would delete.
+        if !self.is_empty() {
+            for rule in &config.patches {
+                self.pass(patches::PatchPass::new(rule))?;
+            }
+            self.step(|view| Ok(namespaces::merge_duplicates(view)))?;
+            self.step(|view| Ok(namespaces::create_missing(&config.namespaces, view)))?;
+            if !config.namespaces.is_empty() {
+                self.pass(namespaces::NamespacePass::new(&config.namespaces, self.view())?)?;
+            }
+            if !config.services.is_empty() {
+                self.pass(services::ServicePass::new(&config.services))?;
+            }
+            if !config.storage.is_empty() {
+                self.pass(storage::StoragePass::new(&config.storage))?;
+            }
+            if !config.env.is_empty() {
+                self.pass(env::EnvPass::new(&config.env, self.view()))?;
+            }
+        }
+        let mut guards = live.is_some().then(|| GuardRunner::start(self)).transpose()?;
+        if let Some(guards) = &mut guards {
+            guards.run(self, Stage::Fix)?;
+        } else {
+            let is_preview = *purpose == Purpose::Preview;
+            self.findings.extend(kept_value::without_live_state(
+                config,
+                &self.objects,
+                is_preview,
+            )?);
+        }
+        if !config.env.is_empty() {
+            self.pass(env::Checksums::new(&config.env, checksum_key.as_ref(), self.view()))?;
+        }
+        self.pass(helm_filename::RemoveCopies)?;
+        if let Some(guards) = &mut guards {
+            guards.run(self, Stage::Input)?;
+            guards.run(self, Stage::Output)?;
+            guards.finish(self)?;
+        }
+        Ok(guards)
+    }
+
+    fn refuses(&self, object: &Identity) -> bool {
+        self.findings.iter().any(|finding| {
+            finding.severity == Severity::Error && finding.object.as_ref() == Some(object)
+        })
+    }
+
+    fn view(&self) -> View<'_> {
+        View { objects: &self.objects, catalog: &self.settings.catalog }
+    }
+
+    fn pass(&mut self, mut rule: impl RulePass) -> Result<()> {
+        let ids: Vec<_> = self.objects.iter().map(|object| object.id).collect();
+        for id in ids {
+            self.step(|view| rule.visit(&view.objects[id], view))?;
+        }
+        self.step(|_| Ok(rule.finish()))
+    }
+
+    fn step(&mut self, rule: impl FnOnce(View) -> Result<Outcome>) -> Result<()> {
+        let Outcome { changes, mut findings } = rule(self.view())?;
+        let excuses_unmatched = || {
+            self.settings.allow_unmatched
+                || self.settings.purpose == Purpose::Check
+                || self.is_empty()
+        };
+        findings.retain(|finding| finding.id != Id::UnmatchedRule || !excuses_unmatched());
+        self.findings.extend(findings);
+        changes.into_iter().try_for_each(|change| self.apply(change))
+    }
+
+    fn apply(&mut self, Change { id, origin, reason, edit }: Change) -> Result<()> {
+        let (object, effect) = match edit {
+            Edit::Patch(object, operations) => {
+                let result = self.objects.patch(object, operations);
+                let done = result
+                    .with_context(|| format!("{origin}: {}", self.objects[object].identity))?;
+                if done.is_empty() {
+                    return Ok(());
+                }
+                (object, Effect::Patched(done))
+            }
+            Edit::Insert { value, before } => {
+                let before = before.or_else(|| self.stream.first_resource());
+                let object = self.objects.insert(value.clone(), before)?;
+                self.created.extend((id == Id::CreatedNamespace).then_some(object));
+                (object, Effect::Added(value))
+            }
+            Edit::Drop(object) => {
+                self.objects.drop(object);
+                (object, Effect::Dropped)
+            }
+        };
+        // Records take as much memory as the objects, so they are kept only where they are read.
+        if self.settings.verbose || self.settings.purpose == Purpose::Preview {
+            self.records.push(Record { id, origin, reason, object, effect });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,32 @@
+//! All that a run is told, checked before any work starts.
+
+use crate::catalog::Catalog;
+use crate::changeset::Applier;
+use crate::config::Config;
+use crate::rules::env::ChecksumKey;
+use crate::sources::Location;
+
+pub struct Settings {
+    /// The config, with the flags folded in.
+    pub config: Config,
+    pub purpose: Purpose,
+    pub catalog: Catalog,
+    pub checksum_key: Option<ChecksumKey>,
+    pub live: Option<Location>,
+    pub applier: Applier,
+    pub allow_unmatched: bool,
+    pub allow_empty: bool,
+    pub strict: bool,
+    pub parse_all: bool,
+    pub verbose: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// The output will be applied.
+    Deploy,
+    /// The output is only looked at, so what needs live state may do without.
+    Preview,
+    Check,
+    Snapshot,
+}

@@ -1,0 +1,216 @@
+//! The command line, as typed.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::{Args, Parser, Subcommand};
+
+use super::live::LiveArgs;
+use crate::manifest::Glob;
+use crate::manifest::names::{AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName};
+use crate::report::Format;
+
+/// The filter's only argument under `unclobber helm`.
+pub const POST_RENDERER: &str = "helm-post-renderer";
+
+const EXAMPLES: &str = "\
+Examples:
+  helm template shop ./shop | unclobber init > unclobber.yaml    Start a config
+  helm template shop ./shop | unclobber plan                     See what it does
+  unclobber helm upgrade --install shop ./shop                   Deploy, with every guard on
+  unclobber --storage-class fast app.yaml | kubectl apply -f -   Filter a file
+  unclobber check --context prod --applier kubectl app.yaml      Gate a pipeline
+
+Exit codes: 0 done; 1 refused, or harm found; 2 bad usage, config or input; 3 live state unreadable";
+
+/// Changes rendered Kubernetes manifests, without clobbering what the cluster holds.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, args_override_self = true, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    #[command(flatten)]
+    pub filter: FilterArgs,
+}
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Show each change and why, as a diff. Prints no manifests
+    Plan(ReportArgs),
+
+    /// Say what applying this input as it is would lose, or have rejected. Applies no rule
+    Check(ReportArgs),
+
+    /// Say what a finding means, why, and the ways out
+    Explain {
+        /// A finding's id [default: list them]
+        id: Option<String>,
+
+        /// Print every explanation, as the manual's page
+        #[arg(long, conflicts_with = "id")]
+        markdown: bool,
+    },
+
+    /// Print the ClusterRoles that the guards need
+    Role,
+
+    /// Print the live objects that this input needs, for --live-file
+    Snapshot(FilterArgs),
+
+    /// Print a starter config for this input
+    Init {
+        /// Files and folders to read, in order [default: stdin]
+        #[arg(value_name = "FILE")]
+        inputs: Vec<PathBuf>,
+
+        /// The namespace of objects that name none
+        #[arg(short, long, value_name = "NS")]
+        namespace: Option<NamespaceName>,
+    },
+
+    /// Run Helm with the filter wired in. The filter's flags may stand among Helm's
+    #[command(disable_help_flag = true)]
+    Helm {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
+
+    #[command(name = POST_RENDERER, hide = true)]
+    HelmPostRenderer,
+
+    /// Run as an Argo CD plugin
+    #[command(subcommand)]
+    Argocd(ArgoCommand),
+
+    /// Print the operator table, or suggest rows for it from CRDs
+    Operators {
+        /// Files or folders with CRDs, or - for stdin
+        #[arg(long, value_name = "PATH", num_args = 1..)]
+        crds: Vec<PathBuf>,
+
+        /// The config whose rows to include [default: $UNCLOBBER_CONFIG, else ./unclobber.yaml]
+        #[arg(short, long, value_name = "FILE")]
+        config: Option<PathBuf>,
+    },
+
+    /// Install a host's plugin for this binary
+    #[command(subcommand)]
+    Install(Host),
+
+    /// Print the config's JSON Schema, for editors
+    Schema,
+
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// The format of the report
+    #[arg(short, long, value_name = "F", default_value = "text")]
+    pub output: Format,
+
+    #[command(flatten)]
+    pub filter: FilterArgs,
+}
+
+#[derive(Subcommand)]
+pub enum ArgoCommand {
+    /// Render the chart, kustomization or manifests in this folder, and filter them
+    Generate,
+    /// Print the parameters that an Application can set
+    Parameters,
+}
+
+#[derive(Subcommand)]
+pub enum Host {
+    /// The post-renderer plugin that Helm 4 needs
+    Helm {
+        /// Install it even though `helm` is Helm 3, which then cannot load its plugins
+        #[arg(long)]
+        force: bool,
+    },
+    /// The legacy exec plugin, which `kubectl kustomize` runs
+    Kustomize,
+}
+
+#[derive(Args, Default)]
+pub struct FilterArgs {
+    /// Files and folders to read, in order [default: stdin]
+    #[arg(value_name = "FILE")]
+    pub inputs: Vec<PathBuf>,
+
+    /// The config file [default: $UNCLOBBER_CONFIG, else ./unclobber.yaml if it exists]
+    #[arg(short, long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// The namespace of objects that name none; never written into them
+    #[arg(short, long, value_name = "NS")]
+    pub namespace: Option<NamespaceName>,
+
+    /// Accept input with no objects
+    #[arg(long)]
+    pub allow_empty: bool,
+
+    /// Treat warnings as refusals
+    #[arg(long)]
+    pub strict: bool,
+
+    /// Parse and validate even the documents that no rule can touch
+    #[arg(long)]
+    pub parse_all: bool,
+
+    /// List each change and its reason with the diagnostics
+    #[arg(short, long)]
+    pub verbose: bool,
+
+    /// Also append diagnostics to this file [default: $UNCLOBBER_LOG_FILE]
+    #[arg(long, value_name = "FILE")]
+    pub log_file: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub rules: RuleArgs,
+
+    #[command(flatten)]
+    pub live: LiveArgs,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Rules (these follow the config's)")]
+pub struct RuleArgs {
+    /// Set a label on every Namespace
+    #[arg(long, value_name = "K=V", value_parser = pair::<LabelKey, LabelValue>)]
+    pub namespace_label: Vec<(LabelKey, LabelValue)>,
+
+    /// Set an annotation on every Namespace
+    #[arg(long, value_name = "K=V", value_parser = pair::<AnnotationKey, String>)]
+    pub namespace_annotation: Vec<(AnnotationKey, String)>,
+
+    /// Set a label on every Service, also those that operators make
+    #[arg(long, value_name = "K=V", value_parser = pair::<LabelKey, LabelValue>)]
+    pub service_label: Vec<(LabelKey, LabelValue)>,
+
+    /// Set an annotation on every Service, also those that operators make
+    #[arg(long, value_name = "K=V", value_parser = pair::<AnnotationKey, String>)]
+    pub service_annotation: Vec<(AnnotationKey, String)>,
+
+    /// Set the storage class of every claim
+    #[arg(long, value_name = "NAME")]
+    pub storage_class: Option<ClassName>,
+
+    /// Move the literal values of matching variables into Secrets
+    #[arg(long, value_name = "GLOB")]
+    pub lift_env: Vec<Glob>,
+
+    /// Accept rules that match nothing
+    #[arg(long)]
+    pub allow_unmatched: bool,
+}
+
+fn pair<K: FromStr<Err = String>, V: FromStr<Err: Display>>(text: &str) -> Result<(K, V), String> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.parse()?, value.parse().map_err(|error: V::Err| error.to_string())?))
+}

@@ -1,0 +1,133 @@
+//! Where live state is, and how the output will be applied: from flags, the config or the wrapper.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use crate::changeset::{Applier, Method, Tool};
+use crate::config::{Allow, ApplierName, Config, LiveConfig};
+use crate::guards;
+use crate::manifest::names;
+use crate::sources::{Connection, Location};
+
+const DEFAULT_TIMEOUT: u64 = 15;
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Live state")]
+pub struct LiveArgs {
+    /// Read live state from this kubeconfig context. It is never guessed
+    #[arg(long, value_name = "NAME", conflicts_with = "live_file")]
+    pub context: Option<String>,
+
+    /// The kubeconfig that has the context [default: $KUBECONFIG, else ~/.kube/config]
+    #[arg(long, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+
+    /// Read live state from a snapshot, or from `kubectl get -o yaml --show-managed-fields`
+    #[arg(long, value_name = "FILE")]
+    pub live_file: Option<PathBuf>,
+
+    /// How the output will be applied. Required with live state
+    #[arg(long, value_name = "A")]
+    pub applier: Option<ApplierName>,
+
+    /// The Helm release. Required with a Helm applier
+    #[arg(long, value_name = "NAME")]
+    pub release: Option<String>,
+
+    /// The field manager of a server-side applier [default: kubectl, or helm]
+    #[arg(long, value_name = "NAME")]
+    pub field_manager: Option<String>,
+
+    /// The server-side applier will force conflicts
+    #[arg(long)]
+    pub force_conflicts: bool,
+
+    /// Switch off one guard and its reads, everywhere or for one object
+    #[arg(long, value_name = "ID[=KIND/NAME]", value_parser = allow)]
+    pub allow: Vec<Allow>,
+
+    /// How long to wait for each answer from the cluster [default: 15]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=3600))]
+    pub request_timeout: Option<u64>,
+}
+
+/// The cluster that the output is for, and how it gets there.
+#[derive(Default)]
+pub struct Target {
+    pub location: Option<Location>,
+    pub applier: Option<Applier>,
+}
+
+fn allow(text: &str) -> Result<Allow, String> {
+    let allow: Allow = text.parse()?;
+    allow.problem(&guards::ids()).map_or(Ok(allow), Err)
+}
+
+impl LiveArgs {
+    /// `tool` is what applies the output unless Helm does.
+    pub fn target(&self, config: Option<&Config>, tool: Tool) -> Result<Target> {
+        let unset = LiveConfig::default();
+        let config = config.map_or(&unset, |config| &config.live);
+        Ok(Target { location: self.location(config)?, applier: self.applier(config, tool)? })
+    }
+
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.request_timeout.unwrap_or(DEFAULT_TIMEOUT))
+    }
+
+    /// Whether any flag is given that `unclobber helm` works out for itself.
+    pub fn names_a_target(&self) -> bool {
+        self.context.is_some()
+            || self.live_file.is_some()
+            || self.applier.is_some()
+            || self.release.is_some()
+            || self.field_manager.is_some()
+    }
+
+    fn location(&self, config: &LiveConfig) -> Result<Option<Location>> {
+        let (context, file) = match (&self.context, &self.live_file) {
+            (None, None) => (&config.context, &config.file),
+            flags => flags,
+        };
+        ensure!(
+            context.is_some() || self.kubeconfig.is_none(),
+            "the context is never guessed; pass --context with --kubeconfig"
+        );
+        ensure!(
+            context.as_deref() != Some(""),
+            "the context is never guessed, and its name is empty"
+        );
+        let connection = |context: &String| Connection {
+            context: Some(context.clone()),
+            kubeconfig: self.kubeconfig.clone(),
+            timeout: self.timeout(),
+            ..Connection::default()
+        };
+        Ok(context
+            .as_ref()
+            .map(|context| Location::Cluster(connection(context).into()))
+            .or(file.clone().map(Location::File)))
+    }
+
+    fn applier(&self, config: &LiveConfig, mut tool: Tool) -> Result<Option<Applier>> {
+        let Some(name) = self.applier.or(config.applier) else { return Ok(None) };
+        if let ApplierName::Helm | ApplierName::HelmServerSide = name {
+            let release = self.release.clone().or(config.release.clone());
+            let release = release.context("a Helm applier needs --release NAME")?;
+            ensure!(names::is_subdomain(&release), "`{release}` is not a valid release name");
+            tool = Tool::Helm { release, takes_ownership: false };
+        }
+        let method = match name {
+            ApplierName::Kubectl | ApplierName::Helm => Method::ClientSide,
+            ApplierName::ServerSide | ApplierName::HelmServerSide => Method::ServerSide,
+            ApplierName::Replace => Method::Replace,
+        };
+        let mut applier = Applier::new(tool, Some(method));
+        applier.force_conflicts |= self.force_conflicts || config.force_conflicts;
+        let manager = self.field_manager.clone().or(config.field_manager.clone());
+        Ok(Some(Applier { field_manager: manager.unwrap_or(applier.field_manager), ..applier }))
+    }
+}

@@ -1,0 +1,135 @@
+//! Flags, config and environment, joined and checked before any work starts.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+
+use super::Target;
+use super::args::{FilterArgs, RuleArgs};
+use crate::catalog::Catalog;
+use crate::changeset::{Applier, Method, Tool};
+use crate::config::{Config, EnvRule, NamespaceRule, ServiceRule, StorageRule};
+use crate::engine::{Purpose, Settings};
+use crate::input::Folder;
+use crate::manifest::{CONFIG_FILE, Origin};
+use crate::rules::env::ChecksumKey;
+use crate::sources::Location;
+use crate::{environment, guards};
+
+impl FilterArgs {
+    pub fn settings(
+        self,
+        config: Option<Config>,
+        purpose: Purpose,
+        target: Target,
+    ) -> Result<Settings> {
+        let Target { location: live, applier } = target;
+        let has_config = config.is_some();
+        let mut config = config.unwrap_or_default();
+        let allow_unmatched = self.rules.allow_unmatched;
+        let has_rule_flags = add_flag_rules(&mut config, self.rules);
+        ensure!(
+            live.is_none() || applier.is_some(),
+            "live state needs --applier: kubectl, server-side, replace, helm or helm-server-side"
+        );
+        match purpose {
+            Purpose::Check => ensure!(
+                !has_rule_flags,
+                "`check` applies no rule; pipe the filter's output into it instead"
+            ),
+            // The config's own file is the one that is about to be overwritten.
+            Purpose::Snapshot => ensure!(
+                matches!(live, Some(Location::Cluster(_))) || self.live.live_file.is_some(),
+                "a snapshot is taken from a cluster; pass --context NAME"
+            ),
+            Purpose::Deploy | Purpose::Preview => ensure!(
+                has_config || has_rule_flags || live.is_some(),
+                "there is no config ({CONFIG_FILE} is not here), no rule flag and no live state, so nothing \
+                 would be done; `unclobber init` prints a starter config"
+            ),
+        }
+        let is_blind = live.is_none() && purpose != Purpose::Check;
+        if let Some(rule) =
+            config.namespaces.iter().find(|rule| is_blind && rule.create && rule.from.is_none())
+        {
+            bail!(
+                "{}: `create` could wipe the keys of an existing Namespace; give live state, or \
+                 your own manifest in `from`",
+                rule.origin
+            );
+        }
+        config.namespace = self.namespace.or(config.namespace);
+        config.allow.extend(self.live.allow);
+        config.files.extend(config.live.file.iter().cloned().chain(self.live.live_file));
+        let checksum_key = match purpose {
+            Purpose::Check | Purpose::Snapshot => None,
+            _ => ChecksumKey::for_rules(&config.env, env::var_os("UNCLOBBER_CHECKSUM_KEY"))?,
+        };
+        Ok(Settings {
+            parse_all: self.parse_all
+                || self.strict
+                || live.is_some()
+                || purpose != Purpose::Deploy,
+            catalog: Catalog::new(std::mem::take(&mut config.operators)),
+            config,
+            purpose,
+            checksum_key,
+            live,
+            applier: applier.unwrap_or(Applier::new(Tool::Kubectl, Some(Method::ClientSide))),
+            allow_unmatched,
+            allow_empty: self.allow_empty,
+            strict: self.strict,
+            verbose: self.verbose,
+        })
+    }
+
+    /// The config that is named, else the one that a host passed, else the default.
+    pub fn config(&self, from_host: Option<Config>) -> Result<Option<Config>> {
+        // A dangling link is a config that was not found, not the absence of one.
+        let default =
+            || Some(PathBuf::from(CONFIG_FILE)).filter(|path| path.symlink_metadata().is_ok());
+        let path = match (self.config.clone(), from_host) {
+            (Some(_), Some(config)) if config.rule_count() > 0 => {
+                bail!("--config would drop the rules that kustomize passed; keep them in one place")
+            }
+            (None, Some(config)) => return Ok(Some(config)),
+            (flag, _) => flag.or_else(|| environment::path("UNCLOBBER_CONFIG")).or_else(default),
+        };
+        path.map(|path| Config::load(&path, &Folder::default(), &guards::ids())).transpose()
+    }
+}
+
+/// Appends a rule for each flag that is given, and says whether any was.
+fn add_flag_rules(config: &mut Config, flags: RuleArgs) -> bool {
+    let before = config.rule_count();
+    if !flags.namespace_label.is_empty() {
+        let (labels, origin) =
+            (flags.namespace_label.into_iter().collect(), Origin::Flag("--namespace-label"));
+        config.namespaces.push(NamespaceRule { labels, origin, ..Default::default() });
+    }
+    if !flags.namespace_annotation.is_empty() {
+        let annotations = flags.namespace_annotation.into_iter().collect();
+        let origin = Origin::Flag("--namespace-annotation");
+        config.namespaces.push(NamespaceRule { annotations, origin, ..Default::default() });
+    }
+    if !flags.service_label.is_empty() {
+        let (labels, origin) =
+            (flags.service_label.into_iter().collect(), Origin::Flag("--service-label"));
+        config.services.push(ServiceRule { labels, origin, ..Default::default() });
+    }
+    if !flags.service_annotation.is_empty() {
+        let annotations = flags.service_annotation.into_iter().collect();
+        let origin = Origin::Flag("--service-annotation");
+        config.services.push(ServiceRule { annotations, origin, ..Default::default() });
+    }
+    if let class @ Some(_) = flags.storage_class {
+        let origin = Origin::Flag("--storage-class");
+        config.storage.push(StorageRule { class, origin, ..Default::default() });
+    }
+    if !flags.lift_env.is_empty() {
+        let (lift, origin) = (flags.lift_env, Origin::Flag("--lift-env"));
+        config.env.push(EnvRule { lift, origin, ..Default::default() });
+    }
+    config.rule_count() > before
+}

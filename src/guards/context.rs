@@ -1,0 +1,107 @@
+//! All that a guard may look at, and what it returns.
+
+use json_patch::PatchOperation;
+
+use super::Guard;
+use crate::catalog::Catalog;
+use crate::changeset::{ChangeSet, Known, Live, Query, Unknown, Update};
+use crate::config::Config;
+use crate::manifest::{Finding, Identity, Kind, Object, ObjectId, Objects, Severity};
+
+#[derive(Clone, Copy)]
+pub struct GuardContext<'a> {
+    pub guard: &'a Guard,
+    /// With the fixes of earlier guards.
+    pub objects: &'a Objects,
+    pub changes: &'a ChangeSet,
+    pub catalog: &'a Catalog,
+    pub config: &'a Config,
+    /// The Namespaces that a rule added.
+    pub created: &'a [ObjectId],
+}
+
+impl<'a> GuardContext<'a> {
+    pub fn rendered(&self, identity: &Identity) -> Option<&'a Object> {
+        self.changes.rendered(identity).map(|id| &self.objects[id])
+    }
+
+    pub fn rendered_of_kind(
+        &self,
+        kind: Kind,
+    ) -> impl Iterator<Item = &'a Object> + Clone + use<'a> {
+        let objects = self.objects;
+        self.changes.rendered_of_kind(kind).iter().map(move |&id| &objects[id])
+    }
+
+    pub fn update(&self, object: &'a Object) -> Known<Option<Update<'a>>> {
+        self.changes.of(object).update(object)
+    }
+
+    /// The live objects of `kind` in the namespace of `neighbour`.
+    pub fn list(&self, kind: Kind, neighbour: &Identity) -> Known<Vec<&'a Live>> {
+        self.ask(Query::beside(neighbour, kind, "*"))
+    }
+
+    pub fn get(&self, identity: &Identity) -> Known<Option<&'a Live>> {
+        Ok(self.ask(Query::beside(identity, identity.kind(), &identity.name))?.pop())
+    }
+
+    fn ask(&self, query: Query) -> Known<Vec<&'a Live>> {
+        let is_declared = self.guard.reads.iter().any(|read| read.fields_of(&query).is_some());
+        debug_assert!(is_declared, "{} does not declare that it reads {query}", self.guard.id);
+        Ok(self.changes.others(query)?.collect())
+    }
+
+    /// Whether the guard is switched off for this object.
+    pub fn allows(&self, identity: &Identity) -> bool {
+        self.config.allows(self.guard.id, identity)
+    }
+}
+
+pub type Judgement = Result<Vec<Hazard>, Blocked>;
+
+/// Why a guard cannot go on.
+#[derive(Debug, thiserror::Error)]
+pub enum Blocked {
+    #[error("{}", .0.cause)]
+    Unknown(Unknown),
+    #[error(transparent)]
+    Failed(#[from] anyhow::Error),
+}
+
+pub enum Hazard {
+    /// An error is a refusal; a warning is only said.
+    Unfixable(Finding),
+    /// `check` reports `harm` as it is. The filter fixes it, and reports it at `severity`.
+    Fixable { harm: Finding, fix: Vec<PatchOperation>, how: String, severity: Severity },
+    /// No harm, but a record to keep for the next run.
+    Upkeep { object: ObjectId, operation: PatchOperation, why: &'static str },
+}
+
+impl Hazard {
+    /// A fix that is only noted.
+    pub fn fixable(
+        harm: Finding,
+        how: &str,
+        fix: impl IntoIterator<Item = PatchOperation>,
+    ) -> Self {
+        Self::Fixable {
+            harm,
+            fix: fix.into_iter().collect(),
+            how: how.into(),
+            severity: Severity::Note,
+        }
+    }
+}
+
+impl From<Unknown> for Blocked {
+    fn from(unknown: Unknown) -> Self {
+        Self::Unknown(unknown)
+    }
+}
+
+impl From<Finding> for Hazard {
+    fn from(finding: Finding) -> Self {
+        Self::Unfixable(finding)
+    }
+}

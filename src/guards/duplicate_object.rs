@@ -1,0 +1,30 @@
+use super::*;
+use crate::manifest::Severity;
+
+const ID: Id = Id::Guard(&About {
+    name: "duplicate-object",
+    summary: "Two documents describe one object",
+    explanation: "The last would wipe what the others set. If they are equal it is only a warning, \
+        except under Helm 3, which fails at the second. Join them; the filter does so for \
+        Namespaces.",
+});
+pub const GUARD: Guard = Guard::new(ID, Stage::Input, Judge::Whole(judge), &[]);
+
+fn judge(context: &GuardContext) -> Judgement {
+    let named = context.objects.iter().filter(|it| !it.identity.name.is_empty() && !it.is_hook());
+    let groups = named.into_group_map_by(|object| &object.identity).into_values();
+    let groups = groups.filter(|copies| copies.len() > 1 && !context.allows(&copies[0].identity));
+    let finding = |copies: Vec<&Object>| {
+        let (severity, effect) = match copies.iter().map(|copy| copy.value()).all_equal() {
+            _ if context.changes.creates_each_document() => {
+                (Severity::Error, "Helm would fail at the second")
+            }
+            true => (Severity::Warning, "they are the same, but Helm 3 would fail at the second"),
+            false => (Severity::Error, "the last would wipe what the others set"),
+        };
+        let message = format!("{} documents describe this object, and {effect}", copies.len());
+        let advice = "join them into one; the filter does so for Namespaces";
+        Finding::new(ID, severity, message).on(copies[0]).advise(advice).into()
+    };
+    Ok(groups.sorted_by_key(|copies| copies[0].id).map(finding).collect())
+}

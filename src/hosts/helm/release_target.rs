@@ -1,0 +1,72 @@
+//! The cluster that an install or upgrade will change, and how.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::Major;
+use super::command_line::{CommandLine, Verb};
+use crate::changeset::{Applier, Method, Tool};
+use crate::sources::{Connection, Overrides};
+
+/// No release has this name, so it stands for one whose name Helm has yet to make up.
+const UNNAMED: &str = "unclobber-unnamed-release";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ReleaseTarget {
+    pub connection: Connection,
+    pub applier: Applier,
+}
+
+impl ReleaseTarget {
+    /// `settings` are those of `helm env`.
+    pub(super) fn of(
+        major: Major,
+        line: &CommandLine,
+        settings: &HashMap<String, String>,
+    ) -> Result<Self> {
+        let setting = |name: &str| settings.get(name).filter(|value| !value.is_empty()).cloned();
+        let overrides = Overrides {
+            server: setting("HELM_KUBEAPISERVER"),
+            token: setting("HELM_KUBETOKEN"),
+            user: setting("HELM_KUBEASUSER"),
+            groups: setting("HELM_KUBEASGROUPS")
+                .map(|groups| groups.split(',').map(Into::into).collect()),
+            ca_file: setting("HELM_KUBECAFILE"),
+            tls_server_name: setting("HELM_KUBETLS_SERVER_NAME"),
+            skips_tls_verify: setting("HELM_KUBEINSECURE_SKIP_TLS_VERIFY")
+                .is_some_and(|flag| flag == "true"),
+        };
+        let kubeconfig = line.value("--kubeconfig").filter(|path| !path.is_empty()).map(Into::into);
+        let context = setting("HELM_KUBECONTEXT");
+        let connection = Connection { context, kubeconfig, overrides, ..Connection::default() };
+        let takes_ownership = line.is_on("--take-ownership");
+        let tool = Tool::Helm { release: release(line)?.into(), takes_ownership };
+        let force_conflicts = line.is_on("--force-conflicts");
+        let applier = Applier { force_conflicts, ..Applier::new(tool, method(major, line)) };
+        Ok(Self { connection, applier })
+    }
+}
+
+fn release(line: &CommandLine) -> Result<&str> {
+    match line.plain_words()[1..] {
+        [release, _chart] => Ok(release),
+        [_chart] if line.verb() == Some(Verb::Install) => Ok(UNNAMED),
+        _ => bail!(
+            "cannot tell the release from the chart; give both, and write unusual flags as --flag=value"
+        ),
+    }
+}
+
+fn method(major: Major, line: &CommandLine) -> Option<Method> {
+    match (major, line.value("--server-side")) {
+        _ if line.is_on("--force") || line.is_on("--force-replace") => Some(Method::Replace),
+        (Major::Three, _) => Some(Method::ClientSide),
+        (Major::Four, None | Some("auto")) => {
+            (line.verb() == Some(Verb::Install)).then_some(Method::ServerSide)
+        }
+        (Major::Four, Some(_)) if line.is_on("--server-side") => Some(Method::ServerSide),
+        (Major::Four, Some(_)) => Some(Method::ClientSide),
+    }
+}

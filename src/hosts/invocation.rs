@@ -1,0 +1,51 @@
+//! A run's input and settings, as each host gives them.
+
+use anyhow::Result;
+
+use super::kustomize;
+use crate::changeset::Tool;
+use crate::engine::{Purpose, Run, Settings};
+use crate::flags::{FilterArgs, Target};
+use crate::input;
+use crate::manifest::Finding;
+use crate::report::Console;
+use crate::stream::Source;
+
+pub struct Invocation {
+    pub(super) sources: Vec<Source>,
+    pub settings: Settings,
+    /// About a config that the host passed in.
+    pub(super) findings: Vec<Finding>,
+}
+
+impl Invocation {
+    /// By a user, or by a host that pipes the input in. `target` is for one that knows the cluster.
+    pub fn new(
+        mut args: FilterArgs,
+        purpose: Purpose,
+        target: Option<Target>,
+        console: &mut Console,
+    ) -> Result<Self> {
+        console.log_to(args.log_file.as_deref())?;
+        let mut inputs = std::mem::take(&mut args.inputs);
+        let legacy_config = kustomize::legacy_config(&mut inputs);
+        let stdin = inputs.is_empty().then(input::read_stdin).transpose()?;
+        let mut findings = Vec::new();
+        let from_host = legacy_config.or_else(|| kustomize::function_config(stdin.as_ref()?));
+        let from_host =
+            from_host.map(|source| kustomize::parse_config(&source, &mut findings)).transpose()?;
+
+        let config = args.config(from_host)?;
+        let target = target.map_or_else(|| args.live.target(config.as_ref(), Tool::Kubectl), Ok)?;
+        let settings = args.settings(config, purpose, target)?;
+        let sources = match stdin {
+            Some(stdin) => vec![stdin],
+            None => input::read_paths(&inputs, &settings.config.files)?,
+        };
+        Ok(Self { sources, settings, findings })
+    }
+
+    pub fn read(&self) -> Result<Run<'_>> {
+        Run::read(&self.sources, &self.settings, self.findings.clone())
+    }
+}

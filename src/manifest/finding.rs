@@ -1,0 +1,74 @@
+//! What is said about an input: errors, warnings and notes.
+
+use strum::Display;
+
+use super::{Field, Id, Identity, Object, ObjectId, PointerBuf};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+/// No part of a finding ever holds Secret data, an env value or a checksum.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub id: Id,
+    pub severity: Severity,
+    pub object: Option<Identity>,
+    /// The same object in the input, if it is there.
+    pub object_id: Option<ObjectId>,
+    pub path: PointerBuf,
+    pub position: Box<Position>,
+    pub message: String,
+    /// The ways out.
+    pub advice: Vec<String>,
+}
+
+impl Finding {
+    pub fn note(id: Id, message: impl Into<String>) -> Self {
+        Self::new(id, Severity::Note, message)
+    }
+
+    pub fn warning(id: Id, message: impl Into<String>) -> Self {
+        Self::new(id, Severity::Warning, message)
+    }
+
+    pub fn error(id: Id, message: impl Into<String>) -> Self {
+        Self::new(id, Severity::Error, message)
+    }
+
+    pub fn new(id: Id, severity: Severity, message: impl Into<String>) -> Self {
+        let (object, object_id, path, position, advice) = Default::default();
+        Self { id, severity, object, object_id, path, position, message: message.into(), advice }
+    }
+
+    pub fn on(self, object: &Object) -> Self {
+        Self { object_id: Some(object.id), ..self.about(&object.identity) }
+    }
+
+    pub fn about(self, identity: &Identity) -> Self {
+        Self { object: Some(identity.clone()), ..self }
+    }
+
+    pub fn at(self, object: &Object, field: &Field) -> Self {
+        Self { path: field.pointer.clone(), ..self.on(object) }
+    }
+
+    pub fn advise(mut self, advice: impl Into<String>) -> Self {
+        self.advice.push(advice.into());
+        self
+    }
+}
+
+/// Where in the input a finding is.
+#[derive(Debug, Clone, Default)]
+pub struct Position {
+    /// `None` for stdin, and for what a host rendered.
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    /// The Helm template that made the document.
+    pub template: Option<String>,
+}

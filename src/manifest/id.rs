@@ -1,0 +1,123 @@
+//! The stable names of changes and findings, with what `explain` says about each.
+
+use std::fmt;
+
+use strum::{EnumIter, EnumMessage, IntoStaticStr};
+
+/// Scripts depend on these names. Each doc comment is a summary line, and then the explanation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, EnumIter, EnumMessage, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Id {
+    #[strum(disabled)]
+    Guard(&'static About),
+    /// Live state could not show all that a guard needs
+    /// The guard decided on what it had. Take a new snapshot, grant the current role, or write the
+    /// live file with `--show-managed-fields`.
+    NotChecked,
+    /// The live file has no bytes
+    /// It reads as a cluster that holds nothing. Check the command that wrote it.
+    EmptyLiveFile,
+    /// A rule found nothing to apply to
+    /// Helm hides warnings, so this is an error. Correct the rule, or mark it `optional: true`.
+    UnmatchedRule,
+    /// A patch does not fit an object that it selects
+    /// Correct its path, or narrow its `select`.
+    PatchFailed,
+    /// An operator has no field for a Service's labels or annotations
+    /// Those keys are not set. Set them on the Service itself, or `exclude` it from the rule.
+    NoSuchField,
+    /// An operator's field reaches more Services than the rule names
+    /// They all get the keys. If they must not, `exclude` the custom resource.
+    SharedField,
+    /// A claim is bound on purpose, and keeps its class
+    /// With `""`, `volumeName` or `selector`, another class would leave it Pending. `exclude` it.
+    StaticClaim,
+    /// `inherit` found no class in the object's other claims
+    /// The claim stays unset, and gets the cluster's default. Use `class` to choose one.
+    NoClassToInherit,
+    /// `inherit` found several classes
+    /// Use `class` with `onlyUnset: true` for that object.
+    AmbiguousClass,
+    /// A variable stays in place, since its value holds a `$(REFERENCE)`
+    /// The kubelet expands none in a Secret. Lift what it refers to, and list it under `except`.
+    EnvReference,
+    /// A variable stays in place, since its list has that name twice
+    /// An apply could reorder the two, and so change which one wins. Remove one.
+    EnvDuplicate,
+    /// A variable stays in place, since its value is not text
+    /// The API server rejects it. Put the value in quotes.
+    EnvNotText,
+    /// A variable of a Job, bare Pod or hook stays in place
+    /// An existing one rejects the change. Set `includeJobs: true` if it is recreated each time.
+    EnvInJob,
+    /// A variable cannot move into an operator's `config.env`
+    /// The message says why. List it under `except`.
+    EnvFile,
+    /// Another object in the input has the name of a lifted Secret
+    /// Rename it, or `exclude` the workload from the env rule.
+    SecretNameTaken,
+    /// A lifted Secret is too large
+    /// The limit is 1 MiB, and about 190 KiB for client-side apply. List large values in `except`.
+    SecretTooLarge,
+    /// A map has a key twice
+    /// kubectl silently keeps the last, and so does the filter. Remove one.
+    DuplicateKey,
+    /// kubectl ignores the end of a document
+    /// Those lines are indented less than the first. Indent them, or remove them.
+    DroppedText,
+    /// Helm's `Pulled:` and `Digest:` lines are in the input
+    /// kubectl fails on them, and the filter drops them. Or pull the chart before rendering it.
+    HelmPreamble,
+    /// An alias refers to an anchor in another document
+    /// kubectl fails on it, and the filter writes the value out. Or repeat the value yourself.
+    ExpandedAlias,
+    /// A document starts as JSON and goes on as YAML
+    /// kubectl fails on it, and the filter rewrites it as YAML. Or keep to one of the two.
+    MixedJson,
+    /// A document could not be edited in place
+    /// Its values are verified, but its comments and quoting are gone. Plain block YAML keeps them.
+    RewrittenDocument,
+    /// kustomize may have respelt a value in the config
+    /// It turns a bare `1.10` into `1.1`, and a date into a timestamp. Put the value in quotes.
+    RespeltValue,
+
+    // Changes, which `plan` explains one by one.
+    Patch,
+    NamespaceKeys,
+    MergedNamespace,
+    CreatedNamespace,
+    ServiceKeys,
+    StorageClass,
+    LiftedEnv,
+    EnvChecksum,
+    HelmFilename,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct About {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// Why it matters, what the filter does, and the ways out.
+    pub explanation: &'static str,
+}
+
+impl Id {
+    pub fn name(self) -> &'static str {
+        if let Self::Guard(about) = self { about.name } else { self.into() }
+    }
+
+    /// `None` for a change.
+    pub fn about(self) -> Option<About> {
+        if let Self::Guard(about) = self {
+            return Some(*about);
+        }
+        let (summary, explanation) = self.get_documentation()?.split_once('\n')?;
+        Some(About { name: self.name(), summary, explanation })
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}

@@ -1,0 +1,108 @@
+//! What rules and guards return: changes and findings, as plain values.
+
+use std::fmt;
+
+use json_patch::PatchOperation;
+use serde_json::Value;
+
+use super::{Finding, Id, Object, ObjectId};
+
+/// A rule, as its author would look for it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// Something that is done with or without a rule.
+    #[default]
+    BuiltIn,
+    Config {
+        section: &'static str,
+        index: usize,
+    },
+    Flag(&'static str),
+    Guard,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::BuiltIn => formatter.write_str("built-in"),
+            Self::Config { section, index } => write!(formatter, "{section}[{index}]"),
+            Self::Flag(flag) => formatter.write_str(flag),
+            Self::Guard => formatter.write_str("guard"),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Change {
+    pub id: Id,
+    pub origin: Origin,
+    /// Never holds Secret data or an env value.
+    pub reason: String,
+    pub edit: Edit,
+}
+
+#[derive(Debug)]
+pub enum Edit {
+    Patch(ObjectId, Vec<PatchOperation>),
+    /// Adds an object ahead of `before`, or of everything.
+    Insert {
+        value: Value,
+        before: Option<ObjectId>,
+    },
+    Drop(ObjectId),
+}
+
+impl Edit {
+    pub fn patch(object: &Object, operations: impl IntoIterator<Item = PatchOperation>) -> Self {
+        Self::Patch(object.id, operations.into_iter().collect())
+    }
+
+    pub fn because(self, id: Id, origin: Origin, reason: impl Into<String>) -> Change {
+        Change { id, origin, reason: reason.into(), edit: self }
+    }
+}
+
+/// A change that was made.
+#[derive(Debug)]
+pub struct Record {
+    pub id: Id,
+    pub origin: Origin,
+    pub reason: String,
+    pub object: ObjectId,
+    pub effect: Effect,
+}
+
+#[derive(Debug)]
+pub enum Effect {
+    Patched(Vec<PatchOperation>),
+    Added(Value),
+    Dropped,
+}
+
+impl Record {
+    /// Such as "storage[0]: sets the class of claim data to fast".
+    pub fn explanation(&self) -> String {
+        match self.origin {
+            Origin::BuiltIn | Origin::Guard => format!("{}: {}", self.id, self.reason),
+            rule => format!("{rule}: {}", self.reason),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub changes: Vec<Change>,
+    pub findings: Vec<Finding>,
+}
+
+impl FromIterator<Finding> for Outcome {
+    fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
+        Self { changes: Vec::new(), findings: findings.into_iter().collect() }
+    }
+}
+
+impl From<Change> for Outcome {
+    fn from(change: Change) -> Self {
+        Self { changes: vec![change], findings: Vec::new() }
+    }
+}

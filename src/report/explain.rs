@@ -1,0 +1,59 @@
+//! `explain`: what each finding means, from its declaration.
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use strum::IntoEnumIterator;
+
+use crate::guards::{self, Fields, GUARDS, Read};
+use crate::manifest::{About, Id};
+use crate::suggest;
+
+fn all() -> impl Iterator<Item = About> {
+    guards::ids().into_iter().chain(Id::iter()).filter_map(Id::about)
+}
+
+pub fn list() -> String {
+    all().map(|about| format!("{:<20} {}\n", about.name, about.summary)).collect()
+}
+
+pub fn one(id: &str) -> Result<String> {
+    let about = all().find(|about| about.name == id).with_context(|| {
+        let meant = suggest::likely_meant(id, all().map(|about| about.name));
+        let advice = meant.map(|meant| format!("did you mean `{meant}`? ")).unwrap_or_default();
+        format!("`{id}` is no finding; {advice}`unclobber explain` lists them")
+    })?;
+    Ok(format!("{id}: {}", entry(about)))
+}
+
+pub fn page() -> String {
+    let row = |About { name, summary, .. }| format!("| [`{name}`](#{name}) | {summary} |\n");
+    let section = |about: About| format!("\n## {}\n\n{}", about.name, entry(about));
+    let head = "# Findings\n\n`unclobber explain --markdown` prints this page.\n\n| Id | Meaning |\n|---|---|\n";
+    [head.into()].into_iter().chain(all().map(row)).chain(all().map(section)).collect()
+}
+
+fn entry(About { name, summary, explanation }: About) -> String {
+    let mut text = format!("{summary}.\n\n{}\n", explanation.split_whitespace().join(" "));
+    if let Some(guard) = GUARDS.iter().find(|guard| guard.id.name() == name) {
+        text += &format!("\nSwitch it off with `--allow {name}`, or `--allow {name}=KIND/NAME`.\n");
+        text.extend(guard.reads.iter().map(|read| format!("- It reads {}.\n", in_words(read))));
+    }
+    text
+}
+
+fn in_words(read: &Read) -> String {
+    let (objects, fields) = match read {
+        Read::Touched(fields) => ("each object that the apply touches".into(), fields),
+        Read::Get(kind, fields) => (format!("{} objects by name", kind.name), fields),
+        Read::List(kind, fields, _) => (format!("the list of {} objects", kind.name), fields),
+    };
+    let field = |field: &Fields| match field {
+        Fields::At(path) => format!("`{path}`"),
+        Fields::Found(what, _) => (*what).into(),
+    };
+    if fields.is_empty() {
+        objects
+    } else {
+        format!("{objects}: {}", fields.iter().map(field).join(", "))
+    }
+}

@@ -1,0 +1,147 @@
+//! Which cluster to read, and as whom.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use kube::config::{
+    Cluster, Context, KubeConfigOptions, Kubeconfig, KubeconfigError, NamedCluster, NamedContext,
+};
+use kube::{Client, Config};
+use serde::{Deserialize, Serialize};
+
+use super::requests::{Requests, describe};
+use crate::sources::Unreadable;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Connection {
+    /// `None` only under Helm, which then takes the current context or the pod's own account.
+    pub context: Option<String>,
+    pub kubeconfig: Option<PathBuf>,
+    pub overrides: Overrides,
+    pub timeout: Duration,
+}
+
+/// What Helm's `--kube-*` flags change about a context.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Overrides {
+    pub server: Option<String>,
+    pub token: Option<String>,
+    pub user: Option<String>,
+    pub groups: Option<Vec<String>>,
+    pub ca_file: Option<String>,
+    pub tls_server_name: Option<String>,
+    pub skips_tls_verify: bool,
+}
+
+impl Connection {
+    pub(super) async fn open(&self) -> Result<Requests, Unreadable> {
+        let mut kubeconfig = self.read_kubeconfig()?;
+        let context = self
+            .context
+            .clone()
+            .or(kubeconfig.current_context.clone())
+            .filter(|name| !name.is_empty());
+        let mut config = match (&context, &self.overrides.server) {
+            (None, None) => Config::incluster()
+                .map_err(|_| Unreadable("the kubeconfig has no current context".into()))?,
+            _ => {
+                let name = context.clone().unwrap_or_else(|| add_blank_context(&mut kubeconfig));
+                self.overrides.apply_to_cluster(&mut kubeconfig, &name)?;
+                let options =
+                    KubeConfigOptions { context: Some(name), ..KubeConfigOptions::default() };
+                Config::from_custom_kubeconfig(kubeconfig, &options).await.map_err(explain)?
+            }
+        };
+        self.overrides.apply_to_user(&mut config);
+        config.default_retry = false;
+        let cluster = context
+            .map_or_else(|| config.cluster_url.to_string(), |name| format!("context {name}"));
+        let client = Client::try_from(config)
+            .map_err(|error| Unreadable(format!("{cluster}: {}", describe(&error))))?;
+        Ok(Requests { client, timeout: self.timeout, cluster })
+    }
+
+    /// As for kubectl, a file that only the environment names may be missing.
+    fn read_kubeconfig(&self) -> Result<Kubeconfig, Unreadable> {
+        if let Some(path) = &self.kubeconfig {
+            return Kubeconfig::read_from(path).map_err(explain);
+        }
+        let paths = match crate::environment::path("KUBECONFIG") {
+            Some(list) => std::env::split_paths(&list).collect(),
+            None => Vec::from_iter(std::env::home_dir().map(|home| home.join(".kube/config"))),
+        };
+        let mut files = paths.iter().filter(|path| path.exists());
+        files
+            .try_fold(Kubeconfig::default(), |merged, path| {
+                merged.merge(Kubeconfig::read_from(path)?)
+            })
+            .map_err(explain)
+    }
+}
+
+impl Overrides {
+    fn apply_to_cluster(
+        &self,
+        kubeconfig: &mut Kubeconfig,
+        context: &str,
+    ) -> Result<(), Unreadable> {
+        let Some(found) = kubeconfig.contexts.iter().find(|named| named.name == context) else {
+            let known = itertools::join(kubeconfig.contexts.iter().map(|named| &named.name), ", ");
+            return Err(Unreadable(format!(
+                "the kubeconfig has no context {context}; it has [{known}]"
+            )));
+        };
+        let is_its = |named: &&mut NamedCluster| {
+            found.context.as_ref().is_some_and(|context| context.cluster == named.name)
+        };
+        let Some(cluster) =
+            kubeconfig.clusters.iter_mut().find(is_its).and_then(|named| named.cluster.as_mut())
+        else {
+            return Ok(());
+        };
+        cluster.server = self.server.clone().or(cluster.server.take());
+        cluster.tls_server_name = self.tls_server_name.clone().or(cluster.tls_server_name.take());
+        if self.ca_file.is_some() || self.skips_tls_verify {
+            cluster.certificate_authority_data = None;
+            cluster.certificate_authority.clone_from(&self.ca_file);
+            cluster.insecure_skip_tls_verify = Some(self.skips_tls_verify);
+        }
+        Ok(())
+    }
+
+    fn apply_to_user(&self, Config { auth_info: user, .. }: &mut Config) {
+        if let Some(token) = &self.token {
+            (user.token, user.token_file, user.exec) = (Some(token.as_str().into()), None, None);
+        }
+        user.impersonate = self.user.clone().or(user.impersonate.take());
+        user.impersonate_groups = self.groups.clone().or(user.impersonate_groups.take());
+    }
+}
+
+/// A context for the overrides to fill in, where there is no kubeconfig at all.
+fn add_blank_context(kubeconfig: &mut Kubeconfig) -> String {
+    let name = String::from("unclobber");
+    let context = Some(Context { cluster: name.clone(), ..Context::default() });
+    kubeconfig
+        .contexts
+        .insert(0, NamedContext { name: name.clone(), context, ..NamedContext::default() });
+    kubeconfig.clusters.insert(
+        0,
+        NamedCluster {
+            name: name.clone(),
+            cluster: Some(Cluster::default()),
+            ..NamedCluster::default()
+        },
+    );
+    name
+}
+
+/// The parser's own message quotes the file, tokens and all.
+fn explain(error: KubeconfigError) -> Unreadable {
+    Unreadable(match error {
+        KubeconfigError::Parse(_) => {
+            "the kubeconfig is not valid; `kubectl config view` shows where".into()
+        }
+        other => other.to_string(),
+    })
+}

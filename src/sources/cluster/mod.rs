@@ -1,0 +1,238 @@
+//! Live state from an API server. Every request is a GET.
+
+mod connection;
+mod requests;
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use itertools::Itertools;
+use kube::api::{GetParams, ListParams};
+use kube::core::{ApiResource, DynamicObject, GroupVersionKind, Request, Resource as _};
+use serde_json::Value;
+use tokio::runtime::Runtime;
+
+use super::{Answer, Unreadable, release};
+use crate::changeset::{Cause, Query};
+use crate::manifest::{Identity, Kind};
+pub use connection::{Connection, Overrides};
+use requests::{Failure, Requests};
+
+const AT_ONCE: usize = 16;
+const PAGE: u32 = 500;
+
+pub struct Cluster {
+    requests: Requests,
+    runtime: Runtime,
+    /// What each `apiVersion` serves. A group that is not installed serves nothing.
+    served: HashMap<String, Vec<Resource>>,
+}
+
+#[derive(Clone)]
+struct Resource {
+    api: ApiResource,
+    is_namespaced: bool,
+}
+
+/// One query, as the API knows it.
+struct Read<'a> {
+    identity: Identity,
+    version: &'a str,
+    labels: Option<String>,
+}
+
+impl Cluster {
+    pub fn connect(connection: &Connection) -> Result<Self, Unreadable> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(|error| Unreadable(error.to_string()))?;
+        let requests = runtime.block_on(connection.open())?;
+        Ok(Self { requests, runtime, served: HashMap::new() })
+    }
+
+    pub fn answer(&mut self, queries: &[Query]) -> Result<Vec<Answer>> {
+        let reads: Vec<_> = queries.iter().map(Read::of).try_collect()?;
+        // The core group always exists, so it shows that a 404 comes from an API server at all.
+        let groups =
+            reads.iter().map(|read| (&*read.identity.group, read.version)).chain([("", "v1")]);
+        let new = groups
+            .unique()
+            .filter(|&(group, version)| !self.served.contains_key(&api_version(group, version)));
+        let discoveries = stream::iter(new).map(|(group, version)| self.discover(group, version));
+        let discovered: Vec<_> =
+            self.runtime.block_on(discoveries.buffered(AT_ONCE).try_collect())?;
+        self.served.extend(discovered);
+
+        let answers = queries.iter().zip(&reads).map(|(query, read)| self.answer_one(query, read));
+        self.runtime.block_on(stream::iter(answers).buffered(AT_ONCE).try_collect())
+    }
+
+    async fn answer_one(&self, query: &Query, read: &Read<'_>) -> Result<Answer> {
+        let Some(resource) = self.resource(read).await? else { return Ok(Ok(Vec::new())) };
+        if resource.is_namespaced && read.identity.namespace.is_none() && read.labels.is_none() {
+            return Ok(Err(Cause::NoNamespace(read.identity.clone()).into()));
+        }
+        Ok(match (self.read(read, &resource).await, query) {
+            (Ok(history), Query::Release { name, .. }) => Ok(release::summarize(name, history)?),
+            (Ok(objects), _) => Ok(objects),
+            (Err(Failure::Forbidden), _) => {
+                Err(Cause::Forbidden(read.permission(&resource)).into())
+            }
+            (Err(other), _) => return Err(self.requests.explain(other, &query.to_string()).into()),
+        })
+    }
+
+    async fn discover(
+        &self,
+        group: &str,
+        version: &str,
+    ) -> Result<(String, Vec<Resource>), Unreadable> {
+        let api_version = api_version(group, version);
+        let path = format!("/{}/{api_version}", if group.is_empty() { "api" } else { "apis" });
+        let listing = match self.requests.get(&path).await {
+            Ok(listing) if listing["resources"].is_array() => listing,
+            Err(Failure::NotFound { .. }) if api_version != "v1" => Value::Null,
+            other => {
+                return Err(self
+                    .requests
+                    .explain(other.err().unwrap_or(Failure::Malformed), &path));
+            }
+        };
+        let resource = |entry: &Value| {
+            let plural = entry["name"].as_str().filter(|name| !name.contains('/'))?;
+            let kind = GroupVersionKind::gvk(group, version, entry["kind"].as_str()?);
+            Some(Resource {
+                api: ApiResource::from_gvk_with_plural(&kind, plural),
+                is_namespaced: entry["namespaced"] == true,
+            })
+        };
+        Ok((
+            api_version,
+            listing["resources"].as_array().into_iter().flatten().filter_map(resource).collect(),
+        ))
+    }
+
+    /// The object may exist under another version, if the same apply is to add this one.
+    async fn resource(&self, read: &Read<'_>) -> Result<Option<Resource>, Unreadable> {
+        let Identity { group, kind, .. } = &read.identity;
+        let find = |served: &[Resource]| {
+            served.iter().find(|resource| resource.api.kind == *kind).cloned()
+        };
+        let found = find(&self.served[&api_version(group, read.version)]);
+        if found.is_some() || group.is_empty() {
+            return Ok(found);
+        }
+        let path = format!("/apis/{}", path_segment(group));
+        let listing = match self.requests.get(&path).await {
+            Err(Failure::NotFound { .. }) => return Ok(None),
+            listing => listing.map_err(|failure| self.requests.explain(failure, &path))?,
+        };
+        let versions = listing["versions"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|entry| entry["version"].as_str());
+        for version in versions.filter(|version| *version != read.version) {
+            if let found @ Some(_) = find(&self.discover(group, version).await?.1) {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    async fn read(&self, read: &Read<'_>, resource: &Resource) -> Result<Vec<Value>, Failure> {
+        let namespace =
+            read.identity.namespace.as_deref().filter(|_| resource.is_namespaced).map(path_segment);
+        let request = Request::new(DynamicObject::url_path(&resource.api, namespace.as_deref()));
+        let uri = |request: Result<http::Request<Vec<u8>>, _>| {
+            request.map(|r| r.uri().to_string()).map_err(|_| Failure::Malformed)
+        };
+        if !read.is_list() {
+            return match self
+                .requests
+                .get(&uri(request.get(&path_segment(&read.identity.name), &GetParams::default()))?)
+                .await
+            {
+                Ok(object) if object["metadata"]["name"] == *read.identity.name => Ok(vec![object]),
+                Ok(_) => Err(Failure::Malformed),
+                Err(Failure::NotFound { from_api_server: true }) => Ok(Vec::new()),
+                Err(failure) => Err(failure),
+            };
+        }
+        let mut parameters = ListParams {
+            label_selector: read.labels.clone(),
+            limit: Some(PAGE),
+            ..ListParams::default()
+        };
+        let mut objects = Vec::new();
+        loop {
+            let mut page = self.requests.get(&uri(request.list(&parameters))?).await?;
+            let Some(Value::Array(items)) = page.get_mut("items").map(Value::take) else {
+                return Err(Failure::Malformed);
+            };
+            for mut item in items.into_iter().filter(Value::is_object) {
+                item["apiVersion"] = resource.api.api_version.as_str().into();
+                item["kind"] = resource.api.kind.as_str().into();
+                objects.push(item);
+            }
+            parameters.continue_token = page["metadata"]["continue"]
+                .as_str()
+                .filter(|token| !token.is_empty())
+                .map(Into::into);
+            if parameters.continue_token.is_none() {
+                return Ok(objects);
+            }
+        }
+    }
+}
+
+impl<'a> Read<'a> {
+    fn of(query: &'a Query) -> Result<Self, Unreadable> {
+        Ok(match query {
+            Query::Objects { identity, version } => {
+                Self { identity: identity.clone(), version, labels: None }
+            }
+            Query::Release { name, namespace } => Self {
+                identity: Identity::new(helm_storage()?, namespace.as_deref(), "*"),
+                version: "v1",
+                labels: Some(format!("owner=helm,name={name}")),
+            },
+        })
+    }
+
+    fn is_list(&self) -> bool {
+        self.identity.name == "*"
+    }
+
+    fn permission(&self, resource: &Resource) -> String {
+        let ApiResource { plural, group, .. } = &resource.api;
+        let verb = if self.is_list() { "list" } else { "get" };
+        let scope = match self.identity.namespace.as_ref().filter(|_| resource.is_namespaced) {
+            Some(namespace) => format!("in namespace {namespace}"),
+            None => "at the cluster scope".into(),
+        };
+        format!("{verb} {} {scope}", Kind::new(group, plural))
+    }
+}
+
+fn helm_storage() -> Result<Kind<'static>, Unreadable> {
+    match std::env::var("HELM_DRIVER").unwrap_or_default().as_str() {
+        "" | "secret" | "secrets" => Ok(Kind::SECRET),
+        "configmap" | "configmaps" => Ok(Kind::CONFIG_MAP),
+        other => {
+            Err(Unreadable(format!("releases under HELM_DRIVER={other} are not in the cluster")))
+        }
+    }
+}
+
+fn api_version(group: &str, version: &str) -> String {
+    let version = path_segment(version);
+    if group.is_empty() { version } else { format!("{}/{version}", path_segment(group)) }
+}
+
+/// A manifest's names stay names: none can reach another path.
+fn path_segment(name: &str) -> String {
+    const UNRESERVED: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+    percent_encoding::utf8_percent_encode(name, UNRESERVED).to_string()
+}

@@ -1,0 +1,106 @@
+//! One GET, with a timeout and retries.
+
+use std::time::Duration;
+
+use http::StatusCode;
+use kube::Client;
+use kube::client::{AuthError, Body};
+use serde_json::Value;
+
+use crate::sources::Unreadable;
+
+const ATTEMPTS: u32 = 5;
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const MAX_PAUSE: Duration = Duration::from_secs(3);
+
+pub struct Requests {
+    pub client: Client,
+    pub timeout: Duration,
+    /// The context's name, or the server's address.
+    pub cluster: String,
+}
+
+/// None of these holds a reply's body, which may hold a Secret.
+pub enum Failure {
+    NotFound { from_api_server: bool },
+    Forbidden,
+    Status(StatusCode),
+    Timeout,
+    Transport(String),
+    Malformed,
+}
+
+impl Requests {
+    pub async fn get(&self, path: &str) -> Result<Value, Failure> {
+        let mut attempt = 1;
+        loop {
+            let reply = tokio::time::timeout(self.timeout, self.once(path))
+                .await
+                .map_err(|_| Failure::Timeout)??;
+            let status = reply.status();
+            let is_passing = status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error();
+            if !is_passing || attempt == ATTEMPTS {
+                return match (status, reply.into_body()) {
+                    (StatusCode::OK, body) => body.ok_or(Failure::Malformed),
+                    (StatusCode::NOT_FOUND, body) => Err(Failure::NotFound {
+                        from_api_server: body.is_some_and(|body| body["kind"] == "Status"),
+                    }),
+                    (StatusCode::FORBIDDEN, _) => Err(Failure::Forbidden),
+                    _ => Err(Failure::Status(status)),
+                };
+            }
+            let asked = reply
+                .headers()
+                .get(http::header::RETRY_AFTER)
+                .and_then(|text| text.to_str().ok()?.parse().ok());
+            let pause = asked.map_or(FIRST_PAUSE * (1 << attempt), Duration::from_secs);
+            tokio::time::sleep(pause.min(MAX_PAUSE)).await;
+            attempt += 1;
+        }
+    }
+
+    async fn once(&self, path: &str) -> Result<http::Response<Option<Value>>, Failure> {
+        let request = http::Request::get(path)
+            .header(http::header::ACCEPT, "application/json")
+            .body(Body::from(Vec::new()));
+        let transport = |error| Failure::Transport(describe(&error));
+        let (head, body) = self
+            .client
+            .send(request.map_err(|_| Failure::Malformed)?)
+            .await
+            .map_err(transport)?
+            .into_parts();
+        let bytes = body.collect_bytes().await.map_err(transport)?;
+        Ok(http::Response::from_parts(head, serde_json::from_slice(&bytes).ok()))
+    }
+
+    pub fn explain(&self, failure: Failure, what: &str) -> Unreadable {
+        let why = match failure {
+            Failure::Status(StatusCode::UNAUTHORIZED) => "the server refused the credentials (401); log in again".into(),
+            Failure::Status(status) => format!("the server answered {status}; try again later"),
+            Failure::Forbidden => "forbidden (403): this needs permission to get that path, which every logged-in user normally has".into(),
+            Failure::Timeout => format!("no answer in {} s; check the connection, or raise --request-timeout", self.timeout.as_secs()),
+            Failure::Transport(cause) => format!("{cause}; check the connection"),
+            Failure::NotFound { .. } | Failure::Malformed => "the answer is not an API server's; check the server's address".into(),
+        };
+        Unreadable(format!("{what} from {}: {why}", self.cluster))
+    }
+}
+
+/// The root cause. A failed login plugin's own message would quote its output.
+pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
+    let causes = std::iter::successors(Some(error), |error| error.source());
+    let plugin_failure = causes.clone().find_map(|cause| match cause.downcast_ref() {
+        Some(AuthError::AuthExecRun { out, .. }) => {
+            Some(format!("the kubeconfig's login command failed ({})", out.status))
+        }
+        Some(AuthError::AuthExecParse(_)) => {
+            Some("the kubeconfig's login command printed no credential".into())
+        }
+        Some(AuthError::AuthExecStart(cause)) => {
+            Some(format!("the kubeconfig's login command cannot be run: {cause}"))
+        }
+        _ => None,
+    });
+    plugin_failure.unwrap_or_else(|| causes.last().unwrap_or(error).to_string())
+}

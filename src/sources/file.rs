@@ -1,0 +1,83 @@
+//! Live state from `kubectl get -o yaml`. What is missing from such a file is absent.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::snapshot::{self, Snapshot};
+use super::{Answer, LiveSource, Unreadable, release};
+use crate::catalog::is_cluster_scoped;
+use crate::changeset::{Cause, Query};
+use crate::input;
+use crate::manifest::{API_VERSION, Finding, Id, Identity, Kind, Object, ObjectId, Objects};
+
+pub struct ObjectFile {
+    objects: Objects,
+    by_identity: HashMap<Identity, ObjectId>,
+}
+
+pub fn open(path: &Path, findings: &mut Vec<Finding>) -> Result<LiveSource, Unreadable> {
+    let unreadable = |problem: String| Unreadable(format!("{}: {problem}", path.display()));
+    let with_causes = |error: anyhow::Error| Unreadable(format!("{error:#}"));
+    let file = input::read_file(path).map_err(with_causes)?;
+    let objects = input::objects_of(std::slice::from_ref(&file), None).map_err(with_causes)?;
+    let is_ours =
+        |object: &&Object| API_VERSION.starts_with(&format!("{}/", object.identity.group));
+    match (objects.iter().find(is_ours), objects.iter().count()) {
+        (Some(snapshot), 1) => {
+            return Snapshot::from_value(snapshot.value())
+                .map(LiveSource::Snapshot)
+                .map_err(unreadable);
+        }
+        (Some(_), _) => {
+            return Err(unreadable("a snapshot must be the file's only document".into()));
+        }
+        (None, 0) if snapshot::is_only_begun(&file.text) => {
+            return Err(unreadable(snapshot::DAMAGED.into()));
+        }
+        (None, 0) if file.text.trim().is_empty() => {
+            let message =
+                format!("{} is empty, so the cluster is taken to hold nothing", path.display());
+            findings.push(
+                Finding::warning(Id::EmptyLiveFile, message)
+                    .advise("check the command that wrote it"),
+            );
+        }
+        (None, _) => {}
+    }
+    let by_identity = objects.iter().map(|object| (object.identity.clone(), object.id)).collect();
+    Ok(LiveSource::Objects(ObjectFile { objects, by_identity }))
+}
+
+impl ObjectFile {
+    pub fn answer(&self, query: &Query) -> Result<Answer> {
+        let values = |objects: &mut dyn Iterator<Item = &Object>| {
+            objects.map(|object| object.value().clone()).collect()
+        };
+        Ok(Ok(match query {
+            Query::Objects { identity, .. } if query.is_list() => {
+                let all = self.objects.of_kind(identity.kind());
+                values(&mut all.filter(|object| object.identity.namespace == identity.namespace))
+            }
+            Query::Objects { identity, .. } => {
+                // Only the file can show that a custom kind has no namespace.
+                let bare = Identity { namespace: None, ..identity.clone() };
+                let found = self.by_identity.get(identity).or_else(|| self.by_identity.get(&bare));
+                if found.is_none() && bare == *identity && !is_cluster_scoped(identity.kind()) {
+                    return Ok(Err(Cause::NoNamespace(bare).into()));
+                }
+                values(&mut found.into_iter().map(|&id| &self.objects[id]))
+            }
+            Query::Release { name, namespace } => {
+                let is_revision = |object: &&Object| {
+                    let labels = &object.value()["metadata"]["labels"];
+                    (object.is(Kind::SECRET) || object.is(Kind::CONFIG_MAP))
+                        && (labels["owner"] == "helm" && labels["name"] == **name)
+                        && (namespace.is_none() || object.identity.namespace == *namespace)
+                };
+                release::summarize(name, values(&mut self.objects.iter().filter(is_revision)))?
+            }
+        }))
+    }
+}

@@ -1,0 +1,77 @@
+//! What Helm recorded of a release.
+
+use std::io::Read;
+
+use anyhow::{Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::GzDecoder;
+use itertools::Itertools;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Unreadable;
+use crate::catalog::SecretValue;
+use crate::changeset::StoredRelease;
+use crate::manifest::Field;
+use crate::stream::Source;
+
+const MAX_BYTES: u64 = 256 << 20;
+
+/// The parts of Helm's own record that we use.
+#[derive(Deserialize)]
+struct Record {
+    #[serde(default)]
+    manifest: String,
+    #[serde(default)]
+    apply_method: String,
+}
+
+/// Picks from the Secrets or ConfigMaps of a release's history as Helm does: the deployed
+/// revision, else the last.
+pub(super) fn summarize(name: &str, mut history: Vec<Value>) -> Result<Vec<Value>> {
+    let label = |record: &Value, key: &str| {
+        record["metadata"]["labels"][key].as_str().unwrap_or_default().to_owned()
+    };
+    let namespaces: Vec<_> = history
+        .iter()
+        .filter_map(|record| record["metadata"]["namespace"].as_str())
+        .unique()
+        .collect();
+    if namespaces.len() > 1 {
+        bail!("a release {name} is in each of {}; pass -n NAMESPACE", namespaces.join(", "));
+    }
+    let namespace = namespaces.concat();
+    history.sort_by_key(|record| label(record, "version").parse::<u64>().ok());
+    let Some(last) = history.last().filter(|last| label(last, "status") != "uninstalled") else {
+        return Ok(Vec::new());
+    };
+    let current =
+        history.iter().rfind(|record| label(record, "status") == "deployed").unwrap_or(last);
+
+    let unreadable = || Unreadable(format!("Helm's record of release {name} cannot be decoded"));
+    let Record { manifest: text, mut apply_method } = decode(current).ok_or_else(unreadable)?;
+    let manifest =
+        [Source { name: format!("the manifest of release {name}"), text, is_file: false }];
+    let objects = crate::input::objects_of(&manifest, None)
+        .map_err(|error| Unreadable(format!("{error:#}")))?;
+    if !std::ptr::eq(current, last) {
+        apply_method = decode(last).ok_or_else(unreadable)?.apply_method;
+    }
+    let summary = StoredRelease {
+        namespace,
+        server_side: apply_method == "ssa",
+        objects: objects.iter().map(|object| object.value().clone()).collect(),
+    };
+    Ok(vec![serde_json::to_value(summary)?])
+}
+
+fn decode(stored: &Value) -> Option<Record> {
+    let encoded = match stored["kind"].as_str() {
+        Some("ConfigMap") => stored["data"]["release"].as_str()?.into(),
+        _ => SecretValue::of(&Field::root(stored), "release").bytes()?,
+    };
+    let bytes = BASE64_STANDARD.decode(encoded).ok()?;
+    let mut json = Vec::new();
+    let is_packed = GzDecoder::new(&*bytes).take(MAX_BYTES).read_to_end(&mut json).is_ok();
+    serde_json::from_slice(if is_packed { &json } else { &bytes }).ok()
+}

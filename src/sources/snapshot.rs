@@ -1,0 +1,96 @@
+//! Live state as one document that is safe to commit. Users keep these, so every later release
+//! reads this format.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Answer;
+use crate::changeset::{ALWAYS_RECORDED, Cause, INCOMPLETE, Query, Revision};
+use crate::manifest::API_VERSION;
+use crate::yaml;
+
+const KIND: &str = "Snapshot";
+const HEADER: &str =
+    "# Written by `unclobber snapshot`. It holds no Secret data and no env values.\n";
+pub(super) const DAMAGED: &str = "the snapshot is damaged or cut short; take it again";
+
+/// Whether `text` is a snapshot that ends in its header, which would read as an empty cluster.
+pub(super) fn is_only_begun(text: &str) -> bool {
+    !text.trim_end().is_empty() && HEADER.starts_with(text.trim_end())
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Snapshot {
+    api_version: String,
+    kind: String,
+    /// That of the newest guard when it was taken.
+    #[serde(default = "first_revision")]
+    pub(super) revision: Revision,
+    /// All that was looked for. What was absent has an empty list.
+    sought: BTreeMap<String, Vec<Value>>,
+    /// Last, so that a file that was cut short is not taken for whole.
+    complete: bool,
+}
+
+impl Snapshot {
+    pub fn text(sought: BTreeMap<String, Vec<Value>>, revision: Revision) -> Result<String> {
+        let (api_version, kind) = (API_VERSION.into(), KIND.into());
+        let snapshot = Self { api_version, kind, revision, sought, complete: true };
+        Ok(yaml::rewrite(HEADER, yaml::Syntax::Yaml, &serde_json::to_value(snapshot)?)?)
+    }
+
+    pub(super) fn from_value(value: &Value) -> Result<Self, String> {
+        if value["apiVersion"] != API_VERSION || value["kind"] != KIND {
+            return Err(format!(
+                "this is no {API_VERSION} {KIND}; check the path, or upgrade unclobber"
+            ));
+        }
+        let whole = Self::deserialize(value).ok().filter(|snapshot| snapshot.complete);
+        whole.ok_or(DAMAGED.into())
+    }
+
+    pub(super) fn answer(&self, query: &Query) -> Answer {
+        let found = self.sought.get(&query.to_string());
+        let mut found = found.cloned().ok_or_else(|| Cause::NeverSought(query.clone()))?;
+        for value in &mut found {
+            match value.get_mut("objects").filter(|_| matches!(query, Query::Release { .. })) {
+                Some(Value::Array(objects)) => objects.iter_mut().for_each(mark_gaps),
+                _ if query.is_list() && self.revision == 1 => mark_gaps_of_first_lists(value),
+                _ => mark_gaps(value),
+            }
+        }
+        Ok(found)
+    }
+}
+
+fn first_revision() -> Revision {
+    1
+}
+
+/// Marks what a snapshot leaves out without saying so.
+fn mark_gaps(object: &mut Value) {
+    if let Some(map) = object.as_object_mut() {
+        map.entry("status").or_insert(json!({ INCOMPLETE: true }));
+        mark(object.get_mut("metadata"), &ALWAYS_RECORDED);
+    }
+}
+
+/// The first release kept only these fields of the objects in a list.
+fn mark_gaps_of_first_lists(object: &mut Value) {
+    let kept = ["storageClassName", "resources", "scaleTargetRef"];
+    mark(object.get_mut("spec"), &kept);
+    mark(object.get_mut("metadata"), &["namespace", "annotations"]);
+    mark(Some(object), &["allowVolumeExpansion"]);
+}
+
+/// Says that of the keys that `map` lacks, only the `recorded` ones are really absent.
+fn mark(map: Option<&mut Value>, recorded: &[&str]) {
+    if let Some(Value::Object(map)) = map {
+        recorded.iter().for_each(|key| _ = map.entry(*key).or_insert(Value::Null));
+        map.insert(INCOMPLETE.into(), true.into());
+    }
+}

@@ -1,0 +1,110 @@
+//! What can be told about a document without parsing it. Each answer may be "don't know", and is
+//! never wrong.
+
+use std::collections::HashSet;
+
+use memchr::{memchr_iter, memchr2_iter, memchr3_iter, memmem};
+
+#[derive(Debug, PartialEq)]
+pub struct Header<'a> {
+    pub api_version: &'a str,
+    pub kind: &'a str,
+}
+
+/// The `apiVersion` and `kind` of a plain block map that is no list of objects.
+pub fn sniff(text: &str) -> Option<Header<'_>> {
+    let (mut api_version, mut kind) = (None, None);
+    for (key, section) in sections(text)? {
+        let slot = match key {
+            "apiVersion" => &mut api_version,
+            "kind" => &mut kind,
+            "items" => return None,
+            _ => continue,
+        };
+        if slot.replace(lone_word(&section[key.len() + 1..])?).is_some() {
+            return None;
+        }
+    }
+    Some(Header { api_version: api_version?, kind: kind? })
+}
+
+/// Each top-level key with its text, if every line in column 0 is a bare key, a list item or a
+/// comment. What comes before the first key is in no section.
+fn sections(text: &str) -> Option<Vec<(&str, &str)>> {
+    if has_unusual_line_break(text) {
+        return None;
+    }
+    let mut keys: Vec<(usize, &str)> = Vec::new();
+    for start in
+        [0].into_iter().chain(memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1))
+    {
+        match &text.as_bytes()[start..] {
+            [b' ', ..] | [b'-', b' ', ..] if !keys.is_empty() => {}
+            [] | [b'#' | b'\n' | b'\r', ..] => {}
+            _ if is_filler(text[start..].lines().next()?) => {}
+            _ => keys.push((start, bare_key(&text[start..])?)),
+        }
+    }
+    let ends = keys.iter().skip(1).map(|(start, _)| *start).chain([text.len()]);
+    Some(keys.iter().zip(ends).map(|(&(start, key), end)| (key, &text[start..end])).collect())
+}
+
+/// Whether a key or value of `text` could be `word`, however it is spelt.
+pub fn may_hold(text: &str, word: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_edge = |index: usize| {
+        bytes.get(index).is_none_or(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
+    };
+    let is_escape =
+        |at: usize| matches!(bytes.get(at + 1), Some(b'x' | b'u' | b'U' | b'\n' | b'\r'));
+    memmem::find_iter(bytes, word).any(|at| is_edge(at.wrapping_sub(1)) && is_edge(at + word.len()))
+        || memchr_iter(b'\\', bytes).any(is_escape)
+        || memmem::find(bytes, b"binary").is_some()
+}
+
+/// For each text, whether it may define an anchor that is used, or use one.
+pub fn may_use_anchors(texts: &[&str]) -> Vec<bool> {
+    let marks = |text| {
+        let marks = memchr2_iter(b'&', b'*', str::as_bytes(text))
+            .map(|at| (text.as_bytes()[at], anchor_name(&text[at + 1..])));
+        marks.filter(|(_, name)| !name.is_empty()).collect()
+    };
+    let marks: Vec<Vec<(u8, &str)>> = texts.iter().copied().map(marks).collect();
+    let all: HashSet<_> = marks.iter().flatten().collect();
+    let is_paired =
+        |&(_, name): &(u8, &str)| all.contains(&(b'&', name)) && all.contains(&(b'*', name));
+    marks.iter().map(|marks| marks.iter().any(is_paired)).collect()
+}
+
+fn anchor_name(text: &str) -> &str {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+    &text[..text.len() - rest.len()]
+}
+
+fn bare_key(line: &str) -> Option<&str> {
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
+    let key = &line[..line.len() - rest.len()];
+    (!key.is_empty() && matches!(rest.as_bytes(), [b':'] | [b':', b' ' | b'\n' | b'\r', ..]))
+        .then_some(key)
+}
+
+/// The one word on the first line of a value, if nothing continues it.
+fn lone_word(value: &str) -> Option<&str> {
+    let mut lines = value.lines();
+    let word = lines.next()?.trim_matches(' ');
+    let is_word = word.starts_with(|c: char| c.is_ascii_alphabetic())
+        && word.bytes().all(|b| b.is_ascii_alphanumeric() || b"./-".contains(&b));
+    (is_word && super::scalar::stays_text(word) && lines.all(is_filler)).then_some(word)
+}
+
+pub(super) fn is_filler(line: &str) -> bool {
+    line.trim_start_matches([' ', '\r', '\n']).chars().next().is_none_or(|first| first == '#')
+}
+
+/// YAML 1.1 also breaks lines at a lone CR, NEL, LS and PS.
+fn has_unusual_line_break(text: &str) -> bool {
+    memchr3_iter(b'\r', 0xc2, 0xe2, text.as_bytes()).any(|at| {
+        let rest = &text[at..];
+        rest.starts_with(['\r', '\u{85}', '\u{2028}', '\u{2029}']) && !rest.starts_with("\r\n")
+    })
+}

@@ -1,0 +1,24 @@
+# A Job's image.
+# appliers: kubectl server-side replace helm helm-server-side
+# harms: kubectl server-side replace helm helm-server-side
+# finds: immutable-field
+# refuses: kubectl server-side replace helm helm-server-side
+apiVersion: batch/v1
+kind: Job
+metadata: {name: once}
+spec:
+  template:
+    spec:
+      restartPolicy: Never
+      containers:
+        - {name: main, image: 'db:1'}
+# ==== upgrade to ====
+apiVersion: batch/v1
+kind: Job
+metadata: {name: once}
+spec:
+  template:
+    spec:
+      restartPolicy: Never
+      containers:
+        - {name: main, image: 'db:2'}

@@ -1,0 +1,45 @@
+# A value added by hand and then lifted.
+# appliers: kubectl server-side replace helm helm-server-side
+# meanwhile: k set env deployment/db A=hush2
+# harms: kubectl server-side helm helm-server-side
+# finds: env-source
+# refuses: server-side helm-server-side
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: db}
+spec:
+  selector:
+    matchLabels: {app: db}
+  template:
+    metadata:
+      labels: {app: db, tier: a}
+    spec:
+      containers:
+        - {name: main, image: db}
+# ==== upgrade to ====
+apiVersion: v1
+kind: Secret
+metadata:
+  name: db-deployment-env
+  annotations: {unclobber/env-of: Deployment.apps}
+type: Opaque
+data: {main.A: aHVzaA==}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: db}
+spec:
+  selector:
+    matchLabels: {app: db}
+  template:
+    metadata:
+      labels: {app: db, tier: a}
+      annotations: {unclobber/env-checksum: c6d02b463c3159d15f6d3df68a2ca3690c2b1f5963494807b390778772103c1e}
+    spec:
+      containers:
+        - name: main
+          image: db
+          env:
+            - name: A
+              valueFrom:
+                secretKeyRef: {name: db-deployment-env, key: main.A}

@@ -1,0 +1,128 @@
+//! Each file of `testdata/upgrades` under each real applier: applied as it is, to see whether harm
+//! happens; judged by `check`, which must agree; and applied through the filter, which must do none.
+
+pub mod case;
+mod copy;
+
+use std::sync::Mutex;
+
+use itertools::Itertools;
+
+use crate::support::cluster::install_crd;
+use crate::support::*;
+use case::Case;
+use copy::Copy;
+
+/// Most of a case's time is spent waiting for controllers.
+const AT_ONCE: usize = 6;
+
+macro_rules! ensure {
+    ($holds:expr, $($message:tt)*) => {
+        if !$holds {
+            return Err(format!($($message)*));
+        }
+    };
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn each_verdict_is_the_api_servers() {
+    let wanted = std::env::var("UPGRADES").unwrap_or_default();
+    let cases = Case::all().into_iter().filter(|case| case.name.contains(&wanted));
+    let (cases, left_out): (Vec<_>, Vec<_>) =
+        cases.partition(|case| case.lines("crds").all(install_crd));
+    let left_out = left_out.iter().map(|case| &case.name).join(", ");
+    assert!(
+        !cases.is_empty() && (left_out.is_empty() || std::env::var_os("UNCLOBBER_CRDS").is_none()),
+        "no CRD for {left_out}"
+    );
+
+    let (pending, failures) = (Mutex::new(cases.iter()), Mutex::new(Vec::new()));
+    let next = || pending.lock().unwrap().next();
+    // A case's appliers take turns, since it may use a node port.
+    let work = || {
+        for case in std::iter::from_fn(next) {
+            for applier in case.appliers() {
+                let failure = judge(case, applier)
+                    .err()
+                    .map(|why| format!("{}, {applier}: {why}", case.name));
+                failures.lock().unwrap().extend(failure);
+            }
+        }
+    };
+    std::thread::scope(|scope| (0..AT_ONCE).for_each(|_| drop(scope.spawn(work))));
+    let failures = failures.into_inner().unwrap();
+    assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n\n"));
+}
+
+fn judge(case: &Case, applier: &str) -> Result<(), String> {
+    let copy = Copy::prepared(case, applier)?;
+    let after = copy.fill(&case.after);
+    let check = copy.reader("check --context local").on(&after);
+    let filtered = copy.reader("--context local").on(&after);
+    let said = format!("{}{}{}", check.stdout, check.stderr, filtered.stderr);
+    ensure!(!leaks(&said), "a value leaks: {said}");
+    if filtered.code == 0 && filtered.stdout != after {
+        let again = copy.reader("check --context local").on(&filtered.stdout);
+        ensure!(again.code == 0, "check finds harm in the filter's output: {}", again.stdout);
+        ensure!(
+            copy.reader("--context local").on(&filtered.stdout).stdout == filtered.stdout,
+            "a second run differs"
+        );
+    }
+    judge_snapshot(case, &copy, &filtered)?;
+
+    let harm = copy.harm_of(&after);
+    ensure!(
+        case.pins("harms", applier).is_none_or(|pin| pin == harm.is_some()),
+        "applied as it is, the harm is {harm:?}"
+    );
+    ensure!(
+        check.code == i32::from(harm.is_some()),
+        "the harm is {harm:?}, and check exits {}: {said}",
+        check.code
+    );
+    if harm.is_none() {
+        ensure!(check.stdout.is_empty() && filtered.stdout == after, "no harm, but: {said}");
+        return Ok(());
+    }
+    ensure!(
+        case.line("finds").is_none_or(|id| check.stdout.contains(&format!("error[{id}]"))),
+        "another id: {said}"
+    );
+    let is_refused = (filtered.code, filtered.stdout.as_str()) == (1, "");
+    ensure!(
+        case.pins("refuses", applier).is_none_or(|pin| pin == is_refused),
+        "the filter exits {}: {said}",
+        filtered.code
+    );
+    let harm =
+        if is_refused { None } else { Copy::prepared(case, applier)?.harm_through_the_filter() };
+    ensure!(harm.is_none(), "through the filter, the harm is {harm:?}");
+    Ok(())
+}
+
+fn judge_snapshot(case: &Case, copy: &Copy, filtered: &Ran) -> Result<(), String> {
+    let after = copy.fill(&case.after);
+    let snapshot = copy.reader("snapshot --context local").on(&after);
+    ensure!(snapshot.code == 0 && !leaks(&snapshot.stdout), "the snapshot: {snapshot:?}");
+    copy.cluster.sandbox.write("live.yaml", &snapshot.stdout);
+    let offline = copy.unclobber("--live-file live.yaml").on(&after);
+    let is_right = match (case.line("snapshot"), offline.code) {
+        (Some("unreadable"), code) => code == 3,
+        (Some("stale"), 0) => copy.reader("check --context local").on(&offline.stdout).code == 0,
+        (Some("stale"), 1) => {
+            filtered.stdout != after
+                && offline.stderr.contains(&format!("error[{}]", case.line("finds").unwrap()))
+        }
+        _ => (offline.code, &offline.stdout) == (filtered.code, &filtered.stdout),
+    };
+    ensure!(
+        is_right,
+        "from a snapshot, exit {}: {}\n{}",
+        offline.code,
+        offline.stderr,
+        snapshot.stdout
+    );
+    Ok(())
+}

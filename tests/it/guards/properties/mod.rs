@@ -1,0 +1,84 @@
+//! What holds for every catalog row and every guard. `SEEDS=N` tries more upgrades of each row.
+
+mod sample;
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use crate::support::*;
+use sample::Sample;
+
+/// From a snapshot these copy no value, by design.
+const STALE: [&str; 2] = ["[autoscaled-replicas]", "[injected-ca]"];
+
+#[test]
+fn snapshots_agree_second_runs_change_nothing_and_no_secret_shows() {
+    let seeds: usize = std::env::var("SEEDS").map_or(5, |seeds| seeds.parse().unwrap());
+    let rows = catalog_rows();
+    let samples = rows.iter().flat_map(|row| {
+        // The more a row says, the more there is to get wrong.
+        let count = (seeds * row.to_string().len() / 400).clamp(1, seeds);
+        (0..if row["api"]
+            .as_object()
+            .is_some_and(|api| api.keys().any(|key| key != "clusterScoped"))
+        {
+            2 * seeds
+        } else {
+            count
+        })
+            .map(|seed| Sample::new(row, seed as u64))
+    });
+    let samples = Vec::from_iter(samples);
+    let compared: Vec<String> = samples.par_iter().filter_map(judge).collect();
+
+    assert!(compared.len() * 10 > samples.len() * 8, "only {} were compared", compared.len());
+    let compared = compared.concat();
+    let ids = unclobber("explain").run().ok();
+    let ids = ids.lines().filter_map(|line| line.split(' ').next());
+    let unseen: BTreeSet<_> = ids
+        .filter(|id| unclobber("explain").arg(id).run().ok().contains("Switch it off"))
+        .filter(|id| !compared.contains(&format!("[{id}]")))
+        .collect();
+    assert!(unseen.is_empty(), "no sample meets {unseen:?}");
+}
+
+/// The findings, unless the snapshot said that it could not serve.
+fn judge(sample: &Sample) -> Option<String> {
+    let Sample { applier, config, input, live } = sample;
+    let sandbox = Sandbox::new();
+    sandbox.write("unclobber.yaml", config).write("live.yaml", live);
+    let run = |args: &str, input: &str| {
+        sandbox
+            .command(&format!("unclobber {args} -n ns --applier {applier} --release r"))
+            .on(input)
+    };
+    let about = format!("--applier {applier}\n{config}\n# input\n{input}# live\n{live}");
+
+    let online = run("--live-file live.yaml", input);
+    assert!(online.code < 2, "{}\n{about}", online.stderr);
+    if online.code == 0 {
+        let again = run("--live-file live.yaml", &online.stdout);
+        assert!(again.stdout == online.stdout, "{again:#?}\n{about}");
+    }
+    let snapshot = run("snapshot --live-file live.yaml", input).ok();
+    sandbox.write("snapshot.yaml", &snapshot);
+    let offline = run("--live-file snapshot.yaml", input);
+    let plan = run("plan --live-file live.yaml", input).stdout;
+    for shown in [&online.stderr, &offline.stderr, &snapshot, &plan] {
+        assert!(!leaks(shown), "{shown}\n{about}");
+    }
+    assert!(!offline.stdout.contains("<withheld>"), "{}\n{about}", offline.stdout);
+
+    if offline.code == 3 || offline.stderr.contains("[not-checked]") {
+        return None;
+    }
+    let is_stale = STALE.iter().any(|id| offline.stderr.contains(id));
+    assert!(
+        is_stale || (&offline.stdout, &offline.stderr) == (&online.stdout, &online.stderr),
+        "{}\nfrom the snapshot:\n{}\n{about}\n{snapshot}",
+        online.stderr,
+        offline.stderr
+    );
+    Some(offline.stderr)
+}
