@@ -8,15 +8,11 @@ pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) 
     scored.sorted_by(|(left, _), (right, _)| right.total_cmp(left)).map(|(_, name)| name).collect()
 }
 
-/// The candidate that `typed` is a slip for, if one is close enough.
-pub fn likely_meant<'a>(
-    typed: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+/// Asks about the candidate that `typed` is a slip for, if one is close enough.
+pub fn did_you_mean<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
     let contains = |name: &str| typed.to_lowercase().contains(&name.to_lowercase());
-    nearest(typed, candidates)
-        .into_iter()
-        .find(|name| likeness(typed, name) > 0.8 || contains(name))
+    let is_close = |name: &&str| likeness(typed, name) > 0.8 || contains(name);
+    Some(format!("did you mean `{}`?", nearest(typed, candidates).into_iter().find(is_close)?))
 }
 
 /// Such as "a, b and 3 more".

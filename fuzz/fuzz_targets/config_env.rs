@@ -14,5 +14,8 @@ libfuzzer_sys::fuzz_target!(|input: (&str, &str, &str)| {
     let assignment = longer.lines().last().unwrap().trim().strip_prefix("export ").unwrap();
     let (left, quoted) = assignment.split_once('=').unwrap();
     // One reader strips one pair of quotes, and another every quote at either end.
-    assert_eq!((left, &quoted[1..quoted.len() - 1], quoted.trim_matches('"')), (name, value, value));
+    assert_eq!(
+        (left, &quoted[1..quoted.len() - 1], quoted.trim_matches('"')),
+        (name, value, value)
+    );
 });

@@ -37,14 +37,10 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
         Some(Command::Init { inputs, namespace }) => {
             let objects =
                 input::objects_of(&input::read_paths(&inputs, &[])?, namespace.as_deref())?;
-            anyhow::ensure!(
-                objects.iter().next().is_some(),
-                "the input has no objects; pipe a render in, or name its files"
-            );
-            print(&scaffold::starter(View {
-                objects: &objects,
-                catalog: &Catalog::new(Vec::new()),
-            }))
+            let advice = "pipe a render in, or name its files";
+            anyhow::ensure!(objects.iter().next().is_some(), "the input has no objects; {advice}");
+            let catalog = &Catalog::new(Vec::new());
+            print(&scaffold::starter(View { objects: &objects, catalog }))
         }
         Some(Command::Helm { args }) => helm::wrap(&args).map(Verdict::Status),
         Some(Command::HelmPostRenderer) => filter(&helm::invocation(console)?, console),
@@ -110,10 +106,8 @@ fn plan(invocation: &Invocation, format: Format) -> Result<Verdict> {
     // A plan must fail where the filter would, and warn of the documents that it would rewrite.
     run.render()?;
     let findings = run.findings();
-    report_on(
-        &run,
-        &report::plan(&Plan::new(&before, &run.objects, &run.records, &findings), format),
-    )
+    let plan = Plan::new(&before, &run.objects, &run.records, &findings);
+    report_on(&run, &report::plan(&plan, format))
 }
 
 fn check(invocation: &Invocation, format: Format) -> Result<Verdict> {

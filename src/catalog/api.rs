@@ -18,28 +18,26 @@ pub struct Api {
     pub immutable: Vec<Immutable>,
 }
 
+#[serde_with::apply(Vec => #[serde(default)])]
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CaBundleRow {
     /// The maps that a CA injector writes a `caBundle` into.
     pub r#in: FieldPath,
-    #[serde(default)]
     pub unless: Vec<Condition>,
 }
 
 /// A field that no update may change. Conditions are on the live object.
+#[serde_with::apply(Vec => #[serde(default)])]
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Immutable {
     pub path: FieldPath,
-    #[serde(default)]
     pub when: Vec<Condition>,
     pub default: Option<String>,
     pub filled: Option<Filled>,
     /// Keys below `path` that may change, if all of `except_when` hold.
-    #[serde(default)]
     pub except: Vec<String>,
-    #[serde(default)]
     pub except_when: Vec<Condition>,
 }
 

@@ -93,12 +93,8 @@ pub fn made_services<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<MadeSe
                 services.extend(names.map(|name| in_list(row, &place.field, name)));
             } else {
                 let maps = Maps::beside(&place, row.labels.as_ref(), row.annotations.as_ref());
-                services.push(MadeService {
-                    row,
-                    names: names.collect(),
-                    maps,
-                    missing_from: None,
-                });
+                let (names, missing_from) = (names.collect(), None);
+                services.push(MadeService { row, names, maps, missing_from });
             }
         }
     }

@@ -9,6 +9,7 @@ use super::template::Template;
 use crate::manifest::{FieldPath, Found, Glob, Kind, Object};
 
 /// What is known about one kind of custom resource.
+#[serde_with::apply(Vec => #[serde(default)])]
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Row {
@@ -17,13 +18,10 @@ pub struct Row {
     /// The kind, such as `Tenant`.
     pub kind: String,
     /// Storage fields that the general rule misses, or that have conditions.
-    #[serde(default)]
     pub claims: Vec<ClaimRow>,
     /// Paths at and below which nothing is a claim, whatever it looks like.
-    #[serde(default)]
     pub not_claims: Vec<FieldPath>,
     /// Paths at and below which claims are made anew for each pod or run, and so may change.
-    #[serde(default)]
     pub temporary: Vec<FieldPath>,
     /// A glob on the provisioners that this resource itself runs. Its own claims never get one
     /// of their classes.
@@ -32,12 +30,10 @@ pub struct Row {
     /// which one must hold. Default: false.
     pub resizes: Option<Resizes>,
     /// The Services that the operator makes, and the fields that reach them.
-    #[serde(default)]
     pub services: Vec<ServiceRow>,
     /// The fields that reach the Namespace, for an operator that rewrites its own.
     pub namespace: Option<NamespaceRow>,
     /// Pods whose env lists the operator passes on unchanged.
-    #[serde(default)]
     pub pods: Vec<PodRow>,
     /// For an operator that takes its variables from a file in a Secret.
     pub env_file: Option<EnvFileRow>,
@@ -52,55 +48,66 @@ pub enum Resizes {
     When(Vec<Condition>),
 }
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct ClaimRow {
-    /// The field that names the storage class. It is set only where its parent exists.
-    pub class: FieldPath,
-    /// A weaker field that can name the class too. Where it is set, the two are kept equal.
-    pub alias: Option<FieldPath>,
-    /// The field that holds the size. Default: `resources.requests.storage` beside `class`.
-    pub size: Option<FieldPath>,
-    /// The operator makes this claim even if the parent of `class` is missing.
-    #[serde(default)]
-    pub create: bool,
-    /// The claim's name, for a storage rule's `claim`.
-    pub name: Option<Template>,
-    /// The names of the PVCs that are made from it, so that leftovers are found.
-    #[serde(default)]
-    pub pvcs: Vec<Template>,
-    /// The field that holds the first number in those names. Default: 0.
-    pub first_ordinal: Option<FieldPath>,
-    /// Conditions that must all hold: `PATH` (set, and not false) or `PATH=VALUE`.
-    #[serde(default)]
-    pub when: Vec<Condition>,
-    /// Conditions of which none may hold.
-    #[serde(default)]
-    pub unless: Vec<Condition>,
+/// Adds `when` and `unless`. `#[serde(flatten)]` would accept unknown keys.
+macro_rules! conditional {
+    ($(#[$attribute:meta])* pub struct $name:ident { $($fields:tt)* }) => {
+        $(#[$attribute])*
+        #[serde_with::apply(Vec => #[serde(default)], bool => #[serde(default)])]
+        #[derive(Debug, Clone, Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields, rename_all = "camelCase")]
+        pub struct $name {
+            $($fields)*
+            /// Conditions that must all hold: `PATH` (set, and not false) or `PATH=VALUE`.
+            pub when: Vec<Condition>,
+            /// Conditions of which none may hold.
+            pub unless: Vec<Condition>,
+        }
+
+        impl $name {
+            pub fn applies(&self, place: &Found) -> bool {
+                Condition::all_hold(&self.when, &self.unless, place)
+            }
+        }
+    };
 }
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct ServiceRow {
-    /// The Services' names. `{PATH}` is a field's value, and `{#PATH}` each number below it.
-    pub names: Vec<Template>,
-    /// A list with one item for each Service, by `name`. `labels` and `annotations` are then
-    /// paths inside an item, and a missing item is added.
-    pub list: Option<FieldPath>,
-    /// The map that becomes the Services' labels.
-    pub labels: Option<FieldPath>,
-    /// The map that becomes the Services' annotations.
-    pub annotations: Option<FieldPath>,
-    /// Set if the operator wipes other keys from the Services: globs on those that it sets itself.
-    pub wipes_all_but: Option<Vec<Glob>>,
-    /// Conditions that must all hold: `PATH` (set, and not false) or `PATH=VALUE`.
-    #[serde(default)]
-    pub when: Vec<Condition>,
-    /// Conditions of which none may hold.
-    #[serde(default)]
-    pub unless: Vec<Condition>,
+conditional! {
+    pub struct ClaimRow {
+        /// The field that names the storage class. It is set only where its parent exists.
+        pub class: FieldPath,
+        /// A weaker field that can name the class too. Where it is set, the two are kept equal.
+        pub alias: Option<FieldPath>,
+        /// The field that holds the size. Default: `resources.requests.storage` beside `class`.
+        pub size: Option<FieldPath>,
+        /// The operator makes this claim even if the parent of `class` is missing.
+        pub create: bool,
+        /// The claim's name, for a storage rule's `claim`.
+        pub name: Option<Template>,
+        /// The names of the PVCs that are made from it, so that leftovers are found.
+        pub pvcs: Vec<Template>,
+        /// The field that holds the first number in those names. Default: 0.
+        pub first_ordinal: Option<FieldPath>,
+    }
 }
 
+conditional! {
+    pub struct ServiceRow {
+        /// The Services' names. `{PATH}` is a field's value, and `{#PATH}` each number below it.
+        #[serde_with(skip_apply)]
+        pub names: Vec<Template>,
+        /// A list with one item for each Service, by `name`. `labels` and `annotations` are then
+        /// paths inside an item, and a missing item is added.
+        pub list: Option<FieldPath>,
+        /// The map that becomes the Services' labels.
+        pub labels: Option<FieldPath>,
+        /// The map that becomes the Services' annotations.
+        pub annotations: Option<FieldPath>,
+        /// Set if the operator wipes other keys from the Services: globs on those that it sets itself.
+        pub wipes_all_but: Option<Vec<Glob>>,
+    }
+}
+
+#[serde_with::apply(Vec => #[serde(default)])]
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NamespaceRow {
@@ -109,32 +116,24 @@ pub struct NamespaceRow {
     /// The map that becomes the Namespace's annotations.
     pub annotations: FieldPath,
     /// Globs on the keys that the operator sets itself, which are never carried over.
-    #[serde(default)]
     pub own: Vec<Glob>,
 }
 
-/// Takes `template`, or `env` and `annotations`.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct PodRow {
-    /// A plain pod template.
-    pub template: Option<FieldPath>,
-    /// The pod's env lists. A `name` beside a list is its container's.
-    #[serde(default)]
-    pub env: Vec<FieldPath>,
-    /// The map that becomes the pod's annotations, so that a change to it rolls the pod.
-    pub annotations: Option<FieldPath>,
-    /// The pod runs once, so it is left alone without `includeJobs`.
-    #[serde(default)]
-    pub job: bool,
-    /// Conditions that must all hold: `PATH` (set, and not false) or `PATH=VALUE`.
-    #[serde(default)]
-    pub when: Vec<Condition>,
-    /// Conditions of which none may hold.
-    #[serde(default)]
-    pub unless: Vec<Condition>,
+conditional! {
+    /// Takes `template`, or `env` and `annotations`.
+    pub struct PodRow {
+        /// A plain pod template.
+        pub template: Option<FieldPath>,
+        /// The pod's env lists. A `name` beside a list is its container's.
+        pub env: Vec<FieldPath>,
+        /// The map that becomes the pod's annotations, so that a change to it rolls the pod.
+        pub annotations: Option<FieldPath>,
+        /// The pod runs once, so it is left alone without `includeJobs`.
+        pub job: bool,
+    }
 }
 
+#[serde_with::apply(Vec => #[serde(default)])]
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EnvFileRow {
@@ -147,7 +146,6 @@ pub struct EnvFileRow {
     /// The annotations whose change restarts the pods.
     pub annotations: FieldPath,
     /// Variables that the operator reads only from the list.
-    #[serde(default)]
     pub stay: Vec<String>,
 }
 
@@ -167,11 +165,7 @@ impl Row {
             Some("`api` is only for Kubernetes' own kinds")
         } else if !self.pods.iter().all(is_whole) {
             Some("each of `pods` takes either `template`, or `env` and `annotations`")
-        } else if self
-            .services
-            .iter()
-            .any(|service| service.labels.is_none() && service.annotations.is_none())
-        {
+        } else if self.services.iter().any(|it| it.labels.is_none() && it.annotations.is_none()) {
             Some("each of `services` needs `labels` or `annotations`")
         } else {
             None
@@ -215,10 +209,6 @@ impl Row {
 }
 
 impl ClaimRow {
-    pub fn applies(&self, place: &Found) -> bool {
-        Condition::all_hold(&self.when, &self.unless, place)
-    }
-
     fn over(self, base: Self) -> Self {
         let has_conditions = !self.when.is_empty() || !self.unless.is_empty();
         let (when, unless) =
@@ -239,10 +229,6 @@ impl ClaimRow {
 }
 
 impl PodRow {
-    pub fn applies(&self, place: &Found) -> bool {
-        Condition::all_hold(&self.when, &self.unless, place)
-    }
-
     /// The path that has one place for each pod.
     pub fn anchor(&self) -> Option<&FieldPath> {
         self.template.as_ref().or(self.annotations.as_ref())
@@ -250,10 +236,6 @@ impl PodRow {
 }
 
 impl ServiceRow {
-    pub fn applies(&self, place: &Found) -> bool {
-        Condition::all_hold(&self.when, &self.unless, place)
-    }
-
     fn replaces(&self, other: &Self) -> bool {
         self.names == other.names
             || (&self.list, &self.labels, &self.annotations)

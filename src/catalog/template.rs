@@ -91,11 +91,8 @@ fn fit(choices: &[Choice], name: &str) -> Option<Fit> {
         Some((Choice::Ordinal(range), rest)) => {
             let after = name.trim_start_matches(|digit: char| digit.is_ascii_digit());
             let ordinal = name[..name.len() - after.len()].parse().ok()?;
-            Some(fit(rest, after)?.max(if range.contains(&ordinal) {
-                Fit::InUse
-            } else {
-                Fit::OnScaleUp
-            }))
+            let own = if range.contains(&ordinal) { Fit::InUse } else { Fit::OnScaleUp };
+            Some(fit(rest, after)?.max(own))
         }
     }
 }

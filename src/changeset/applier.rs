@@ -1,5 +1,6 @@
 //! What applies the output, and by which method.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::manifest::{Kind, Object, keys};
@@ -56,9 +57,9 @@ impl Applier {
         let method = match self.method? {
             // `Replace=false` on an object does not undo the app's.
             method if self.is_helm() || method == Method::Replace => return None,
-            _ if has_sync_option(object, "Replace=true") => Method::Replace,
-            _ if has_sync_option(object, "ServerSideApply=false") => Method::ClientSide,
-            _ if has_sync_option(object, "ServerSideApply=true") => Method::ServerSide,
+            _ if object.sync_options().contains("Replace=true") => Method::Replace,
+            _ if object.sync_options().contains("ServerSideApply=false") => Method::ClientSide,
+            _ if object.sync_options().contains("ServerSideApply=true") => Method::ServerSide,
             _ => return None,
         };
         let argo_cd = if self.tool == Tool::ArgoCd { self } else { &Self::new(Tool::ArgoCd, None) };
@@ -68,7 +69,7 @@ impl Applier {
     /// Whether it deletes `object` and creates it again, where it would otherwise update it.
     pub(super) fn recreates(&self, object: &Object) -> bool {
         let is_forced = self.method == Some(Method::Replace)
-            && has_sync_option(object, "Force=true")
+            && object.sync_options().contains("Force=true")
             && !matches!(object.identity.kind(), Kind::NAMESPACE | Kind::CRD);
         match self.tool {
             Tool::Kubectl => false,
@@ -76,9 +77,4 @@ impl Applier {
             Tool::ArgoCd => object.is_hook() || is_forced,
         }
     }
-}
-
-fn has_sync_option(object: &Object, option: &str) -> bool {
-    let options = object.annotation(keys::ARGO_SYNC_OPTIONS).unwrap_or_default();
-    options.split(',').any(|given| given.trim() == option)
 }

@@ -45,11 +45,8 @@ impl<'a> Update<'a> {
         {
             let cause = Cause::Withheld("field ownership".into(), live.identity().clone());
             // The first release took Argo CD's sync options for the app's.
-            return Err(Unknown::from(cause).since(if applier.tool == Tool::ArgoCd {
-                2
-            } else {
-                1
-            }));
+            let since = if applier.tool == Tool::ArgoCd { 2 } else { 1 };
+            return Err(Unknown::from(cause).since(since));
         }
         Ok(Self { object, live, method, applier, previous, managers: managers(&live.object) })
     }

@@ -24,11 +24,10 @@ impl Allow {
     }
 
     pub fn problem(&self, guards: &[Id]) -> Option<String> {
-        let (id, mut names) = (&self.id, guards.iter().map(|guard| guard.name()));
-        (!names.clone().contains(&**id)).then(|| match suggest::likely_meant(id, names.clone()) {
-            Some(meant) => format!("`{id}` is no guard; did you mean `{meant}`?"),
-            None => format!("`{id}` is no guard; they are {}", names.join(", ")),
-        })
+        let (id, names) = (&self.id, guards.iter().map(|guard| guard.name()));
+        let advice = suggest::did_you_mean(id, names.clone());
+        let advice = advice.unwrap_or_else(|| format!("they are {}", names.clone().join(", ")));
+        (!names.clone().contains(&**id)).then(|| format!("`{id}` is no guard; {advice}"))
     }
 }
 

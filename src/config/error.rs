@@ -7,19 +7,8 @@ use crate::suggest;
 use crate::yaml::{self, Position};
 
 /// The sections that hold nothing secret. A patch can, and so can a file that is no config at all.
-const QUOTABLE: [&str; 11] = [
-    "apiVersion",
-    "kind",
-    "namespaces",
-    "services",
-    "storage",
-    "env",
-    "keep",
-    "operators",
-    "namespace",
-    "live",
-    "allow",
-];
+const QUOTABLE: &str =
+    "apiVersion kind namespaces services storage env keep operators namespace live allow";
 
 /// A mistake at a byte of the config's text.
 pub struct Mistake {
@@ -56,7 +45,8 @@ impl Mistake {
 fn is_quotable(text: &str) -> bool {
     let section =
         text.lines().rfind(|line| !line.is_empty() && !line.starts_with([' ', '\t', '-', '#']));
-    section.and_then(|line| line.split_once(':')).is_some_and(|(key, _)| QUOTABLE.contains(&key))
+    let key = section.and_then(|line| Some(line.split_once(':')?.0));
+    QUOTABLE.split(' ').any(|quotable| Some(quotable) == key)
 }
 
 fn key_only(line: &str) -> Option<String> {
@@ -94,14 +84,8 @@ impl From<serde_yaml::Error> for Mistake {
         let text = error.to_string();
         let message = text.rsplit_once(" at line ").map_or(&*text, |(message, _)| message);
         let offset = error.location().map_or(0, |location| location.index());
-        Self::new(
-            offset,
-            with_suggestion(message).unwrap_or_else(|| {
-                message
-                    .replace("expected struct ", "expected a map for ")
-                    .replace("a sequence", "a list")
-            }),
-        )
+        let plain = message.replace("expected struct ", "expected a map for ");
+        Self::new(offset, with_suggestion(message).unwrap_or(plain.replace("a sequence", "a list")))
     }
 }
 
@@ -112,9 +96,7 @@ fn with_suggestion(message: &str) -> Option<String> {
         .or_else(|| message.split_once("unknown variant `"))?;
     let noun = if message.contains("unknown field `") { "key" } else { "value" };
     let (unknown, known) = rest.split_once("`, expected ")?;
-    let advice = match suggest::likely_meant(unknown, known.split('`').skip(1).step_by(2)) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => format!("expected {known}"),
-    };
+    let advice = suggest::did_you_mean(unknown, known.split('`').skip(1).step_by(2));
+    let advice = advice.unwrap_or(format!("expected {known}"));
     Some(format!("{path}unknown {noun} `{unknown}`; {advice}"))
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct LiveConfig {
     /// A snapshot, or the output of `kubectl get -o yaml`.
     pub file: Option<PathBuf>,
@@ -20,7 +20,6 @@ pub struct LiveConfig {
     /// The field manager of a server-side applier.
     pub field_manager: Option<String>,
     /// The server-side applier will force conflicts.
-    #[serde(default)]
     pub force_conflicts: bool,
 }
 

@@ -36,10 +36,8 @@ impl Config {
         let Reading { value, dropped, .. } = yaml::read(text, piece.syntax)?;
         match dropped.first() {
             Some(Dropped::DuplicateKey { key, offset }) => {
-                return Err(Mistake::new(
-                    *offset,
-                    format!("`{key}` is written twice; join the two"),
-                ));
+                let message = format!("`{key}` is written twice; join the two");
+                return Err(Mistake::new(*offset, message));
             }
             Some(Dropped::Tail { offset }) => {
                 return Err(Mistake::new(*offset, "this line is indented less than the first"));

@@ -32,7 +32,7 @@ pub use selector::{Scope, Selector};
 
 /// What unclobber changes. Sections run in the order given here; within one, a later rule wins.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Config {
     /// Optional, except under kustomize.
     #[serde(rename = "apiVersion")]
@@ -49,34 +49,25 @@ pub struct Config {
     _args_one_liner: Option<String>,
 
     /// Changes that no other rule makes.
-    #[serde(default)]
     pub patches: Vec<PatchRule>,
     /// Labels and annotations for Namespaces.
-    #[serde(default)]
     pub namespaces: Vec<NamespaceRule>,
     /// Labels and annotations for Services, also those that an operator will make.
-    #[serde(default)]
     pub services: Vec<ServiceRule>,
     /// Storage classes for claims.
-    #[serde(default)]
     pub storage: Vec<StorageRule>,
     /// Literal env values to move into Secrets.
-    #[serde(default)]
     pub env: Vec<EnvRule>,
     /// Fields to pin to their live values.
-    #[serde(default)]
     pub keep: Vec<KeepRule>,
     /// Your own rows for the operator table. They win over the built-in ones.
-    #[serde(default)]
     pub operators: Vec<Row>,
 
     /// The namespace of objects that name none, as `-n`. It is never written into them.
     pub namespace: Option<NamespaceName>,
     /// Live state, for hosts that pass no flags. A flag wins.
-    #[serde(default)]
     pub live: LiveConfig,
     /// Guards to switch off, each as `ID` or `ID=KIND/NAME`.
-    #[serde(default)]
     pub allow: Vec<Allow>,
 
     /// `operators` as they were written.
@@ -89,12 +80,8 @@ pub struct Config {
 
 impl Config {
     pub fn rule_count(&self) -> usize {
-        self.patches.len()
-            + self.namespaces.len()
-            + self.services.len()
-            + self.storage.len()
-            + self.env.len()
-            + self.keep.len()
+        let Self { patches, namespaces, services, storage, env, keep, .. } = self;
+        patches.len() + namespaces.len() + services.len() + storage.len() + env.len() + keep.len()
     }
 }
 

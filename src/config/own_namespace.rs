@@ -43,13 +43,9 @@ where
     V: std::str::FromStr<Err: std::fmt::Display>,
 {
     let entry = |(key, field): (&str, Field)| {
-        let text = field
-            .str()
-            .with_context(|| format!("{} is not text; put it in quotes", field.pointer))?;
-        Ok((
-            key.parse().map_err(anyhow::Error::msg)?,
-            text.parse().map_err(|error| anyhow!("{error}"))?,
-        ))
+        let not_text = || format!("{} is not text; put it in quotes", field.pointer);
+        let value = field.str().with_context(not_text)?.parse().map_err(|error| anyhow!("{error}"));
+        Ok((key.parse().map_err(anyhow::Error::msg)?, value?))
     };
     map.entries().filter(|(key, _)| !keys::is_bookkeeping(key)).map(entry).collect()
 }

@@ -20,12 +20,9 @@ impl PatchBody {
     /// `rule` is the whole rule, as the manifest reader has read it. No error quotes a value.
     pub(super) fn of(rule: &Value) -> Result<Self, String> {
         match (&rule["json"], &rule["merge"]) {
-            (Value::Array(operations), Value::Null) => operations
-                .iter()
-                .enumerate()
-                .map(operation)
-                .collect::<Result<_, _>>()
-                .map(Self::Json),
+            (Value::Array(operations), Value::Null) => Ok(Self::Json(
+                operations.iter().enumerate().map(operation).collect::<Result<_, _>>()?,
+            )),
             (Value::Null, changes @ Value::Object(_)) => Ok(Self::Merge(changes.clone())),
             _ => Err("give either `json`, a list of operations, or `merge`, a map".into()),
         }

@@ -24,9 +24,9 @@ pub trait Rule {
 /// turn `1.10` into a number before a label could take it as typed.
 macro_rules! rule {
     ($(#[$attribute:meta])* pub struct $name:ident { $($fields:tt)* }) => {
-        $(#[$attribute])*
         #[derive(Debug, Default, Deserialize, JsonSchema)]
-        #[serde(deny_unknown_fields, rename_all = "camelCase")]
+        $(#[$attribute])*
+        #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
         pub struct $name {
             $($fields)*
             /// Only objects that match this.
@@ -34,7 +34,6 @@ macro_rules! rule {
             /// No objects that match this.
             pub exclude: Option<Selector>,
             /// It is no error if the rule matches nothing.
-            #[serde(default)]
             pub optional: bool,
             #[serde(skip)]
             pub origin: Origin,
@@ -82,15 +81,12 @@ rule! {
         /// A glob on the Namespace's name. Default: those in `from`, or else all.
         pub name: Option<Glob>,
         /// Labels to set. Values are taken as typed.
-        #[serde(default)]
         #[schemars(with = "super::KeysAsTyped")]
         pub labels: IndexMap<LabelKey, LabelValue>,
         /// Annotations to set. Values are taken as typed.
-        #[serde(default)]
         #[schemars(with = "super::KeysAsTyped")]
         pub annotations: IndexMap<AnnotationKey, String>,
         /// Label and annotation keys to remove, and no longer to carry over from the cluster.
-        #[serde(default)]
         pub remove: Vec<AnnotationKey>,
         /// Your own Namespace manifest, whose keys are folded in first.
         pub from: Option<PathBuf>,
@@ -98,7 +94,6 @@ rule! {
         /// Default: true.
         pub into_operators: Option<bool>,
         /// Add the Namespace if it is missing. Needs a literal name, and live state or `from`.
-        #[serde(default)]
         pub create: bool,
         #[serde(skip)]
         pub own: Vec<OwnNamespace>,
@@ -111,15 +106,12 @@ rule! {
         /// A glob on the Service's name. Default: all.
         pub name: Option<Glob>,
         /// Labels to set. Values are taken as typed.
-        #[serde(default)]
         #[schemars(with = "super::KeysAsTyped")]
         pub labels: IndexMap<LabelKey, LabelValue>,
         /// Annotations to set. Values are taken as typed.
-        #[serde(default)]
         #[schemars(with = "super::KeysAsTyped")]
         pub annotations: IndexMap<AnnotationKey, String>,
         /// Label and annotation keys to remove, and no longer to carry over from the cluster.
-        #[serde(default)]
         pub remove: Vec<AnnotationKey>,
     }
 }
@@ -130,12 +122,10 @@ rule! {
         /// The class to set.
         pub class: Option<ClassName>,
         /// Give an object's unset claims the one class that its other claims name.
-        #[serde(default)]
         pub inherit: bool,
         /// A glob on the claim's name. Default: all.
         pub claim: Option<Glob>,
         /// Leave the claims that name a class.
-        #[serde(default)]
         pub only_unset: bool,
     }
 }
@@ -144,16 +134,12 @@ rule! {
     /// Moves literal env values into a Secret.
     pub struct EnvRule {
         /// Globs on the names to lift, in any letter case.
-        #[serde(default)]
         pub lift: Vec<Glob>,
         /// Globs on names that this rule does not lift.
-        #[serde(default)]
         pub except: Vec<Glob>,
         /// Globs on container names. Default: all.
-        #[serde(default)]
         pub containers: Vec<Glob>,
         /// Also lift in Jobs, bare Pods and hooks. An existing Job or Pod rejects the change.
-        #[serde(default)]
         pub include_jobs: bool,
         /// How the pod template's checksum is made. Default: plain.
         pub checksum: Option<Checksum>,
@@ -162,6 +148,7 @@ rule! {
 
 rule! {
     /// Pins fields to their live values, where those exist. Needs live state.
+    #[schemars(extend("required" = ["paths"]))]
     pub struct KeepRule {
         /// JSON Pointers, in which `*` is any one segment. `/data/KEY` governs `stringData` too.
         pub paths: Vec<FieldPath>,
@@ -243,14 +230,10 @@ impl NamespaceRule {
                 ));
             }
         }
-        if self.keys().is_empty()
-            && self.from.is_none()
-            && !self.create
-            && self.into_operators.is_none()
-        {
-            return Some(
-                "this rule does nothing; add `labels`, `annotations`, `remove` or `from`".into(),
-            );
+        let has_effect = self.from.is_some() || self.create || self.into_operators.is_some();
+        if self.keys().is_empty() && !has_effect {
+            let advice = "add `labels`, `annotations`, `remove` or `from`";
+            return Some(format!("this rule does nothing; {advice}"));
         }
         self.keys().problem()
     }

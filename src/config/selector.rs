@@ -11,7 +11,7 @@ use crate::manifest::{Glob, Identity, Kind, Object};
 
 /// Matches an object when every key that is given matches.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Selector {
     /// A glob on the API group, such as `apps`. The core group is `""`.
     pub group: Option<Glob>,
@@ -22,7 +22,6 @@ pub struct Selector {
     /// A glob on the namespace. A Namespace is in itself.
     pub namespace: Option<Glob>,
     /// Labels that the object has, with these values.
-    #[serde(default)]
     #[schemars(with = "super::KeysAsTyped")]
     pub labels: IndexMap<String, String>,
 }

@@ -11,7 +11,7 @@ use crate::catalog::is_cluster_scoped;
 use crate::changeset::{Cause, ChangeSet, LiveState, Query, Revision, Unknown};
 use crate::config::Allow;
 use crate::guards::migration::quoted;
-use crate::guards::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Read, Stage};
+use crate::guards::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::manifest::{Edit, Finding, Id, Identity, Object, Origin, Outcome, Severity};
 use crate::sources::snapshot::Snapshot;
 use crate::sources::{LiveSource, Unreadable};
@@ -129,36 +129,32 @@ impl GuardRunner {
         let revision = self.source.as_ref().map_or(1, LiveSource::revision);
         loop {
             let context = self.context(run, guard);
-            let judgements = match guard.judge {
-                Judge::Whole(judge) => vec![(None, judge(&context))],
+            let found = match guard.judge {
+                Judge::Whole(judge) => hazards_of(judge(&context), None)?,
                 Judge::EachObject(judge) => (run.objects.iter())
                     .filter(|object| !context.allows(&object.identity))
-                    .map(|object| (Some(&object.identity), judge(&context, object)))
-                    .collect(),
+                    .map(|object| hazards_of(judge(&context, object), Some(object)))
+                    .flatten_ok()
+                    .try_collect()?,
             };
-            let (mut hazards, mut gaps, mut queries) = (Vec::new(), Vec::new(), Vec::new());
-            for (object, judgement) in judgements {
-                match judgement {
-                    Ok(found) => hazards.extend(found),
-                    Err(Blocked::Failed(error)) => return Err(error),
-                    Err(Blocked::Unknown(Unknown { cause, since })) => {
-                        let is_excused = match *cause {
-                            Cause::NotFetched(query) => {
-                                queries.push(query);
-                                continue;
-                            }
-                            Cause::NoManagedFields => true,
-                            Cause::Withheld(..) if object.is_some_and(|it| run.refuses(it)) => true,
-                            _ => guard.since.max(since) > revision,
-                        };
-                        let (guard, object) = (guard.id, object.cloned());
-                        gaps.push(Gap { guard, object, cause, is_excused });
+            let (mut gaps, mut queries) = (Vec::new(), Vec::new());
+            for hazard in &found {
+                let Hazard::Unknown(Unknown { cause, since }, object) = hazard else { continue };
+                let is_excused = match &**cause {
+                    Cause::NotFetched(query) => {
+                        queries.push(query.clone());
+                        continue;
                     }
-                }
+                    Cause::NoManagedFields => true,
+                    Cause::Withheld(..) if object.iter().any(|it| run.refuses(it)) => true,
+                    _ => guard.since.max(*since) > revision,
+                };
+                let (guard, object, cause) = (guard.id, object.clone(), cause.clone());
+                gaps.push(Gap { guard, object, cause, is_excused });
             }
             if !self.fetch(queries)? {
                 self.gaps.extend(gaps);
-                return Ok(hazards);
+                return Ok(found);
             }
         }
     }
@@ -180,6 +176,15 @@ impl GuardRunner {
     }
 }
 
+fn hazards_of(judgement: Judgement, object: Option<&Object>) -> Result<Vec<Hazard>> {
+    judgement.or_else(|blocked| match blocked {
+        Blocked::Unknown(why) => {
+            Ok(vec![Hazard::Unknown(why, object.map(|it| it.identity.clone()))])
+        }
+        Blocked::Failed(error) => Err(error),
+    })
+}
+
 /// One note for gaps of one guard and one kind.
 fn not_checked(gaps: &[&Gap]) -> Finding {
     let Gap { guard, cause, .. } = gaps[0];
@@ -196,9 +201,6 @@ fn not_checked(gaps: &[&Gap]) -> Finding {
 
 fn outcome(id: Id, hazards: Vec<Hazard>, purpose: Purpose) -> Outcome {
     let mut outcome = Outcome::default();
-    let mut fix = |object, operations, why| {
-        outcome.changes.push(Edit::Patch(object, operations).because(id, Origin::Guard, why));
-    };
     for hazard in hazards {
         match hazard {
             Hazard::Unfixable(mut finding) => {
@@ -211,17 +213,21 @@ fn outcome(id: Id, hazards: Vec<Hazard>, purpose: Purpose) -> Outcome {
                 }
                 outcome.findings.push(finding);
             }
-            Hazard::Fixable { mut harm, fix: operations, how, severity } => {
+            Hazard::Fixable { mut harm, fix, how, severity } => {
                 if purpose == Purpose::Check {
                     harm.advice.insert(0, format!("given live state, the filter {how}"));
                 } else {
                     harm.message = format!("{}; unclobber {how}", harm.message);
                     harm.severity = severity;
                 }
-                fix(harm.object_id.expect("only a rendered object can be fixed"), operations, how);
+                let object = harm.object_id.expect("only a rendered object can be fixed");
+                outcome.add(id, Origin::Guard, how, Edit::Patch(object, fix));
                 outcome.findings.push(harm);
             }
-            Hazard::Upkeep { object, operation, why } => fix(object, vec![operation], why.into()),
+            Hazard::Unknown(..) => {}
+            Hazard::Upkeep { object, operation, why } => {
+                outcome.add(id, Origin::Guard, why, Edit::Patch(object, vec![operation]))
+            }
         }
     }
     outcome

@@ -122,11 +122,8 @@ impl<'a> Run<'a> {
             guards.run(self, Stage::Fix)?;
         } else {
             let is_preview = *purpose == Purpose::Preview;
-            self.findings.extend(kept_value::without_live_state(
-                config,
-                &self.objects,
-                is_preview,
-            )?);
+            let findings = kept_value::without_live_state(config, &self.objects, is_preview)?;
+            self.findings.extend(findings);
         }
         if !config.env.is_empty() {
             self.pass(env::Checksums::new(&config.env, checksum_key.as_ref(), self.view()))?;

@@ -80,11 +80,8 @@ impl LiveArgs {
 
     /// Whether any flag is given that `unclobber helm` works out for itself.
     pub fn names_a_target(&self) -> bool {
-        self.context.is_some()
-            || self.live_file.is_some()
-            || self.applier.is_some()
-            || self.release.is_some()
-            || self.field_manager.is_some()
+        let names = [&self.context, &self.release, &self.field_manager];
+        names.iter().any(|it| it.is_some()) || self.live_file.is_some() || self.applier.is_some()
     }
 
     fn location(&self, config: &LiveConfig) -> Result<Option<Location>> {
@@ -106,10 +103,8 @@ impl LiveArgs {
             timeout: self.timeout(),
             ..Connection::default()
         };
-        Ok(context
-            .as_ref()
-            .map(|context| Location::Cluster(connection(context).into()))
-            .or(file.clone().map(Location::File)))
+        let cluster = context.as_ref().map(|context| Location::Cluster(connection(context).into()));
+        Ok(cluster.or(file.clone().map(Location::File)))
     }
 
     fn applier(&self, config: &LiveConfig, mut tool: Tool) -> Result<Option<Applier>> {

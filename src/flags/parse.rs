@@ -23,9 +23,9 @@ impl Cli {
         if let Some(word) = stray.filter(|word| word.chars().all(char::is_alphabetic)) {
             let mut command = Self::command();
             let visible = command.get_subcommands().filter(|command| !command.is_hide_set());
-            if let Some(meant) = suggest::likely_meant(word, visible.map(clap::Command::get_name)) {
-                let message =
-                    format!("`{word}` is neither a file nor a command; did you mean `{meant}`?");
+            if let Some(advice) = suggest::did_you_mean(word, visible.map(clap::Command::get_name))
+            {
+                let message = format!("`{word}` is neither a file nor a command; {advice}");
                 return Err(command.error(clap::error::ErrorKind::InvalidSubcommand, message));
             }
         }
@@ -74,31 +74,18 @@ impl Cli {
 
     /// Whether the filter's `flag`, such as `-c` or `--strict`, takes a value, if it has that flag.
     pub fn takes_value(flag: &str) -> Option<bool> {
-        static FLAGS: std::sync::LazyLock<Vec<(String, bool)>> = std::sync::LazyLock::new(|| {
-            let spellings = |arg: &clap::Arg| {
-                let names = [
-                    arg.get_long().map(|long| format!("--{long}")),
-                    arg.get_short().map(|short| format!("-{short}")),
-                ];
-                names
-                    .into_iter()
-                    .flatten()
-                    .map(|name| (name, arg.get_action().takes_values()))
-                    .collect::<Vec<_>>()
-            };
-            Cli::command().get_arguments().flat_map(spellings).collect()
-        });
-        FLAGS.iter().find(|(name, _)| name == flag).map(|(_, takes_value)| *takes_value)
+        static COMMAND: std::sync::LazyLock<clap::Command> = std::sync::LazyLock::new(Cli::command);
+        let is_it = |arg: &&clap::Arg| {
+            arg.get_long().is_some_and(|long| flag.strip_prefix("--") == Some(long))
+                || arg.get_short().is_some_and(|short| flag == format!("-{short}"))
+        };
+        COMMAND.get_arguments().find(is_it).map(|arg| arg.get_action().takes_values())
     }
 
     /// The log file among words that do not parse, so that it can be told why.
     pub fn log_file_among(words: &[OsString]) -> Option<PathBuf> {
-        let after_flag = words
-            .windows(2)
-            .find(|pair| pair[0] == "--log-file")
-            .map(|pair| pair[1].clone().into());
-        after_flag.or_else(|| {
-            words.iter().find_map(|word| Some(word.to_str()?.strip_prefix("--log-file=")?.into()))
-        })
+        let after_flag = words.iter().skip_while(|word| *word != "--log-file").nth(1);
+        let joined = || words.iter().find_map(|word| word.to_str()?.strip_prefix("--log-file="));
+        after_flag.map(Into::into).or_else(|| joined().map(Into::into))
     }
 }

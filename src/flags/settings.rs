@@ -66,11 +66,9 @@ impl FilterArgs {
             Purpose::Check | Purpose::Snapshot => None,
             _ => ChecksumKey::for_rules(&config.env, env::var_os("UNCLOBBER_CHECKSUM_KEY"))?,
         };
+        let judges_all = self.strict || live.is_some() || purpose != Purpose::Deploy;
         Ok(Settings {
-            parse_all: self.parse_all
-                || self.strict
-                || live.is_some()
-                || purpose != Purpose::Deploy,
+            parse_all: self.parse_all || judges_all,
             catalog: Catalog::new(std::mem::take(&mut config.operators)),
             config,
             purpose,

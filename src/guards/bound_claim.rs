@@ -80,7 +80,8 @@ fn obstacle_to_growth(
     update: &Update,
     live: &LiveClaim,
 ) -> Known<Option<String>> {
-    if update.live.root().at("status.phase").str()? == Some("Pending") {
+    // The first release's snapshots leave out a status that has no phase.
+    if matches!(update.live.root().at("status.phase").str(), Ok(Some("Pending"))) {
         return Ok(Some("it is not bound yet".into()));
     }
     let Some(name) = live.class()?.name() else { return Ok(Some("it has no class".into())) };

@@ -135,11 +135,8 @@ fn size(
     } else if !pvcs.is_empty() {
         let how =
             format!("keeps {old}, since every PVC has been grown; a new replica will get {old}");
-        return Ok(Some(Hazard::fixable(
-            harm,
-            &how,
-            restore(update, std::slice::from_ref(&claim.size))?,
-        )));
+        let fix = restore(update, std::slice::from_ref(&claim.size))?;
+        return Ok(Some(Hazard::fixable(harm, &how, fix)));
     }
     Ok(Some(migration::to_a_larger_size(harm, object, &new).into()))
 }

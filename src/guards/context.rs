@@ -74,6 +74,8 @@ pub enum Hazard {
     Unfixable(Finding),
     /// `check` reports `harm` as it is. The filter fixes it, and reports it at `severity`.
     Fixable { harm: Finding, fix: Vec<PatchOperation>, how: String, severity: Severity },
+    /// A part that could not be judged, where the guard went on with the rest.
+    Unknown(Unknown, Option<Identity>),
     /// No harm, but a record to keep for the next run.
     Upkeep { object: ObjectId, operation: PatchOperation, why: &'static str },
 }
@@ -85,12 +87,8 @@ impl Hazard {
         how: &str,
         fix: impl IntoIterator<Item = PatchOperation>,
     ) -> Self {
-        Self::Fixable {
-            harm,
-            fix: fix.into_iter().collect(),
-            how: how.into(),
-            severity: Severity::Note,
-        }
+        let (fix, how) = (fix.into_iter().collect(), how.into());
+        Self::Fixable { harm, fix, how, severity: Severity::Note }
     }
 }
 

@@ -19,9 +19,6 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         let advice = "take the field over with --force-conflicts, here and in the apply; or pin the live value with `keep`";
         Finding::error(ID, message).at(object, &field).advise(advice).into()
     };
-    Ok(update
-        .map_or(Ok(Vec::new()), |update| update.conflicts())?
-        .into_iter()
-        .map(refusal)
-        .collect())
+    let conflicts = update.map_or(Ok(Vec::new()), |update| update.conflicts())?;
+    Ok(conflicts.into_iter().map(refusal).collect())
 }

@@ -46,14 +46,10 @@ fn block_under_key(list: &str) -> Option<String> {
 /// as a timestamp. So such a label can no longer be taken as typed.
 pub fn parse_config(source: &Source, findings: &mut Vec<Finding>) -> Result<Config> {
     let config = Config::parse(source, &Folder::default(), &guards::ids())?;
-    let value = yaml::read(&source.text, yaml::Syntax::Yaml)
-        .map(|reading| reading.value)
-        .unwrap_or_default();
+    let value = yaml::read(&source.text, yaml::Syntax::Yaml).map_or(Value::Null, |it| it.value);
     let rules = ["namespaces", "services"].map(|section| Field::root(&value).get(section));
-    let maps = rules
-        .iter()
-        .flat_map(Field::items)
-        .flat_map(|rule| [rule.get("labels"), rule.get("annotations")]);
+    let rules = rules.iter().flat_map(Field::items);
+    let maps = rules.flat_map(|rule| [rule.get("labels"), rule.get("annotations")]);
     for (key, field) in maps.flat_map(|map| map.entries()) {
         let message = format!("{}: kustomize may have respelt the value of `{key}`", source.name);
         ensure!(!field.value.is_f64() && field.is_set(), "{message}; put it in quotes");

@@ -62,12 +62,8 @@ impl Folder {
             entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
         };
         let ours: Vec<_> = ours.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let walk = WalkDir::new(&self.path).follow_links(true).sort_by_file_name().max_depth(
-            match depth {
-                Depth::One => 1,
-                Depth::All => usize::MAX,
-            },
-        );
+        let walk = WalkDir::new(&self.path).follow_links(true).sort_by_file_name();
+        let walk = if let Depth::One = depth { walk.max_depth(1) } else { walk };
         let mut files = Vec::new();
         for entry in walk.into_iter().filter_entry(is_visible) {
             let entry = entry.context("cannot read a folder")?;

@@ -69,11 +69,8 @@ struct Reader {
 impl Reader {
     fn folder(&mut self, folder: &Folder, depth: Depth, ours: &[PathBuf]) -> Result<Vec<Source>> {
         let files = folder.manifests(depth, ours)?;
-        files
-            .iter()
-            .map(|file| self.file(file))
-            .filter(|source| !source.as_ref().is_ok_and(is_ours))
-            .collect()
+        let sources = files.iter().map(|file| self.file(file));
+        sources.filter(|source| !source.as_ref().is_ok_and(is_ours)).collect()
     }
 
     fn file(&mut self, path: &Path) -> Result<Source> {

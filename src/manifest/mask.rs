@@ -60,15 +60,10 @@ fn annotations(map: &mut Value) {
     {
         let key = key.to_ascii_lowercase();
         let text = value.as_str().unwrap_or_default();
-        let is_copy = text.starts_with("H4sI")
-            || ["\"value\"", "value:", "\"data\"", "ringData"]
-                .iter()
-                .any(|sign| text.contains(sign));
-        if is_copy
-            || ["checksum", "hash", "applied", "original", "change-cause"]
-                .iter()
-                .any(|word| key.contains(word))
-        {
+        let signs = ["\"value\"", "value:", "\"data\"", "ringData"];
+        let is_copy = text.starts_with("H4sI") || signs.iter().any(|sign| text.contains(sign));
+        let words = ["checksum", "hash", "applied", "original", "change-cause"];
+        if is_copy || words.iter().any(|word| key.contains(word)) {
             everything(value);
         }
     }

@@ -50,6 +50,11 @@ impl Object {
         keys::annotation(self.value(), key)
     }
 
+    /// Argo CD's, such as `Prune=false`.
+    pub fn sync_options(&self) -> impl Iterator<Item = &str> {
+        self.annotation(keys::ARGO_SYNC_OPTIONS).unwrap_or_default().split(',').map(str::trim)
+    }
+
     pub fn is_hook(&self) -> bool {
         keys::HOOKS.iter().any(|key| self.annotation(key).is_some())
     }

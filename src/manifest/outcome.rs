@@ -57,8 +57,9 @@ impl Edit {
         Self::Patch(object.id, operations.into_iter().collect())
     }
 
-    pub fn because(self, id: Id, origin: Origin, reason: impl Into<String>) -> Change {
-        Change { id, origin, reason: reason.into(), edit: self }
+    pub fn because(self, id: Id, origin: Origin, reason: impl Into<String>) -> Outcome {
+        let change = Change { id, origin, reason: reason.into(), edit: self };
+        Outcome { changes: vec![change], findings: Vec::new() }
     }
 }
 
@@ -95,14 +96,14 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
 }
 
-impl FromIterator<Finding> for Outcome {
-    fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
-        Self { changes: Vec::new(), findings: findings.into_iter().collect() }
+impl Outcome {
+    pub fn add(&mut self, id: Id, origin: Origin, reason: impl Into<String>, edit: Edit) {
+        self.changes.push(Change { id, origin, reason: reason.into(), edit });
     }
 }
 
-impl From<Change> for Outcome {
-    fn from(change: Change) -> Self {
-        Self { changes: vec![change], findings: Vec::new() }
+impl FromIterator<Finding> for Outcome {
+    fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
+        Self { changes: Vec::new(), findings: findings.into_iter().collect() }
     }
 }

@@ -20,10 +20,8 @@ pub struct Console {
 impl Console {
     /// Writes to the terminal, if there is one, in place of stderr.
     pub fn bypass_stderr(&mut self) {
-        self.stand_in = File::options()
-            .write(true)
-            .open(if cfg!(windows) { "CONOUT$" } else { "/dev/tty" })
-            .ok();
+        let terminal = if cfg!(windows) { "CONOUT$" } else { "/dev/tty" };
+        self.stand_in = File::options().write(true).open(terminal).ok();
     }
 
     /// Writes to the file that `unclobber helm` shows, in place of stderr.
@@ -52,12 +50,7 @@ impl Console {
     }
 
     pub fn say(&self, message: &str) {
-        self.write(
-            &message
-                .lines()
-                .flat_map(|line| [text::printable(line), "\n".into()])
-                .collect::<String>(),
-        );
+        self.write(&String::from_iter(message.lines().map(|line| text::printable(line) + "\n")));
     }
 
     /// A diagnostic that cannot be written has nowhere to be reported.

@@ -22,11 +22,8 @@ pub fn lines(plan: &ObjectPlan) -> Vec<(Tone, String)> {
         _ => "change",
     };
     let mut lines = vec![(Tone::Heading, format!("{verb} {}", plan.identity))];
-    lines.extend(
-        plan.changes
-            .iter()
-            .map(|(record, _)| (Tone::Reason, format!("# {}", record.explanation()))),
-    );
+    let reasons = plan.changes.iter().map(|(record, _)| format!("# {}", record.explanation()));
+    lines.extend(reasons.map(|reason| (Tone::Reason, reason)));
 
     let [before, after] = [&plan.before, &plan.after]
         .map(|value| if value.is_null() { String::new() } else { yaml::block(value) });

@@ -18,9 +18,11 @@ pub fn list() -> String {
 
 pub fn one(id: &str) -> Result<String> {
     let about = all().find(|about| about.name == id).with_context(|| {
-        let meant = suggest::likely_meant(id, all().map(|about| about.name));
-        let advice = meant.map(|meant| format!("did you mean `{meant}`? ")).unwrap_or_default();
-        format!("`{id}` is no finding; {advice}`unclobber explain` lists them")
+        let advice = suggest::did_you_mean(id, all().map(|about| about.name));
+        format!(
+            "`{id}` is no finding; {}",
+            advice.unwrap_or("`unclobber explain` lists them".into())
+        )
     })?;
     Ok(format!("{id}: {}", entry(about)))
 }

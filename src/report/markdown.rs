@@ -9,11 +9,8 @@ pub fn check(found: &[Finding]) -> String {
 }
 
 pub fn plan(plan: &Plan) -> String {
-    let objects: String = plan
-        .objects
-        .iter()
-        .map(|object| code_block("diff", &text::object_plan(object, Palette::Plain)))
-        .collect();
+    let block = |object| code_block("diff", &text::object_plan(object, Palette::Plain));
+    let objects: String = plan.objects.iter().map(block).collect();
     format!("### unclobber plan\n\n{}\n{}{objects}", text::summary(plan), findings(plan.findings))
 }
 

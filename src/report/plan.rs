@@ -42,18 +42,11 @@ impl<'a> Plan<'a> {
         let plan = |(&id, records): (&ObjectId, &Vec<&'a Record>)| {
             let original = before.get(id).map_or(&Value::Null, |object| object.value());
             let mut value = original.clone();
-            let changes = records
-                .iter()
-                .map(|&record| (record, replay(&mut value, &record.effect)))
-                .collect();
-            let (before, mut masked_after) = (masked(original), masked(&value));
-            mark_hidden_changes(&mut masked_after, original, &value);
-            (*original != value).then(|| ObjectPlan {
-                identity: &after[id].identity,
-                before,
-                after: masked_after,
-                changes,
-            })
+            let changes = records.iter().map(|&it| (it, replay(&mut value, &it.effect))).collect();
+            let (identity, before, mut after) =
+                (&after[id].identity, masked(original), masked(&value));
+            mark_hidden_changes(&mut after, original, &value);
+            (*original != value).then_some(ObjectPlan { identity, before, after, changes })
         };
         let objects: Vec<_> = by_object.iter().filter_map(plan).collect();
         let touched = objects.iter().filter(|object| !object.before.is_null()).count();
@@ -101,10 +94,8 @@ fn mark_hidden_changes(masked: &mut Value, before: &Value, after: &Value) {
     while let Some(field) = pending.pop() {
         if *field.value == WITHHELD {
             let old = Trace::new(after, &field.pointer, before).field;
-            changed.extend(
-                (old.is_set() && field.pointer.resolve(after) != Ok(old.value))
-                    .then_some(field.pointer),
-            );
+            let is_changed = old.is_set() && field.pointer.resolve(after) != Ok(old.value);
+            changed.extend(is_changed.then_some(field.pointer));
         } else {
             pending.extend(field.children());
         }

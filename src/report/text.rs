@@ -52,11 +52,8 @@ pub fn summary(plan: &Plan) -> String {
     let added = plan.objects.iter().filter(|object| object.before.is_null()).count();
     let dropped = plan.objects.iter().filter(|object| object.after.is_null()).count();
     let changed = plan.objects.len() - added - dropped;
-    format!(
-        "Plan: {added} to add, {changed} to change, {dropped} to drop, {} unchanged. {}",
-        plan.unchanged,
-        verdict(plan.findings)
-    )
+    let counts = format!("{added} to add, {changed} to change, {dropped} to drop");
+    format!("Plan: {counts}, {} unchanged. {}", plan.unchanged, verdict(plan.findings))
 }
 
 pub fn verdict(findings: &[Finding]) -> String {
@@ -67,14 +64,9 @@ pub fn verdict(findings: &[Finding]) -> String {
     format!("{}, {}.", count(Severity::Error), count(Severity::Warning))
 }
 
-pub fn change(record: &Record, objects: &Objects) -> String {
-    Palette::Plain.line(
-        Style::new(),
-        &format!(
-            "change[{}]: {}: {} ({})",
-            record.id, objects[record.object].identity, record.reason, record.origin
-        ),
-    )
+pub fn change(Record { id, origin, reason, object, .. }: &Record, objects: &Objects) -> String {
+    let line = format!("change[{id}]: {}: {reason} ({origin})", objects[*object].identity);
+    Palette::Plain.line(Style::new(), &line)
 }
 
 pub fn findings(findings: &[Finding], palette: Palette) -> String {

@@ -49,11 +49,8 @@ impl<'a> Fold<'a> {
     /// The kinds of key to set that `maps` has no field for.
     pub fn unplaceable(&self, maps: &Maps) -> Vec<KeyKind> {
         let to_set = self.decisions.iter().filter(|(_, decision)| decision.value.is_some());
-        to_set
-            .map(|((kind, _), _)| *kind)
-            .filter(|&kind| maps.get(kind).is_none())
-            .unique()
-            .collect()
+        let kinds = to_set.map(|((kind, _), _)| *kind).unique();
+        kinds.filter(|&kind| maps.get(kind).is_none()).collect()
     }
 
     pub fn edits(&self, maps: &Maps) -> Vec<KeyEdit> {

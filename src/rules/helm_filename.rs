@@ -20,7 +20,7 @@ impl RulePass for RemoveCopies {
         find(&object.root(), &mut copies);
         let removals = copies.iter().filter(|copy| copy.pointer != own.pointer).map(patch::remove);
         let reason = "drops a copy of Helm's filename annotation that came through an alias";
-        Ok(Edit::patch(object, removals).because(Id::HelmFilename, Origin::BuiltIn, reason).into())
+        Ok(Edit::patch(object, removals).because(Id::HelmFilename, Origin::BuiltIn, reason))
     }
 }
 

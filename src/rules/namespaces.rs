@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::fold::Fold;
+use super::fold::{Fold, KeyEdit};
 use super::{RulePass, View};
 use crate::catalog::{KeyKind, Maps, namespace_maps};
 use crate::config::{
@@ -36,15 +36,11 @@ pub fn merge_duplicates(view: View) -> Outcome {
         for copy in later {
             overlay(&mut merged, copy.value());
             let reason = "is merged into an earlier document for the same Namespace";
-            outcome.changes.push(Edit::Drop(copy.id).because(
-                Id::MergedNamespace,
-                Origin::BuiltIn,
-                reason,
-            ));
+            outcome.add(Id::MergedNamespace, Origin::BuiltIn, reason, Edit::Drop(copy.id));
         }
         let merge = Edit::patch(first, json_patch::diff(first.value(), &merged).0);
         let reason = "takes in the keys of later documents for the same Namespace";
-        outcome.changes.push(merge.because(Id::MergedNamespace, Origin::BuiltIn, reason));
+        outcome.add(Id::MergedNamespace, Origin::BuiltIn, reason, merge);
     }
     outcome
 }
@@ -84,11 +80,7 @@ pub fn create_missing(rules: &[NamespaceRule], view: View) -> Outcome {
                 "metadata": {"name": name, "annotations": annotations},
             });
             let insert = Edit::Insert { value, before: None };
-            outcome.changes.push(insert.because(
-                Id::CreatedNamespace,
-                rule.origin,
-                "is missing from the input",
-            ));
+            outcome.add(Id::CreatedNamespace, rule.origin, "is missing from the input", insert);
         }
     }
     outcome
@@ -154,9 +146,10 @@ fn fold_into_operators(
         let rules = reaching_operator(rules, resource, document)?;
         let Some(last) = rules.last().filter(|_| !is_kept_from_operator(&rules)) else { continue };
         let mut fold = Fold::default();
-        document.inspect(|document| {
-            add_document(&mut fold, last.origin, document, &maps, operators_own(resource, view))
-        });
+        let row = view.catalog.row(resource.identity.kind()).and_then(|row| row.namespace.as_ref());
+        if let Some((document, row)) = document.zip(row) {
+            add_document(&mut fold, last.origin, document, &maps, &row.own);
+        }
         for rule in rules {
             matches.matched(rule);
             add_rule(&mut fold, rule, name.unwrap_or_default());
@@ -168,10 +161,8 @@ fn fold_into_operators(
 
 fn add_rule<'a>(fold: &mut Fold<'a>, rule: &'a NamespaceRule, name: &str) {
     if let Some(own) = rule.own_manifest(name) {
-        fold.add(
-            rule.origin,
-            Keys { labels: &own.labels, annotations: &own.annotations, remove: &[] },
-        );
+        let (labels, annotations) = (&own.labels, &own.annotations);
+        fold.add(rule.origin, Keys { labels, annotations, remove: &[] });
     }
     fold.add(rule.origin, rule.keys());
 }
@@ -201,19 +192,8 @@ fn add_document<'a>(
     }
 }
 
-fn operators_own<'a>(resource: &Object, view: View<'a>) -> &'a [Glob] {
-    view.catalog
-        .row(resource.identity.kind())
-        .and_then(|row| row.namespace.as_ref())
-        .map_or(&[], |row| &row.own)
-}
-
 fn record(outcome: &mut Outcome, object: &Object, fold: &Fold, maps: &Maps, why: &str) {
-    outcome.changes.extend(fold.edits(maps).into_iter().map(|edit| {
-        Edit::patch(object, edit.operations).because(
-            Id::NamespaceKeys,
-            edit.origin,
-            edit.summary + why,
-        )
-    }));
+    for KeyEdit { origin, operations, summary } in fold.edits(maps) {
+        outcome.add(Id::NamespaceKeys, origin, summary + why, Edit::patch(object, operations));
+    }
 }

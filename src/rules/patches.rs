@@ -35,7 +35,7 @@ impl RulePass for PatchPass<'_> {
             Ok(operations) => {
                 let paths = operations.iter().map(PatchOperation::path).unique().join(", ");
                 let patch = Edit::patch(object, operations);
-                patch.because(Id::Patch, rule.origin, format!("changes {paths}")).into()
+                patch.because(Id::Patch, rule.origin, format!("changes {paths}"))
             }
             Err(patch::Failure { path, why }) => {
                 let message = format!("{} cannot be applied: {why}", rule.origin);
@@ -83,14 +83,11 @@ fn refuse_index_of_missing_list(
     for place in std::iter::successors(Some(&*add.path), |pointer| pointer.parent()) {
         let Some((parent, key)) = place.split_back() else { break };
         let is_missing = !parent.resolve(root).is_ok_and(|value| !value.is_null());
-        let takes_any_key = ["labels", "annotations", "data"]
-            .iter()
-            .any(|name| parent.as_str().to_lowercase().ends_with(name));
+        let name = parent.as_str().to_lowercase();
+        let takes_any_key = ["labels", "annotations", "data"].iter().any(|it| name.ends_with(it));
         if is_missing && !takes_any_key && key.encoded().parse::<usize>().is_ok() {
-            return Err(patch::Failure::at(
-                place,
-                "there is no list above it; end the path with `/-` to start one",
-            ));
+            let why = "there is no list above it; end the path with `/-` to start one";
+            return Err(patch::Failure::at(place, why));
         }
     }
     Ok(())
@@ -104,11 +101,8 @@ fn merge(target: &mut Value, changes: &Value, place: &Pointer) -> Result<(), pat
                 if change.is_null() {
                     map.shift_remove(key);
                 } else {
-                    merge(
-                        map.entry(key).or_insert(Value::Null),
-                        change,
-                        &place.with_trailing_token(key.as_str()),
-                    )?;
+                    let place = place.with_trailing_token(key.as_str());
+                    merge(map.entry(key).or_insert(Value::Null), change, &place)?;
                 }
             }
         }
@@ -121,16 +115,10 @@ fn merge(target: &mut Value, changes: &Value, place: &Pointer) -> Result<(), pat
                 && items.iter().chain(changes).all(|item| name(item).is_some()) =>
         {
             for change in changes {
+                let found = items.iter().positions(|item| name(item) == name(change)).at_most_one();
+                let why = "several items of the list have one name; use a `json` patch";
                 let index =
-                    match items.iter().positions(|item| name(item) == name(change)).at_most_one() {
-                        Ok(found) => found.unwrap_or(items.len()),
-                        Err(_) => {
-                            return Err(patch::Failure::at(
-                                place,
-                                "several items of the list have one name; use a `json` patch",
-                            ));
-                        }
-                    };
+                    found.map_err(|_| patch::Failure::at(place, why))?.unwrap_or(items.len());
                 items.resize(items.len().max(index + 1), Value::Null);
                 merge(&mut items[index], change, &place.with_trailing_token(index))?;
             }

@@ -49,11 +49,7 @@ impl<'a> ServicePass<'a> {
             fold.add(rule.origin, rule.keys());
         }
         for KeyEdit { origin, operations, summary } in fold.edits(&Maps::of(service)) {
-            self.outcome.changes.push(Edit::patch(service, operations).because(
-                Id::ServiceKeys,
-                origin,
-                summary,
-            ));
+            self.outcome.add(Id::ServiceKeys, origin, summary, Edit::patch(service, operations));
         }
         Ok(())
     }
@@ -74,11 +70,9 @@ impl<'a> ServicePass<'a> {
                 self.matches.matched(rule);
             }
             if !others.is_empty() {
-                let message = format!(
-                    "{} also reaches {}, since one field serves them all",
-                    rule.origin,
-                    others.iter().take(5).join(", ")
-                );
+                let (origin, others) = (rule.origin, others.iter().take(5).join(", "));
+                let message =
+                    format!("{origin} also reaches {others}, since one field serves them all");
                 self.outcome.findings.push(Finding::note(Id::SharedField, message).on(resource));
             }
             fold.add(rule.origin, rule.keys());
@@ -98,11 +92,7 @@ impl<'a> ServicePass<'a> {
         }
         for KeyEdit { origin, operations, summary } in edits {
             let reason = format!("{summary} for Service {name}, which its operator makes");
-            self.outcome.changes.push(Edit::patch(resource, operations).because(
-                Id::ServiceKeys,
-                origin,
-                reason,
-            ));
+            self.outcome.add(Id::ServiceKeys, origin, reason, Edit::patch(resource, operations));
         }
         Ok(())
     }

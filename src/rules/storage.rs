@@ -28,20 +28,17 @@ impl RulePass for StoragePass<'_> {
         let has_claim_for = |rule: &&StorageRule| claims.iter().any(|claim| governs(rule, claim));
         let rules = covering(self.rules.iter().filter(has_claim_for), object)?;
         rules.iter().for_each(|&rule| self.matches.matched(rule));
+        let decisions = match decide(&rules, &claims) {
+            Ok(decisions) => decisions,
+            Err(refusal) => return Ok(Outcome::from_iter([refusal.on(object)])),
+        };
         let mut outcome = Outcome::default();
-        match decide(&rules, &claims) {
-            Ok(decisions) => {
-                for (claim, decision) in claims.iter().zip(decisions) {
-                    let decision = match decision {
-                        Decision::Set { class, .. } if is_provided_by(object, class, view) => {
-                            Decision::Static("backs the storage that the new class provides")
-                        }
-                        other => other,
-                    };
-                    record(&mut outcome, object, claim, decision);
-                }
+        for (claim, mut decision) in claims.iter().zip(decisions) {
+            if matches!(decision, Decision::Set { class, .. } if is_provided_by(object, class, view))
+            {
+                decision = Decision::Static("backs the storage that the new class provides");
             }
-            Err(refusal) => outcome.findings.push(refusal.on(object)),
+            record(&mut outcome, object, claim, decision);
         }
         Ok(outcome)
     }
@@ -68,18 +65,10 @@ enum Decision<'a> {
 
 /// A storage system cannot start from volumes of its own.
 fn is_provided_by(object: &Object, class: &str, view: View) -> bool {
-    let Some(provisioners) =
-        view.catalog.row(object.identity.kind()).and_then(|row| row.provisions.as_ref())
-    else {
-        return false;
-    };
-    let mut named = view
-        .objects
-        .of_kind(Kind::STORAGE_CLASS)
-        .filter(|candidate| candidate.identity.name == class);
-    named.any(|class| {
-        class.value()["provisioner"].as_str().is_some_and(|name| provisioners.matches(name))
-    })
+    let row = view.catalog.row(object.identity.kind());
+    let Some(provisioners) = row.and_then(|row| row.provisions.as_ref()) else { return false };
+    let named = view.objects.of_kind(Kind::STORAGE_CLASS).filter(|it| it.identity.name == class);
+    named.filter_map(|it| it.root().get("provisioner").str()).any(|it| provisioners.matches(it))
 }
 
 fn governs(rule: &StorageRule, claim: &Claim) -> bool {
@@ -128,12 +117,9 @@ fn decide<'a>(
 }
 
 fn ambiguous(rule: &StorageRule, claim: &Claim, named: &[&str]) -> Finding {
-    let message = format!(
-        "{} cannot choose a class for claim {}: the others name {}",
-        rule.origin,
-        claim.name,
-        named.join(" and ")
-    );
+    let (origin, name, named) = (rule.origin, &claim.name, named.join(" and "));
+    let message =
+        format!("{origin} cannot choose a class for claim {name}: the others name {named}");
     Finding::error(Id::AmbiguousClass, message)
         .advise("use `class` with `onlyUnset: true` for this object")
 }
@@ -146,7 +132,7 @@ fn record(outcome: &mut Outcome, object: &Object, claim: &Claim, decision: Decis
             let fields = claim.class_fields();
             let set = Edit::patch(object, fields.iter().map(|field| patch::set(field, class)));
             let reason = format!("sets the class of claim {name} to {class}");
-            return outcome.changes.push(set.because(Id::StorageClass, origin, reason));
+            return outcome.add(Id::StorageClass, origin, reason, set);
         }
         Decision::Static(why) => Finding::warning(
             Id::StaticClaim,

@@ -17,6 +17,7 @@ const VOLUME_SETTINGS: [&str; 6] =
     ["accessModes", "accessMode", "volumeMode", "capacity", "size", "storageSize"];
 const VOLUME_WORDS: [&str; 5] = ["volume", "persistence", "pvc", "claim", "disk"];
 const BUCKET_WORDS: [&str; 7] = ["bucket", "s3", "gcs", "azure", "blob", "glacier", "objectstor"];
+const UNDESCRIBED: &str = "The schema has no description.";
 const MAX_DESCRIPTION_CHARS: usize = 300;
 
 /// A string field with a name like a storage class's.
@@ -43,12 +44,8 @@ pub fn rows_from_crds(objects: &Objects, catalog: &Catalog) -> Result<String> {
             continue;
         };
         let candidates = kinds.entry(Kind::new(group, kind)).or_default();
-        for version in spec["versions"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter(|version| version["served"] != false)
-        {
+        let versions = spec["versions"].as_array().into_iter().flatten();
+        for version in versions.filter(|version| version["served"] != false) {
             find(&version["schema"]["openAPIV3Schema"], "", candidates);
         }
     }
@@ -78,12 +75,8 @@ pub fn rows_from_crds(objects: &Objects, catalog: &Catalog) -> Result<String> {
 
 fn find<'a>(schema: &'a Value, path: &str, found: &mut Vec<Candidate<'a>>) {
     let block = &schema["properties"];
-    for (key, child) in block
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(key, _)| !path.is_empty() || *key != "status")
-    {
+    let fields = block.as_object().into_iter().flatten();
+    for (key, child) in fields.filter(|(key, _)| !path.is_empty() || *key != "status") {
         let path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
         let name = key.to_lowercase();
         let is_class = name.contains("storageclass")
@@ -105,18 +98,14 @@ fn find<'a>(schema: &'a Value, path: &str, found: &mut Vec<Candidate<'a>>) {
 impl Candidate<'_> {
     fn guess(&self, kind: Kind, catalog: &Catalog) -> Guess {
         let (parent, key) = self.path.rsplit_once('.').unwrap_or(("", &self.path));
-        let block_name = parent
-            .rsplit('.')
-            .find(|name| !matches!(*name, "spec" | "*"))
-            .unwrap_or_default()
-            .to_lowercase();
+        let block_name =
+            parent.rsplit('.').find(|name| !matches!(*name, "spec" | "*")).unwrap_or("");
         let mentions = |text: &str, words: &[&str]| {
             words.iter().any(|word| text.to_lowercase().contains(word))
         };
         let siblings = self.block.as_object().into_iter().flat_map(|block| block.keys()).join(" ");
         let has_modes = self.block.get("accessModes").is_some();
-        if !has_modes && (mentions(&block_name, &BUCKET_WORDS) || mentions(&siblings, &["bucket"]))
-        {
+        if !has_modes && (mentions(block_name, &BUCKET_WORDS) || mentions(&siblings, &["bucket"])) {
             return Guess::ObjectStore;
         }
         let Ok(path) = self.path.parse::<FieldPath>() else {
@@ -124,15 +113,13 @@ impl Candidate<'_> {
         };
         let is_volume = VOLUME_SETTINGS.iter().any(|setting| self.block.get(setting).is_some())
             || self.size_key().is_some()
-            || mentions(&block_name, &VOLUME_WORDS);
-        if catalog
-            .row(kind)
-            .is_some_and(|row| row.not_claims.iter().any(|lookalike| path.starts_with(lookalike)))
-        {
+            || mentions(block_name, &VOLUME_WORDS);
+        let mut lookalikes = catalog.row(kind).into_iter().flat_map(|row| &row.not_claims);
+        if lookalikes.any(|lookalike| path.starts_with(lookalike)) {
             Guess::Unsure("the operator table says that this is no claim")
         } else if parent
             .split('.')
-            .any(|name| matches!(name, "backupSource" | "source" | "restoreFrom"))
+            .any(|it| matches!(it, "backupSource" | "source" | "restoreFrom"))
         {
             Guess::Unsure("it may describe a volume that already exists")
         } else if !has_modes && mentions(description(self.schema), &BUCKET_WORDS) {
@@ -158,24 +145,15 @@ impl Candidate<'_> {
     fn row(&self) -> String {
         let parent =
             self.path.rsplit_once('.').map(|(parent, _)| format!("{parent}.")).unwrap_or_default();
-        let size = self.size_key().map(|key| {
-            format!("        size: {}\n", yaml::inline(&format!("{parent}{key}").into()))
-        });
-        format!(
-            "      - class: {}\n{}",
-            yaml::inline(&self.path.as_str().into()),
-            size.unwrap_or_default()
-        )
+        let size = self.size_key().map(|key| yaml::inline(&format!("{parent}{key}").into()));
+        let size = size.map(|size| format!("        size: {size}\n")).unwrap_or_default();
+        format!("      - class: {}\n{size}", yaml::inline(&self.path.as_str().into()))
     }
 
     fn comment(&self, why: &str) -> String {
         let description = description(self.schema).split_whitespace().join(" ");
         let description: String = description.chars().take(MAX_DESCRIPTION_CHARS).collect();
-        let description = if description.is_empty() {
-            "The schema has no description.".into()
-        } else {
-            description
-        };
+        let description = if description.is_empty() { UNDESCRIBED } else { &description };
         let lines = [
             format!("Unsure, since {why}. {description}"),
             format!("- class: {}", yaml::inline(&self.path.as_str().into())),

@@ -28,21 +28,11 @@ pub fn starter(view: View) -> String {
 /// `## title`, a line for each thing found, and the rule behind `# `.
 fn section(title: &str, found: &[String], rule: &[String]) -> Option<String> {
     let found: Vec<_> = found.iter().unique().collect();
-    let more = found
-        .len()
-        .checked_sub(MAX_LISTED)
-        .filter(|more| *more > 0)
-        .map(|more| format!("and {more} more"));
-    let listed = found
-        .iter()
-        .take(MAX_LISTED)
-        .map(|line| line.to_string())
-        .chain(more)
-        .map(|line| format!("  {line}"));
-    let notes = [title.to_owned()]
-        .into_iter()
-        .chain(listed)
-        .map(|line| format!("#{}", yaml::comment(&printable(&line))));
+    let more =
+        (found.len() > MAX_LISTED).then(|| format!("  and {} more", found.len() - MAX_LISTED));
+    let listed = found.iter().take(MAX_LISTED).map(|line| format!("  {line}")).chain(more);
+    let notes = std::iter::once(title.to_owned()).chain(listed);
+    let notes = notes.map(|line| format!("#{}", yaml::comment(&printable(&line))));
     (!found.is_empty()).then(|| notes.chain(rule.iter().map(|line| yaml::comment(line))).collect())
 }
 
@@ -52,15 +42,9 @@ fn literally(name: &str) -> Value {
 }
 
 fn operators(view: View) -> Option<String> {
-    let is_known = |it: &&Object| {
-        it.identity.kind().is_custom() && view.catalog.row(it.identity.kind()).is_some()
-    };
-    let found: Vec<_> = view
-        .objects
-        .iter()
-        .filter(is_known)
-        .map(|object| format!("{} ({})", object.identity, object.identity.group))
-        .collect();
+    let custom = view.objects.iter().map(|it| &it.identity).filter(|it| it.kind().is_custom());
+    let known = custom.filter(|identity| view.catalog.row(identity.kind()).is_some());
+    let found: Vec<_> = known.map(|identity| format!("{identity} ({})", identity.group)).collect();
     section("Resources of known operators. The rules reach into these too:", &found, &[])
 }
 
@@ -75,11 +59,9 @@ fn namespaces(view: View) -> Option<String> {
         format!("  - name: {}", yaml::inline(&literally(found.first()?))),
         "    labels: {example.com/team: platform}".into(),
     ];
-    section(
-        "Namespaces. Applying them can wipe keys that you set elsewhere, so name those here:",
-        &found,
-        &rule,
-    )
+    let title =
+        "Namespaces. Applying them can wipe keys that you set elsewhere, so name those here:";
+    section(title, &found, &rule)
 }
 
 fn services(view: View) -> Option<String> {
@@ -94,18 +76,14 @@ fn services(view: View) -> Option<String> {
 }
 
 fn storage(view: View) -> Option<String> {
-    let all: Vec<_> = view
-        .objects
-        .iter()
-        .flat_map(|object| {
-            claims(object, view.catalog).into_iter().map(move |claim| (object, claim))
-        })
-        .collect();
-    let found: Vec<_> = all
-        .iter()
-        .map(|(object, claim)| format!("{} in {}: {}", claim.name, object.identity, claim.class()))
-        .collect();
-    let class = all.iter().find_map(|(_, claim)| claim.class().name()).unwrap_or("your-class");
+    let (mut found, mut class) = (Vec::new(), None);
+    for object in view.objects.iter() {
+        for claim in claims(object, view.catalog) {
+            found.push(format!("{} in {}: {}", claim.name, object.identity, claim.class()));
+            class = class.or(claim.class().name());
+        }
+    }
+    let class = class.unwrap_or("your-class");
     let rule = [
         "storage:".into(),
         format!("  - class: {}", yaml::inline(&class.into())),
@@ -117,38 +95,27 @@ fn storage(view: View) -> Option<String> {
 fn env(view: View) -> Option<String> {
     let mut names = Vec::new();
     for object in view.objects.iter().filter(|object| !object.is_hook()) {
-        let containers = pods(object, view.catalog)
-            .into_iter()
-            .filter(|pod| !pod.runs_once)
-            .flat_map(|pod| pod.containers);
+        let lasting = pods(object, view.catalog).into_iter().filter(|pod| !pod.runs_once);
+        let containers = lasting.flat_map(|pod| pod.containers);
         let in_file =
             view.catalog.env_file(object.identity.kind()).map(|row| row.env.fields(&object.root()));
         let lists = containers.map(|container| container.env).chain(in_file.into_iter().flatten());
-        names.extend(
-            lists
-                .flat_map(|list| list.items())
-                .filter(holds_a_secret)
-                .filter_map(|variable| variable.get("name").text()),
-        );
+        let variables = lists.flat_map(|list| list.items()).filter(holds_a_secret);
+        names.extend(variables.filter_map(|variable| variable.get("name").text()));
     }
     let lift = yaml::inline(&names.iter().unique().map(|name| literally(name)).collect());
     let keyed =
         "    # checksum: keyed  # so that no one can test guesses; needs $UNCLOBBER_CHECKSUM_KEY";
-    section(
-        "Literal variables that look secret:",
-        &names,
-        &["env:".into(), format!("  - lift: {lift}"), keyed.into()],
-    )
+    let rule = ["env:".into(), format!("  - lift: {lift}"), keyed.into()];
+    section("Literal variables that look secret:", &names, &rule)
 }
 
 fn holds_a_secret(variable: &Field) -> bool {
     let [name, value] = ["name", "value"].map(|key| variable.get(key).str().unwrap_or_default());
     let is_switch =
         ["", "true", "false", "yes", "no", "0", "1"].contains(&value.to_lowercase().as_str());
-    let has_login = value
-        .split_once("://")
-        .and_then(|(_, rest)| rest.split_once('@'))
-        .is_some_and(|(login, _)| login.contains(':'));
+    let login = value.split_once("://").and_then(|(_, rest)| rest.split_once('@'));
+    let has_login = login.is_some_and(|(login, _)| login.contains(':'));
     !is_switch && !value.contains("$(") && (looks_secret(name) || has_login)
 }
 
@@ -161,16 +128,10 @@ fn looks_secret(name: &str) -> bool {
 
 fn keep(view: View) -> Option<String> {
     let (mut found, mut rule) = (Vec::new(), vec!["keep:".to_owned()]);
-    for secret in view
-        .objects
-        .of_kind(Kind::SECRET)
-        .filter(|secret| secret.annotation(keys::ENV_OF).is_none())
-    {
-        let keys: Vec<_> = ["data", "stringData"]
-            .into_iter()
-            .flat_map(|map| secret.root().get(map).entries())
-            .map(|(key, _)| key)
-            .collect();
+    let secrets = view.objects.of_kind(Kind::SECRET);
+    for secret in secrets.filter(|secret| secret.annotation(keys::ENV_OF).is_none()) {
+        let maps = ["data", "stringData"].map(|map| secret.root().get(map));
+        let keys: Vec<_> = maps.iter().flat_map(Field::entries).map(|(key, _)| key).collect();
         // A key and its certificate only work together.
         let is_pair = keys.contains(&"tls.key");
         let generated =
@@ -187,9 +148,7 @@ fn keep(view: View) -> Option<String> {
         }
     }
     rule.truncate(1 + 2 * MAX_LISTED);
-    section(
-        "Secrets to pin, if the chart makes them anew at each render. This needs live state:",
-        &found,
-        &rule,
-    )
+    let title =
+        "Secrets to pin, if the chart makes them anew at each render. This needs live state:";
+    section(title, &found, &rule)
 }

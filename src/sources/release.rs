@@ -32,11 +32,8 @@ pub(super) fn summarize(name: &str, mut history: Vec<Value>) -> Result<Vec<Value
     let label = |record: &Value, key: &str| {
         record["metadata"]["labels"][key].as_str().unwrap_or_default().to_owned()
     };
-    let namespaces: Vec<_> = history
-        .iter()
-        .filter_map(|record| record["metadata"]["namespace"].as_str())
-        .unique()
-        .collect();
+    let namespaces = history.iter().filter_map(|record| record["metadata"]["namespace"].as_str());
+    let namespaces: Vec<_> = namespaces.unique().collect();
     if namespaces.len() > 1 {
         bail!("a release {name} is in each of {}; pass -n NAMESPACE", namespaces.join(", "));
     }

@@ -72,11 +72,8 @@ impl Place<'_> {
         let Position { line, column } = Position::of(offset, self.piece.body);
         let line = self.piece.lines_before + line;
         let template = self.piece.template().map(|file| format!(" (from {file})"));
-        format!(
-            "{}, line {line}, column {column}{}",
-            self.source.name,
-            template.unwrap_or_default()
-        )
+        let (name, template) = (&self.source.name, template.unwrap_or_default());
+        format!("{name}, line {line}, column {column}{template}")
     }
 
     /// The offset of the document's first line that is no comment.

@@ -62,11 +62,8 @@ impl Carry<'_> {
                     && !earlier.names(scope, kind, key)
                     && !given.names(scope, kind, key)
                 {
-                    carried.push((
-                        kind,
-                        key,
-                        patch::set(&field, live.get(key).read()?.value.clone()),
-                    ));
+                    let value = live.get(key).read()?.value.clone();
+                    carried.push((kind, key, patch::set(&field, value)));
                 }
             }
         }

@@ -46,11 +46,8 @@ fn operators_maps<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Fie
 
 fn of_namespace(context: &GuardContext, object: &Object) -> Judgement {
     let mut marker = Marker::default();
-    let hazards = if object.is(Kind::NAMESPACE) {
-        own_keys(context, object, &mut marker)?
-    } else {
-        Vec::new()
-    };
+    let hazards = object.is(Kind::NAMESPACE).then(|| own_keys(context, object, &mut marker));
+    let hazards = hazards.transpose()?.unwrap_or_default();
     Ok(with_marker(hazards, object, &marker, &KeyKind::Annotation.of(&object.root())))
 }
 
@@ -73,11 +70,8 @@ fn with_marker(
     home: &Field,
 ) -> Vec<Hazard> {
     let (object, why) = (object.id, "records which keys are not carried over");
-    hazards.extend(marker.write_to(home).map(|operation| Hazard::Upkeep {
-        object,
-        operation,
-        why,
-    }));
+    let upkeep = |operation| Hazard::Upkeep { object, operation, why };
+    hazards.extend(marker.write_to(home).map(upkeep));
     hazards
 }
 
@@ -150,10 +144,14 @@ fn operators_services(context: &GuardContext, resource: &Object) -> Judgement {
             scope: MarkerScope::Own,
             removed: &removed_by_rules(context, &identity, resource)?,
         };
-        let found = carry.judge(&mut marker, |_, key, field| {
-            risk_from_operator(carry.update, own, key, field)
-        })?;
-        hazards.extend(with_marker(found, resource, &marker, home));
+        let risk = |_, key: &str, field: &Field| risk_from_operator(carry.update, own, key, field);
+        hazards.extend(match carry.judge(&mut marker, risk) {
+            // The first release's snapshots withhold the maps of a Service that has a condition.
+            Err(Blocked::Unknown(unknown)) if !service.row.when.is_empty() => {
+                vec![Hazard::Unknown(unknown.since(2), Some(identity))]
+            }
+            found => with_marker(found?, resource, &marker, home),
+        });
     }
     Ok(hazards)
 }
@@ -173,12 +171,8 @@ fn operators_namespace(
     let Some(name) = resource.identity.namespace.as_deref() else { return Ok(Vec::new()) };
     let identity = Identity::new(Kind::NAMESPACE, None, name);
     let document = context.rendered(&identity);
-    let is_left = context.allows(&identity)
-        || is_kept_from_operator(&reaching_operator(
-            &context.config.namespaces,
-            resource,
-            document,
-        )?);
+    let rules = reaching_operator(&context.config.namespaces, resource, document)?;
+    let is_left = context.allows(&identity) || is_kept_from_operator(&rules);
     let holder = if is_left { None } else { context.get(&identity)? };
     let Some(holder) = holder else { return Ok(Vec::new()) };
     let charts = Marker::parse(holder.annotation(keys::RENDERED_KEYS)?);

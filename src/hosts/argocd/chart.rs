@@ -31,54 +31,37 @@ fn template_command(app: &App, scratch: &Path) -> Result<Command> {
     let parameters = &app.parameters;
     let mut command = Helm::find().command();
     command.args(["template", "."]).arg(format!("--name-template={}", release_name(app)?));
-    for (flag, name) in
-        [("--namespace", "ARGOCD_APP_NAMESPACE"), ("--kube-version", "KUBE_VERSION")]
-    {
-        command.args(
-            Some(variable(name))
-                .filter(|value| !value.is_empty())
-                .map(|value| format!("{flag}={value}")),
-        );
-    }
+    let flag = |flag, value: String| (!value.is_empty()).then(|| format!("--{flag}={value}"));
+    command.args(flag("namespace", variable("ARGOCD_APP_NAMESPACE")));
+    command.args(flag("kube-version", variable("KUBE_VERSION")));
     for name in [Parameter::Set, Parameter::SetString] {
-        command.args(
-            parameters.all(name).map(|pair| format!("--{name}={}", with_commas_escaped(pair))),
-        );
+        let pairs = parameters.all(name).map(with_commas_escaped);
+        command.args(pairs.map(|pair| format!("--{name}={pair}")));
     }
     // Helm splits a path at commas and fetches one that looks like a URL, so it gets copies.
     let files = parameters.all(Parameter::ValueFiles).map(|name| {
         let path = app.folder.resolve_in_repository(name).context("parameter `value-files`")?;
-        Ok(input::read_file(&path)?.text)
+        anyhow::Ok(input::read_file(&path)?.text)
     });
-    for (index, values) in
-        files.chain(parameters.text(Parameter::Values).map(|text| Ok(text.into()))).enumerate()
-    {
-        let values: Result<String> = values;
+    let inline = parameters.text(Parameter::Values).map(|text| anyhow::Ok(text.into()));
+    for (index, values) in files.chain(inline).enumerate() {
         let copy = scratch.join(format!("values-{index}.yaml"));
         fs::write(&copy, values?)?;
         command.arg("--values").arg(copy);
     }
-    command.args(
-        variable("KUBE_API_VERSIONS")
-            .split_terminator(',')
-            .map(|api| format!("--api-versions={api}")),
-    );
+    let apis = variable("KUBE_API_VERSIONS");
+    command.args(apis.split_terminator(',').map(|api| format!("--api-versions={api}")));
     command.args((!parameters.is_on(Parameter::SkipCrds)).then_some("--include-crds"));
-    let skips = [Parameter::SkipTests, Parameter::SkipSchemaValidation]
-        .into_iter()
-        .filter(|&name| parameters.is_on(name));
-    command.args(skips.map(|name| format!("--{name}")));
+    let skips = [Parameter::SkipTests, Parameter::SkipSchemaValidation].into_iter();
+    command.args(skips.filter(|&name| parameters.is_on(name)).map(|name| format!("--{name}")));
     Ok(command)
 }
 
 /// An app outside Argo CD's own namespace is called `NAMESPACE_NAME`.
 fn release_name(app: &App) -> Result<String> {
     let app_name = variable("ARGOCD_APP_NAME");
-    let name = app
-        .parameters
-        .text(Parameter::ReleaseName)
-        .or(app_name.rsplit('_').next())
-        .unwrap_or_default();
+    let given = app.parameters.text(Parameter::ReleaseName);
+    let name = given.or(app_name.rsplit('_').next()).unwrap_or_default();
     // Helm would run anything else as a template.
     ensure!(
         names::is_subdomain(name),
@@ -104,32 +87,19 @@ fn build_dependencies(app: &App, scratch: &Path, console: &Console) -> Result<()
         command
     };
     let mut repositories = Vec::new();
-    for file in
-        ["Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"].map(Path::new)
-    {
-        let text = if file.exists() {
-            input::read_file(&app.folder.resolve(file)?)?.text
-        } else {
-            continue;
-        };
-        let chart = yaml::read(&text, yaml::Syntax::Yaml)
-            .with_context(|| file.display().to_string())?
-            .value;
-        repositories.extend(
-            Field::root(&chart)
-                .get("dependencies")
-                .items()
-                .filter_map(|item| item.get("repository").text()),
-        );
+    let files = ["Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"];
+    for file in files.into_iter().filter(|file| Path::new(file).exists()) {
+        let text = input::read_file(&app.folder.resolve(Path::new(file))?)?.text;
+        let chart = yaml::read(&text, yaml::Syntax::Yaml).context(file)?.value;
+        let dependencies = Field::root(&chart).get("dependencies").items();
+        repositories.extend(dependencies.filter_map(|item| item.get("repository").text()));
     }
     for (index, repository) in repositories.iter().unique().enumerate() {
         if let Some(path) = repository.strip_prefix("file://") {
             app.folder.resolve(Path::new(path)).context("a dependency of the chart")?;
         } else if repository.starts_with("https://") || repository.starts_with("http://") {
-            output_of(
-                helm().args(["repo", "add", &format!("dependency-{index}"), repository]),
-                console,
-            )?;
+            let name = format!("dependency-{index}");
+            output_of(helm().args(["repo", "add", &name, repository]), console)?;
         }
     }
     output_of(helm().args(["dependency", "build"]), console).map(drop)

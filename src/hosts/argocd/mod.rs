@@ -28,11 +28,8 @@ pub fn invocation(console: &mut Console) -> Result<Invocation> {
     let (args, config) = (app.filter_args()?, app.config()?);
     let target = args.live.target(config.as_ref(), Tool::ArgoCd)?;
     let settings = args.settings(config, Purpose::Deploy, target)?;
-    Ok(Invocation {
-        sources: app.render(&settings.config, console)?,
-        settings,
-        findings: Vec::new(),
-    })
+    let sources = app.render(&settings.config, console)?;
+    Ok(Invocation { sources, settings, findings: Vec::new() })
 }
 
 /// The app in the working folder, as Argo CD describes it in the environment.
@@ -44,10 +41,8 @@ struct App {
 impl App {
     fn from_env() -> Result<Self> {
         let here = env::current_dir()?.canonicalize()?;
-        let folder = Folder::confined(
-            &here,
-            repository_of(&here, Path::new(&variable("ARGOCD_APP_SOURCE_PATH"))),
-        );
+        let source_path = variable("ARGOCD_APP_SOURCE_PATH");
+        let folder = Folder::confined(&here, repository_of(&here, Path::new(&source_path)));
         Ok(Self { folder, parameters: Parameters::parse(&variable("ARGOCD_APP_PARAMETERS"))? })
     }
 

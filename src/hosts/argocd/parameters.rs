@@ -124,25 +124,15 @@ struct Given {
 impl Parameters {
     pub fn parse(json: &str) -> Result<Self> {
         // serde's own message could quote a value.
-        let given: Option<Vec<Given>> =
-            serde_json::from_str(if json.trim().is_empty() { "null" } else { json }).map_err(
-                |error| {
-                    anyhow!(
-                        "ARGOCD_APP_PARAMETERS is not a list of parameters (column {})",
-                        error.column()
-                    )
-                },
-            )?;
+        let json = if json.trim().is_empty() { "null" } else { json };
+        let given: Option<Vec<Given>> = serde_json::from_str(json).map_err(|error| {
+            anyhow!("ARGOCD_APP_PARAMETERS is not a list of parameters (column {})", error.column())
+        })?;
         let mut values = Vec::new();
         for parameter in given.into_iter().flatten() {
             let name = parameter.name()?;
-            values.extend(
-                parameter
-                    .values(name.role().1)
-                    .with_context(|| format!("parameter `{name}`"))?
-                    .into_iter()
-                    .map(|value| (name, value)),
-            );
+            let own = parameter.values(name.role().1).context(format!("parameter `{name}`"))?;
+            values.extend(own.into_iter().map(|value| (name, value)));
         }
         Ok(Self(values))
     }
@@ -182,11 +172,8 @@ impl Parameters {
 impl Given {
     fn name(&self) -> Result<Parameter> {
         self.name.parse().map_err(|_| {
-            let advice = match suggest::likely_meant(&self.name, Parameter::iter().map(Into::into))
-            {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None => "`unclobber argocd parameters` lists them".into(),
-            };
+            let advice = suggest::did_you_mean(&self.name, Parameter::iter().map(Into::into));
+            let advice = advice.unwrap_or("`unclobber argocd parameters` lists them".into());
             anyhow!("unknown parameter `{}`; {advice}", self.name)
         })
     }
@@ -197,13 +184,8 @@ impl Given {
         ensure!(map.is_empty() || shape == Shape::Map, "it takes no `map`");
         ensure!(!map.keys().any(|key| key.contains('=')), "a key cannot hold `=`");
         let entries = map.into_iter().map(|(key, value)| format!("{key}={value}"));
-        let mut values: Vec<_> = self
-            .string
-            .into_iter()
-            .chain(self.array.into_iter().flatten())
-            .chain(entries)
-            .collect();
-        values.retain(|value| !value.is_empty());
+        let values = self.string.into_iter().chain(self.array.into_iter().flatten()).chain(entries);
+        let values: Vec<_> = values.filter(|value| !value.is_empty()).collect();
         match (shape, values.as_slice()) {
             (Shape::Switch, [word]) if word != "true" && word != "false" => {
                 bail!("it takes `true` or `false`")

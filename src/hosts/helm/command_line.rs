@@ -106,11 +106,7 @@ impl CommandLine {
 
     /// The words for the filter.
     pub fn ours(&self) -> Vec<String> {
-        let flags = self
-            .0
-            .iter()
-            .filter(|argument| argument.is_ours())
-            .flat_map(|argument| argument.words.clone());
+        let flags = self.0.iter().filter(|it| it.is_ours()).flat_map(|it| it.words.clone());
         flags.chain(self.values("--post-renderer-args").into_iter().map(Into::into)).collect()
     }
 
@@ -125,10 +121,8 @@ impl CommandLine {
 
     fn flags_in(&self, word: &str) -> Vec<(String, Option<String>)> {
         if word.starts_with("--") {
-            let (name, value) = word
-                .split_once('=')
-                .map_or((word, None), |(name, value)| (name, Some(value.into())));
-            return vec![(name.into(), value)];
+            let mut parts = word.splitn(2, '=').map(String::from);
+            return vec![(parts.next().unwrap_or_default(), parts.next())];
         }
         let mut letters = word.strip_prefix('-').unwrap_or_default().chars();
         let mut flags = Vec::new();

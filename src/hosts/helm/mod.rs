@@ -40,17 +40,10 @@ impl Helm {
 
     /// What Helm prints for `args`.
     fn ask(&self, args: impl IntoIterator<Item: AsRef<std::ffi::OsStr>>) -> Result<String> {
-        let output = self
-            .command()
-            .args(args)
-            .stdin(Stdio::null())
-            .output()
-            .with_context(|| self.cannot_run())?;
-        ensure!(
-            output.status.success(),
-            "Helm failed: {}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        );
+        let output = self.command().args(args).stdin(Stdio::null()).output();
+        let output = output.with_context(|| self.cannot_run())?;
+        let message = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "Helm failed: {}", message.trim());
         Ok(String::from_utf8_lossy(&output.stdout).into())
     }
 

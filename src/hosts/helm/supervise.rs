@@ -32,11 +32,8 @@ fn exit_code(status: ExitStatus) -> u8 {
     let signal = std::os::unix::process::ExitStatusExt::signal(&status);
     #[cfg(not(unix))]
     let signal: Option<i32> = None;
-    status
-        .code()
-        .or(signal.map(|signal| 128 + signal))
-        .and_then(|code| code.try_into().ok())
-        .unwrap_or(1)
+    let code = status.code().or(signal.map(|signal| 128 + signal));
+    code.and_then(|code| code.try_into().ok()).unwrap_or(1)
 }
 
 /// Helm marks a release as failed when it is told to stop. If only we stopped, it would go on

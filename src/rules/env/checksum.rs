@@ -51,10 +51,8 @@ impl RulePass for Checksums<'_> {
             targets.extend(of_env_file(object, row, &self.secrets, view));
         }
         // Only a rule that could have lifted something here has a say.
-        let rules = covering(
-            self.rules.iter().filter(|rule| targets.iter().any(|target| target.concerns(rule))),
-            object,
-        )?;
+        let has_say = |rule: &&EnvRule| targets.iter().any(|target| target.concerns(rule));
+        let rules = covering(self.rules.iter().filter(has_say), object)?;
         let Some(last) = rules.last() else { return Ok(Outcome::default()) };
         let kind = rules.iter().rev().find_map(|rule| rule.checksum).unwrap_or_default();
         let key = self.key.filter(|_| kind == Checksum::Keyed);
@@ -62,7 +60,7 @@ impl RulePass for Checksums<'_> {
             patch::set(&target.annotations.get(keys::ENV_CHECKSUM), digest(&target.content, key))
         };
         let edit = Edit::patch(object, targets.iter().map(set));
-        Ok(edit.because(Id::EnvChecksum, last.origin, "rolls the pods when a value changes").into())
+        Ok(edit.because(Id::EnvChecksum, last.origin, "rolls the pods when a value changes"))
     }
 }
 
@@ -98,17 +96,12 @@ fn of_pods<'a>(workload: &'a Object, secrets: &Secrets, view: View<'a>) -> Vec<T
             let reference = &item.value["valueFrom"]["secretKeyRef"];
             if let Some(key) = reference["key"].as_str().filter(|_| reference["name"] == *name) {
                 variables.push(variable);
-                content.insert(
-                    key.to_owned(),
-                    SecretValue::of(&secret.root(), key).bytes().unwrap_or_default(),
-                );
+                let bytes = SecretValue::of(&secret.root(), key).bytes();
+                content.insert(key.to_owned(), bytes.unwrap_or_default());
             }
         }
-        (!content.is_empty()).then(|| Target {
-            annotations: pod.annotations.clone(),
-            content,
-            variables: Some(variables),
-        })
+        let (annotations, variables) = (pod.annotations.clone(), Some(variables));
+        (!content.is_empty()).then_some(Target { annotations, content, variables })
     };
     pods.iter().filter_map(target).collect()
 }

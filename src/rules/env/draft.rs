@@ -76,27 +76,22 @@ impl<'a> Draft<'a> {
     pub fn problem(&self, rival: Option<&Identity>) -> Option<Finding> {
         let name = &self.name;
         let bytes: usize = self.values.values().map(String::len).sum();
+        let (taken, large) = (Id::SecretNameTaken, Id::SecretTooLarge);
         let finding = if let Some(rival) = rival {
-            Finding::error(
-                Id::SecretNameTaken,
-                format!("its values would go into Secret {name}, as do those of {rival}"),
-            )
-            .advise("rename one of the two, or `exclude` it from the env rule")
+            let message = format!("its values would go into Secret {name}, as do those of {rival}");
+            let advice = "rename one of the two, or `exclude` it from the env rule";
+            Finding::error(taken, message).advise(advice)
         } else if self.existing.is_some_and(|secret| !Self::serves(secret, self.workload)) {
-            Finding::error(
-                Id::SecretNameTaken,
-                format!("its values would replace Secret {name} in the input"),
-            )
-            .advise("rename that Secret, or `exclude` this workload from the env rule")
+            Finding::error(taken, format!("its values would replace Secret {name} in the input"))
+                .advise("rename that Secret, or `exclude` this workload from the env rule")
         } else if bytes > MAX_BYTES {
-            Finding::error(Id::SecretTooLarge, format!("Secret {name} would exceed 1 MiB"))
+            Finding::error(large, format!("Secret {name} would exceed 1 MiB"))
                 .advise("list the largest values under `except`")
         } else if bytes > MAX_BYTES_CLIENT_SIDE {
-            Finding::warning(
-                Id::SecretTooLarge,
-                format!("Secret {name} is too large for client-side `kubectl apply`"),
-            )
-            .advise("apply with --server-side or Helm, or list the largest values under `except`")
+            let message = format!("Secret {name} is too large for client-side `kubectl apply`");
+            let advice =
+                "apply with --server-side or Helm, or list the largest values under `except`";
+            Finding::warning(large, message).advise(advice)
         } else {
             return None;
         };
@@ -143,22 +138,17 @@ fn annotations_for(workload: &Object) -> Vec<(&'static str, String)> {
     }
     if workload.annotation(keys::HELM_HOOK).is_some() {
         // Helm runs hooks of one weight by name, not by kind.
-        let weight = workload
-            .annotation(keys::HELM_HOOK_WEIGHT)
-            .and_then(|weight| weight.parse::<i64>().ok());
-        annotations
-            .push((keys::HELM_HOOK_WEIGHT, weight.unwrap_or(0).saturating_sub(1).to_string()));
+        let weight = workload.annotation(keys::HELM_HOOK_WEIGHT).unwrap_or_default();
+        let weight = weight.parse::<i64>().unwrap_or(0).saturating_sub(1);
+        annotations.push((keys::HELM_HOOK_WEIGHT, weight.to_string()));
         // Helm waits for a Job or a Pod, and only then deletes the hooks that succeeded.
         let ends = runs_once(workload.identity.kind());
         let policy =
             if ends { "before-hook-creation,hook-succeeded" } else { "before-hook-creation" };
         annotations.push((keys::HELM_HOOK_DELETE_POLICY, policy.into()));
     }
-    let options =
-        workload.annotation(keys::ARGO_SYNC_OPTIONS).unwrap_or_default().split(',').map(str::trim);
-    let lifetime = options
-        .filter(|option| option.starts_with("Prune=") || option.starts_with("Delete="))
-        .join(",");
+    let is_lifetime = |option: &&str| option.starts_with("Prune=") || option.starts_with("Delete=");
+    let lifetime = workload.sync_options().filter(is_lifetime).join(",");
     annotations.extend((!lifetime.is_empty()).then_some((keys::ARGO_SYNC_OPTIONS, lifetime)));
     annotations
 }

@@ -67,15 +67,10 @@ impl EnvPass<'_> {
             match moved {
                 Ok(()) => lifted.push((*name, variable)),
                 Err(why) => {
-                    let finding = Finding::warning(
-                        Id::EnvFile,
-                        format!("{name} stays in {}: {why}", row.env),
-                    );
-                    self.outcome.findings.push(
-                        finding
-                            .at(resource, variable)
-                            .advise("list it under `except` to silence this"),
-                    );
+                    let message = format!("{name} stays in {}: {why}", row.env);
+                    let finding = Finding::warning(Id::EnvFile, message).at(resource, variable);
+                    let advice = "list it under `except` to silence this";
+                    self.outcome.findings.push(finding.advise(advice));
                 }
             }
         }
@@ -84,18 +79,10 @@ impl EnvPass<'_> {
         let removal =
             Edit::patch(resource, lifted.iter().rev().map(|(_, variable)| patch::remove(variable)));
         let addition = Edit::patch(file.secret, [file.value.set(&file.text)]);
-        self.outcome.changes.extend([
-            removal.because(
-                Id::LiftedEnv,
-                last.origin,
-                format!("lifts {names} into Secret {}", file.secret.identity.name),
-            ),
-            addition.because(
-                Id::LiftedEnv,
-                last.origin,
-                format!("takes {names} into {} from {}", row.key, resource.identity),
-            ),
-        ]);
+        let reason = format!("lifts {names} into Secret {}", file.secret.identity.name);
+        self.outcome.add(Id::LiftedEnv, last.origin, reason, removal);
+        let reason = format!("takes {names} into {} from {}", row.key, resource.identity);
+        self.outcome.add(Id::LiftedEnv, last.origin, reason, addition);
     }
 
     /// A variable in a shared file would reach the other resource's pods too.
@@ -135,9 +122,8 @@ fn line_for(
 ) -> Result<String, String> {
     let value = variable.get("value").str().ok_or("its value is not text")?;
     let reference = format!("$({name})");
-    let is_referred_to = all
-        .iter()
-        .any(|(_, other)| other.get("value").str().is_some_and(|v| v.contains(&reference)));
+    let mut values = all.iter().filter_map(|(_, other)| other.get("value").str());
+    let is_referred_to = values.any(|value| value.contains(&reference));
     if row.stay.iter().any(|stays| stays == name) {
         Err("the operator reads it only there".into())
     } else if config_env::defines(file, name) {

@@ -43,18 +43,17 @@ impl EnvPass<'_> {
                 // A patch or an overlay may have set a new value beside our own reference.
                 let is_set_anew =
                     draft.key_of(variable).is_some() && variable.get("value").has_content();
-                if !is_set_anew
-                    && (variable.get("valueFrom").is_set() || !variable.get("value").is_set())
-                {
+                let is_literal =
+                    variable.get("value").is_set() && !variable.get("valueFrom").is_set();
+                if !is_set_anew && !is_literal {
                     continue;
                 }
                 match liftable(workload, pod, &rules, variable, is_duplicated(name, &variables)) {
                     Ok(value) => {
                         let lifted = lifted.entry(rule.origin).or_default();
                         lifted.names.push(name);
-                        lifted
-                            .operations
-                            .extend(refer(&mut draft, container, name, variable, value));
+                        let operations = refer(&mut draft, container, name, variable, value);
+                        lifted.operations.extend(operations);
                     }
                     Err(Obstacle { id, why, advice }) => {
                         let message =
@@ -71,14 +70,10 @@ impl EnvPass<'_> {
         self.outcome.findings.extend(draft.problem(rival));
         for (origin, Lifted { names, operations }) in lifted {
             let reason = format!("lifts {} into Secret {}", names.join(", "), draft.name);
-            self.outcome.changes.push(Edit::patch(workload, operations).because(
-                Id::LiftedEnv,
-                origin,
-                reason,
-            ));
+            self.outcome.add(Id::LiftedEnv, origin, reason, Edit::patch(workload, operations));
         }
         let reason = format!("holds the values lifted from {}", workload.identity);
-        self.outcome.changes.push(draft.finish().because(Id::LiftedEnv, origin, reason));
+        self.outcome.add(Id::LiftedEnv, origin, reason, draft.finish());
         Ok(())
     }
 }
@@ -102,11 +97,8 @@ fn liftable(
     let include =
         "set `includeJobs: true` on the rule if it is made anew each time, or `exclude` it";
     if !includes_jobs && workload.is_hook() {
-        return Err(obstacle(
-            Id::EnvInJob,
-            "a hook can run before ordinary Secrets exist",
-            include,
-        ));
+        let why = "a hook can run before ordinary Secrets exist";
+        return Err(obstacle(Id::EnvInJob, why, include));
     }
     if !includes_jobs && pod.runs_once {
         return Err(obstacle(Id::EnvInJob, "an existing Job or Pod rejects the change", include));
@@ -115,16 +107,12 @@ fn liftable(
         let why = "the list has that name twice, and an apply could reorder the two";
         return Err(obstacle(Id::EnvDuplicate, why, "remove one of them"));
     }
-    let literal = (variable.get("value").str()).ok_or(obstacle(
-        Id::EnvNotText,
-        "its value is not text, which the API server rejects",
-        "put it in quotes",
-    ))?;
-    literal::as_seen(literal).ok_or(obstacle(
-        Id::EnvReference,
-        "its value holds a $(REFERENCE), which is not expanded in a Secret",
-        "lift the variables that it refers to, and list this one under `except`",
-    ))
+    let why = "its value is not text, which the API server rejects";
+    let not_text = obstacle(Id::EnvNotText, why, "put it in quotes");
+    let why = "its value holds a $(REFERENCE), which is not expanded in a Secret";
+    let advice = "lift the variables that it refers to, and list this one under `except`";
+    let reference = obstacle(Id::EnvReference, why, advice);
+    literal::as_seen(variable.get("value").str().ok_or(not_text)?).ok_or(reference)
 }
 
 fn refer(

@@ -36,11 +36,8 @@ pub struct Overrides {
 impl Connection {
     pub(super) async fn open(&self) -> Result<Requests, Unreadable> {
         let mut kubeconfig = self.read_kubeconfig()?;
-        let context = self
-            .context
-            .clone()
-            .or(kubeconfig.current_context.clone())
-            .filter(|name| !name.is_empty());
+        let context = self.context.clone().or(kubeconfig.current_context.clone());
+        let context = context.filter(|name| !name.is_empty());
         let mut config = match (&context, &self.overrides.server) {
             (None, None) => Config::incluster()
                 .map_err(|_| Unreadable("the kubeconfig has no current context".into()))?,
@@ -122,17 +119,10 @@ impl Overrides {
 fn add_blank_context(kubeconfig: &mut Kubeconfig) -> String {
     let name = String::from("unclobber");
     let context = Some(Context { cluster: name.clone(), ..Context::default() });
-    kubeconfig
-        .contexts
-        .insert(0, NamedContext { name: name.clone(), context, ..NamedContext::default() });
-    kubeconfig.clusters.insert(
-        0,
-        NamedCluster {
-            name: name.clone(),
-            cluster: Some(Cluster::default()),
-            ..NamedCluster::default()
-        },
-    );
+    let context = NamedContext { name: name.clone(), context, ..NamedContext::default() };
+    let cluster = NamedCluster { name: name.clone(), ..NamedCluster::default() };
+    kubeconfig.contexts.insert(0, context);
+    kubeconfig.clusters.insert(0, NamedCluster { cluster: Some(Cluster::default()), ..cluster });
     name
 }
 

@@ -92,11 +92,8 @@ impl Cluster {
         let listing = match self.requests.get(&path).await {
             Ok(listing) if listing["resources"].is_array() => listing,
             Err(Failure::NotFound { .. }) if api_version != "v1" => Value::Null,
-            other => {
-                return Err(self
-                    .requests
-                    .explain(other.err().unwrap_or(Failure::Malformed), &path));
-            }
+            Ok(_) => return Err(self.requests.explain(Failure::Malformed, &path)),
+            Err(failure) => return Err(self.requests.explain(failure, &path)),
         };
         let resource = |entry: &Value| {
             let plural = entry["name"].as_str().filter(|name| !name.contains('/'))?;
@@ -106,10 +103,8 @@ impl Cluster {
                 is_namespaced: entry["namespaced"] == true,
             })
         };
-        Ok((
-            api_version,
-            listing["resources"].as_array().into_iter().flatten().filter_map(resource).collect(),
-        ))
+        let entries = listing["resources"].as_array().into_iter().flatten();
+        Ok((api_version, entries.filter_map(resource).collect()))
     }
 
     /// The object may exist under another version, if the same apply is to add this one.
@@ -127,11 +122,8 @@ impl Cluster {
             Err(Failure::NotFound { .. }) => return Ok(None),
             listing => listing.map_err(|failure| self.requests.explain(failure, &path))?,
         };
-        let versions = listing["versions"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|entry| entry["version"].as_str());
+        let versions = listing["versions"].as_array().into_iter().flatten();
+        let versions = versions.filter_map(|entry| entry["version"].as_str());
         for version in versions.filter(|version| *version != read.version) {
             if let found @ Some(_) = find(&self.discover(group, version).await?.1) {
                 return Ok(found);
@@ -148,22 +140,16 @@ impl Cluster {
             request.map(|r| r.uri().to_string()).map_err(|_| Failure::Malformed)
         };
         if !read.is_list() {
-            return match self
-                .requests
-                .get(&uri(request.get(&path_segment(&read.identity.name), &GetParams::default()))?)
-                .await
-            {
+            let path = uri(request.get(&path_segment(&read.identity.name), &GetParams::default()))?;
+            return match self.requests.get(&path).await {
                 Ok(object) if object["metadata"]["name"] == *read.identity.name => Ok(vec![object]),
                 Ok(_) => Err(Failure::Malformed),
                 Err(Failure::NotFound { from_api_server: true }) => Ok(Vec::new()),
                 Err(failure) => Err(failure),
             };
         }
-        let mut parameters = ListParams {
-            label_selector: read.labels.clone(),
-            limit: Some(PAGE),
-            ..ListParams::default()
-        };
+        let mut parameters = ListParams::default().limit(PAGE);
+        parameters.label_selector.clone_from(&read.labels);
         let mut objects = Vec::new();
         loop {
             let mut page = self.requests.get(&uri(request.list(&parameters))?).await?;
@@ -175,10 +161,8 @@ impl Cluster {
                 item["kind"] = resource.api.kind.as_str().into();
                 objects.push(item);
             }
-            parameters.continue_token = page["metadata"]["continue"]
-                .as_str()
-                .filter(|token| !token.is_empty())
-                .map(Into::into);
+            let token = page["metadata"]["continue"].as_str();
+            parameters.continue_token = token.filter(|token| !token.is_empty()).map(Into::into);
             if parameters.continue_token.is_none() {
                 return Ok(objects);
             }

@@ -49,10 +49,8 @@ impl Requests {
                     _ => Err(Failure::Status(status)),
                 };
             }
-            let asked = reply
-                .headers()
-                .get(http::header::RETRY_AFTER)
-                .and_then(|text| text.to_str().ok()?.parse().ok());
+            let asked = reply.headers().get(http::header::RETRY_AFTER);
+            let asked = asked.and_then(|text| text.to_str().ok()?.parse().ok());
             let pause = asked.map_or(FIRST_PAUSE * (1 << attempt), Duration::from_secs);
             tokio::time::sleep(pause.min(MAX_PAUSE)).await;
             attempt += 1;
@@ -64,12 +62,8 @@ impl Requests {
             .header(http::header::ACCEPT, "application/json")
             .body(Body::from(Vec::new()));
         let transport = |error| Failure::Transport(describe(&error));
-        let (head, body) = self
-            .client
-            .send(request.map_err(|_| Failure::Malformed)?)
-            .await
-            .map_err(transport)?
-            .into_parts();
+        let reply = self.client.send(request.map_err(|_| Failure::Malformed)?).await;
+        let (head, body) = reply.map_err(transport)?.into_parts();
         let bytes = body.collect_bytes().await.map_err(transport)?;
         Ok(http::Response::from_parts(head, serde_json::from_slice(&bytes).ok()))
     }

@@ -1,4 +1,5 @@
 use insta::assert_snapshot;
+use itertools::Itertools;
 use serde_json::json;
 
 use super::{against, class, pvc, with_config};
@@ -25,6 +26,25 @@ fn a_stored_snapshot_still_opens() {
             .ok(),
             expected
         );
+    }
+}
+
+/// Each file holds a snapshot that an earlier release wrote, and what that release made of it.
+#[test]
+fn earlier_snapshots_give_the_same_results() {
+    let files = glob::glob(repository("testdata/stored/*/*.txt").to_str().unwrap()).unwrap();
+    let files: Vec<_> = files.map(Result::unwrap).collect();
+    assert!(files.len() > 20);
+    for file in files {
+        let text = std::fs::read_to_string(&file).unwrap();
+        let parts = text.split("==== ").skip(1).map(|part| part.split_once('\n').unwrap().1);
+        let (flags, config, input, snapshot, expected) = parts.collect_tuple().unwrap();
+        let ran = with_config(config, snapshot, flags).on(input);
+        let ids = ran.stderr.lines().filter_map(|line| line.split_inclusive(']').next());
+        let ids =
+            ids.filter(|id| id.ends_with(']') && !id.contains(' ') && *id != "note[not-checked]");
+        let ids: String = ids.map(|id| format!(" {id}")).collect();
+        assert_eq!(format!("exit {}{ids}\n{}", ran.code, ran.stdout), expected, "{file:?}");
     }
 }
 
