@@ -127,3 +127,14 @@ fn a_created_namespace_is_part_of_the_build() {
         find(&output, "ConfigMap", "a");
     }
 }
+
+#[test]
+fn a_created_namespace_goes_inside_the_resource_list() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
+    sandbox.write("unclobber.yaml", "namespaces: [{name: shop, create: true, from: own.yaml}]");
+    let list = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n\
+                - {apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: shop}}\n";
+    let [list] = sandbox.command("unclobber").on(list).objects().try_into().unwrap();
+    assert_eq!([&list["items"][0]["kind"], &list["items"][1]["kind"]], ["Namespace", "ConfigMap"]);
+}
