@@ -97,6 +97,7 @@ fn a_snapshot_is_repeatable_and_holds_no_secret_even_from_helm() {
             "{snapshot}"
         );
         cluster.kubectl("wait --for create pvc/data-db-0").run().ok();
+        cluster.kubectl("wait --for jsonpath={.metadata.annotations} pvc/data-db-0").run().ok();
         assert_eq!(take(), take());
         assert_mentions(
             &cluster.kubectl("apply --dry-run=client -f -").on(snapshot).fails(1),

@@ -63,7 +63,9 @@ pub fn install_crd(stem: &str) -> bool {
         crd["spec"].as_object_mut().unwrap().remove("conversion");
         drop_descriptions(&mut crd);
         kubectl("apply --server-side --validate=false -f -").on(crd.to_string()).ok();
-        kubectl("wait --for=condition=Established --timeout=120s -f -").on(crd.to_string()).ok();
+        // kubectl fails at once while the conditions are still null.
+        let wait = || kubectl("wait --for=condition=Established -f -").on(crd.to_string()).code;
+        assert!((0..20).any(|_| wait() == 0), "{stem} is not established");
     }
     true
 }
