@@ -2,13 +2,12 @@
 
 use serde::Deserialize;
 
-use super::Condition;
+use super::{Condition, Template};
 use crate::manifest::FieldPath;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Api {
-    pub cluster_scoped: bool,
     /// An HPA can set its `spec.replicas`.
     pub scalable: bool,
     /// What is lost when it is deleted.
@@ -16,6 +15,14 @@ pub struct Api {
     pub ca_bundle: Option<CaBundleRow>,
     /// Claims have guards of their own.
     pub immutable: Vec<Immutable>,
+    /// It can be deleted and created again while its pods go on running.
+    pub orphans: bool,
+    /// How to have it created again without harm, where that takes more than deleting it.
+    pub recreate: Option<String>,
+    /// Words in the rejections of other objects that this one can end, once it has been applied.
+    pub settles: Vec<Template>,
+    /// The same, for what it holds now and gives up.
+    pub frees: Vec<Template>,
 }
 
 #[serde_with::apply(Vec => #[serde(default)])]
@@ -34,19 +41,22 @@ pub struct CaBundleRow {
 pub struct Immutable {
     pub path: FieldPath,
     pub when: Vec<Condition>,
-    pub default: Option<String>,
-    pub filled: Option<Filled>,
+    /// These must hold before the update and after it.
+    pub r#while: Vec<Condition>,
+    pub unless: Vec<Condition>,
+    pub permits: Option<Permits>,
     /// Keys below `path` that may change, if all of `except_when` hold.
     pub except: Vec<String>,
     pub except_when: Vec<Condition>,
+    /// The snapshot revision that began to record it, if that is not the first.
+    pub since: Option<u32>,
 }
 
-/// What the server puts into a field where a manifest is silent.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Filled {
-    /// Defaults, here and there.
-    Parts,
-    /// What it held before.
-    Allocated,
+pub enum Permits {
+    /// Setting it, or an item of it, where there is none.
+    Adding,
+    /// Also leaving it out, since the server keeps what it has allocated.
+    AddingOrOmitting,
 }

@@ -1,24 +1,56 @@
 # Kubernetes' own kinds, in the format of the operators' rows. Only these have an `api`.
-- {group: "", kind: Namespace, api: {clusterScoped: true, holds: everything in it}}
+- group: ""
+  kind: Namespace
+  api:
+    clusterScoped: true
+    holds: everything in it
+    settles: ['namespaces "{metadata.name}" not found', violates PodSecurity]
 - {group: "", kind: Node, api: {clusterScoped: true}}
-- {group: "", kind: PersistentVolume, api: {clusterScoped: true}}
-- {group: "", kind: ServiceAccount}
+- group: ""
+  kind: PersistentVolume
+  api:
+    clusterScoped: true
+    recreate: make a new PersistentVolume and claim, since deleting this one can delete its data
+    immutable:
+      - {path: spec.nodeAffinity, when: [spec.nodeAffinity], since: 2}
+      - path: spec
+        except: [accessModes, capacity, claimRef, controllerExpandSecretRef, mountOptions, nodeAffinity,
+          persistentVolumeReclaimPolicy, storageClassName, volumeAttributesClassName]
+        since: 2
+- {group: "", kind: ServiceAccount, api: {settles: ['serviceaccount "{metadata.name}" not found']}}
 - {group: "", kind: Endpoints}
-- {group: "", kind: LimitRange}
-- {group: "", kind: ResourceQuota}
-- {group: "", kind: Service, api: {immutable: [{path: spec.clusterIP, filled: allocated}]}}
+- {group: "", kind: LimitRange, api: {settles: ["usage per ", "ratio per ", "must specify "]}}
+- group: ""
+  kind: ResourceQuota
+  api: {immutable: [{path: spec.scopes, since: 2}], settles: ["quota: {metadata.name}"]}
+- group: ""
+  kind: Service
+  api:
+    recreate: give it a new name, or delete it first, which changes its addresses and cuts its traffic
+    immutable:
+      - {path: spec.clusterIP, permits: addingOrOmitting}
+      - {path: spec.clusterIPs.0, permits: addingOrOmitting, since: 2}
+      - {path: spec.ipFamilies.0, permits: addingOrOmitting, unless: [spec.clusterIP=None], since: 2}
+      - {path: spec.healthCheckNodePort, permits: addingOrOmitting, since: 2}
+      - {path: spec.loadBalancerClass, while: [spec.type=LoadBalancer], since: 2}
+    frees:
+      - " {spec.ports[].nodePort}: provided port is already allocated"
+      - "NodePort {spec.healthCheckNodePort}: provided port is already allocated"
+      - "IP {spec.clusterIP}: provided IP is already allocated"
 - {group: "", kind: PodTemplate, pods: [{template: template}]}
 - {group: "", kind: ReplicationController, pods: [{template: spec.template}], api: {scalable: true}}
 - group: ""
   kind: Pod
   pods: [{template: ., job: true}]
   api:
-    immutable: [{path: spec, filled: parts, except: [image, tolerations, activeDeadlineSeconds]}]
+    immutable:
+      - {path: spec, except: [image, tolerations, activeDeadlineSeconds, schedulingGates]}
+      - {path: spec.tolerations, permits: adding, except: [tolerationSeconds]}
 - group: ""
   kind: Secret
   api:
     immutable:
-      - {path: type, default: Opaque}
+      - {path: type}
       - {path: immutable, when: [immutable]}
       - {path: data, when: [immutable]}
 - group: ""
@@ -33,10 +65,26 @@
   claims: [{class: spec.storageClassName, create: true}]
   api:
     holds: perhaps its data
-    immutable: [{path: spec.accessModes}, {path: spec.selector}, {path: spec.volumeMode, default: Filesystem}]
-- {group: apps, kind: DaemonSet, pods: [{template: spec.template}], api: {immutable: [{path: spec.selector}]}}
-- {group: apps, kind: Deployment, pods: [{template: spec.template}], api: {scalable: true, immutable: [{path: spec.selector}]}}
-- {group: apps, kind: ReplicaSet, pods: [{template: spec.template}], api: {scalable: true, immutable: [{path: spec.selector}]}}
+    recreate: make a claim with a new name and copy the data, since deleting this one can delete it
+    immutable:
+      - {path: spec.accessModes}
+      - {path: spec.selector}
+      - {path: spec.volumeMode}
+      - {path: spec.dataSource}
+      - {path: spec.dataSourceRef}
+      - {path: spec.resources.limits}
+- group: apps
+  kind: DaemonSet
+  pods: [{template: spec.template}]
+  api: {orphans: true, immutable: [{path: spec.selector}]}
+- group: apps
+  kind: Deployment
+  pods: [{template: spec.template}]
+  api: {scalable: true, orphans: true, immutable: [{path: spec.selector}]}
+- group: apps
+  kind: ReplicaSet
+  pods: [{template: spec.template}]
+  api: {scalable: true, orphans: true, immutable: [{path: spec.selector}]}
 - group: apps
   kind: StatefulSet
   pods: [{template: spec.template}]
@@ -46,55 +94,101 @@
       firstOrdinal: spec.ordinals.start
   api:
     scalable: true
-    immutable: [{path: spec.selector}, {path: spec.serviceName}, {path: spec.podManagementPolicy, default: OrderedReady}]
+    orphans: true
+    immutable: [{path: spec.selector}, {path: spec.serviceName}, {path: spec.podManagementPolicy}]
 - {group: batch, kind: CronJob, pods: [{template: spec.jobTemplate.spec.template}]}
 - group: batch
   kind: Job
   pods: [{template: spec.template, job: true}]
   api:
+    recreate: give it a new name, make it a hook, or delete it first; each runs it again
     immutable:
-      - {path: spec.selector, filled: parts}
-      - {path: spec.template, filled: parts, except: [metadata, affinity, nodeSelector, tolerations, schedulingGates], exceptWhen: [spec.suspend]}
-      - {path: spec.completionMode, default: NonIndexed}
+      - {path: spec.selector}
+      - {path: spec.template, except: [metadata, affinity, nodeSelector, tolerations, schedulingGates], exceptWhen: [spec.suspend]}
+      - {path: spec.completionMode}
+      - {path: spec.completions, unless: [spec.completionMode=Indexed], since: 2}
+      - {path: spec.podFailurePolicy, since: 2}
+      - {path: spec.successPolicy, since: 2}
+      - {path: spec.backoffLimitPerIndex, since: 2}
+      - {path: spec.managedBy, since: 2}
 - {group: autoscaling, kind: HorizontalPodAutoscaler}
 - {group: policy, kind: PodSecurityPolicy, api: {clusterScoped: true}}
 - {group: extensions, kind: PodSecurityPolicy, api: {clusterScoped: true}}
 - {group: admissionregistration.k8s.io, kind: MutatingAdmissionPolicy, api: {clusterScoped: true}}
 - {group: admissionregistration.k8s.io, kind: MutatingAdmissionPolicyBinding, api: {clusterScoped: true}}
-- {group: admissionregistration.k8s.io, kind: MutatingWebhookConfiguration, api: {clusterScoped: true, caBundle: {in: "webhooks[].clientConfig"}}}
-- {group: admissionregistration.k8s.io, kind: ValidatingAdmissionPolicy, api: {clusterScoped: true}}
-- {group: admissionregistration.k8s.io, kind: ValidatingAdmissionPolicyBinding, api: {clusterScoped: true}}
-- {group: admissionregistration.k8s.io, kind: ValidatingWebhookConfiguration, api: {clusterScoped: true, caBundle: {in: "webhooks[].clientConfig"}}}
+- group: admissionregistration.k8s.io
+  kind: MutatingWebhookConfiguration
+  api: {clusterScoped: true, caBundle: {in: "webhooks[].clientConfig"}, settles: ['webhook "{webhooks[].name}"']}
+- group: admissionregistration.k8s.io
+  kind: ValidatingAdmissionPolicy
+  api: {clusterScoped: true, settles: ["ValidatingAdmissionPolicy '{metadata.name}'"]}
+- group: admissionregistration.k8s.io
+  kind: ValidatingAdmissionPolicyBinding
+  api: {clusterScoped: true, settles: ["with binding '{metadata.name}'"]}
+- group: admissionregistration.k8s.io
+  kind: ValidatingWebhookConfiguration
+  api: {clusterScoped: true, caBundle: {in: "webhooks[].clientConfig"}, settles: ['webhook "{webhooks[].name}"']}
 - group: apiextensions.k8s.io
   kind: CustomResourceDefinition
-  api: {clusterScoped: true, holds: every resource of its kind, caBundle: {in: spec.conversion.webhook.clientConfig}}
+  api:
+    clusterScoped: true
+    holds: every resource of its kind
+    caBundle: {in: spec.conversion.webhook.clientConfig}
+    recreate: back up its resources first, since deleting it deletes them all
+    immutable: [{path: spec.scope, since: 2}, {path: spec.names.kind, since: 2}]
 - {group: apiregistration.k8s.io, kind: APIService, api: {clusterScoped: true, caBundle: {in: spec, unless: [spec.insecureSkipTLSVerify]}}}
 - {group: certificates.k8s.io, kind: CertificateSigningRequest, api: {clusterScoped: true}}
 - {group: certificates.k8s.io, kind: ClusterTrustBundle, api: {clusterScoped: true}}
 - {group: coordination.k8s.io, kind: Lease}
-- {group: discovery.k8s.io, kind: EndpointSlice}
+- group: discovery.k8s.io
+  kind: EndpointSlice
+  api: {immutable: [{path: addressType, since: 2}]}
 - {group: flowcontrol.apiserver.k8s.io, kind: FlowSchema, api: {clusterScoped: true}}
 - {group: flowcontrol.apiserver.k8s.io, kind: PriorityLevelConfiguration, api: {clusterScoped: true}}
-- {group: networking.k8s.io, kind: IngressClass, api: {clusterScoped: true}}
+- group: networking.k8s.io
+  kind: IngressClass
+  api: {clusterScoped: true, immutable: [{path: spec.controller, since: 2}]}
 - {group: networking.k8s.io, kind: IPAddress, api: {clusterScoped: true}}
 - {group: networking.k8s.io, kind: ServiceCIDR, api: {clusterScoped: true}}
-- {group: node.k8s.io, kind: RuntimeClass, api: {clusterScoped: true}}
-- {group: rbac.authorization.k8s.io, kind: ClusterRole, api: {clusterScoped: true}}
-- {group: rbac.authorization.k8s.io, kind: ClusterRoleBinding, api: {clusterScoped: true, immutable: [{path: roleRef, filled: parts}]}}
-- {group: rbac.authorization.k8s.io, kind: RoleBinding, api: {immutable: [{path: roleRef, filled: parts}]}}
+- group: node.k8s.io
+  kind: RuntimeClass
+  api:
+    clusterScoped: true
+    immutable: [{path: handler, since: 2}]
+    settles: ['RuntimeClass "{metadata.name}" not found']
+- group: rbac.authorization.k8s.io
+  kind: ClusterRole
+  api: {clusterScoped: true, settles: ['clusterroles.rbac.authorization.k8s.io "{metadata.name}" not found']}
+- group: rbac.authorization.k8s.io
+  kind: Role
+  api: {settles: ['roles.rbac.authorization.k8s.io "{metadata.name}" not found', 'rolebindings.rbac.authorization.k8s.io "{metadata.name}" not found']}
+- {group: rbac.authorization.k8s.io, kind: ClusterRoleBinding, api: {clusterScoped: true, immutable: [{path: roleRef}]}}
+- {group: rbac.authorization.k8s.io, kind: RoleBinding, api: {immutable: [{path: roleRef}]}}
 - {group: resource.k8s.io, kind: DeviceClass, api: {clusterScoped: true}}
 - {group: resource.k8s.io, kind: ResourceSlice, api: {clusterScoped: true}}
-- {group: scheduling.k8s.io, kind: PriorityClass, api: {clusterScoped: true}}
-- {group: storage.k8s.io, kind: CSIDriver, api: {clusterScoped: true}}
+- group: scheduling.k8s.io
+  kind: PriorityClass
+  api:
+    clusterScoped: true
+    immutable: [{path: value, since: 2}, {path: preemptionPolicy, since: 2}]
+    settles: ["no PriorityClass with name {metadata.name} was", "PriorityClass {metadata.name} is already marked"]
+- group: storage.k8s.io
+  kind: CSIDriver
+  api:
+    clusterScoped: true
+    immutable: [{path: spec.attachRequired, since: 2}, {path: spec.volumeLifecycleModes, since: 2}]
 - {group: storage.k8s.io, kind: CSINode, api: {clusterScoped: true}}
 - {group: storage.k8s.io, kind: VolumeAttachment, api: {clusterScoped: true}}
-- {group: storage.k8s.io, kind: VolumeAttributesClass, api: {clusterScoped: true}}
+- group: storage.k8s.io
+  kind: VolumeAttributesClass
+  api: {clusterScoped: true, immutable: [{path: driverName, since: 2}, {path: parameters, since: 2}]}
 - group: storage.k8s.io
   kind: StorageClass
   api:
     clusterScoped: true
+    settles: [must support resize]
     immutable:
       - {path: provisioner}
       - {path: parameters}
-      - {path: reclaimPolicy, default: Delete}
-      - {path: volumeBindingMode, default: Immediate}
+      - {path: reclaimPolicy}
+      - {path: volumeBindingMode}

@@ -5,15 +5,18 @@ mod api;
 mod ca_bundles;
 mod claims;
 mod condition;
+pub mod defaults;
+pub mod lists;
 mod metadata;
 mod pods;
 mod row;
+pub mod schema;
 mod secrets;
 mod table;
 mod template;
 
 use crate::manifest::{Kind, Objects};
-pub use api::{Api, Filled, Immutable};
+pub use api::{Api, Immutable, Permits};
 pub use ca_bundles::{ca_bundles, holds_certificate};
 pub use claims::{Claim, Class, Lifetime, claim_inputs, claims};
 pub use condition::Condition;
@@ -21,8 +24,8 @@ pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps};
 pub use pods::{Container, Pod, pods};
 pub use row::{EnvFileRow, Row};
 pub use secrets::SecretValue;
-pub use table::{api, built_in_rows, operator_files, runs_once};
-pub use template::Fit;
+pub use table::{api, is_cluster_scoped, known_kinds, operator_files, runs_once};
+pub use template::{Fit, Template};
 
 pub struct Catalog {
     /// The user's rows, each laid over the built-in row for its kind.
@@ -54,12 +57,6 @@ impl Catalog {
     pub fn env_file(&self, kind: Kind) -> Option<&EnvFileRow> {
         self.row(kind)?.env_file.as_ref()
     }
-}
-
-/// A custom kind counts as namespaced: the answer must not depend on whether the stream happens
-/// to hold its CRD.
-pub fn is_cluster_scoped(kind: Kind) -> bool {
-    api(kind).is_some_and(|api| api.cluster_scoped)
 }
 
 pub fn no_objects(default_namespace: Option<&str>) -> Objects {

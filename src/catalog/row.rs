@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Api;
 use super::condition::Condition;
 use super::template::Template;
 use crate::manifest::{FieldPath, Found, Glob, Kind, Object};
@@ -37,8 +36,6 @@ pub struct Row {
     pub pods: Vec<PodRow>,
     /// For an operator that takes its variables from a file in a Secret.
     pub env_file: Option<EnvFileRow>,
-    #[schemars(skip)]
-    pub api: Option<Api>,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -161,8 +158,6 @@ impl Row {
         };
         if !self.kind().is_custom() || self.group.contains('/') {
             Some("`group` must be a custom resource's API group, without a version")
-        } else if self.api.is_some() {
-            Some("`api` is only for Kubernetes' own kinds")
         } else if !self.pods.iter().all(is_whole) {
             Some("each of `pods` takes either `template`, or `env` and `annotations`")
         } else if self.services.iter().any(|it| it.labels.is_none() && it.annotations.is_none()) {

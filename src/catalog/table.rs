@@ -1,39 +1,45 @@
-//! The built-in rows. Each is parsed only once the input has an object of its kind.
+//! The built-in rows. The build turns each into JSON, which is parsed only once it is needed.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use include_dir::{Dir, include_dir};
+use serde::de::DeserializeOwned;
 
 use super::{Api, Row};
 use crate::manifest::Kind;
-use crate::yaml;
 
 static OPERATORS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/catalog/operators");
-static CUSTOM: LazyLock<Vec<Entry>> = LazyLock::new(|| operator_files().flat_map(cut).collect());
-static KUBERNETES: LazyLock<Vec<Entry>> = LazyLock::new(|| cut(include_str!("kubernetes.yaml")));
+static ENTRIES: &[Entry] = &include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
+static ROWS: [OnceLock<Box<Row>>; ENTRIES.len()] = [const { OnceLock::new() }; _];
+static APIS: [OnceLock<Box<Api>>; ENTRIES.len()] = [const { OnceLock::new() }; _];
 
 struct Entry {
-    kind: &'static str,
-    text: &'static str,
-    row: OnceLock<Box<Row>>,
+    kind: Kind<'static>,
+    is_cluster_scoped: bool,
+    row: &'static str,
+    api: Option<&'static str>,
 }
 
 pub fn operator_files() -> impl Iterator<Item = &'static str> {
     OPERATORS.files().filter_map(include_dir::File::contents_utf8)
 }
 
-pub fn built_in_rows() -> impl Iterator<Item = &'static Row> {
-    KUBERNETES.iter().chain(&*CUSTOM).map(Entry::row)
+pub fn known_kinds() -> impl Iterator<Item = Kind<'static>> {
+    ENTRIES.iter().map(|entry| entry.kind)
 }
 
 pub fn row(kind: Kind) -> Option<&'static Row> {
-    let entries = if kind.is_custom() { &CUSTOM } else { &KUBERNETES };
-    let named = entries.iter().filter(|entry| entry.kind == kind.name);
-    named.map(Entry::row).find(|row| row.group == kind.group)
+    index(kind).map(|index| parsed(&ROWS[index], ENTRIES[index].row))
 }
 
 pub fn api(kind: Kind) -> Option<&'static Api> {
-    if kind.is_custom() { None } else { row(kind)?.api.as_ref() }
+    index(kind).and_then(|index| Some(parsed(&APIS[index], ENTRIES[index].api?)))
+}
+
+/// A custom kind counts as namespaced: the answer must not depend on whether the stream happens
+/// to hold its CRD.
+pub fn is_cluster_scoped(kind: Kind) -> bool {
+    index(kind).is_some_and(|index| ENTRIES[index].is_cluster_scoped)
 }
 
 /// Whether this is one of Kubernetes' own kinds whose pod cannot change once it exists.
@@ -41,21 +47,10 @@ pub fn runs_once(kind: Kind) -> bool {
     !kind.is_custom() && row(kind).is_some_and(|row| row.pods.iter().any(|pod| pod.job))
 }
 
-/// A file starts with a comment, and a row with `- ` in the first column.
-fn cut(file: &'static str) -> Vec<Entry> {
-    let entry = |text: &'static str| {
-        let kind = text.split_once("kind: ")?.1.split(['\n', ',', '}']).next()?;
-        Some(Entry { kind, text, row: OnceLock::new() })
-    };
-    file.split("\n- ").skip(1).filter_map(entry).collect()
+fn index(kind: Kind) -> Option<usize> {
+    ENTRIES.binary_search_by_key(&(kind.name, kind.group), |it| (it.kind.name, it.kind.group)).ok()
 }
 
-impl Entry {
-    fn row(&self) -> &Row {
-        let parse = || {
-            let reading = yaml::read(&format!("  {}", self.text), yaml::Syntax::Yaml).ok()?;
-            serde_json::from_value(reading.value).ok()
-        };
-        self.row.get_or_init(|| parse().expect("a test loads every row"))
-    }
+fn parsed<T: DeserializeOwned>(cell: &'static OnceLock<Box<T>>, json: &str) -> &'static T {
+    cell.get_or_init(|| serde_json::from_str(json).expect("a test loads every row"))
 }

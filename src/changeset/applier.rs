@@ -3,7 +3,11 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::manifest::{Kind, Object, keys};
+use crate::manifest::{Kind, Object};
+
+/// The field managers that write whole manifests, where the others edit an object.
+const APPLIERS: &str = "helm kubectl kubectl-client-side-apply kubectl-create kubectl-replace \
+    kubectl-last-applied before-first-apply argocd-controller argocd-application-controller";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Applier {
@@ -25,7 +29,26 @@ pub enum Method {
 pub enum Tool {
     Kubectl,
     ArgoCd,
-    Helm { release: String, takes_ownership: bool },
+    Helm(Helm),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Helm {
+    pub release: String,
+    pub verb: HelmVerb,
+    pub takes_ownership: bool,
+    pub skips_hooks: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum HelmVerb {
+    /// It starts from no release, whatever the history holds.
+    Install,
+    /// Or an install, if there is no release.
+    #[default]
+    Upgrade,
+    Rollback,
+    Uninstall,
 }
 
 impl Applier {
@@ -34,7 +57,7 @@ impl Applier {
         let field_manager = match tool {
             Tool::Kubectl => "kubectl",
             Tool::ArgoCd => "argocd-controller",
-            Tool::Helm { .. } => "helm",
+            Tool::Helm(_) => "helm",
         };
         Self {
             force_conflicts: tool == Tool::ArgoCd,
@@ -44,12 +67,17 @@ impl Applier {
         }
     }
 
-    pub(super) fn release(&self) -> Option<&str> {
-        if let Tool::Helm { release, .. } = &self.tool { Some(release) } else { None }
+    pub(super) fn helm(&self) -> Option<&Helm> {
+        if let Tool::Helm(helm) = &self.tool { Some(helm) } else { None }
     }
 
     pub(super) fn is_helm(&self) -> bool {
-        self.release().is_some()
+        self.helm().is_some()
+    }
+
+    /// Whether `manager` stands for this applier, now or under another of its methods.
+    pub(super) fn is_own(&self, manager: &str) -> bool {
+        manager == self.field_manager || APPLIERS.split(' ').contains(manager)
     }
 
     /// How Argo CD would apply `object`, if its sync options choose that for it alone.
@@ -66,15 +94,11 @@ impl Applier {
         Some(Self { method: Some(method), ..argo_cd.clone() })
     }
 
-    /// Whether it deletes `object` and creates it again, where it would otherwise update it.
-    pub(super) fn recreates(&self, object: &Object) -> bool {
-        let is_forced = self.method == Some(Method::Replace)
+    /// Whether Argo CD deletes `object` and creates it again, in place of a replace.
+    pub(super) fn forces(&self, object: &Object) -> bool {
+        self.tool == Tool::ArgoCd
+            && self.method == Some(Method::Replace)
             && object.sync_options().contains("Force=true")
-            && !matches!(object.identity.kind(), Kind::NAMESPACE | Kind::CRD);
-        match self.tool {
-            Tool::Kubectl => false,
-            Tool::Helm { .. } => object.annotation(keys::HELM_HOOK).is_some(),
-            Tool::ArgoCd => object.is_hook() || is_forced,
-        }
+            && !matches!(object.identity.kind(), Kind::NAMESPACE | Kind::CRD)
     }
 }

@@ -5,9 +5,11 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::{Cause, Known, Unknown};
-use crate::catalog::{Condition, SecretValue};
+use crate::catalog::{Condition, SecretValue, Template};
 use crate::manifest::mask::WITHHELD;
-use crate::manifest::{Field, FieldPath, Identity, Object, Pointer, PointerBuf, Step, Trace, keys};
+use crate::manifest::{
+    Field, FieldPath, Found, Identity, Object, Pointer, PointerBuf, Step, Trace, keys,
+};
 
 /// A key that marks a map in which a snapshot left out other keys without a trace.
 pub const INCOMPLETE: &str = "<incomplete>";
@@ -60,6 +62,18 @@ impl Live {
     pub fn secret_value(&self, key: &str) -> Known<Option<Vec<u8>>> {
         let value = SecretValue::of(&self.object.root(), key);
         self.root().follow(&value.field().pointer).read().map(|_| value.bytes())
+    }
+
+    /// The values that must never be shown.
+    pub fn secrets(&self) -> Vec<String> {
+        crate::manifest::mask::secrets(self.object.value())
+    }
+
+    /// What `template` gives for this object, as far as that is known.
+    pub fn fill(&self, template: &Template) -> Vec<String> {
+        let mut texts = template.names(&Found::whole(self.object.root()));
+        texts.retain(|text| !text.contains(WITHHELD));
+        texts
     }
 
     /// Where one of this object's fields stands in the rendered one.
@@ -173,6 +187,11 @@ impl<'a> LiveField<'a> {
             (theirs.iter().map(|child| self.follow(&child.pointer).equals(child.value)))
                 .filter(|answer| !matches!(answer, Ok(true)));
         differences.find_or_first(Result::is_ok).unwrap_or(Ok(true))
+    }
+
+    /// For the model alone, to tell a list from a map and one item from another.
+    pub(super) fn shape(&self) -> &'a Value {
+        self.field.value
     }
 
     fn lacks_members(&self) -> bool {

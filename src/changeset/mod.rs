@@ -2,12 +2,16 @@
 //! all that guards know of the cluster and the applier.
 
 mod applier;
+mod dry_run;
+mod field_changes;
 mod live;
 mod live_claim;
 mod ownership;
 mod query;
 mod redactor;
+mod schedule;
 mod state;
+mod three_way;
 mod transition;
 mod unknown;
 mod update;
@@ -19,13 +23,16 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, keys};
-pub use applier::{Applier, Method, Tool};
+pub use applier::{Applier, Helm, HelmVerb, Method, Tool};
+pub use dry_run::{DryRun, Rejection, Reply, Write};
+pub use field_changes::FieldChange;
 pub use live::{INCOMPLETE, Live, LiveField};
 pub use live_claim::LiveClaim;
 pub use query::Query;
 pub use redactor::ALWAYS_RECORDED;
+pub use schedule::{Role, Turn};
 pub use state::{LiveState, StoredRelease};
-pub use transition::Transition;
+pub use transition::{Action, Transition};
 pub use unknown::{Cause, Known, Revision, Unknown};
 pub use update::{FieldOutcome, Update};
 
@@ -42,10 +49,8 @@ pub struct ChangeSet {
 impl ChangeSet {
     /// What must be read first, since it tells what else the apply touches.
     pub fn release_query(applier: &Applier, namespace: Option<&str>) -> Option<Query> {
-        Some(Query::Release {
-            name: applier.release()?.into(),
-            namespace: namespace.map(Into::into),
-        })
+        let name = applier.helm().filter(|helm| helm.verb != HelmVerb::Install)?.release.clone();
+        Some(Query::Release { name, namespace: namespace.map(Into::into) })
     }
 
     /// A query for each object that the apply touches.
@@ -57,10 +62,10 @@ impl ChangeSet {
 
     pub fn new(objects: &Objects, applier: Applier, state: LiveState) -> Self {
         let deletion = |previous: &Rc<Live>| Transition::deletion(previous, &applier, &state);
-        let rendered = |object: &Object| (object.id, Transition::to(object, &applier, &state));
+        let rendered = |(at, it): (_, &Object)| (it.id, Transition::to(it, at, &applier, &state));
         let deleted = left_out(objects, &state).filter_map(deletion);
         Self {
-            rendered: objects.iter().map(rendered).collect(),
+            rendered: objects.in_order().enumerate().map(rendered).collect(),
             deleted: deleted.map(|deletion| (deletion.identity.clone(), deletion)).collect(),
             by_identity: objects.iter().map(|o| (o.identity.clone(), o.id)).collect(),
             by_kind: objects.iter().map(|o| (o.identity.kind().to_string(), o.id)).into_group_map(),
@@ -89,6 +94,11 @@ impl ChangeSet {
     /// Objects that the apply need not touch.
     pub fn others(&self, query: Query) -> Known<impl Iterator<Item = &Live>> {
         Ok(self.state.answer(query)?.iter().map(|live| &**live))
+    }
+
+    /// Whether the applier can make the namespace that `-n` names, unseen in the stream.
+    pub fn may_create_namespace(&self) -> bool {
+        self.applier.tool != Tool::Kubectl
     }
 
     /// Whether each document is created in turn, so that a second one for an object fails.

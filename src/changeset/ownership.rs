@@ -4,6 +4,9 @@ use serde_json::{Map, Value};
 
 use crate::manifest::{Field, Object, Pointer};
 
+const ATOMIC: &str = "dataSource matchConstraints matchResources paramKind required \
+    requiredDuringSchedulingIgnoredDuringExecution";
+
 pub struct Manager<'a> {
     pub name: &'a str,
     /// It made the entry by server-side apply.
@@ -73,7 +76,7 @@ impl<'a> Manager<'a> {
     }
 
     /// An entry with no members is a value owned as a whole, or a map of which no key is owned.
-    /// Only the schema tells which; in built-in kinds, references and selectors are whole.
+    /// Only the schema tells which; in built-in kinds, references and selectors are whole, and a few more.
     fn is_whole(&self, field: &Field) -> bool {
         let key = field.key();
         let is_metadata =
@@ -81,6 +84,7 @@ impl<'a> Manager<'a> {
         !field.value.is_object()
             || key.ends_with("Ref")
             || key.ends_with("elector")
+            || ATOMIC.split(' ').any(|atomic| atomic == key)
             || (self.object.identity.kind().is_custom()
                 && !is_metadata
                 && !self.is_shared_out(field))

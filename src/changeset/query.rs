@@ -16,9 +16,7 @@ pub enum Query {
 impl Query {
     /// The live version of `object`.
     pub fn of(object: &Object) -> Self {
-        let api_version = object.value()["apiVersion"].as_str().unwrap_or_default();
-        let version = Kind::group_and_version(api_version).1.into();
-        Self::Objects { identity: object.identity.clone(), version }
+        Self::Objects { identity: object.identity.clone(), version: object.version().into() }
     }
 
     /// In the namespace of `neighbour`, if `kind` has one.

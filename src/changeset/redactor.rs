@@ -159,7 +159,7 @@ fn only(field: &Field, needed: &[&Pointer]) -> Value {
 
 /// An item keeps what tells it from the others: its name, or a port's number.
 fn with_its_key(item: &Field, needed: &[&Pointer]) -> Value {
-    let others = ["/port", "/containerPort", "/protocol", "/mountPath", "/type"];
+    let others = ["/port", "/containerPort", "/protocol", "/type"];
     let keys = ITEM_KEYS.into_iter().chain(others);
     let keys: Vec<_> = keys.map(|key| item.pointer.concat(Pointer::from_static(key))).collect();
     only(item, &Vec::from_iter(needed.iter().copied().chain(keys.iter().map(|key| &**key))))

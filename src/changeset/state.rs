@@ -18,6 +18,7 @@ pub struct LiveState {
     pub(super) release: Option<(Query, Known<Option<Release>>)>,
     /// It is redacted, and what controllers change may be out of date.
     pub is_snapshot: bool,
+    pub is_cluster: bool,
 }
 
 /// The revision of a Helm release that an upgrade starts from.
@@ -39,6 +40,10 @@ pub struct StoredRelease {
 impl LiveState {
     pub fn has(&self, query: &Query) -> bool {
         self.objects.contains_key(query)
+    }
+
+    pub fn has_release(&self) -> bool {
+        matches!(self.release(), Ok(Some(_)))
     }
 
     pub fn learn(&mut self, query: Query, answer: Known<Vec<Value>>) -> Result<()> {

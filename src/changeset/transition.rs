@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{Applier, Known, Live, LiveState, Method, Query, Tool, Unknown, Update};
+use super::{
+    Applier, Helm, HelmVerb, Known, Live, LiveState, Method, Query, Reply, Role, Tool, Turn,
+    Unknown, Update,
+};
 use crate::manifest::{Identity, Object, keys};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -11,6 +14,8 @@ pub enum Action {
     Update,
     Recreate,
     Delete,
+    /// It is in the stream, but the applier passes it over.
+    Skip,
 }
 
 /// The desired object is not in here, since guards go on fixing it.
@@ -18,15 +23,25 @@ pub struct Transition {
     pub identity: Identity,
     pub action: Known<Action>,
     pub method: Known<Method>,
+    pub role: Role,
+    pub turn: Turn,
+    /// `None` unless the API server has been asked.
+    pub reply: Option<Known<Reply>>,
     /// For this object, which may differ from the run's.
     pub(super) applier: Applier,
     live: Known<Option<Rc<Live>>>,
     /// The object in Helm's last manifest.
-    released: Known<Option<Rc<Live>>>,
+    pub(super) released: Known<Option<Rc<Live>>>,
 }
 
 impl Transition {
-    pub(super) fn to(desired: &Object, applier: &Applier, state: &LiveState) -> Self {
+    /// `position` is the object's place in the stream.
+    pub(super) fn to(
+        desired: &Object,
+        position: usize,
+        applier: &Applier,
+        state: &LiveState,
+    ) -> Self {
         let mut live = live_version(desired, state);
         // `--applier kubectl` stands for Argo CD too, and only the live object shows which it is.
         let is_argo_cds = applier.tool == Tool::ArgoCd
@@ -35,21 +50,32 @@ impl Transition {
         if own.is_some() {
             live = live.map_err(|unknown| unknown.since(2));
         }
-        let applier = own.unwrap_or_else(|| applier.clone());
-        let action = live.clone().map(|live| match live {
-            None => Action::Create,
-            Some(_) if applier.recreates(desired) => Action::Recreate,
-            Some(_) => Action::Update,
+        let own = own.unwrap_or_else(|| applier.clone());
+        let is_in_chart_crds = own.is_helm() && desired.is_in_chart_crds;
+        let role = match live {
+            Ok(Some(_)) if is_in_chart_crds => Role::Idle,
+            _ => Role::of(desired, &own, !matches!(state.release(), Ok(None))),
+        };
+        let action = live.clone().map(|live| match (live, role) {
+            (None, _) => Action::Create,
+            (_, Role::Hook(hook)) if hook.deletes_first => Action::Recreate,
+            _ if own.forces(desired) => Action::Recreate,
+            _ => Action::Update,
         });
-        Self::new(&desired.identity, action, live, applier, state)
+        let action = if role == Role::Idle { Ok(Action::Skip) } else { action };
+        let turn = role.turn(desired, &applier.tool, position);
+        Self { role, turn, ..Self::new(&desired.identity, action, live, own, state) }
     }
 
     /// `None` if the object is gone already, or Helm is told to keep it.
     pub(super) fn deletion(previous: &Live, applier: &Applier, state: &LiveState) -> Option<Self> {
         let live = live_version(&previous.object, state);
-        let is_deleted = live.clone().and_then(|live| match live {
-            Some(live) => Ok(live.annotation(keys::HELM_RESOURCE_POLICY)? != Some("keep")),
-            None => Ok(false),
+        // An uninstall goes by the stored manifest, and an upgrade by the live object.
+        let is_uninstall = applier.helm().is_some_and(|helm| helm.verb == HelmVerb::Uninstall);
+        let is_deleted = live.clone().and_then(|live| {
+            let Some(live) = live.as_deref() else { return Ok(false) };
+            let marked = if is_uninstall { previous } else { live };
+            Ok(marked.annotation(keys::HELM_RESOURCE_POLICY)? != Some("keep"))
         });
         let action =
             is_deleted.map(|is_deleted| is_deleted.then_some(Action::Delete)).transpose()?;
@@ -68,7 +94,8 @@ impl Transition {
             Ok(if is_server_side { Method::ServerSide } else { Method::ClientSide })
         });
         let released = state.release().map(|release| release?.objects.get(identity).cloned());
-        Self { identity: identity.clone(), action, method, applier, live, released }
+        let (identity, role, turn) = (identity.clone(), Role::Ordinary, Turn::default());
+        Self { identity, action, method, role, turn, reply: None, applier, live, released }
     }
 
     pub fn live(&self) -> Known<Option<&Live>> {
@@ -77,7 +104,8 @@ impl Transition {
 
     /// `desired` over its live version; `None` if it is new, or is made anew each time.
     pub fn update<'a>(&'a self, desired: &'a Object) -> Known<Option<Update<'a>>> {
-        let live = if self.applier.recreates(desired) { None } else { self.live()? };
+        let is_updated = self.role == Role::Ordinary && !self.applier.forces(desired);
+        let live = if is_updated { self.live()? } else { None };
         let Some(live) = live else { return Ok(None) };
         let previous = match self.released.as_ref().map_err(Unknown::clone)? {
             Some(released) => released.root(),
@@ -85,6 +113,11 @@ impl Transition {
             None => live.last_applied(),
         };
         Update::new(desired, live, previous, &self.applier, self.method.clone()?).map(Some)
+    }
+
+    /// The object as the API server would store it, if it has said so. That outranks the model.
+    pub fn accepted(&self) -> Option<&Live> {
+        if let Some(Ok(Reply::Accepted(stored))) = &self.reply { Some(stored) } else { None }
     }
 
     /// Whether server-side apply will stop at another manager's field.
@@ -99,13 +132,21 @@ impl Transition {
 
     /// The release that cannot take the object in, since it exists outside it.
     pub fn outside_release(&self, namespace: Option<&str>) -> Known<Option<&str>> {
-        let Tool::Helm { release, takes_ownership: false } = &self.applier.tool else {
+        let Tool::Helm(Helm { release, verb, takes_ownership: false, .. }) = &self.applier.tool
+        else {
             return Ok(None);
         };
+        if self.role != Role::Ordinary
+            || *verb == HelmVerb::Rollback
+            || self.released.clone()?.is_some()
+        {
+            return Ok(None);
+        }
         let Some(live) = self.live()? else { return Ok(None) };
-        let is_inside = live.annotation("meta.helm.sh/release-name")? == Some(release)
-            && (namespace.is_none()
-                || live.annotation("meta.helm.sh/release-namespace")? == namespace);
+        let is_inside = live.root().at("metadata.labels").get(keys::MANAGED_BY).str()?
+            == Some("Helm")
+            && live.annotation(keys::HELM_RELEASE_NAME)? == Some(release)
+            && (namespace.is_none() || live.annotation(keys::HELM_RELEASE_NAMESPACE)? == namespace);
         Ok((!is_inside).then_some(release))
     }
 }

@@ -28,6 +28,14 @@ pub enum Cause {
     Forbidden(String),
     #[error("live state has no `managedFields` to show who owns each field")]
     NoManagedFields,
+    #[error("a dry run is forbidden, since it needs the applier's own verbs")]
+    DryRunForbidden,
+    #[error("the API server could not answer a dry run ({0})")]
+    NoAnswer(String),
+    #[error("its API may be an aggregated one, which can ignore `dryRun`")]
+    Aggregated,
+    #[error("a dry run cannot see {0}, which the apply makes or changes first")]
+    ComesFirst(Identity),
     #[error(
         "{0} names no namespace, and live state is never read from a guessed one; pass -n NAMESPACE"
     )]
@@ -41,6 +49,11 @@ impl From<Cause> for Unknown {
 }
 
 impl Unknown {
+    /// Whether it will be known when the guard is run again.
+    pub fn is_pending(&self) -> bool {
+        matches!(*self.cause, Cause::NotFetched(_))
+    }
+
     pub fn since(self, revision: Revision) -> Self {
         Self { since: self.since.max(revision), ..self }
     }

@@ -4,18 +4,17 @@ use serde_json::Value;
 
 use super::ownership::{Manager, managers};
 use super::{Applier, Cause, Known, Live, LiveField, Method, Tool, Unknown};
+use crate::catalog::lists::{Merge, merge_of};
 use crate::manifest::{Field, Kind, Object, Pointer, PointerBuf, Trace, keys};
-
-const API_SERVICE: Kind = Kind::new("apiregistration.k8s.io", "APIService");
 
 pub struct Update<'a> {
     pub object: &'a Object,
     pub live: &'a Live,
     pub method: Method,
-    applier: &'a Applier,
+    pub(super) applier: &'a Applier,
     /// What the applier recorded of its last run: Helm's manifest, or last-applied.
-    previous: LiveField<'a>,
-    managers: Vec<Manager<'a>>,
+    pub(super) previous: LiveField<'a>,
+    pub(super) managers: Vec<Manager<'a>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -82,22 +81,14 @@ impl<'a> Update<'a> {
         self.outcome_at(&self.place(self.object.value(), pointer))
     }
 
-    /// Whether the applier wrote a live field last time, and will now take it away. What the
-    /// server put there, it will put back.
-    pub fn withdraws(&self, live: &LiveField) -> Known<bool> {
-        let pointer = live.pointer();
-        let place = self.place(self.live.object.value(), pointer);
-        let is_ours = |manager: &Manager| manager.reach(pointer) == Some(pointer.count());
-        let was_written = self.own_manager().is_some_and(is_ours) || place.previous.is_set()?;
-        Ok(was_written && self.outcome_at(&place)? == FieldOutcome::Removed)
-    }
-
     /// Whether a live field would be removed if the object held its parent, but not the field.
     pub fn removes_if_omitted(&self, pointer: &Pointer) -> Known<bool> {
         let place = self.place(self.object.value(), pointer);
         match self.method {
             Method::Replace => Ok(true),
-            Method::ClientSide => Ok(self.is_in_replaced_list(&place) || place.previous.exists()?),
+            Method::ClientSide => {
+                Ok(self.replaced_list(&place).is_some() || place.previous.exists()?)
+            }
             Method::ServerSide => self.server_removes(&place),
         }
     }
@@ -174,13 +165,16 @@ impl<'a> Update<'a> {
     }
 
     /// For kinds that it has no Go type for, Helm sends only what differs from its last manifest.
-    fn is_left_unsent(&self, place: &Place) -> Known<bool> {
+    pub(super) fn sends_differences(&self) -> bool {
         let kind = self.object.identity.kind();
-        let unit = self.first_list(place).unwrap_or(&place.wanted.field.pointer);
-        let sends_differences = self.method == Method::ClientSide
+        self.method == Method::ClientSide
             && self.applier.is_helm()
-            && (kind.is_custom() || kind == API_SERVICE);
-        let (Ok(new), true) = (unit.resolve(self.object.value()), sends_differences) else {
+            && (kind.is_custom() || kind == Kind::API_SERVICE)
+    }
+
+    fn is_left_unsent(&self, place: &Place) -> Known<bool> {
+        let unit = self.replaced_list(place).unwrap_or(&place.wanted.field.pointer);
+        let (Ok(new), true) = (unit.resolve(self.object.value()), self.sends_differences()) else {
             return Ok(false);
         };
         let old = self.previous.follow(unit);
@@ -201,13 +195,13 @@ impl<'a> Update<'a> {
         let last_there = path.get(..wanted.depth).unwrap_or(path);
         let first_missing = previous.pointer().get(..=wanted.depth).unwrap_or(previous.pointer());
         Ok(!self.object.root().follow(last_there).is_set()
-            || self.is_in_replaced_list(place)
+            || self.replaced_list(place).is_some()
             || self.previous.follow(first_missing).exists()?)
     }
 
     fn server_removes(&self, place: &Place) -> Known<bool> {
         if self.managers.is_empty() {
-            return Ok(self.is_in_replaced_list(place) || place.previous.exists()?);
+            return Ok(self.replaced_list(place).is_some() || place.previous.exists()?);
         }
         // A snapshot cuts ownership where it cuts the object.
         place.live.exists()?;
@@ -223,7 +217,7 @@ impl<'a> Update<'a> {
     }
 
     /// Whether `manager` is the applier, or its client-side past, which it takes over.
-    fn speaks_for(&self, manager: &Manager) -> bool {
+    pub(super) fn speaks_for(&self, manager: &Manager) -> bool {
         if self.applier.is_helm() || manager.applies {
             return manager.name == self.applier.field_manager;
         }
@@ -236,17 +230,12 @@ impl<'a> Update<'a> {
             .find(|manager| manager.applies && manager.name == self.applier.field_manager)
     }
 
-    /// Lists are merged by key only in built-in kinds, and there not claim templates.
-    fn is_in_replaced_list(&self, place: &Place) -> bool {
-        self.first_list(place).is_some_and(|list| {
-            self.object.identity.kind().is_custom() || list == "/spec/volumeClaimTemplates"
-        })
-    }
-
-    fn first_list<'p>(&self, place: &'p Place) -> Option<&'p Pointer> {
+    fn replaced_list<'p>(&self, place: &'p Place) -> Option<&'p Pointer> {
         let pointer = &place.wanted.field.pointer;
-        let mut ancestors = (1..pointer.count()).filter_map(|depth| pointer.get(..depth));
-        ancestors.find(|ancestor| ancestor.resolve(self.object.value()).is_ok_and(Value::is_array))
+        (1..pointer.count()).filter_map(|depth| pointer.get(..depth)).find(|ancestor| {
+            ancestor.resolve(self.object.value()).is_ok_and(Value::is_array)
+                && merge_of(self.object.identity.kind(), ancestor) == Merge::Atomic
+        })
     }
 }
 

@@ -21,6 +21,20 @@ pub struct LiveConfig {
     pub field_manager: Option<String>,
     /// The server-side applier will force conflicts.
     pub force_conflicts: bool,
+    /// Whether to try the output as a server dry run. Default: auto.
+    pub ask_server: Option<AskServer>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum AskServer {
+    /// With a cluster, wherever it is allowed and can answer
+    #[default]
+    Auto,
+    /// Exit 3 where it is forbidden or cannot answer
+    Always,
+    /// Send only reads
+    Never,
 }
 
 /// How the output will be applied.

@@ -20,7 +20,7 @@ use serde::de::IgnoredAny;
 use crate::catalog::Row;
 use crate::manifest::names::NamespaceName;
 pub use allow::Allow;
-pub use live::{ApplierName, LiveConfig};
+pub use live::{ApplierName, AskServer, LiveConfig};
 pub use matching::{MatchTracker, covering, is_kept_from_operator, reaching_operator};
 pub use patch_body::PatchBody;
 pub use rules::{

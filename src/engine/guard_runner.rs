@@ -6,10 +6,10 @@ use anyhow::{Result, anyhow};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Purpose, Run};
+use super::{Purpose, Run, ask_server};
 use crate::catalog::is_cluster_scoped;
 use crate::changeset::{Cause, ChangeSet, LiveState, Query, Revision, Unknown};
-use crate::config::Allow;
+use crate::config::{Allow, AskServer};
 use crate::guards::migration::quoted;
 use crate::guards::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::manifest::{Edit, Finding, Id, Identity, Object, Origin, Outcome, Severity};
@@ -50,6 +50,7 @@ impl GuardRunner {
             }
             let source = source.insert(LiveSource::open(location, &mut run.findings)?);
             state.is_snapshot = matches!(source, LiveSource::Snapshot(_));
+            state.is_cluster = matches!(source, LiveSource::Cluster(_));
             let release =
                 ChangeSet::release_query(&settings.applier, settings.config.namespace.as_deref());
             source.fetch(release.into_iter().collect(), &mut state)?;
@@ -60,6 +61,9 @@ impl GuardRunner {
     }
 
     pub fn run(&mut self, run: &mut Run, stage: Stage) -> Result<()> {
+        if let (Some(source), Stage::Output) = (&mut self.source, stage) {
+            ask_server::ask(source, &mut self.changes, run)?;
+        }
         let can_run = self.source.is_some() || stage == Stage::Input;
         for guard in GUARDS.iter().filter(|guard| can_run && guard.stage == stage) {
             if !run.settings.config.allows_everywhere(guard.id) {
@@ -83,6 +87,9 @@ impl GuardRunner {
             return Err(Unreadable(match **cause {
                 Cause::NoNamespace(_) => return Err(anyhow!("{cause}")),
                 Cause::Forbidden(_) => format!("{cause}; grant it, {skip}"),
+                Cause::DryRunForbidden | Cause::NoAnswer(_) | Cause::Aggregated => {
+                    format!("{}: {cause}; --ask-server auto does without it", object.iter().join(""))
+                }
                 Cause::Withheld(..) => format!("{cause}, which {guard} needs; read from the cluster with --context, or pass --allow {allow}"),
                 _ => format!("{cause}; take it again with this input, config and flags, {skip}"),
             })
@@ -145,7 +152,10 @@ impl GuardRunner {
                         queries.push(query.clone());
                         continue;
                     }
-                    Cause::NoManagedFields => true,
+                    Cause::NoManagedFields | Cause::ComesFirst(_) => true,
+                    Cause::DryRunForbidden | Cause::NoAnswer(_) | Cause::Aggregated => {
+                        run.settings.ask_server != AskServer::Always
+                    }
                     Cause::Withheld(..) if object.iter().any(|it| run.refuses(it)) => true,
                     _ => guard.since.max(*since) > revision,
                 };

@@ -1,5 +1,6 @@
-//! The one-way flow of a run: read, rules, fetch, change set, guards, edit, verify.
+//! The one-way flow of a run: read, rules, fetch, change set, guards, ask the server, edit, verify.
 
+mod ask_server;
 mod guard_runner;
 mod settings;
 
@@ -41,6 +42,7 @@ impl<'a> Run<'a> {
         };
         let parse = if settings.parse_all { Parse::All } else { Parse::Concerning(&concerns) };
         let stream = Stream::load(sources, parse, &mut objects, &mut findings)?;
+        stream.mark_chart_crds(&mut objects);
         let run =
             Self { settings, stream, objects, records: Vec::new(), findings, created: Vec::new() };
         ensure!(

@@ -2,7 +2,7 @@
 
 use crate::catalog::Catalog;
 use crate::changeset::Applier;
-use crate::config::Config;
+use crate::config::{AskServer, Config};
 use crate::rules::env::ChecksumKey;
 use crate::sources::Location;
 
@@ -14,6 +14,7 @@ pub struct Settings {
     pub checksum_key: Option<ChecksumKey>,
     pub live: Option<Location>,
     pub applier: Applier,
+    pub ask_server: AskServer,
     pub allow_unmatched: bool,
     pub allow_empty: bool,
     pub strict: bool,

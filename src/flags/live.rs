@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use crate::changeset::{Applier, Method, Tool};
-use crate::config::{Allow, ApplierName, Config, LiveConfig};
+use crate::changeset::{Applier, Helm, Method, Tool};
+use crate::config::{Allow, ApplierName, AskServer, Config, LiveConfig};
 use crate::guards;
 use crate::manifest::names;
 use crate::sources::{Connection, Location};
@@ -44,6 +44,14 @@ pub struct LiveArgs {
     /// The server-side applier will force conflicts
     #[arg(long)]
     pub force_conflicts: bool,
+
+    /// Whether to try the output as a server dry run [default: auto]
+    #[arg(long, value_name = "WHEN")]
+    pub ask_server: Option<AskServer>,
+
+    /// Helm will adopt objects that exist outside the release
+    #[arg(long)]
+    pub take_ownership: bool,
 
     /// Switch off one guard and its reads, everywhere or for one object
     #[arg(long, value_name = "ID[=KIND/NAME]", value_parser = allow)]
@@ -113,7 +121,11 @@ impl LiveArgs {
             let release = self.release.clone().or(config.release.clone());
             let release = release.context("a Helm applier needs --release NAME")?;
             ensure!(names::is_subdomain(&release), "`{release}` is not a valid release name");
-            tool = Tool::Helm { release, takes_ownership: false };
+            tool = Tool::Helm(Helm {
+                release,
+                takes_ownership: self.take_ownership,
+                ..Helm::default()
+            });
         }
         let method = match name {
             ApplierName::Kubectl | ApplierName::Helm => Method::ClientSide,

@@ -66,6 +66,7 @@ impl FilterArgs {
             Purpose::Check | Purpose::Snapshot => None,
             _ => ChecksumKey::for_rules(&config.env, env::var_os("UNCLOBBER_CHECKSUM_KEY"))?,
         };
+        let ask_server = self.live.ask_server.or(config.live.ask_server).unwrap_or_default();
         let judges_all = self.strict || live.is_some() || purpose != Purpose::Deploy;
         Ok(Settings {
             parse_all: self.parse_all || judges_all,
@@ -75,6 +76,7 @@ impl FilterArgs {
             checksum_key,
             live,
             applier: applier.unwrap_or(Applier::new(Tool::Kubectl, Some(Method::ClientSide))),
+            ask_server,
             allow_unmatched,
             allow_empty: self.allow_empty,
             strict: self.strict,

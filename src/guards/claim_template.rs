@@ -33,7 +33,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         hazards.extend(metadata(&update, claim)?);
         hazards.extend(size(context, &update, claim, live)?);
         if is_stateful_set {
-            hazards.extend(other_settings(&update, claim)?);
+            hazards.extend(other_settings(&update, claim));
         }
     }
     Ok(hazards)
@@ -141,19 +141,17 @@ fn size(
     Ok(Some(migration::to_a_larger_size(harm, object, &new).into()))
 }
 
-fn other_settings(update: &Update, claim: &Claim) -> Known<Option<Hazard>> {
-    let setting = |field: Field| {
-        (field.has_content() && *field.value != "Filesystem").then(|| field.value.clone())
-    };
-    let live = update.live_at(&claim.spec.pointer).read()?;
-    let settings =
-        ["accessModes", "volumeMode", "selector", "volumeName", "volumeAttributesClassName"];
-    let changed =
-        settings.into_iter().find(|key| setting(claim.spec.get(key)) != setting(live.get(key)));
-    Ok(changed.map(|key| {
+fn other_settings(update: &Update, claim: &Claim) -> Option<Hazard> {
+    let settings = "accessModes volumeMode selector volumeName volumeAttributesClassName \
+        dataSource dataSourceRef resources.limits";
+    let changed = settings.split(' ').find(|path| {
+        let changes = update.field_changes(&claim.spec.at(path).pointer);
+        changes.iter().any(|change| change.certainty.is_ok())
+    });
+    changed.map(|key| {
         let message =
             format!("the server would reject a change to {key} of claim template {}", claim.name);
-        let refusal = Finding::error(ID, message).at(update.object, &claim.spec.get(key));
+        let refusal = Finding::error(ID, message).at(update.object, &claim.spec.at(key));
         migration::to_a_new_template(refusal, update.object).into()
-    }))
+    })
 }

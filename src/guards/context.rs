@@ -52,10 +52,20 @@ impl<'a> GuardContext<'a> {
         Ok(self.changes.others(query)?.collect())
     }
 
+    /// The update, unless the API server has accepted it. That settles what it would reject.
+    pub fn untried_update(&self, object: &'a Object) -> Known<Option<Update<'a>>> {
+        if self.changes.of(object).accepted().is_some() { Ok(None) } else { self.update(object) }
+    }
+
     /// Whether the guard is switched off for this object.
     pub fn allows(&self, identity: &Identity) -> bool {
         self.config.allows(self.guard.id, identity)
     }
+}
+
+/// For what a guard can do without.
+pub fn if_known<T>(answer: Known<T>) -> Known<Option<T>> {
+    answer.map(Some).or_else(|why| if why.is_pending() { Err(why) } else { Ok(None) })
 }
 
 pub type Judgement = Result<Vec<Hazard>, Blocked>;
@@ -81,6 +91,13 @@ pub enum Hazard {
 }
 
 impl Hazard {
+    pub fn harm(&self) -> Option<&Finding> {
+        match self {
+            Self::Unfixable(harm) | Self::Fixable { harm, .. } => Some(harm),
+            Self::Unknown(..) | Self::Upkeep { .. } => None,
+        }
+    }
+
     /// A fix that is only noted.
     pub fn fixable(
         harm: Finding,

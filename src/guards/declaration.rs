@@ -36,6 +36,8 @@ pub enum Read {
     /// Of all objects of a kind, in one object's namespace. A snapshot lists them beside each
     /// object that the function picks, so that it still serves once values have changed.
     List(Kind<'static>, &'static [Fields], fn(&GuardContext, &Object) -> bool),
+    /// The API server's reply to each object that changes.
+    DryRun,
 }
 
 pub enum Fields {
@@ -58,6 +60,7 @@ impl Read {
             Self::Touched(fields) => (!query.is_list()).then_some(fields),
             Self::Get(kind, fields) => (!query.is_list() && identity.is(kind)).then_some(fields),
             Self::List(kind, fields, _) => (query.is_list() && identity.is(kind)).then_some(fields),
+            Self::DryRun => None,
         }
     }
 }

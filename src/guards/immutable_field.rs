@@ -1,9 +1,8 @@
-use serde_json::Value;
-
+use super::migration::to_recreate;
 use super::*;
-use crate::catalog::{Condition, Filled, Immutable, SecretValue, api, runs_once};
-use crate::changeset::{LiveField, Method};
-use crate::manifest::{Found, PointerBuf, Quantity};
+use crate::catalog::{Condition, Immutable, Permits, api, runs_once};
+use crate::changeset::{FieldChange, Method};
+use crate::manifest::{Found, PointerBuf};
 
 const ID: Id = Id::Guard(&About {
     name: "immutable-field",
@@ -15,11 +14,7 @@ const ID: Id = Id::Guard(&About {
 const READS: &[Read] = &[Read::Touched(&[Fields::Found("immutable fields", immutable_fields)])];
 pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
 
-/// The server drops these when they are false or 0, so that is no change.
-const ZERO_IS_UNSET: &str =
-    "hostNetwork hostPID hostIPC hostPort readOnly stdin stdinOnce tty initialDelaySeconds";
-const USUAL_DEFAULTS: &str =
-    "TCP ClusterFirst File /dev/termination-log default-scheduler rbac.authorization.k8s.io v1";
+const STORED_VERSIONS: &str = "status.storedVersions";
 
 fn rows(object: &Object) -> &'static [Immutable] {
     api(object.identity.kind()).map_or(&[], |api| &api.immutable)
@@ -28,19 +23,20 @@ fn rows(object: &Object) -> &'static [Immutable] {
 fn immutable_fields<'a>(_: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
     let (mut fields, place) = (Vec::new(), Found::whole(object.root()));
     for row in rows(object) {
-        let conditions = row.when.iter().chain(&row.except_when).map(|condition| &condition.path);
+        let conditions =
+            [&row.when, &row.r#while, &row.unless, &row.except_when].into_iter().flatten();
         let own = Condition::all_hold(&row.when, &[], &place).then_some(&row.path);
-        fields.extend(conditions.chain(own).flat_map(|path| place.all_beside(path)));
+        fields.extend(conditions.map(|it| &it.path).chain(own).flat_map(|it| place.all_beside(it)));
     }
+    fields.extend(object.is(Kind::CRD).then(|| object.root().at(STORED_VERSIONS)));
     fields
 }
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
-    let update = if rows(object).is_empty() { None } else { context.update(object)? };
+    let update = if rows(object).is_empty() { None } else { context.untried_update(object)? };
     let Some(update) = update else { return Ok(Vec::new()) };
     let refusal = |message: String, path| {
-        let advice = "set it back, or delete the object first so that it is made anew";
-        Finding { path, ..Finding::error(ID, message).on(object).advise(advice) }.into()
+        to_recreate(Finding { path, ..Finding::error(ID, message).on(object) }, object).into()
     };
     if update.method == Method::Replace
         && runs_once(object.identity.kind())
@@ -49,138 +45,68 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         let message = "a replace would drop what the server added to it, which is immutable";
         return Ok(vec![refusal(message.into(), PointerBuf::root())]);
     }
+    let unknown = |why| Hazard::Unknown(why, Some(object.identity.clone()));
     let mut hazards = Vec::new();
     for row in rows(object) {
-        if update.live.meets(&row.when)?
-            && let Some(path) = change_to(&update, row)?
-        {
-            let message =
-                format!("the server would reject the change to {}, which is immutable", row.path);
-            hazards.push(refusal(message, path));
-        }
+        let message =
+            format!("the server would reject the change to {}, which is immutable", row.path);
+        hazards.extend(match change_to(&update, row) {
+            Ok(path) => path.map(|path| refusal(message, path)),
+            Err(why) => Some(unknown(why.since(row.since.unwrap_or(1)))),
+        });
+    }
+    if object.is(Kind::CRD) {
+        hazards.extend(dropped_version(&update).unwrap_or_else(|why| Some(unknown(why.since(2)))));
+    }
+    // A change that is certain counts before one that a snapshot may hide.
+    if hazards.iter().any(|hazard| hazard.harm().is_some()) {
+        hazards.retain(|hazard| hazard.harm().is_some());
     }
     Ok(hazards)
 }
 
 fn change_to(update: &Update, row: &Immutable) -> Known<Option<PointerBuf>> {
-    let Some(field) = row.path.fields(&update.object.root()).pop() else { return Ok(None) };
-    let live = update.live_at(&field.pointer);
-    let is_changed = if let Some(default) = &row.default {
-        let or_default =
-            |text: Option<&str>| text.filter(|text| !text.is_empty()).unwrap_or(default).to_owned();
-        or_default(live.str()?) != or_default(update.after(&field.pointer)?.as_str())
-    } else if row.filled == Some(Filled::Allocated) {
-        field.has_content() && live.has_content()? && update.changes(&field.pointer)?
-    } else if update.object.is(Kind::SECRET) && field.key() == "data" {
-        return secret_data(update);
-    } else {
-        return Comparison { update, row }.first_change(&field, &live);
+    let root = update.object.root();
+    let Some(field) = row.path.fields(&root).pop() else { return Ok(None) };
+    let is_exempt = !update.live.meets(&row.when)?
+        || !Condition::all_hold(&row.r#while, &[], &Found::whole(root))
+        || (row.permits == Some(Permits::AddingOrOmitting) && !field.has_content());
+    let changes = if is_exempt { Vec::new() } else { update.field_changes(&field.pointer) };
+    if changes.is_empty()
+        || !update.live.meets(&row.r#while)?
+        || (!row.unless.is_empty() && update.live.meets(&row.unless)?)
+    {
+        return Ok(None);
+    }
+    let has_exceptions = update.live.meets(&row.except_when)?;
+    let is_permitted = |change: &FieldChange| {
+        let mut below = change.live.pointer().tokens().skip(field.pointer.count());
+        (has_exceptions && below.any(|key| row.except.iter().any(|it| it == key.encoded())))
+            || (row.permits.is_some() && only_adds(change))
     };
-    Ok(is_changed.then_some(field.pointer))
+    let forbidden = changes.into_iter().filter(|change| !is_permitted(change));
+    let first = forbidden.find_or_first(|change| change.certainty.is_ok());
+    first.map(|change| change.certainty.map(|()| change.wanted.pointer)).transpose()
 }
 
-fn secret_data(update: &Update) -> Known<Option<PointerBuf>> {
-    let wanted = update.object.root();
-    let maps =
-        [wanted.get("data"), wanted.get("stringData"), update.live.root().get("data").read()?];
-    for (key, _) in maps.iter().flat_map(Field::entries) {
-        let pointer = wanted.get("data").get(key).pointer;
-        let is_changed = match SecretValue::of(&wanted, key).bytes() {
-            None => update.outcome(&pointer)? == FieldOutcome::Removed,
-            bytes => bytes != update.live.secret_value(key)?,
-        };
-        if is_changed {
-            return Ok(Some(pointer));
-        }
-    }
-    Ok(None)
+/// Admission puts a Pod's tolerations for failed nodes back, so those are never lost.
+fn only_adds(FieldChange { wanted, live, .. }: &FieldChange) -> bool {
+    let Ok(live) = live.read() else { return false };
+    let is_kept = |item: Field| {
+        wanted.items().any(|other| other.value == item.value)
+            || item.get("key").str().is_some_and(|key| key.starts_with("node.kubernetes.io/"))
+    };
+    !live.has_content() || (live.value.is_array() && live.items().all(is_kept))
 }
 
-/// Compares a part of a manifest with the live part, which the server has filled in.
-struct Comparison<'a> {
-    update: &'a Update<'a>,
-    row: &'a Immutable,
-}
-
-impl Comparison<'_> {
-    fn first_change(&self, wanted: &Field, live: &LiveField) -> Known<Option<PointerBuf>> {
-        let change = match wanted.value {
-            _ if !wanted.has_content() && !live.has_content()? => None,
-            Value::Object(_) => {
-                let keys = wanted.entries().map(|(key, _)| key).chain(live.keys()?).unique();
-                first_certain(keys.map(|key| self.first_change(&wanted.get(key), &live.get(key))))
-                    .transpose()
-            }
-            Value::Array(_) if live.is_set()? => self.change_in_list(wanted, live).transpose(),
-            _ => {
-                self.differs(wanted, live).map(|it| it.then(|| wanted.pointer.clone())).transpose()
-            }
-        };
-        let may_change = change.is_some() && self.row.except.contains(&wanted.key());
-        if may_change && self.update.live.meets(&self.row.except_when)? {
-            Ok(None)
-        } else {
-            change.transpose()
-        }
-    }
-
-    fn differs(&self, wanted: &Field, live: &LiveField) -> Known<bool> {
-        let (key, has_defaults) = (wanted.key(), self.row.filled == Some(Filled::Parts));
-        let is_zero = *wanted.value == false || *wanted.value == 0;
-        Ok(match wanted.value {
-            Value::Null if has_defaults => self.loses_something(live)?,
-            Value::Null => self.update.outcome(&wanted.pointer)? == FieldOutcome::Removed,
-            _ if !live.is_set()? => !(is_zero && ZERO_IS_UNSET.split(' ').contains(&*key)),
-            _ if *wanted.value == "" && has_defaults && key != "value" => false,
-            _ => !live.equals(wanted.value)? && !is_same_quantity(wanted, &live.read()?),
-        })
-    }
-
-    fn change_in_list(&self, wanted: &Field, live: &LiveField) -> Known<Option<PointerBuf>> {
-        let live_items = live.children()?;
-        let position = |item: &Field| {
-            let found = live.trace(wanted.value, &PointerBuf::from_tokens([item.key()]));
-            live_items.iter().position(|item| item.pointer() == found.pointer())
-        };
-        let positions: Option<Vec<_>> = wanted.items().map(|item| position(&item)).collect();
-        let Some(positions) = positions.filter(|positions| positions.is_sorted()) else {
-            return Ok(Some(wanted.pointer.clone()));
-        };
-        // Named items are merged, and admission may have added some.
-        let loss = |item: &LiveField| {
-            let is_lost = !item.get("name").is_set()? || self.update.withdraws(item)?;
-            Ok(is_lost.then(|| wanted.pointer.clone()))
-        };
-        let others = live_items.iter().enumerate().filter(|(index, _)| !positions.contains(index));
-        let changes = wanted
-            .items()
-            .zip(&positions)
-            .map(|(item, &index)| self.first_change(&item, &live_items[index]));
-        first_certain(changes.chain(others.map(|(_, item)| loss(item))))
-    }
-
-    /// A withdrawn field is no change if the server fills in the same value again.
-    fn loses_something(&self, live: &LiveField) -> Known<bool> {
-        let keys = live.keys().unwrap_or_default();
-        if !keys.is_empty() {
-            return keys
-                .iter()
-                .try_fold(false, |any, key| Ok(any || self.loses_something(&live.get(key))?));
-        }
-        let is_default =
-            live.str().is_ok_and(|text| USUAL_DEFAULTS.split(' ').any(|it| Some(it) == text));
-        Ok(live.has_content()? && !is_default && self.update.withdraws(live)?)
-    }
-}
-
-/// A change that is certain counts before one that a snapshot may hide.
-fn first_certain<T>(changes: impl Iterator<Item = Known<Option<T>>>) -> Known<Option<T>> {
-    changes.filter_map(Result::transpose).find_or_first(Result::is_ok).transpose()
-}
-
-fn is_same_quantity(wanted: &Field, live: &Field) -> bool {
-    let is_amount = ["/resources/", "/sizeLimit", "/divisor"]
-        .iter()
-        .any(|part| wanted.pointer.as_str().contains(part));
-    is_amount && Quantity::of(wanted).is_some_and(|amount| Some(amount) == Quantity::of(live))
+fn dropped_version(update: &Update) -> Known<Option<Hazard>> {
+    let versions = update.object.root().at("spec.versions");
+    let stored = update.live.root().at(STORED_VERSIONS).read()?;
+    let dropped =
+        stored.items().filter_map(|it| it.str()).find(|it| versions.item_named(it).is_none());
+    Ok(dropped.map(|name| {
+        let message = format!("the server would reject dropping {name}, in which resources may be stored");
+        let advice = "keep it, with `served: false`; or rewrite every resource in the new version, and take it out of `status.storedVersions`";
+        Finding::error(ID, message).at(update.object, &versions).advise(advice).into()
+    }))
 }

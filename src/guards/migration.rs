@@ -1,6 +1,7 @@
 //! The steps that change a claim by hand. They are printed, and never run.
 
 use super::{claim_template, leftover_claim};
+use crate::catalog::{Api, api};
 use crate::config::Allow;
 use crate::manifest::{Finding, Identity, Kind, Object};
 
@@ -43,8 +44,32 @@ pub fn to_a_new_template(finding: Finding, stateful_set: &Object) -> Finding {
     ))
 }
 
+/// The ways out where a field of `object` cannot change.
+pub fn to_recreate(finding: Finding, object: &Object) -> Finding {
+    let (identity, api) = (&object.identity, api(object.identity.kind()));
+    finding.advise("set it back").advise(match api {
+        Some(Api { recreate: Some(how), .. }) => format!("or {how}"),
+        Some(Api { orphans: true, .. }) => {
+            format!("or {}, which leaves its pods running, and deploy again; pods that the new selector misses must then be deleted by hand", orphan(identity))
+        }
+        None if identity.kind().is_custom() => {
+            "or delete it first, once you know what its operator deletes with it".into()
+        }
+        _ => format!("or {}, and deploy again", delete(identity)),
+    })
+}
+
+fn delete(identity: &Identity) -> String {
+    format!(
+        "{} delete {} {}",
+        kubectl(identity),
+        identity.kind.to_lowercase(),
+        quoted(&identity.name)
+    )
+}
+
 fn orphan(identity: &Identity) -> String {
-    format!("{} delete statefulset {} --cascade=orphan", kubectl(identity), quoted(&identity.name))
+    format!("{} --cascade=orphan", delete(identity))
 }
 
 /// The start of a command that acts in the object's namespace.

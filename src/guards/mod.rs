@@ -11,6 +11,7 @@ mod duplicate_object;
 mod env_source;
 mod field_conflict;
 mod foreign_namespace;
+mod foreign_object;
 mod foreign_secret;
 mod immutable_field;
 mod injected_ca;
@@ -19,13 +20,16 @@ pub mod kept_value;
 mod leftover_claim;
 mod lost_metadata;
 pub mod migration;
+mod not_as_rendered;
 mod pruned_state;
+pub mod server_rejects;
 mod unknown_class;
 
 use itertools::Itertools;
 
 use crate::changeset::{FieldOutcome, Known, Update};
 use crate::manifest::{About, Field, Finding, Id, Kind, Object, patch};
+use context::if_known;
 pub use context::{Blocked, GuardContext, Hazard, Judgement};
 pub use declaration::{Fields, Guard, Judge, Read, Stage};
 
@@ -47,8 +51,11 @@ pub const GUARDS: &[Guard] = &[
     immutable_field::GUARD,
     foreign_secret::GUARD,
     foreign_namespace::GUARD,
+    foreign_object::GUARD,
+    not_as_rendered::GUARD,
     pruned_state::GUARD,
     field_conflict::GUARD,
+    server_rejects::GUARD,
 ];
 
 pub fn ids() -> Vec<Id> {

@@ -9,7 +9,12 @@ const ID: Id = Id::Guard(&About {
     explanation: "It would stay Pending, and its class could not be corrected, so the filter \
         refuses. Create the class first, or name another.",
 });
-const READS: &[Read] = &[Read::Touched(&[CLAIMS]), CLASSES];
+const READS: &[Read] = &[
+    Read::Touched(&[CLAIMS]),
+    CLASSES,
+    Read::List(Kind::VOLUME, &[Fields::At(CLASS)], |_, _| false),
+];
+const CLASS: &str = "spec.storageClassName";
 pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
@@ -25,7 +30,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         }
         let classes = context.list(Kind::STORAGE_CLASS, &object.identity)?;
         let known = classes.iter().map(|class| class.identity().name.as_str());
-        if known.clone().contains(name) {
+        if known.clone().contains(name) || is_on_a_volume(context, object, name)? {
             continue;
         }
         let message = format!(
@@ -40,6 +45,12 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             .push(Finding::error(ID, message).at(object, &claim.class_field).advise(advice).into());
     }
     Ok(hazards)
+}
+
+/// An older role or snapshot cannot show the volumes, and the refusal then stands as it did.
+fn is_on_a_volume(context: &GuardContext, object: &Object, class: &str) -> Known<bool> {
+    let volumes = if_known(context.list(Kind::VOLUME, &object.identity))?.unwrap_or_default();
+    Ok(volumes.iter().any(|it| it.root().at(CLASS).str().is_ok_and(|name| name == Some(class))))
 }
 
 /// A volume made by hand needs only a name in common with its claim.

@@ -12,9 +12,13 @@ pub const HELM_HOOK: &str = "helm.sh/hook";
 pub const HELM_HOOK_WEIGHT: &str = "helm.sh/hook-weight";
 pub const HELM_HOOK_DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
 pub const HELM_RESOURCE_POLICY: &str = "helm.sh/resource-policy";
+pub const HELM_RELEASE_NAME: &str = "meta.helm.sh/release-name";
+pub const HELM_RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
+pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 pub const HELM_FILENAME: &str = "postrenderer.helm.sh/postrender-filename";
 
 pub const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
+pub const ARGO_HOOK_DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
 pub const ARGO_SYNC_WAVE: &str = "argocd.argoproj.io/sync-wave";
 pub const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 pub const ARGO_TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";

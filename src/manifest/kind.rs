@@ -19,9 +19,11 @@ impl Kind<'static> {
     pub const PVC: Self = Self::new("", "PersistentVolumeClaim");
     pub const VOLUME: Self = Self::new("", "PersistentVolume");
     pub const STATEFUL_SET: Self = Self::new("apps", "StatefulSet");
+    pub const DEPLOYMENT: Self = Self::new("apps", "Deployment");
     pub const CONFIG_MAP: Self = Self::new("", "ConfigMap");
     pub const STORAGE_CLASS: Self = Self::new("storage.k8s.io", "StorageClass");
     pub const AUTOSCALER: Self = Self::new("autoscaling", "HorizontalPodAutoscaler");
+    pub const API_SERVICE: Self = Self::new("apiregistration.k8s.io", "APIService");
     pub const CRD: Self = Self::new("apiextensions.k8s.io", "CustomResourceDefinition");
 }
 
@@ -37,8 +39,14 @@ impl<'a> Kind<'a> {
 
     /// Whether a CRD defines this kind. Some CRDs use groups under `k8s.io` too.
     pub fn is_custom(self) -> bool {
-        let is_built_in = |name| BUILT_IN_GROUPS.split(' ').any(|group| group == name);
-        self.group.contains('.') && !self.group.strip_suffix(".k8s.io").is_some_and(is_built_in)
+        self.group.contains('.') && !self.is_built_in()
+    }
+
+    pub fn is_built_in(self) -> bool {
+        match self.group.strip_suffix(".k8s.io") {
+            Some(name) => BUILT_IN_GROUPS.split(' ').any(|group| group == name),
+            None => matches!(self.group, "" | "apps" | "autoscaling" | "batch" | "policy"),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::keys;
+use super::{Field, keys};
 
 /// What a plan or a snapshot holds in place of a value, or of a whole part of an object.
 pub const WITHHELD: &str = "<withheld>";
@@ -29,6 +29,20 @@ pub fn object(value: &mut Value) {
             _ => descend(child),
         }
     }
+}
+
+/// Each value that [`object`] withholds.
+pub fn secrets(value: &Value) -> Vec<String> {
+    let mut masked = value.clone();
+    object(&mut masked);
+    let (mut found, mut pending) = (Vec::new(), vec![Field::root(&masked)]);
+    while let Some(field) = pending.pop() {
+        if *field.value == WITHHELD {
+            found.extend(Field::root(value).follow(&field.pointer).text());
+        }
+        pending.extend(field.children());
+    }
+    found
 }
 
 fn descend(value: &mut Value) {

@@ -3,8 +3,9 @@
 use std::ops::Index;
 
 use anyhow::Result;
+use itertools::Itertools;
 use json_patch::PatchOperation;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::identity::NotAnObject;
 use super::{Field, Identity, Kind, keys, patch};
@@ -22,6 +23,8 @@ pub struct Object {
     state: State,
     /// kustomize passes such objects to plugins, but leaves them out of its build.
     is_local_config: bool,
+    /// Helm creates what a chart has in `crds/`, and never touches it again.
+    pub is_in_chart_crds: bool,
     /// New objects that go ahead of this one.
     ahead: Vec<ObjectId>,
 }
@@ -44,6 +47,11 @@ impl Object {
 
     pub fn is(&self, kind: Kind) -> bool {
         self.identity.is(kind)
+    }
+
+    /// Such as `v1`, without the group.
+    pub fn version(&self) -> &str {
+        Kind::group_and_version(self.value["apiVersion"].as_str().unwrap_or_default()).1
     }
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
@@ -70,6 +78,18 @@ impl Object {
     /// The value before the first patch, if that has been kept.
     pub fn as_read(&self) -> Option<&Value> {
         self.as_read.as_deref()
+    }
+}
+
+/// A map that has grown holds room for more keys, which adds up in a long stream.
+fn compact(value: &mut Value) {
+    if let Value::Object(map) = value {
+        let mut exact = Map::with_capacity(map.len());
+        for (key, mut child) in std::mem::take(map) {
+            compact(&mut child);
+            exact.insert(key, child);
+        }
+        *map = exact;
     }
 }
 
@@ -111,13 +131,23 @@ impl Objects {
         let id = ObjectId(self.all.len());
         let identity = self.identify(&value)?;
         let is_local_config = is_local_config(&value);
-        let (state, ahead) = (State::AsRead, Vec::new());
-        self.all.push(Object { id, identity, value, as_read: None, state, is_local_config, ahead });
+        let (state, (as_read, is_in_chart_crds, ahead)) = (State::AsRead, Default::default());
+        self.all.push(Object {
+            id,
+            identity,
+            value,
+            as_read,
+            state,
+            is_local_config,
+            is_in_chart_crds,
+            ahead,
+        });
         Ok(id)
     }
 
     /// Adds a new object ahead of `before`, or of everything.
-    pub fn insert(&mut self, value: Value, before: Option<ObjectId>) -> Result<ObjectId> {
+    pub fn insert(&mut self, mut value: Value, before: Option<ObjectId>) -> Result<ObjectId> {
+        compact(&mut value);
         let id = self.push(value)?;
         before.map_or(&mut self.first, |before| &mut self.all[before.0].ahead).push(id);
         Ok(id)
@@ -137,6 +167,11 @@ impl Objects {
             object.as_read.get_or_insert_with(|| object.value.clone().into());
         }
         let applied = patch::apply(&mut object.value, operations)?;
+        for operation in applied.iter().filter(|_| !self.keeps_originals) {
+            let map =
+                operation.path().parent().and_then(|it| it.resolve_mut(&mut object.value).ok());
+            map.into_iter().for_each(compact);
+        }
         if !applied.is_empty() {
             object.is_local_config = is_local_config(object.value());
             object.state = State::Changed;
@@ -150,6 +185,10 @@ impl Objects {
         self.all[id.0].state = State::Changed;
     }
 
+    pub fn mark_in_chart_crds(&mut self, id: ObjectId) {
+        self.all[id.0].is_in_chart_crds = true;
+    }
+
     pub fn drop(&mut self, id: ObjectId) {
         self.all[id.0].state = State::Dropped;
     }
@@ -157,6 +196,14 @@ impl Objects {
     /// The objects that will be applied: those of the input in order, then the new ones.
     pub fn iter(&self) -> impl Iterator<Item = &Object> {
         self.all.iter().filter(|object| !object.is_dropped() && !object.is_local_config)
+    }
+
+    /// The same objects as they will go out, each new one at its place.
+    pub fn in_order(&self) -> impl Iterator<Item = &Object> {
+        let with_new =
+            |object: &Object| self.ahead_of(Some(object.id)).into_iter().chain([&self[object.id]]);
+        let all = self.ahead_of(None).into_iter().chain(self.all.iter().flat_map(with_new));
+        all.filter(|it| !it.is_dropped() && !it.is_local_config).unique_by(|it| it.id)
     }
 
     pub fn get(&self, id: ObjectId) -> Option<&Object> {

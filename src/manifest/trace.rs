@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Field, Pointer};
 
 /// The keys by which a list's items are told apart, where they have one.
-pub const ITEM_KEYS: [&str; 3] = ["/name", "/metadata/name", "/id"];
+pub const ITEM_KEYS: [&str; 4] = ["/mountPath", "/name", "/metadata/name", "/id"];
 
 pub struct Trace<'a> {
     /// Null if the place does not exist.

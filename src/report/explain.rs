@@ -48,6 +48,7 @@ fn in_words(read: &Read) -> String {
         Read::Touched(fields) => ("each object that the apply touches".into(), fields),
         Read::Get(kind, fields) => (format!("{} objects by name", kind.name), fields),
         Read::List(kind, fields, _) => (format!("the list of {} objects", kind.name), fields),
+        Read::DryRun => return "the API server's reply to a dry run of each change".into(),
     };
     let field = |field: &Fields| match field {
         Fields::At(path) => format!("`{path}`"),

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use kube::core::{ApiResource, GroupVersionKind};
 
-use crate::catalog::{Row, built_in_rows};
+use crate::catalog::known_kinds;
 use crate::guards::{GUARDS, Read};
 use crate::manifest::Kind;
 use crate::yaml;
@@ -14,31 +14,37 @@ use crate::yaml;
 pub fn role() -> String {
     let mut needs: IndexMap<_, IndexSet<_>> = IndexMap::new();
     for guard in GUARDS {
-        for read in guard.reads {
-            needs.entry(rules_for(read)).or_default().insert(guard.id);
+        for rules in guard.reads.iter().filter_map(rules_for) {
+            needs.entry(rules).or_default().insert(guard.id);
         }
     }
-    let rules =
-        needs.iter().map(|(rules, ids)| format!("  # For {}\n{rules}", ids.iter().join(", ")));
-    include_str!("role.template").replace("RULES\n", &rules.collect::<String>())
+    let ids = |ids: &IndexSet<_>| {
+        ids.iter().chunks(4).into_iter().map(|mut it| it.join(", ")).join(",\n  # ")
+    };
+    let reads = needs.iter().map(|(rules, guards)| format!("  # For {}\n{rules}", ids(guards)));
+    include_str!("role.template")
+        .replace("READS\n", &reads.collect::<String>())
+        .replace("WRITES\n", &on_every_kind(&["create", "patch", "update"]))
 }
 
-fn rules_for(read: &Read) -> String {
+fn rules_for(read: &Read) -> Option<String> {
     match *read {
-        Read::Get(kind, _) => rule([kind.group].into(), [plural(kind)].into(), "get"),
-        Read::List(kind, ..) => rule([kind.group].into(), [plural(kind)].into(), "list"),
-        // In the core group `*` would take in `pods/exec` and `nodes/proxy`, which run commands.
-        Read::Touched(_) => {
-            let (core, others): (Vec<_>, Vec<_>) =
-                built_in_rows().map(Row::kind).partition(|kind| kind.group.is_empty());
-            rule([""].into(), core.into_iter().map(plural).collect(), "get")
-                + &rule(others.iter().map(|kind| kind.group).collect(), ["*".into()].into(), "get")
-        }
+        Read::Get(kind, _) => Some(rule([kind.group].into(), [plural(kind)].into(), &["get"])),
+        Read::List(kind, ..) => Some(rule([kind.group].into(), [plural(kind)].into(), &["list"])),
+        Read::Touched(_) => Some(on_every_kind(&["get"])),
+        Read::DryRun => None,
     }
 }
 
-fn rule(groups: BTreeSet<&str>, resources: BTreeSet<String>, verb: &str) -> String {
-    let rule = serde_json::json!([{"apiGroups": groups, "resources": resources, "verbs": [verb]}]);
+/// In the core group `*` would take in `pods/exec` and `nodes/proxy`, which run commands.
+fn on_every_kind(verbs: &[&str]) -> String {
+    let (core, others): (Vec<_>, Vec<_>) = known_kinds().partition(|kind| kind.group.is_empty());
+    rule([""].into(), core.into_iter().map(plural).collect(), verbs)
+        + &rule(others.iter().map(|kind| kind.group).collect(), ["*".into()].into(), verbs)
+}
+
+fn rule(groups: BTreeSet<&str>, resources: BTreeSet<String>, verbs: &[&str]) -> String {
+    let rule = serde_json::json!([{"apiGroups": groups, "resources": resources, "verbs": verbs}]);
     yaml::block(&rule).lines().map(|line| format!("  {line}\n")).collect()
 }
 

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::changeset::{Known, LiveState, Query, Revision};
+use crate::changeset::{DryRun, Known, LiveState, Query, Reply, Revision};
 use crate::manifest::Finding;
 pub use cluster::{Connection, Overrides};
 
@@ -46,6 +46,14 @@ impl LiveSource {
     /// The reads that it is sure to have been made for. A cluster's role may be of any release.
     pub fn revision(&self) -> Revision {
         if let Self::Snapshot(snapshot) = self { snapshot.revision } else { 1 }
+    }
+
+    /// Only a cluster can answer.
+    pub fn dry_run(&mut self, runs: &[DryRun]) -> Result<Vec<Known<Reply>>, Unreadable> {
+        let Self::Cluster(cluster) = self else {
+            return Err(Unreadable("--ask-server always needs a cluster; pass --context".into()));
+        };
+        cluster.dry_run(runs)
     }
 
     pub fn fetch(&mut self, queries: Vec<Query>, state: &mut LiveState) -> Result<()> {

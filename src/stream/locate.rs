@@ -5,10 +5,25 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::{Content, Place, Stream};
-use crate::manifest::{Finding, Objects, Position, keys};
+use crate::manifest::{Finding, Kind, Objects, Position, keys};
 use crate::yaml;
 
 impl Stream<'_> {
+    /// Only the first document of a file in `crds/` has a `# Source:` line.
+    pub fn mark_chart_crds(&self, objects: &mut Objects) {
+        let mut template = "";
+        for document in &self.documents {
+            template = document.place.piece.template().unwrap_or(template);
+            let folder = template.split('/').rfind(|it| matches!(*it, "crds" | "templates"));
+            let is_in_crds = folder == Some("crds") && !template.contains("/templates/crds/");
+            if let (Content::Objects(read), true) = (&document.content, is_in_crds) {
+                let crds =
+                    read.tree.paths().into_iter().filter(|(id, _)| objects[*id].is(Kind::CRD));
+                crds.collect_vec().into_iter().for_each(|(id, _)| objects.mark_in_chart_crds(id));
+            }
+        }
+    }
+
     pub fn locate(&self, objects: &Objects, findings: &mut [Finding]) {
         let mut pending: HashMap<_, _> = findings
             .iter_mut()

@@ -8,5 +8,6 @@ mod filter;
 mod guards;
 mod hosts;
 mod layers;
+mod long;
 mod support;
 mod views;

@@ -88,7 +88,7 @@ fn own_keys(context: &GuardContext, object: &Object, marker: &mut Marker) -> Jud
     };
     let has_own_record = context.changes.of(object).has_own_record();
     let carried = carry.judge(marker, |_, key, field| {
-        let is_appliers = has_own_record && key == "app.kubernetes.io/managed-by";
+        let is_appliers = has_own_record && key == keys::MANAGED_BY;
         Ok(if is_appliers || !update.removes_if_omitted(&field.pointer)? {
             Risk::None
         } else if has_own_record && update.previous_at(&field.pointer).is_set()? {

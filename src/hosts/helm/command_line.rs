@@ -24,8 +24,8 @@ const SHORT_NAMES: [(char, &str); 8] = [
 ];
 
 /// Flags that we have too, but that are Helm's here.
-const SHARED: [&str; 5] =
-    ["--namespace", "--kubeconfig", "--force-conflicts", "--help", "--version"];
+const SHARED: [&str; 6] =
+    ["--namespace", "--kubeconfig", "--force-conflicts", "--take-ownership", "--help", "--version"];
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]

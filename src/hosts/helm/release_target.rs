@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Major;
 use super::command_line::{CommandLine, Verb};
-use crate::changeset::{Applier, Method, Tool};
+use crate::changeset::{Applier, Helm, HelmVerb, Method, Tool};
 use crate::sources::{Connection, Overrides};
 
 /// No release has this name, so it stands for one whose name Helm has yet to make up.
@@ -41,8 +41,16 @@ impl ReleaseTarget {
         let kubeconfig = line.value("--kubeconfig").filter(|path| !path.is_empty()).map(Into::into);
         let context = setting("HELM_KUBECONTEXT");
         let connection = Connection { context, kubeconfig, overrides, ..Connection::default() };
-        let takes_ownership = line.is_on("--take-ownership");
-        let tool = Tool::Helm { release: release(line)?.into(), takes_ownership };
+        let tool = Tool::Helm(Helm {
+            release: release(line)?.into(),
+            verb: if line.verb() == Some(Verb::Install) {
+                HelmVerb::Install
+            } else {
+                HelmVerb::Upgrade
+            },
+            takes_ownership: line.is_on("--take-ownership"),
+            skips_hooks: line.is_on("--no-hooks"),
+        });
         let force_conflicts = line.is_on("--force-conflicts");
         let applier = Applier { force_conflicts, ..Applier::new(tool, method(major, line)) };
         Ok(Self { connection, applier })

@@ -55,7 +55,7 @@ impl Connection {
             .map_or_else(|| config.cluster_url.to_string(), |name| format!("context {name}"));
         let client = Client::try_from(config)
             .map_err(|error| Unreadable(format!("{cluster}: {}", describe(&error))))?;
-        Ok(Requests { client, timeout: self.timeout, cluster })
+        Ok(Requests::new(client, self.timeout, cluster))
     }
 
     /// As for kubectl, a file that only the environment names may be missing.

@@ -1,6 +1,7 @@
-//! Live state from an API server. Every request is a GET.
+//! Live state from an API server.
 
 mod connection;
+mod dry_run;
 mod requests;
 
 use std::collections::HashMap;
@@ -52,19 +53,22 @@ impl Cluster {
 
     pub fn answer(&mut self, queries: &[Query]) -> Result<Vec<Answer>> {
         let reads: Vec<_> = queries.iter().map(Read::of).try_collect()?;
-        // The core group always exists, so it shows that a 404 comes from an API server at all.
-        let groups =
-            reads.iter().map(|read| (&*read.identity.group, read.version)).chain([("", "v1")]);
-        let new = groups
-            .unique()
-            .filter(|&(group, version)| !self.served.contains_key(&api_version(group, version)));
-        let discoveries = stream::iter(new).map(|(group, version)| self.discover(group, version));
-        let discovered: Vec<_> =
-            self.runtime.block_on(discoveries.buffered(AT_ONCE).try_collect())?;
-        self.served.extend(discovered);
-
+        self.discover_all(reads.iter().map(|read| (&*read.identity.group, read.version)))?;
         let answers = queries.iter().zip(&reads).map(|(query, read)| self.answer_one(query, read));
         self.runtime.block_on(stream::iter(answers).buffered(AT_ONCE).try_collect())
+    }
+
+    fn discover_all<'a>(
+        &mut self,
+        groups: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Result<(), Unreadable> {
+        // The core group always exists, so it shows that a 404 comes from an API server at all.
+        let groups = groups.chain([("", "v1")]).unique();
+        let new = groups.filter(|it| !self.served.contains_key(&api_version(it.0, it.1)));
+        let discoveries = stream::iter(new).map(|(group, version)| self.discover(group, version));
+        let found: Vec<_> = self.runtime.block_on(discoveries.buffered(AT_ONCE).try_collect())?;
+        self.served.extend(found);
+        Ok(())
     }
 
     async fn answer_one(&self, query: &Query, read: &Read<'_>) -> Result<Answer> {

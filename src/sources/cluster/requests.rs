@@ -1,12 +1,13 @@
-//! One GET, with a timeout and retries.
+//! The only code that holds the client. It can send a GET or a dry run, and nothing else.
 
 use std::time::Duration;
 
-use http::StatusCode;
+use http::{Method, StatusCode};
 use kube::Client;
 use kube::client::{AuthError, Body};
 use serde_json::Value;
 
+use crate::changeset::{DryRun, Write};
 use crate::sources::Unreadable;
 
 const ATTEMPTS: u32 = 5;
@@ -14,11 +15,19 @@ const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const MAX_PAUSE: Duration = Duration::from_secs(3);
 
 pub struct Requests {
-    pub client: Client,
-    pub timeout: Duration,
+    client: Client,
+    timeout: Duration,
     /// The context's name, or the server's address.
-    pub cluster: String,
+    cluster: String,
 }
+
+#[derive(Clone, Copy)]
+enum Call<'a> {
+    Get,
+    DryRun(Write, &'a DryRun),
+}
+
+pub type Response = http::Response<Option<Value>>;
 
 /// None of these holds a reply's body, which may hold a Secret.
 pub enum Failure {
@@ -31,23 +40,43 @@ pub enum Failure {
 }
 
 impl Requests {
+    pub fn new(client: Client, timeout: Duration, cluster: String) -> Self {
+        Self { client, timeout, cluster }
+    }
+
     pub async fn get(&self, path: &str) -> Result<Value, Failure> {
+        let reply = self.send(path, Call::Get).await?;
+        match (reply.status(), reply.into_body()) {
+            (StatusCode::OK, body) => body.ok_or(Failure::Malformed),
+            (StatusCode::NOT_FOUND, body) => Err(Failure::NotFound {
+                from_api_server: body.is_some_and(|body| body["kind"] == "Status"),
+            }),
+            (StatusCode::FORBIDDEN, _) => Err(Failure::Forbidden),
+            (status, _) => Err(Failure::Status(status)),
+        }
+    }
+
+    pub async fn dry_run(
+        &self,
+        path: &str,
+        write: Write,
+        run: &DryRun,
+    ) -> Result<Response, Failure> {
+        self.send(path, Call::DryRun(write, run)).await
+    }
+
+    async fn send(&self, path: &str, call: Call<'_>) -> Result<Response, Failure> {
         let mut attempt = 1;
         loop {
-            let reply = tokio::time::timeout(self.timeout, self.once(path))
-                .await
-                .map_err(|_| Failure::Timeout)??;
-            let status = reply.status();
-            let is_passing = status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error();
+            let reply = tokio::time::timeout(self.timeout, self.once(path, call)).await;
+            let reply = reply.map_err(|_| Failure::Timeout)??;
+            let is_passing = match reply.status() {
+                // The server rejects some patches so.
+                StatusCode::INTERNAL_SERVER_ERROR => matches!(call, Call::Get),
+                status => status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error(),
+            };
             if !is_passing || attempt == ATTEMPTS {
-                return match (status, reply.into_body()) {
-                    (StatusCode::OK, body) => body.ok_or(Failure::Malformed),
-                    (StatusCode::NOT_FOUND, body) => Err(Failure::NotFound {
-                        from_api_server: body.is_some_and(|body| body["kind"] == "Status"),
-                    }),
-                    (StatusCode::FORBIDDEN, _) => Err(Failure::Forbidden),
-                    _ => Err(Failure::Status(status)),
-                };
+                return Ok(reply);
             }
             let asked = reply.headers().get(http::header::RETRY_AFTER);
             let asked = asked.and_then(|text| text.to_str().ok()?.parse().ok());
@@ -57,12 +86,9 @@ impl Requests {
         }
     }
 
-    async fn once(&self, path: &str) -> Result<http::Response<Option<Value>>, Failure> {
-        let request = http::Request::get(path)
-            .header(http::header::ACCEPT, "application/json")
-            .body(Body::from(Vec::new()));
+    async fn once(&self, path: &str, call: Call<'_>) -> Result<Response, Failure> {
         let transport = |error| Failure::Transport(describe(&error));
-        let reply = self.client.send(request.map_err(|_| Failure::Malformed)?).await;
+        let reply = self.client.send(call.request(path).map_err(|_| Failure::Malformed)?).await;
         let (head, body) = reply.map_err(transport)?.into_parts();
         let bytes = body.collect_bytes().await.map_err(transport)?;
         Ok(http::Response::from_parts(head, serde_json::from_slice(&bytes).ok()))
@@ -78,6 +104,33 @@ impl Requests {
             Failure::NotFound { .. } | Failure::Malformed => "the answer is not an API server's; check the server's address".into(),
         };
         Unreadable(format!("{what} from {}: {why}", self.cluster))
+    }
+}
+
+impl Call<'_> {
+    fn request(self, path: &str) -> http::Result<http::Request<Body>> {
+        let request = http::Request::builder()
+            .header(http::header::ACCEPT, "application/json")
+            .header(http::header::USER_AGENT, concat!("unclobber/", env!("CARGO_PKG_VERSION")));
+        let Self::DryRun(write, run) = self else { return request.uri(path).body(Body::empty()) };
+        let (method, media_type) = match write {
+            Write::Create => (Method::POST, "json"),
+            Write::Replace => (Method::PUT, "json"),
+            Write::StrategicPatch => (Method::PATCH, "strategic-merge-patch+json"),
+            Write::MergePatch => (Method::PATCH, "merge-patch+json"),
+            Write::Apply { .. } => (Method::PATCH, "apply-patch+yaml"),
+        };
+        let manager = super::path_segment(&run.field_manager);
+        let validation = if run.is_strict { "Strict" } else { "Warn" };
+        let force = if write == (Write::Apply { force: true }) { "&force=true" } else { "" };
+        let query =
+            format!("dryRun=All&fieldManager={manager}&fieldValidation={validation}{force}");
+        let request =
+            request.header(http::header::CONTENT_TYPE, format!("application/{media_type}"));
+        request
+            .method(method)
+            .uri(format!("{path}?{query}"))
+            .body(run.body.to_string().into_bytes().into())
     }
 }
 

@@ -30,7 +30,9 @@ fn what_the_same_input_creates_raises_no_alarm() {
     for applier in ["kubectl", "server-side", "replace", "helm", "helm-server-side"] {
         assert_eq!(
             cluster
-                .command("unclobber check --context local --release not-yet --applier")
+                .command(
+                    "unclobber check --context local --ask-server never --release not-yet --applier"
+                )
                 .arg(applier)
                 .on(input)
                 .ok(),
@@ -57,7 +59,7 @@ fn an_object_is_found_under_the_version_that_is_served() {
     cluster.kubectl("create -f -").on(format!("---\n{crd}")).ok();
     cluster.kubectl(&format!("wait --for condition=Established crd/dbs.{group}")).run().ok();
     cluster.kubectl("apply -f -").on(db("v1", "slow")).ok();
-    let filter = || cluster.command(&format!("unclobber {LIVE}"));
+    let filter = || cluster.command(&format!("unclobber {LIVE} --ask-server never"));
     assert_eq!(
         filter().arg("-n").arg(&cluster.namespace).on(db("v2", "fast")).ok(),
         db("v2", "slow")
@@ -97,8 +99,12 @@ fn a_snapshot_is_repeatable_and_holds_no_secret_even_from_helm() {
             "{snapshot}"
         );
         cluster.kubectl("wait --for create pvc/data-db-0").run().ok();
-        cluster.kubectl("wait --for jsonpath={.metadata.annotations} pvc/data-db-0").run().ok();
-        assert_eq!(take(), take());
+        let [first, second] = [take(), take()];
+        assert!(
+            first == second,
+            "{}",
+            similar::TextDiff::from_lines(&first, &second).unified_diff()
+        );
         assert_mentions(
             &cluster.kubectl("apply --dry-run=client -f -").on(snapshot).fails(1),
             &["Snapshot"],

@@ -19,7 +19,7 @@ fn folder(variable: &str) -> PathBuf {
 }
 
 /// The name and text of each YAML file in the folder that `variable` names.
-fn files(variable: &str) -> Vec<(String, String)> {
+pub fn files(variable: &str) -> Vec<(String, String)> {
     let pattern = folder(variable).join("*.yaml");
     let read = |path: PathBuf| {
         (path.file_stem().unwrap().display().to_string(), std::fs::read_to_string(path).unwrap())
@@ -40,21 +40,20 @@ static CRDS: LazyLock<Vec<(String, Value)>> = LazyLock::new(|| {
     names.into_iter().zip_eq(read_by_kubectl(texts.join("\n---\n")).unwrap()).collect()
 });
 
-fn install_crds_of(objects: &[Value]) {
+/// The files with the CRDs that `objects` need.
+pub fn crds_of(objects: &[Value]) -> impl Iterator<Item = &'static str> {
     let defines = |crd: &Value, object: &Value| {
         let group = object["apiVersion"].as_str().unwrap().split('/').next().unwrap();
         crd["spec"]["group"] == group && crd["spec"]["names"]["kind"] == object["kind"]
     };
-    for (stem, _) in
-        CRDS.iter().filter(|(_, crd)| objects.iter().any(|object| defines(crd, object)))
-    {
-        install_crd(stem);
-    }
+    CRDS.iter()
+        .filter(move |(_, crd)| objects.iter().any(|it| defines(crd, it)))
+        .map(|(stem, _)| &**stem)
 }
 
 /// What the API server says to `objects` under strict validation, if it rejects any.
 fn rejection(cluster: &Cluster, objects: &[Value]) -> Option<String> {
-    install_crds_of(objects);
+    crds_of(objects).for_each(|stem| assert!(install_crd(stem)));
     let mut objects = objects.to_vec();
     for object in &mut objects {
         object["metadata"].as_object_mut().unwrap().remove("namespace");

@@ -53,7 +53,7 @@ fn with_kubeconfig(cluster: &str, user: &str) -> Call {
     );
     Sandbox::new()
         .write("config", config)
-        .command("unclobber --kubeconfig config --context x --applier kubectl --request-timeout 2")
+        .command("unclobber --kubeconfig config --context x --applier kubectl --request-timeout 2 --ask-server never")
 }
 
 #[track_caller]
@@ -128,4 +128,18 @@ fn a_broken_kubeconfig_is_not_quoted() {
     let login = "exec: {apiVersion: client.authentication.k8s.io/v1, command: sh, args: [-c, 'echo hush; exit 1'], interactiveMode: Never}";
     assert_unreadable(with_kubeconfig(server, login), &["login command failed"]);
     assert_unreadable(with_kubeconfig(server, "").args("--context other"), &["no context other"]);
+}
+
+/// `served_by` fails on any request that is no GET.
+#[test]
+fn no_dry_run_goes_to_an_aggregated_api() {
+    let aggregated = |path: &str| match path.contains("/apiservices/") {
+        true => reply(200, json!({"kind": "APIService", "spec": {"service": {"name": "a"}}})),
+        false => status(404),
+    };
+    let input = "apiVersion: example.test/v1\nkind: StorageClass\nmetadata: {name: a}\n";
+    let ran = served_by(aggregated).args("--ask-server auto").on(input);
+    assert_mentions(&ran.stderr, &["note[not-checked]", "aggregated"]);
+    assert_eq!(ran.ok(), input);
+    served_by(aggregated).args("--ask-server always").on(input).fails(3);
 }

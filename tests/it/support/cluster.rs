@@ -45,6 +45,14 @@ pub fn reader_kubeconfig() -> &'static PathBuf {
     &PATH
 }
 
+/// The address of each request of ours that was no read, from the audit log.
+pub fn our_writes() -> Vec<String> {
+    let log = std::fs::read_to_string(kubeconfig().with_file_name("audit.log")).unwrap();
+    let events = log.lines().filter(|line| line.contains(r#""userAgent":"unclobber/"#));
+    let events = events.filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    events.map(|event| event["requestURI"].as_str().unwrap().into()).collect()
+}
+
 /// Installs a CRD of our own or of `$UNCLOBBER_CRDS` by its file's name, if it is at hand.
 pub fn install_crd(stem: &str) -> bool {
     static INSTALLED: LazyLock<Mutex<HashSet<PathBuf>>> = LazyLock::new(Mutex::default);

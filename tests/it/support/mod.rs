@@ -1,5 +1,6 @@
 //! Runs programs in a folder of their own, with none of the user's settings.
 
+pub mod applier;
 pub mod cluster;
 
 use std::ffi::OsStr;

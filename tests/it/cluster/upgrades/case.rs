@@ -3,7 +3,7 @@
 use crate::support::*;
 
 pub const APPLIERS: [&str; 5] = ["kubectl", "server-side", "replace", "helm", "helm-server-side"];
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "appliers",
     "first",
     "crds",
@@ -14,6 +14,7 @@ const KEYS: [&str; 10] = [
     "finds",
     "refuses",
     "snapshot",
+    "needs",
 ];
 
 pub struct Case {

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 
 use itertools::Itertools;
 
-use crate::support::cluster::install_crd;
+use crate::support::cluster::{install_crd, our_writes};
 use crate::support::*;
 use case::Case;
 use copy::Copy;
@@ -53,24 +53,35 @@ fn each_verdict_is_the_api_servers() {
     std::thread::scope(|scope| (0..AT_ONCE).for_each(|_| drop(scope.spawn(work))));
     let failures = failures.into_inner().unwrap();
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n\n"));
+    assert!(!wanted.is_empty() || our_writes().len() > 100);
+    assert_eq!(our_writes().iter().filter(|uri| !uri.contains("?dryRun=All&")).join("\n"), "");
 }
 
 fn judge(case: &Case, applier: &str) -> Result<(), String> {
     let copy = Copy::prepared(case, applier)?;
     let after = copy.fill(&case.after);
-    let check = copy.reader("check --context local").on(&after);
-    let filtered = copy.reader("--context local").on(&after);
+    let check = copy.unclobber("check --context local").on(&after);
+    let filtered = copy.unclobber("--context local").on(&after);
+    let modelled = copy.reader("--context local").on(&after);
     let said = format!("{}{}{}", check.stdout, check.stderr, filtered.stderr);
-    ensure!(!leaks(&said), "a value leaks: {said}");
+    ensure!(!leaks(&said) && !leaks(&modelled.stderr), "a value leaks: {said}");
+    let is_modelled = match case.line("needs") {
+        Some("server") => {
+            modelled.code == 0 && modelled.stderr.contains("dry run is forbidden")
+                || modelled.code == filtered.code
+        }
+        _ => (modelled.code, &modelled.stdout) == (filtered.code, &filtered.stdout),
+    };
+    ensure!(is_modelled, "with no dry run: {}\nwith one: {said}", modelled.stderr);
     if filtered.code == 0 && filtered.stdout != after {
-        let again = copy.reader("check --context local").on(&filtered.stdout);
+        let again = copy.unclobber("check --context local").on(&filtered.stdout);
         ensure!(again.code == 0, "check finds harm in the filter's output: {}", again.stdout);
         ensure!(
             copy.reader("--context local").on(&filtered.stdout).stdout == filtered.stdout,
             "a second run differs"
         );
     }
-    judge_snapshot(case, &copy, &filtered)?;
+    judge_snapshot(case, &copy, &modelled)?;
 
     let harm = copy.harm_of(&after);
     ensure!(
@@ -83,7 +94,7 @@ fn judge(case: &Case, applier: &str) -> Result<(), String> {
         check.code
     );
     if harm.is_none() {
-        ensure!(check.stdout.is_empty() && filtered.stdout == after, "no harm, but: {said}");
+        ensure!(!said.contains("warning[") && filtered.stdout == after, "no harm, but: {said}");
         return Ok(());
     }
     ensure!(
@@ -110,6 +121,8 @@ fn judge_snapshot(case: &Case, copy: &Copy, filtered: &Ran) -> Result<(), String
     let offline = copy.unclobber("--live-file live.yaml").on(&after);
     let is_right = match (case.line("snapshot"), offline.code) {
         (Some("unreadable"), code) => code == 3,
+        // Even the read-only role can see which versions are served.
+        (None, 0) if filtered.stderr.contains("error[server-rejects]") => true,
         (Some("stale"), 0) => copy.reader("check --context local").on(&offline.stdout).code == 0,
         (Some("stale"), 1) => {
             filtered.stdout != after

@@ -38,7 +38,7 @@ fn snapshots_agree_second_runs_change_nothing_and_no_secret_shows() {
     let ids = ids.lines().filter_map(|line| line.split(' ').next());
     let unseen: BTreeSet<_> = ids
         .filter(|id| unclobber("explain").arg(id).run().ok().contains("Switch it off"))
-        .filter(|id| !compared.contains(&format!("[{id}]")))
+        .filter(|id| *id != "server-rejects" && !compared.contains(&format!("[{id}]")))
         .collect();
     assert!(unseen.is_empty(), "no sample meets {unseen:?}");
 }
@@ -75,10 +75,18 @@ fn judge(sample: &Sample) -> Option<String> {
     }
     let is_stale = STALE.iter().any(|id| offline.stderr.contains(id));
     assert!(
-        is_stale || (&offline.stdout, &offline.stderr) == (&online.stdout, &online.stderr),
+        is_stale || offline.stdout == online.stdout && said(&offline) == said(&online),
         "{}\nfrom the snapshot:\n{}\n{about}\n{snapshot}",
         online.stderr,
         offline.stderr
     );
     Some(offline.stderr)
+}
+
+/// Where one finding stands for several changes, a snapshot points to the first that it can see.
+fn said(ran: &Ran) -> Vec<&str> {
+    ran.stderr
+        .lines()
+        .filter(|line| !line.starts_with("  at ") && !line.starts_with("  in "))
+        .collect()
 }

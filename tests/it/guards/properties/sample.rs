@@ -134,6 +134,11 @@ fn object(row: &Value, dice: Dice) -> Value {
         put(&format!("{path}.caBundle"), json!([CERTIFICATE, "Cg==", null]));
         put(&format!("{path}.url"), json!(["a"]));
     }
+    if row["kind"] == "Service" {
+        let (tcp, udp) =
+            (json!({"name": "a", "port": 53}), json!({"name": "b", "port": 53, "protocol": "UDP"}));
+        put("spec.ports", json!([[tcp], [tcp, udp]]));
+    }
     if row["kind"] == "Secret" {
         put("data", json!([{"word": "aHVzaC0x"}, {"word": "aHVzaC0y"}]));
         put("stringData", json!([{"other": "hush-1"}, {"other": "hush-2"}, null]));

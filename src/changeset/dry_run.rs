@@ -1,0 +1,174 @@
+//! The request that the applier would send for an object, and what the API server says to it.
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use super::{Action, ChangeSet, Known, Live, Method, Tool, Transition, three_way};
+use crate::manifest::{Field, Identity, Kind, Object, ObjectId, Pointer, keys};
+
+pub struct DryRun {
+    pub identity: Identity,
+    pub version: String,
+    /// `None` if the object would not change. Its version must still be served.
+    pub write: Option<Write>,
+    pub body: Value,
+    pub field_manager: String,
+    /// Whether an unknown field is an error.
+    pub is_strict: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Write {
+    Create,
+    Replace,
+    StrategicPatch,
+    MergePatch,
+    Apply { force: bool },
+}
+
+pub enum Reply {
+    Unchanged,
+    /// With the object as it would be stored.
+    Accepted(Rc<Live>),
+    Rejected(Rejection),
+    /// The server has no such kind under that version.
+    NotServed,
+}
+
+/// In the server's own words, which may quote any value of the object.
+pub struct Rejection {
+    pub reason: String,
+    pub message: String,
+    /// Each with its field, such as `spec.ports[0].nodePort`.
+    pub causes: Vec<(String, String)>,
+}
+
+impl Reply {
+    pub fn accepted(stored: Value) -> Option<Self> {
+        let mut objects = crate::catalog::no_objects(None);
+        objects.push(stored).ok()?;
+        Some(Self::Accepted(Live::new(objects.into_iter().next()?, false).into()))
+    }
+}
+
+impl ChangeSet {
+    /// `None` if the applier passes the object over. `namespace` is the release's.
+    pub fn dry_run(&self, object: &Object, namespace: Option<&str>) -> Known<Option<DryRun>> {
+        let transition = self.of(object);
+        let (action, method) = (transition.action.clone()?, transition.method.clone()?);
+        if action == Action::Skip {
+            return Ok(None);
+        }
+        let applier = &transition.applier;
+        let stored = self.state.release()?.map(|release| &*release.namespace);
+        let mut body = transition.as_sent(object, namespace.or(stored))?;
+        let update = transition.update(object)?;
+        let write = match (&update, method) {
+            _ if action == Action::Recreate => Write::Create,
+            (_, Method::ServerSide) if !object.identity.name.is_empty() => {
+                // Helm first takes over what it has written client-side, which no dry run can do.
+                let mut managers = update.iter().flat_map(|update| &update.managers);
+                let takes_over =
+                    applier.is_helm() && managers.any(|it| it.name == "helm" && !it.applies);
+                Write::Apply { force: applier.force_conflicts || takes_over }
+            }
+            (None, _) => Write::Create,
+            (Some(update), Method::Replace) => {
+                let version = &update.live.object.value()["metadata"]["resourceVersion"];
+                body["metadata"]["resourceVersion"] = version.clone();
+                Write::Replace
+            }
+            (Some(update), _) => {
+                // Helm takes an object that it adopts for its own previous record.
+                let is_adopted = applier.is_helm() && !update.previous.is_set()?;
+                let previous = if is_adopted { &body } else { update.previous.shape() };
+                let kind = object.identity.kind();
+                let live =
+                    if update.sends_differences() { previous } else { update.live.object.value() };
+                body = three_way::patch(kind, previous, &Field::root(&body), live).into();
+                if kind.is_custom() || update.sends_differences() {
+                    Write::MergePatch
+                } else {
+                    Write::StrategicPatch
+                }
+            }
+        };
+        // Only the server knows what a replace leaves of the fields that it filled in.
+        let is_unchanged = update.is_some_and(|update| {
+            method != Method::Replace && update.field_changes(Pointer::root()).is_empty()
+        });
+        let field_manager = match (&applier.tool, write) {
+            (Tool::Kubectl, Write::Replace) => "kubectl-replace",
+            (Tool::Kubectl, _) if method != Method::ServerSide => "kubectl-client-side-apply",
+            _ => &applier.field_manager,
+        };
+        Ok(Some(DryRun {
+            identity: object.identity.clone(),
+            version: object.version().into(),
+            write: (!is_unchanged).then_some(write),
+            body,
+            field_manager: field_manager.into(),
+            is_strict: transition.is_strict(),
+        }))
+    }
+
+    pub fn hear(&mut self, object: ObjectId, reply: Known<Reply>) {
+        self.rendered.entry(object).and_modify(|transition| transition.reply = Some(reply));
+    }
+}
+
+impl Transition {
+    /// Client-side, Helm lets the server drop an unknown field.
+    pub fn is_strict(&self) -> bool {
+        !self.applier.is_helm() || matches!(self.method, Ok(Method::ServerSide))
+    }
+
+    /// With the keys that the applier adds, and without those that a host will take away.
+    fn as_sent(&self, object: &Object, namespace: Option<&str>) -> Known<Value> {
+        let mut body = object.value().clone();
+        let Some(metadata) = body.get_mut("metadata").filter(|it| it.is_object()) else {
+            return Ok(body);
+        };
+        if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+            annotations.retain(|key, _| !keys::tracks_document(key) && key != keys::LAST_APPLIED);
+        }
+        let added = match (self.applier.helm(), self.method.clone()?) {
+            (Some(_), _) if object.is_hook() || object.is_in_chart_crds => return Ok(body),
+            (Some(helm), _) => json!({
+                "labels": {keys::MANAGED_BY: "Helm"},
+                "annotations": {keys::HELM_RELEASE_NAME: helm.release, keys::HELM_RELEASE_NAMESPACE: namespace},
+            }),
+            (None, Method::ClientSide) => {
+                json!({"annotations": {keys::LAST_APPLIED: body.to_string()}})
+            }
+            (None, _) => return Ok(body),
+        };
+        json_patch::merge(&mut body["metadata"], &added);
+        Ok(body)
+    }
+}
+
+impl DryRun {
+    /// As a new object of another namespace, so that the server validates it though its own is
+    /// still to come.
+    pub fn elsewhere(mut self, namespace: &str) -> Self {
+        if let Some(Value::Object(metadata)) = self.body.get_mut("metadata") {
+            metadata.remove("namespace");
+        }
+        self.identity.namespace = Some(namespace.into());
+        Self { write: Some(Write::Create), ..self }
+    }
+}
+
+impl Rejection {
+    pub fn missing_namespace(&self) -> Option<Identity> {
+        let name = self.message.strip_prefix("namespaces \"")?.strip_suffix("\" not found")?;
+        Some(Identity::new(Kind::NAMESPACE, None, name))
+    }
+
+    /// Whether it is about the object itself, and would be the same in any namespace.
+    pub fn is_invalid(&self) -> bool {
+        matches!(&*self.reason, "Invalid" | "BadRequest") && !self.message.contains("denied")
+    }
+}

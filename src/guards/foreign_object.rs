@@ -1,0 +1,43 @@
+use super::migration::{kubectl, quoted};
+use super::*;
+use crate::manifest::{Severity, keys};
+
+const ID: Id = Id::Guard(&About {
+    name: "foreign-object",
+    summary: "Helm would stop at an object that exists outside the release",
+    explanation: "Helm says that it \"exists and cannot be imported\". Adopt it with Helm's \
+        `--take-ownership`, after which Helm overwrites it and may delete it; or rename one of the \
+        two.",
+});
+const READS: &[Read] =
+    &[Read::Touched(&[Fields::At("metadata.labels"), Fields::At("metadata.annotations")])];
+pub const GUARD: Guard =
+    Guard { since: 2, ..Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS) };
+
+fn judge(context: &GuardContext, object: &Object) -> Judgement {
+    let transition = context.changes.of(object);
+    let release = transition.outside_release(context.config.namespace.as_deref())?;
+    let (Some(release), Some(live)) = (release, transition.live()?) else { return Ok(Vec::new()) };
+    // `foreign-namespace` and `foreign-secret` speak for what the filter has added.
+    let mark = object.annotation(keys::ENV_OF);
+    if context.created.contains(&object.id)
+        || (mark.is_some() && live.annotation(keys::ENV_OF)? != mark)
+    {
+        return Ok(Vec::new());
+    }
+    let place = match live.annotation(keys::HELM_RELEASE_NAME)? {
+        Some(other) if other != release => format!("in release {other}"),
+        _ => format!("outside release {release}"),
+    };
+    let identity = &object.identity;
+    let (kind, name) = (identity.kind.to_lowercase(), quoted(&identity.name));
+    // A file that knows nothing of the release may have been made for another applier.
+    let state = &context.changes.state;
+    let severity =
+        if state.is_cluster || state.has_release() { Severity::Error } else { Severity::Warning };
+    let finding =
+        Finding::new(ID, severity, format!("it exists {place}, so Helm would stop at it"))
+            .advise(format!("see what it is: {} describe {kind} {name}", kubectl(identity)))
+            .advise("adopt it with --take-ownership, or rename one of the two");
+    Ok(vec![finding.on(object).into()])
+}

@@ -1,0 +1,101 @@
+use super::*;
+use crate::catalog::lists::{Merge, merge_of};
+use crate::changeset::{LiveField, Method};
+
+const ID: Id = Id::Guard(&About {
+    name: "not-as-rendered",
+    summary: "The apply would succeed, but leave something other than the render",
+    explanation: "A client-side patch matches list items by one key, such as a port's number or a \
+        variable's name. Where two items share it, a change goes to the wrong one, or one is lost. \
+        Apply it server-side, which also tells ports apart by their protocol, or by a replace.",
+});
+const READS: &[Read] =
+    &[Read::Touched(&[Fields::Found("lists whose items can share a key", lists)])];
+pub const GUARD: Guard =
+    Guard { since: 2, ..Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS) };
+
+/// The server rejects two items of one key in the other lists.
+const AMBIGUOUS: [&str; 4] = ["ports", "env", "hostAliases", "topologySpreadConstraints"];
+
+fn lists<'a>(_: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
+    let kind = object.identity.kind();
+    let (mut found, mut pending) = (Vec::new(), vec![object.root().get("spec")]);
+    while let Some(field) = pending.pop().filter(|_| !kind.is_custom() && kind != Kind::CRD) {
+        if !field.value.is_array() || merge_of(kind, &field.pointer) != Merge::Atomic {
+            pending
+                .extend(field.children().filter(|it| it.value.is_array() || it.value.is_object()));
+            found.extend(
+                (field.value.is_array() && AMBIGUOUS.contains(&&*field.key())).then_some(field),
+            );
+        }
+    }
+    found
+}
+
+fn judge(context: &GuardContext, object: &Object) -> Judgement {
+    let transition = context.changes.of(object);
+    let is_patched = transition.method.clone()? == Method::ClientSide;
+    let lists = if is_patched { lists(context, object) } else { Vec::new() };
+    let update = if lists.is_empty() { None } else { context.update(object)? };
+    let Some(update) = update else { return Ok(Vec::new()) };
+    let mut hazards = Vec::new();
+    for list in &lists {
+        let Merge::By(key) = merge_of(object.identity.kind(), &list.pointer) else { continue };
+        let live = update.live_at(&list.pointer).children()?;
+        for (name, wanted) in list
+            .items()
+            .into_group_map_by(|item| item.get(key).value)
+            .into_iter()
+            .sorted_by_key(|it| it.1[0].pointer.clone())
+        {
+            let share = |items: &[LiveField<'_>]| {
+                items.iter().filter(|it| it.get(key).equals(name).unwrap_or(false)).count()
+            };
+            if live.is_empty() || wanted.len().max(share(&live)) < 2 {
+                continue;
+            }
+            let is_wrong = match transition.accepted() {
+                Some(stored) => {
+                    let items = stored.root().trace(object.value(), &list.pointer).children()?;
+                    share(&items) < wanted.len()
+                        || wanted.iter().any(|it| !items.iter().any(|item| holds(item, it)))
+                }
+                None => {
+                    share(&live) != wanted.len() || changes_a_later_one(&update, list, &wanted)?
+                }
+            };
+            let message = format!(
+                "two of its {} share the {key} {name}, so a patch would lose one, or change the wrong one",
+                list.key()
+            );
+            let advice = match key {
+                "name" | "ip" => {
+                    "give each only once, and apply that by a replace (Helm's --force)"
+                }
+                _ => "apply it with `kubectl apply --server-side`, or Helm 4's --server-side=true",
+            };
+            let finding = Finding::error(ID, message).at(object, &wanted[0]).advise(advice);
+            hazards.extend(is_wrong.then(|| finding.into()));
+        }
+    }
+    Ok(hazards)
+}
+
+fn holds(stored: &LiveField, wanted: &Field) -> bool {
+    let mut scalars = wanted
+        .entries()
+        .filter(|(_, it)| it.has_content() && it.text().is_some() && *it.value != 0);
+    scalars.all(|(key, field)| stored.get(key).equals(field.value).unwrap_or(false))
+}
+
+/// Every patch lands on the first item of a key.
+fn changes_a_later_one(update: &Update, list: &Field, sharing: &[Field]) -> Known<bool> {
+    let changes = update.field_changes(update.live_at(&list.pointer).pointer()).into_iter();
+    let later = changes
+        .filter(|it| sharing[1..].iter().any(|item| it.wanted.pointer.starts_with(&item.pointer)));
+    later
+        .map(|change| change.certainty)
+        .find_or_first(Result::is_ok)
+        .transpose()
+        .map(|it| it.is_some())
+}

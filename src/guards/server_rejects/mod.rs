@@ -1,0 +1,227 @@
+mod reason;
+
+use super::migration::to_recreate;
+use super::*;
+use crate::catalog::schema::{self, Problem};
+use crate::catalog::{Template, api};
+use crate::changeset::{Action, Cause, Rejection, Reply, Unknown};
+use crate::manifest::{Found, Identity, Pointer, PointerBuf};
+
+pub const ID: Id = Id::Guard(&About {
+    name: "server-rejects",
+    summary: "The API server would reject an object",
+    explanation: "The apply would fail half-way, so the filter refuses first. The object was sent \
+        as a dry run, as the applier would send it, and the message has the server's reason \
+        without the values that it quotes.",
+});
+pub const GUARD: Guard =
+    Guard { since: 2, ..Guard::new(ID, Stage::Output, Judge::EachObject(judge), &[Read::DryRun]) };
+
+/// These foretell rejections too, with better advice.
+const MODELS: [Guard; 6] = [
+    claim_template::GUARD,
+    bound_claim::GUARD,
+    env_source::GUARD,
+    invalid_object::GUARD,
+    immutable_field::GUARD,
+    field_conflict::GUARD,
+];
+
+fn judge(context: &GuardContext, object: &Object) -> Judgement {
+    let Some(reply) = &context.changes.of(object).reply else { return Ok(Vec::new()) };
+    let reply = reply.as_ref().map_err(Unknown::clone)?;
+    if let Some(crd) = new_crd(context, object, reply) {
+        return against_crd(context, crd, object, reply);
+    }
+    match reply {
+        Reply::Unchanged | Reply::Accepted(_) => Ok(Vec::new()),
+        Reply::NotServed => not_served(context, object),
+        Reply::Rejected(rejection) => rejected(context, object, rejection),
+    }
+}
+
+fn rejected(context: &GuardContext, object: &Object, rejection: &Rejection) -> Judgement {
+    let is_its_own = |it: &Identity| context.config.namespace.as_deref() == Some(&it.name);
+    let unseen = rejection.missing_namespace().filter(is_its_own);
+    if let Some(namespace) = unseen.filter(|_| context.changes.may_create_namespace()) {
+        return Err(comes_first(&namespace).into());
+    }
+    let (foretold, mut hazards) = (foretold(context, object)?, Vec::new());
+    let secrets = reason::Secrets::of(object, context.changes.of(object).live()?);
+    for (field, message) in reason::causes(rejection) {
+        let path = reason::pointer(field, object);
+        if let Some(earlier) = settled_by(context, object, message) {
+            hazards.push(Hazard::Unknown(comes_first(earlier), Some(object.identity.clone())));
+        } else if !foretold.iter().any(|other| is_one_fault(&path, other, message)) {
+            let place = if field.is_empty() || field == "patch" { "it" } else { field };
+            let text =
+                format!("the server would reject {place}: {}", reason::without_values(message));
+            let finding = Finding::error(ID, secrets.remove_from(text)).on(object);
+            hazards.push(advised(Finding { path, ..finding }, object, message).into());
+        }
+    }
+    Ok(hazards)
+}
+
+/// Where the models find a fault, whether or not it is allowed.
+fn foretold(context: &GuardContext, object: &Object) -> Known<Vec<PointerBuf>> {
+    let mut paths = Vec::new();
+    for guard in &MODELS {
+        let Judge::EachObject(judge) = guard.judge else { continue };
+        match judge(&GuardContext { guard, ..*context }, object) {
+            Err(Blocked::Unknown(why)) if why.is_pending() => return Err(why),
+            found => paths
+                .extend(found.iter().flatten().filter_map(Hazard::harm).map(|it| it.path.clone())),
+        }
+    }
+    Ok(paths)
+}
+
+fn is_one_fault(servers: &Pointer, models: &Pointer, message: &str) -> bool {
+    // The server names an immutable cluster IP by its other field.
+    let servers = if servers == "/spec/clusterIPs/0" && models == "/spec/clusterIP" {
+        models
+    } else {
+        servers
+    };
+    match servers.is_root() {
+        true => ["resize", "duplicate entries", "expected string", "cannot unmarshal"]
+            .iter()
+            .any(|it| message.contains(it)),
+        false => servers.starts_with(models) || models.starts_with(servers),
+    }
+}
+
+/// The object that the apply makes or changes first, and that `message` is about.
+fn settled_by<'a>(
+    context: &GuardContext<'a>,
+    object: &Object,
+    message: &str,
+) -> Option<&'a Identity> {
+    let own = context.changes.of(object);
+    let settles = |earlier: &&Object| {
+        let (transition, identity) = (context.changes.of(earlier), &earlier.identity);
+        let Some(api) = api(identity.kind()).filter(|_| transition.turn < own.turn) else {
+            return false;
+        };
+        let is_in = |signs: Vec<String>| signs.iter().any(|sign| message.contains(sign));
+        let is_near = match &identity.namespace {
+            None if identity.is(Kind::NAMESPACE) => {
+                object.identity.namespace.as_ref() == Some(&identity.name)
+            }
+            namespace => namespace.is_none() || *namespace == object.identity.namespace,
+        };
+        let provides =
+            |sign: &Template| is_near && is_in(sign.names(&Found::whole(earlier.root())));
+        let frees = |sign: &Template| match (transition.live(), transition.accepted()) {
+            (Ok(Some(live)), Some(after)) => is_in(live.fill(sign)) && !is_in(after.fill(sign)),
+            _ => false,
+        };
+        changes(context, earlier)
+            && (api.settles.iter().any(provides) || api.frees.iter().any(frees))
+    };
+    context.objects.iter().find(settles).map(|earlier| &earlier.identity)
+}
+
+fn changes(context: &GuardContext, object: &Object) -> bool {
+    let transition = context.changes.of(object);
+    match transition.action {
+        Ok(Action::Skip) => false,
+        Ok(Action::Update) => !matches!(transition.reply, Some(Ok(Reply::Unchanged))),
+        _ => true,
+    }
+}
+
+/// The CRD that will judge `object`, if the server does not have it yet.
+fn new_crd<'a>(context: &GuardContext<'a>, object: &Object, reply: &Reply) -> Option<&'a Object> {
+    let kind = object.identity.kind();
+    let crd = context.rendered_of_kind(Kind::CRD).find(|crd| schema::defines(crd, kind))?;
+    let spec = Pointer::from_static("/spec");
+    let is_changed =
+        !matches!(context.update(crd), Ok(Some(it)) if it.field_changes(spec).is_empty());
+    let is_first = context.changes.of(crd).turn < context.changes.of(object).turn;
+    let counts = match reply {
+        Reply::Unchanged => false,
+        Reply::NotServed => true,
+        _ => is_first,
+    };
+    (counts && is_changed && changes(context, crd)).then_some(crd)
+}
+
+fn against_crd(context: &GuardContext, crd: &Object, object: &Object, reply: &Reply) -> Judgement {
+    let Some(violations) = schema::violations(crd, object) else {
+        return Ok(vec![unserved(object)]);
+    };
+    let (update, mut hazards) = (context.update(object)?, Vec::new());
+    for violation in violations {
+        // The server lets an invalid value stay as it is.
+        let stays = |update: &Update| {
+            update.live_at(&violation.field.pointer).equals(violation.field.value)
+        };
+        let is_excused = match violation.problem {
+            Problem::Unknown => !context.changes.of(object).is_strict(),
+            _ => update.as_ref().map_or(Ok(false), stays)?,
+        };
+        let message = format!("the CRD in the input would reject it: {}", violation.problem);
+        let finding = Finding::error(ID, message).at(object, &violation.field);
+        hazards.extend((!is_excused).then(|| finding.advise("correct the manifest").into()));
+    }
+    // A policy, a quota or a webhook gives the same answer under any schema.
+    if let Reply::Rejected(rejection) = reply
+        && (rejection.reason == "Forbidden" || rejection.message.contains("denied"))
+    {
+        hazards.extend(rejected(context, object, rejection)?);
+    }
+    hazards.push(Hazard::Unknown(comes_first(&crd.identity), Some(object.identity.clone())));
+    Ok(hazards)
+}
+
+fn not_served(context: &GuardContext, object: &Object) -> Judgement {
+    let name = format!("{}.{}", object.version(), object.identity.group);
+    let service = Identity::new(Kind::API_SERVICE, None, &name);
+    if context.rendered(&service).is_some() {
+        return Err(comes_first(&service).into());
+    }
+    Ok(vec![unserved(object)])
+}
+
+fn unserved(object: &Object) -> Hazard {
+    let version = object.root().get("apiVersion");
+    let message =
+        format!("the server does not serve this kind under {}", version.text().unwrap_or_default());
+    let advice =
+        "`kubectl api-resources` lists the versions; for a custom kind, install its CRD first";
+    Finding::error(ID, message).at(object, &version).advise(advice).into()
+}
+
+fn comes_first(other: &Identity) -> Unknown {
+    Cause::ComesFirst(other.clone()).into()
+}
+
+fn advised(finding: Finding, object: &Object, message: &str) -> Finding {
+    let ways_out = [
+        (
+            "already allocated",
+            "choose another, or leave it out; an applier creates before it deletes, so free it in an upgrade of its own",
+        ),
+        ("exceeded quota", "raise the quota, or ask for less"),
+        (
+            "strategy `type` is 'Recreate'",
+            "first set the type by a patch, which clears the rest: kubectl patch deployment NAME -p '{\"spec\":{\"strategy\":{\"type\":\"Recreate\",\"rollingUpdate\":null}}}'",
+        ),
+        ("denied", "meet the policy, or ask whoever owns it"),
+        ("failed calling webhook", "repair the webhook first"),
+        ("not found", "create that first, or put it ahead of this object"),
+        ("conflict", "take the field over with --force-conflicts, here and in the apply"),
+        ("Too long", "apply it server-side, which keeps no copy in an annotation, or shorten it"),
+    ];
+    let is_immutable =
+        ["mmutable", "may not change", "may not be changed", "are forbidden", "'None'"];
+    match ways_out.iter().find(|(sign, _)| message.contains(sign)) {
+        Some((_, advice)) => finding.advise(*advice),
+        None if is_immutable.iter().any(|sign| message.contains(sign)) => {
+            to_recreate(finding, object)
+        }
+        None => finding.advise("correct the manifest"),
+    }
+}

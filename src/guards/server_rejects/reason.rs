@@ -1,0 +1,124 @@
+//! The API server's reasons, without what they quote. That can be a whole pod template.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use itertools::Itertools;
+
+use crate::changeset::{Live, Rejection};
+use crate::manifest::mask::{self, WITHHELD};
+use crate::manifest::{Object, PointerBuf};
+
+const MAX_CHARS: usize = 400;
+/// A shorter secret is taken out only where it stands as a word.
+const MIN_PART: usize = 5;
+
+/// Each fault, with its field if the server names one.
+pub fn causes(rejection: &Rejection) -> Vec<(&str, &str)> {
+    let causes = rejection.causes.iter().map(|(field, message)| (&**field, &**message));
+    // A failed schema also reports that its rules were not run.
+    let causes = causes.filter(|(field, _)| *field != "<nil>" || rejection.causes.len() == 1);
+    let causes = causes.unique().collect_vec();
+    if causes.is_empty() { vec![("", &rejection.message)] } else { causes }
+}
+
+/// From `spec.ports[0].port`, or a conflict's `.spec.containers[name="a"].image`.
+pub fn pointer(field: &str, object: &Object) -> PointerBuf {
+    let mut place = object.root();
+    let mut rest = field.strip_prefix('.').unwrap_or(field);
+    while !rest.is_empty() && !matches!(field, "patch" | "<nil>") {
+        let (key, after) = match rest.strip_prefix('[') {
+            Some(inside) => inside.split_once(']').unwrap_or((inside, "")),
+            None => {
+                // A map's own keys may hold dots.
+                let is_key =
+                    place.has(rest) || crate::catalog::defaults::is_free_form(&place.pointer);
+                rest.split_at(rest.find(['.', '[']).filter(|_| !is_key).unwrap_or(rest.len()))
+            }
+        };
+        let is_item = |item: &crate::manifest::Field| {
+            let mut pairs = key.split(',').filter_map(|pair| pair.split_once('='));
+            pairs.all(|(name, value)| {
+                item.get(name).text().is_none_or(|it| it == value.trim_matches('"'))
+            })
+        };
+        let item = key.contains('=').then(|| place.items().find(is_item)).flatten();
+        place = item.unwrap_or_else(|| place.follow(&PointerBuf::from_tokens([key])));
+        rest = after.strip_prefix('.').unwrap_or(after);
+    }
+    place.pointer
+}
+
+/// A fault reads `Invalid value: VALUE: why`. Later lines are diffs and dumps.
+pub fn without_values(message: &str) -> String {
+    let mut text = message.lines().next().unwrap_or_default();
+    let mut kept = String::new();
+    while let Some((before, after)) = text.split_once(" value: ") {
+        kept += &format!("{before} value");
+        text = if before.ends_with("Required") {
+            &text[before.len() + 6..]
+        } else {
+            after_value(after)
+        };
+    }
+    kept += text;
+    let dumps = ["{\"", "{\\\"", "map[", "&value.", "&{"];
+    let end = dumps.iter().filter_map(|dump| kept.find(dump)).min().unwrap_or(kept.len());
+    kept[..end].trim_end_matches([' ', ':', ',']).into()
+}
+
+fn after_value(text: &str) -> &str {
+    let (mut depth, mut is_quoted, mut is_escaped) = (0, false, false);
+    let is_end = |(at, character): &(usize, char)| {
+        match character {
+            _ if is_escaped => is_escaped = false,
+            '\\' => is_escaped = true,
+            '"' => is_quoted = !is_quoted,
+            '{' | '[' if !is_quoted => depth += 1,
+            '}' | ']' if !is_quoted => depth -= 1,
+            _ => return depth == 0 && !is_quoted && text[*at..].starts_with(": "),
+        }
+        false
+    };
+    text.char_indices().find(is_end).map_or("", |(at, _)| &text[at..])
+}
+
+/// A webhook or a policy can word its reason in any way, so the values themselves are sought too.
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub fn of(object: &Object, live: Option<&Live>) -> Self {
+        let values = mask::secrets(object.value())
+            .into_iter()
+            .chain(live.into_iter().flat_map(Live::secrets));
+        let forms = |value: String| {
+            let decoded =
+                BASE64_STANDARD.decode(&value).ok().and_then(|it| String::from_utf8(it).ok());
+            [BASE64_STANDARD.encode(&value), value].into_iter().chain(decoded)
+        };
+        let spellings = |value: String| {
+            let quoted = serde_json::Value::from(&*value).to_string();
+            let lines = value.lines().map(|line| line.trim().to_owned());
+            lines.chain([quoted[1..quoted.len() - 1].into()]).collect_vec()
+        };
+        let all = values.flat_map(forms).flat_map(spellings).filter(|it| !it.is_empty());
+        Self(all.sorted_by_key(|it| std::cmp::Reverse(it.len())).collect())
+    }
+
+    pub fn remove_from(&self, mut text: String) -> String {
+        for secret in &self.0 {
+            let is_word = |at: usize| {
+                !text[..at].ends_with(|it: char| it.is_alphanumeric() || it == '[')
+                    && !text[at + secret.len()..].starts_with(char::is_alphanumeric)
+            };
+            let places = text.match_indices(secret).map(|(at, _)| at);
+            for at in places
+                .filter(|&at| secret.len() >= MIN_PART || is_word(at))
+                .collect_vec()
+                .into_iter()
+                .rev()
+            {
+                text.replace_range(at..at + secret.len(), "\0");
+            }
+        }
+        text.chars().take(MAX_CHARS).collect::<String>().replace('\0', WITHHELD)
+    }
+}
