@@ -7,8 +7,9 @@ metadata: {name: unclobber-reader}
 rules:
   # For kept-value, lost-metadata, leftover-claim, claim-template,
   # bound-claim, autoscaled-replicas, injected-ca, env-source,
-  # unknown-class, immutable-field, foreign-secret, foreign-namespace,
-  # foreign-object, not-as-rendered, pruned-state, field-conflict
+  # overwritten-field, unknown-class, immutable-field, foreign-secret,
+  # foreign-namespace, foreign-object, not-as-rendered, pruned-state,
+  # orphaned-claim, still-in-use, field-conflict
   - apiGroups:
       - ""
     resources:
@@ -100,14 +101,21 @@ rules:
       - namespaces
     verbs:
       - get
-  # For leftover-claim, claim-template
+  # For leftover-claim, claim-template, pruned-state, orphaned-claim
   - apiGroups:
       - ""
     resources:
       - persistentvolumeclaims
     verbs:
       - list
-  # For bound-claim, unknown-class
+  # For leftover-claim, claim-template, bound-claim, pruned-state
+  - apiGroups:
+      - ""
+    resources:
+      - persistentvolumes
+    verbs:
+      - get
+  # For claim-template, bound-claim, unknown-class
   - apiGroups:
       - storage.k8s.io
     resources:
@@ -126,6 +134,69 @@ rules:
       - ""
     resources:
       - persistentvolumes
+    verbs:
+      - list
+  # For pruned-state
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - list
+  # For still-in-use
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
+  # For still-in-use
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+  # For still-in-use
+  - apiGroups:
+      - ""
+    resources:
+      - serviceaccounts
+    verbs:
+      - get
+  # For still-in-use
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - list
+  # For still-in-use
+  - apiGroups:
+      - apps
+    resources:
+      - statefulsets
+    verbs:
+      - list
+  # For still-in-use
+  - apiGroups:
+      - apps
+    resources:
+      - daemonsets
+    verbs:
+      - list
+  # For still-in-use
+  - apiGroups:
+      - batch
+    resources:
+      - cronjobs
+    verbs:
+      - list
+  # For still-in-use
+  - apiGroups:
+      - ""
+    resources:
+      - pods
     verbs:
       - list
 ---

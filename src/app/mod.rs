@@ -42,7 +42,7 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
             let catalog = &Catalog::new(Vec::new());
             print(&scaffold::starter(View { objects: &objects, catalog }))
         }
-        Some(Command::Helm { args }) => helm::wrap(&args).map(Verdict::Status),
+        Some(Command::Helm { args }) => helm::wrap(&args, console).map(Verdict::Status),
         Some(Command::HelmPostRenderer) => filter(&helm::invocation(console)?, console),
         Some(Command::Argocd(ArgoCommand::Generate)) => {
             filter(&argocd::invocation(console)?, console)

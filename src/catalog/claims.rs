@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::row::ClaimRow;
-use super::template::NamePattern;
+use super::template::{NamePattern, Template};
 use super::{Catalog, Fit, Row};
 use crate::manifest::{Field, FieldPath, Found, Kind, Object, Pointer, PointerBuf, keys};
 
@@ -23,6 +23,8 @@ pub struct Claim<'a> {
     pub lifetime: Lifetime,
     /// The names of the PVCs that are made from it, where those are known.
     pub pvcs: Vec<NamePattern>,
+    /// The fields that those names are made of.
+    name_parts: Vec<Field<'a>>,
     /// The fields that decide whether this is a claim at all.
     pub conditions: Vec<Field<'a>>,
 }
@@ -86,8 +88,19 @@ impl<'a> Claim<'a> {
             path if path.contains("/ephemeral") => Lifetime::Temporary,
             _ => Lifetime::Template,
         };
-        let (size, (alias, pvcs, conditions)) = (spec.at(SIZE), Default::default());
-        Self { name, spec, class_field, alias, metadata, size, lifetime, pvcs, conditions }
+        let (size, (alias, pvcs, name_parts, conditions)) = (spec.at(SIZE), Default::default());
+        Self {
+            name,
+            spec,
+            class_field,
+            alias,
+            metadata,
+            size,
+            lifetime,
+            pvcs,
+            name_parts,
+            conditions,
+        }
     }
 
     pub fn of_pvc(pvc: &'a Object) -> Self {
@@ -97,6 +110,11 @@ impl<'a> Claim<'a> {
     /// Whether `pvc` is the name of one that is made from this claim.
     pub fn fit(&self, pvc: &str) -> Option<Fit> {
         self.pvcs.iter().filter_map(|pattern| pattern.fit(pvc)).min()
+    }
+
+    /// Whether one of the present replicas has `pvc`.
+    pub fn uses(&self, pvc: &str) -> bool {
+        self.fit(pvc) == Some(Fit::InUse)
     }
 
     /// The fields that can name the class, the strongest first.
@@ -158,13 +176,24 @@ pub fn claims<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Claim<'a>> {
     claims
 }
 
+/// The templates whose PVCs outlive their pods.
+pub fn lasting_claims<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Claim<'a>> {
+    claims(object, catalog).into_iter().filter(|it| it.lifetime == Lifetime::Template).collect()
+}
+
 /// Every field that shows what claims an object has, also where a row's conditions rule one out.
 pub fn claim_inputs<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Field<'a>> {
     let listed = listed(object, catalog.row(object.identity.kind())).map(|(claim, ..)| claim);
     let inputs = |claim: Claim<'a>| {
         let spec = (!object.identity.kind().is_custom()).then(|| claim.spec.clone());
         let class = claim.possible_class_fields().into_iter();
-        class.chain(spec).chain([claim.size, claim.metadata]).chain(claim.conditions)
+        let metadata = (claim.lifetime != Lifetime::Itself).then_some(claim.metadata);
+        class
+            .chain(spec)
+            .chain([claim.size])
+            .chain(metadata)
+            .chain(claim.name_parts)
+            .chain(claim.conditions)
     };
     listed.chain(claims(object, catalog)).flat_map(inputs).collect()
 }
@@ -184,6 +213,9 @@ fn listed<'a>(
             alias: beside(&row.alias),
             size: beside(&row.size).unwrap_or(usual.size),
             pvcs: row.pvcs.iter().map(|template| template.pattern(&place, first)).collect(),
+            name_parts: (row.pvcs.iter().flat_map(Template::paths).chain(&row.first_ordinal))
+                .flat_map(|path| place.all_beside(path))
+                .collect(),
             conditions: conditions
                 .flat_map(|condition| place.all_beside(&condition.path))
                 .collect(),

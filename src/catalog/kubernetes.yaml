@@ -10,6 +10,7 @@
   kind: PersistentVolume
   api:
     clusterScoped: true
+    holds: perhaps its data
     recreate: make a new PersistentVolume and claim, since deleting this one can delete its data
     immutable:
       - {path: spec.nodeAffinity, when: [spec.nodeAffinity], since: 2}

@@ -61,6 +61,13 @@ impl Template {
         NamePattern(self.0.iter().map(choice).collect())
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &FieldPath> {
+        self.0.iter().filter_map(|part| match part {
+            Part::Text(_) => None,
+            Part::Value(lookup) | Part::Ordinal(lookup) => Some(&lookup.path),
+        })
+    }
+
     pub fn names(&self, place: &Found) -> Vec<String> {
         self.pattern(place, 0).0.into_iter().fold(vec![String::new()], |names, choice| {
             let endings = match choice {

@@ -71,6 +71,10 @@ impl Applier {
         if let Tool::Helm(helm) = &self.tool { Some(helm) } else { None }
     }
 
+    pub fn verb(&self) -> Option<HelmVerb> {
+        self.helm().map(|helm| helm.verb)
+    }
+
     pub(super) fn is_helm(&self) -> bool {
         self.helm().is_some()
     }

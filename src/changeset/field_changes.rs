@@ -53,6 +53,22 @@ impl<'a> Update<'a> {
         let mut others = self.managers.iter().filter(|it| !self.applier.is_own(it.name));
         others.find(|manager| manager.reach(live.pointer()).is_some()).map(|manager| manager.name)
     }
+
+    /// `None` if live state does not show who has written what.
+    pub fn has_editors(&self) -> Option<bool> {
+        let has_one = self.managers.iter().any(|manager| !self.applier.is_own(manager.name));
+        (!self.managers.is_empty()).then_some(has_one)
+    }
+
+    /// Whether a live field is wholly another manager's, and was never the chart's.
+    pub fn is_foreign(&self, live: &LiveField) -> Known<bool> {
+        let pointer = live.pointer();
+        let reaches = || self.managers.iter().filter_map(|it| Some((it.name, it.reach(pointer)?)));
+        // Whoever edits an atomic list owns all of it, the chart's items too.
+        let is_in_atomic = reaches().any(|(_, depth)| depth < pointer.count());
+        Ok(!(reaches().any(|(name, _)| self.applier.is_own(name))
+            || is_in_atomic && self.previous.trace(self.live.object.value(), pointer).is_set()?))
+    }
 }
 
 impl<'a> Place<'a> {

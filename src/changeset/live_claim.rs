@@ -1,8 +1,10 @@
 //! A claim as the cluster holds it.
 
 use super::{Known, Live, LiveField, Update};
-use crate::catalog::{Catalog, Claim, Class, claims};
-use crate::manifest::{Field, Quantity};
+use crate::catalog::{
+    Catalog, Claim, Class, claim_inputs, claims, images, lasting_claims, references,
+};
+use crate::manifest::{Field, Identity};
 
 pub struct LiveClaim<'a> {
     /// The strongest first.
@@ -24,9 +26,28 @@ impl<'a> LiveClaim<'a> {
         let first = self.class_fields.iter().find_map(|field| field.str().transpose());
         Ok(Class::of(first.transpose()?))
     }
+}
 
-    pub fn amount(&self) -> Known<Option<Quantity>> {
-        Ok(Quantity::of(&self.size.read()?))
+impl Live {
+    /// Its claim templates, if all that they are made of is known.
+    pub fn lasting_claims<'a>(&'a self, catalog: &'a Catalog) -> Known<Vec<Claim<'a>>> {
+        self.read_all(claim_inputs(&self.object, catalog))?;
+        Ok(lasting_claims(&self.object, catalog))
+    }
+
+    pub fn references(&self, catalog: &Catalog) -> Known<Vec<Identity>> {
+        let found = references(&self.object, catalog).into_iter();
+        let (targets, fields): (_, Vec<_>) = found.map(|it| (it.target, it.field)).unzip();
+        self.read_all(fields).map(|()| targets)
+    }
+
+    pub fn images<'a>(&'a self, catalog: &'a Catalog) -> Known<Vec<Field<'a>>> {
+        let images = images(&self.object, catalog);
+        self.read_all(images.clone()).map(|()| images)
+    }
+
+    fn read_all(&self, fields: Vec<Field>) -> Known<()> {
+        fields.iter().try_for_each(|field| self.root().follow(&field.pointer).read().map(drop))
     }
 }
 

@@ -2,6 +2,7 @@
 //! all that guards know of the cluster and the applier.
 
 mod applier;
+mod deletions;
 mod dry_run;
 mod field_changes;
 mod live;
@@ -24,6 +25,7 @@ use itertools::Itertools;
 
 use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, keys};
 pub use applier::{Applier, Helm, HelmVerb, Method, Tool};
+pub use deletions::{Deletion, DeletionCause};
 pub use dry_run::{DryRun, Rejection, Reply, Write};
 pub use field_changes::FieldChange;
 pub use live::{INCOMPLETE, Live, LiveField};
@@ -40,7 +42,7 @@ pub struct ChangeSet {
     applier: Applier,
     /// Also holds the objects beside the release that guards have asked for.
     pub state: LiveState,
-    rendered: HashMap<ObjectId, Transition>,
+    rendered: IndexMap<ObjectId, Transition>,
     deleted: IndexMap<Identity, Transition>,
     by_identity: HashMap<Identity, ObjectId>,
     by_kind: HashMap<String, Vec<ObjectId>>,
@@ -49,8 +51,9 @@ pub struct ChangeSet {
 impl ChangeSet {
     /// What must be read first, since it tells what else the apply touches.
     pub fn release_query(applier: &Applier, namespace: Option<&str>) -> Option<Query> {
-        let name = applier.helm().filter(|helm| helm.verb != HelmVerb::Install)?.release.clone();
-        Some(Query::Release { name, namespace: namespace.map(Into::into) })
+        let helm = applier.helm().filter(|helm| helm.verb != HelmVerb::Install)?;
+        let (name, namespace) = (helm.release.clone(), namespace.map(Into::into));
+        Some(Query::Release { name, namespace, is_latest: helm.verb != HelmVerb::Upgrade })
     }
 
     /// A query for each object that the apply touches.
@@ -86,14 +89,13 @@ impl ChangeSet {
         self.by_kind.get(&kind.to_string()).map_or(&[], Vec::as_slice)
     }
 
-    /// What has left the render, and is not known to be gone or kept.
-    pub fn deletions(&self) -> Known<&IndexMap<Identity, Transition>> {
-        self.state.release().map(|_| &self.deleted)
-    }
-
     /// Objects that the apply need not touch.
     pub fn others(&self, query: Query) -> Known<impl Iterator<Item = &Live>> {
         Ok(self.state.answer(query)?.iter().map(|live| &**live))
+    }
+
+    pub fn verb(&self) -> Option<HelmVerb> {
+        self.applier.verb()
     }
 
     /// Whether the applier can make the namespace that `-n` names, unseen in the stream.

@@ -1,7 +1,8 @@
 //! Who owns which field, from an object's `managedFields`.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use crate::manifest::mask::WITHHELD;
 use crate::manifest::{Field, Object, Pointer};
 
 const ATOMIC: &str = "dataSource matchConstraints matchResources paramKind required \
@@ -18,7 +19,8 @@ pub struct Manager<'a> {
 /// An apply never touches the status, so its managers are left out.
 pub fn managers(object: &Object) -> Vec<Manager<'_>> {
     let entries = object.value()["metadata"]["managedFields"].as_array().into_iter().flatten();
-    let manager = |entry: &'_ Value| entry["subresource"] != "status";
+    let manager =
+        |entry: &'_ Value| entry["subresource"] != "status" && entry["manager"] != WITHHELD;
     (entries.filter(|entry| manager(entry)))
         .map(|entry| Manager {
             name: entry["manager"].as_str().unwrap_or_default(),
@@ -42,10 +44,7 @@ impl<'a> Manager<'a> {
             let is_list = field.value.is_array();
             field = field.follow(pointer.get(depth..=depth)?);
             set = if is_list {
-                members
-                    .iter()
-                    .find(|(name, _)| item_key(name).is_some_and(|key| has_key(field.value, &key)))?
-                    .1
+                members.iter().find(|(name, _)| is_member(name, field.value))?.1
             } else {
                 members.get(&format!("f:{}", token.decoded()))?
             };
@@ -65,9 +64,9 @@ impl<'a> Manager<'a> {
             for (name, set) in members.iter().rev() {
                 if let Some(key) = name.strip_prefix("f:") {
                     pending.extend(other.has(key).then(|| (set, own.get(key), other.get(key))));
-                } else if let Some(key) = item_key(name) {
-                    let own = own.items().find(|item| has_key(item.value, &key));
-                    let other = other.items().find(|item| has_key(item.value, &key));
+                } else {
+                    let own = own.items().find(|item| is_member(name, item.value));
+                    let other = other.items().find(|item| is_member(name, item.value));
                     pending.extend(own.zip(other).map(|(own, other)| (set, own, other)));
                 }
             }
@@ -102,11 +101,36 @@ impl<'a> Manager<'a> {
     }
 }
 
-fn item_key(member: &str) -> Option<Map<String, Value>> {
-    serde_json::from_str(member.strip_prefix("k:")?).ok()
+/// A list's item is named by its keys, or in a set by its value.
+pub fn is_member(name: &str, item: &Value) -> bool {
+    match name.split_once(':').map(|(form, json)| (form, serde_json::from_str(json))) {
+        Some(("k", Ok(Value::Object(key)))) => has_key(item, &key),
+        Some(("v", Ok(value))) => *item == value,
+        _ => false,
+    }
 }
 
 /// A port's protocol is part of its key, and a manifest may leave it to the default.
 fn has_key(item: &Value, key: &Map<String, Value>) -> bool {
     key.iter().all(|(name, value)| item[name] == *value || (item[name].is_null() && value == "TCP"))
+}
+
+/// The server tracks no managers for an object that was created with no fields, such as a bare
+/// ServiceAccount. Then all that it holds has been written since.
+pub fn fill_in_untracked(object: &mut Value) {
+    let metadata = &object["metadata"];
+    let is_bare =
+        ["managedFields", "labels", "annotations"].iter().all(|key| metadata[key].is_null());
+    let Some(fields) = object.as_object().filter(|it| is_bare && !it.contains_key("spec")) else {
+        return;
+    };
+    let mut fields = fields.clone();
+    fields.retain(|key, _| !matches!(&**key, "apiVersion" | "kind" | "metadata" | "status"));
+    let entry = json!({"manager": "an untracked manager", "operation": "Update", "fieldsV1": set_of(&fields.into())});
+    object["metadata"]["managedFields"] = json!([entry]);
+}
+
+fn set_of(value: &Value) -> Value {
+    let members = value.as_object().into_iter().flatten();
+    members.map(|(key, child)| (format!("f:{key}"), set_of(child))).collect::<Map<_, _>>().into()
 }

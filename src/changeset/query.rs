@@ -7,10 +7,15 @@ use crate::manifest::{Identity, Kind, Object};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Query {
-    /// A name of `*` is every object of that kind in the namespace.
+    /// A name of `*` is every object of that kind in the namespace, which may be `*` too.
     Objects { identity: Identity, version: String },
     /// Without a namespace it is looked for in all, and must be in at most one.
-    Release { name: String, namespace: Option<String> },
+    Release {
+        name: String,
+        namespace: Option<String>,
+        /// The last revision, whether or not it was deployed.
+        is_latest: bool,
+    },
 }
 
 impl Query {
@@ -25,6 +30,13 @@ impl Query {
         Self::Objects { identity: Identity::new(kind, namespace, name), version: "v1".into() }
     }
 
+    pub fn under(mut self, other: &str) -> Self {
+        if let Self::Objects { version, .. } = &mut self {
+            *version = other.into();
+        }
+        self
+    }
+
     pub fn is_list(&self) -> bool {
         matches!(self, Self::Objects { identity, .. } if identity.name == "*")
     }
@@ -37,7 +49,7 @@ impl fmt::Display for Query {
             Self::Objects { identity, .. } => {
                 (identity.kind().to_string(), &identity.namespace, &identity.name)
             }
-            Self::Release { name, namespace } => ("release".into(), namespace, name),
+            Self::Release { name, namespace, .. } => ("release".into(), namespace, name),
         };
         match namespace {
             Some(namespace) => write!(formatter, "{kind} {namespace}/{name}"),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use super::ownership::managers;
+use super::ownership::{is_member, managers};
 use super::state::Release;
 use super::{Applier, ChangeSet, Live, Method, Query, StoredRelease};
 use crate::catalog::{ca_bundles, holds_certificate, no_objects};
@@ -43,18 +43,11 @@ impl ChangeSet {
 
 impl Redactor<'_> {
     fn live(&self, query: &Query, live: &Live) -> Value {
-        let (object, mut needed) = (&live.object, (self.needed)(query, &live.object));
+        let (object, needed) = (&live.object, self.needed_in(query, &live.object));
         if query.is_list() {
             return reduced(object, &needed);
         }
         let server_side = self.server_side_applier(object);
-        let rivals = managers(object).into_iter().filter(|manager| {
-            server_side
-                .as_ref()
-                .is_some_and(|ours| manager.name != ours.field_manager || !manager.applies)
-        });
-        let owned = rivals.flat_map(|manager| manager.values_beside(object.value()));
-        needed.extend(owned.map(|(field, _)| field.pointer));
         let mut redacted = reduced(object, &needed);
         if let Value::Object(mut record) = live.last_applied.clone() {
             record.extend(["apiVersion", "kind"].map(|key| (key.into(), redacted[key].clone())));
@@ -65,10 +58,28 @@ impl Redactor<'_> {
             redacted["metadata"]["annotations"][keys::LAST_APPLIED] =
                 record.unwrap_or(WITHHELD.into()).to_string().into();
         }
-        if server_side.is_some() {
-            redacted["metadata"]["managedFields"] = ownership(object, &redacted);
+        let mut entries = ownership(object, &redacted);
+        // Without the fields of other appliers it cannot show what a server-side one would meet.
+        entries.extend((server_side.is_none()).then(|| json!({"manager": WITHHELD})));
+        if server_side.is_some() || entries.len() > 1 {
+            redacted["metadata"]["managedFields"] = entries.into();
         }
         redacted
+    }
+
+    /// What the guards declare, and what others than the applier own.
+    fn needed_in(&self, query: &Query, object: &Object) -> Vec<PointerBuf> {
+        let server_side = self.server_side_applier(object);
+        let rivals = managers(object).into_iter().filter(|manager| match &server_side {
+            _ if query.is_list() => false,
+            Some(ours) => manager.name != ours.field_manager || !manager.applies,
+            None => !self.changes.applier.is_own(manager.name),
+        });
+        let owned = rivals.flat_map(|manager| manager.values_beside(object.value()));
+        (self.needed)(query, object)
+            .into_iter()
+            .chain(owned.map(|(field, _)| field.pointer))
+            .collect()
     }
 
     /// Argo CD may be the one to use the snapshot, so its sync options always count.
@@ -83,7 +94,7 @@ impl Redactor<'_> {
         let record = |previous: &Live| {
             let query = Query::of(&previous.object);
             let live = self.changes.state.answer(query.clone()).ok().and_then(<[_]>::first);
-            let needed = live.map(|live| (self.needed)(&query, &live.object)).unwrap_or_default();
+            let needed = live.map(|live| self.needed_in(&query, &live.object)).unwrap_or_default();
             self.record(&previous.object, live.map(|live| (&live.object, &*needed)))
         };
         json!(StoredRelease {
@@ -166,7 +177,7 @@ fn with_its_key(item: &Field, needed: &[&Pointer]) -> Value {
 }
 
 /// `managedFields`, without times and without the parts that were cut.
-fn ownership(object: &Object, redacted: &Value) -> Value {
+fn ownership(object: &Object, redacted: &Value) -> Vec<Value> {
     let entries = object
         .root()
         .at("metadata.managedFields")
@@ -175,7 +186,7 @@ fn ownership(object: &Object, redacted: &Value) -> Value {
     let entry = |Field { value: entry, .. }| json!({"manager": entry["manager"], "operation": entry["operation"], "fieldsV1": cut_like(&entry["fieldsV1"], redacted)});
     let mut entries: Vec<Value> = entries.map(entry).collect();
     entries.sort_by_key(Value::to_string);
-    entries.into()
+    entries
 }
 
 fn cut_like(set: &Value, redacted: &Value) -> Value {
@@ -183,7 +194,12 @@ fn cut_like(set: &Value, redacted: &Value) -> Value {
         _ if *redacted == WITHHELD => None,
         Some(key) => Some((name.clone(), cut_like(set, &redacted[key]))),
         // A `v:` member is a value itself.
-        None => (!name.starts_with("v:")).then(|| (name.clone(), set.clone())),
+        None if name.starts_with("v:")
+            && !Field::root(redacted).items().any(|it| is_member(name, it.value)) =>
+        {
+            None
+        }
+        None => Some((name.clone(), set.clone())),
     };
     set.as_object().into_iter().flatten().filter_map(member).collect::<Map<_, _>>().into()
 }

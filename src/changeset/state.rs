@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::ownership::fill_in_untracked;
 use super::{Cause, Known, Live, Query};
 use crate::catalog::no_objects;
 use crate::manifest::Identity;
@@ -53,6 +54,7 @@ impl LiveState {
             let release = objects.pop().map(|value| self.release_of(value)).transpose()?;
             self.release = Some((query, values.map(|()| release)));
         } else {
+            objects.iter_mut().filter(|_| self.is_cluster).for_each(fill_in_untracked);
             let mut objects = self.objects_of(objects, None)?;
             objects.sort_by(|left, right| left.identity().cmp(right.identity()));
             self.objects.insert(query, values.map(|()| objects));

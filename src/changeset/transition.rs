@@ -71,7 +71,7 @@ impl Transition {
     pub(super) fn deletion(previous: &Live, applier: &Applier, state: &LiveState) -> Option<Self> {
         let live = live_version(&previous.object, state);
         // An uninstall goes by the stored manifest, and an upgrade by the live object.
-        let is_uninstall = applier.helm().is_some_and(|helm| helm.verb == HelmVerb::Uninstall);
+        let is_uninstall = applier.verb() == Some(HelmVerb::Uninstall);
         let is_deleted = live.clone().and_then(|live| {
             let Some(live) = live.as_deref() else { return Ok(false) };
             let marked = if is_uninstall { previous } else { live };

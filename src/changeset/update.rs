@@ -39,8 +39,7 @@ impl<'a> Update<'a> {
         applier: &'a Applier,
         method: Method,
     ) -> Known<Self> {
-        if method == Method::ServerSide
-            && live.root().at("metadata.managedFields").is_set().is_err()
+        if method == Method::ServerSide && live.root().at("metadata.managedFields").read().is_err()
         {
             let cause = Cause::Withheld("field ownership".into(), live.identity().clone());
             // The first release took Argo CD's sync options for the app's.

@@ -8,7 +8,7 @@ use crate::yaml::{self, Position};
 
 /// The sections that hold nothing secret. A patch can, and so can a file that is no config at all.
 const QUOTABLE: &str =
-    "apiVersion kind namespaces services storage env keep operators namespace live allow";
+    "apiVersion kind namespaces services storage env protect keep operators namespace live allow";
 
 /// A mistake at a byte of the config's text.
 pub struct Mistake {

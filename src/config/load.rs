@@ -58,6 +58,7 @@ impl Config {
         check(text, "services", &mut config.services, |rule| ServiceRule::problem(rule))?;
         check(text, "storage", &mut config.storage, |rule| StorageRule::problem(rule))?;
         check(text, "env", &mut config.env, |_| None)?;
+        check(text, "protect", &mut config.protect, |_| None)?;
         check(text, "keep", &mut config.keep, |rule| KeepRule::problem(rule))?;
         if let Some(file) = &mut config.live.file {
             let mistake = |message: String| mistake_at(text, ["live", "file"], message);

@@ -24,7 +24,8 @@ pub use live::{ApplierName, AskServer, LiveConfig};
 pub use matching::{MatchTracker, covering, is_kept_from_operator, reaching_operator};
 pub use patch_body::PatchBody;
 pub use rules::{
-    Checksum, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, Rule, ServiceRule, StorageRule,
+    Checksum, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, ProtectRule, Rule, ServiceRule,
+    StorageRule,
 };
 use schema::KeysAsTyped;
 pub use schema::schema;
@@ -58,6 +59,8 @@ pub struct Config {
     pub storage: Vec<StorageRule>,
     /// Literal env values to move into Secrets.
     pub env: Vec<EnvRule>,
+    /// Objects that no applier may delete.
+    pub protect: Vec<ProtectRule>,
     /// Fields to pin to their live values.
     pub keep: Vec<KeepRule>,
     /// Your own rows for the operator table. They win over the built-in ones.
@@ -80,8 +83,9 @@ pub struct Config {
 
 impl Config {
     pub fn rule_count(&self) -> usize {
-        let Self { patches, namespaces, services, storage, env, keep, .. } = self;
-        patches.len() + namespaces.len() + services.len() + storage.len() + env.len() + keep.len()
+        let Self { patches, namespaces, services, storage, env, protect, keep, .. } = self;
+        let edits = patches.len() + namespaces.len() + services.len() + storage.len() + env.len();
+        edits + protect.len() + keep.len()
     }
 }
 

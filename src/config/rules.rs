@@ -147,6 +147,11 @@ rule! {
 }
 
 rule! {
+    /// Marks objects so that no applier deletes them. With no `select`, those that hold data.
+    pub struct ProtectRule {}
+}
+
+rule! {
     /// Pins fields to their live values, where those exist. Needs live state.
     #[schemars(extend("required" = ["paths"]))]
     pub struct KeepRule {

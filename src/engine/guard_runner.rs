@@ -6,13 +6,12 @@ use anyhow::{Result, anyhow};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Purpose, Run, ask_server};
+use super::{Run, ask_server, hazards};
 use crate::catalog::is_cluster_scoped;
 use crate::changeset::{Cause, ChangeSet, LiveState, Query, Revision, Unknown};
 use crate::config::{Allow, AskServer};
-use crate::guards::migration::quoted;
 use crate::guards::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::manifest::{Edit, Finding, Id, Identity, Object, Origin, Outcome, Severity};
+use crate::manifest::{Finding, Id, Identity, Object};
 use crate::sources::snapshot::Snapshot;
 use crate::sources::{LiveSource, Unreadable};
 use crate::suggest;
@@ -67,7 +66,7 @@ impl GuardRunner {
         let can_run = self.source.is_some() || stage == Stage::Input;
         for guard in GUARDS.iter().filter(|guard| can_run && guard.stage == stage) {
             if !run.settings.config.allows_everywhere(guard.id) {
-                let outcome = outcome(guard.id, self.judge(run, guard)?, run.settings.purpose);
+                let outcome = hazards::outcome(guard.id, self.judge(run, guard)?, run);
                 run.step(|_| Ok(outcome))?;
             }
         }
@@ -207,38 +206,4 @@ fn not_checked(gaps: &[&Gap]) -> Finding {
         [only] => note(" it").about(only),
         _ => note(&format!(" {}", suggest::first_few(&objects, MAX_LISTED))),
     }
-}
-
-fn outcome(id: Id, hazards: Vec<Hazard>, purpose: Purpose) -> Outcome {
-    let mut outcome = Outcome::default();
-    for hazard in hazards {
-        match hazard {
-            Hazard::Unfixable(mut finding) => {
-                if let Some(object) = finding.object.as_ref().filter(|_| finding.id == id) {
-                    let is_error = finding.severity == Severity::Error;
-                    let verb =
-                        if is_error { "to go ahead all the same" } else { "to silence this" };
-                    let allow = quoted(&Allow::value_for(id, object));
-                    finding.advice.push(format!("{verb}: --allow {allow}"));
-                }
-                outcome.findings.push(finding);
-            }
-            Hazard::Fixable { mut harm, fix, how, severity } => {
-                if purpose == Purpose::Check {
-                    harm.advice.insert(0, format!("given live state, the filter {how}"));
-                } else {
-                    harm.message = format!("{}; unclobber {how}", harm.message);
-                    harm.severity = severity;
-                }
-                let object = harm.object_id.expect("only a rendered object can be fixed");
-                outcome.add(id, Origin::Guard, how, Edit::Patch(object, fix));
-                outcome.findings.push(harm);
-            }
-            Hazard::Unknown(..) => {}
-            Hazard::Upkeep { object, operation, why } => {
-                outcome.add(id, Origin::Guard, why, Edit::Patch(object, vec![operation]))
-            }
-        }
-    }
-    outcome
 }

@@ -2,6 +2,7 @@
 
 mod ask_server;
 mod guard_runner;
+mod hazards;
 mod settings;
 
 use std::borrow::Cow;
@@ -11,14 +12,15 @@ use anyhow::{Context, Result, ensure};
 use crate::catalog::{View, no_objects};
 use crate::guards::{Stage, kept_value};
 use crate::manifest::{
-    Change, Edit, Effect, Finding, Id, Identity, Kind, ObjectId, Objects, Outcome, Record, Severity,
+    Change, Edit, Effect, Finding, Id, Identity, Kind, ObjectId, Objects, Outcome, Record,
+    Severity, keys,
 };
 use crate::rules::{
-    RulePass, env, helm_filename, interest, namespaces, patches, services, storage,
+    RulePass, env, helm_filename, interest, namespaces, patches, protect, services, storage,
 };
 use crate::stream::{Parse, Source, Stream};
 use guard_runner::GuardRunner;
-pub use settings::{Purpose, Settings};
+pub use settings::{Chart, Purpose, Settings};
 
 pub struct Run<'a> {
     settings: &'a Settings,
@@ -28,6 +30,8 @@ pub struct Run<'a> {
     findings: Vec<Finding>,
     /// The Namespaces that a rule added.
     created: Vec<ObjectId>,
+    /// The hooks that Helm 3 keeps from its post-renderer. They are judged, and never printed.
+    hidden_hooks: Vec<ObjectId>,
 }
 
 impl<'a> Run<'a> {
@@ -43,8 +47,8 @@ impl<'a> Run<'a> {
         let parse = if settings.parse_all { Parse::All } else { Parse::Concerning(&concerns) };
         let stream = Stream::load(sources, parse, &mut objects, &mut findings)?;
         stream.mark_chart_crds(&mut objects);
-        let run =
-            Self { settings, stream, objects, records: Vec::new(), findings, created: Vec::new() };
+        let (records, created, hidden_hooks) = Default::default();
+        let run = Self { settings, stream, objects, records, findings, created, hidden_hooks };
         ensure!(
             settings.allow_empty || !run.is_empty(),
             "the input has no objects, and empty output would delete a release; check the command \
@@ -116,9 +120,15 @@ impl<'a> Run<'a> {
                 self.pass(storage::StoragePass::new(&config.storage))?;
             }
             if !config.env.is_empty() {
+                // A lifted Secret takes on its workload's protection, so that must be there.
+                self.pass(protect::ProtectPass::early(&config.protect))?;
                 self.pass(env::EnvPass::new(&config.env, self.view()))?;
             }
+            if !config.protect.is_empty() {
+                self.pass(protect::ProtectPass::new(&config.protect))?;
+            }
         }
+        self.add_hidden_hooks()?;
         let mut guards = live.is_some().then(|| GuardRunner::start(self)).transpose()?;
         if let Some(guards) = &mut guards {
             guards.run(self, Stage::Fix)?;
@@ -137,6 +147,24 @@ impl<'a> Run<'a> {
             guards.finish(self)?;
         }
         Ok(guards)
+    }
+
+    fn add_hidden_hooks(&mut self) -> Result<()> {
+        let Some(chart) = self.settings.chart.as_ref().filter(|it| it.hides_hooks()) else {
+            return Ok(());
+        };
+        match chart.render() {
+            Ok(objects) => {
+                for hook in objects.iter().filter(|it| it.annotation(keys::HELM_HOOK).is_some()) {
+                    self.hidden_hooks.push(self.objects.push(hook.value().clone())?);
+                }
+            }
+            Err(why) => self.findings.push(Finding::note(
+                Id::NotChecked,
+                format!("the chart's hooks could not be checked: {why}"),
+            )),
+        }
+        Ok(())
     }
 
     fn refuses(&self, object: &Identity) -> bool {

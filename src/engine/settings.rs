@@ -3,6 +3,7 @@
 use crate::catalog::Catalog;
 use crate::changeset::Applier;
 use crate::config::{AskServer, Config};
+use crate::manifest::Objects;
 use crate::rules::env::ChecksumKey;
 use crate::sources::Location;
 
@@ -15,11 +16,21 @@ pub struct Settings {
     pub live: Option<Location>,
     pub applier: Applier,
     pub ask_server: AskServer,
+    pub chart: Option<Box<dyn Chart>>,
     pub allow_unmatched: bool,
     pub allow_empty: bool,
     pub strict: bool,
     pub parse_all: bool,
     pub verbose: bool,
+}
+
+/// What the input came from, where the host can render that again.
+pub trait Chart {
+    /// Whether it may have hooks that are not in the input.
+    fn hides_hooks(&self) -> bool;
+
+    /// All of its objects, hooks too, with no rule applied.
+    fn render(&self) -> anyhow::Result<&Objects>;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -205,6 +205,10 @@ pub struct RuleArgs {
     #[arg(long, value_name = "GLOB")]
     pub lift_env: Vec<Glob>,
 
+    /// Mark everything that holds data, so that no applier deletes it
+    #[arg(long)]
+    pub protect: bool,
+
     /// Accept rules that match nothing
     #[arg(long)]
     pub allow_unmatched: bool,

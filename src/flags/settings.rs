@@ -9,7 +9,7 @@ use super::Target;
 use super::args::{FilterArgs, RuleArgs};
 use crate::catalog::Catalog;
 use crate::changeset::{Applier, Method, Tool};
-use crate::config::{Config, EnvRule, NamespaceRule, ServiceRule, StorageRule};
+use crate::config::{Config, EnvRule, NamespaceRule, ProtectRule, ServiceRule, StorageRule};
 use crate::engine::{Purpose, Settings};
 use crate::input::Folder;
 use crate::manifest::{CONFIG_FILE, Origin};
@@ -77,6 +77,7 @@ impl FilterArgs {
             live,
             applier: applier.unwrap_or(Applier::new(Tool::Kubectl, Some(Method::ClientSide))),
             ask_server,
+            chart: None,
             allow_unmatched,
             allow_empty: self.allow_empty,
             strict: self.strict,
@@ -130,6 +131,11 @@ fn add_flag_rules(config: &mut Config, flags: RuleArgs) -> bool {
     if !flags.lift_env.is_empty() {
         let (lift, origin) = (flags.lift_env, Origin::Flag("--lift-env"));
         config.env.push(EnvRule { lift, origin, ..Default::default() });
+    }
+    if flags.protect {
+        config
+            .protect
+            .push(ProtectRule { origin: Origin::Flag("--protect"), ..Default::default() });
     }
     config.rule_count() > before
 }

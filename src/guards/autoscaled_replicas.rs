@@ -59,7 +59,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
 fn live_autoscaler<'a>(context: &GuardContext<'a>, object: &Object) -> Known<Option<&'a Identity>> {
     for hpa in context.list(Kind::AUTOSCALER, &object.identity)? {
         if is_target(&hpa.root().at(TARGET).read()?, object)
-            && !context.changes.deletions()?.contains_key(hpa.identity())
+            && context.changes.deletion(hpa.identity()).is_none_or(|it| it.cause.creates_again())
         {
             return Ok(Some(hpa.identity()));
         }

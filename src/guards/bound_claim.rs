@@ -1,4 +1,5 @@
-use super::claim_fixes::{CLAIMS, CLASSES, Resize, keep_live, restore};
+use super::claim_fixes::{CLAIMS, CLASSES, Resize, keep_live, obstacle_to_growth, restore};
+use super::volumes::{STATUS, VOLUMES, Volume, capacity};
 use super::*;
 use crate::catalog::{Claim, Class};
 use crate::changeset::LiveClaim;
@@ -10,26 +11,27 @@ const ID: Id = Id::Guard(&About {
         refuses growth that the PVC or its class does not allow. For another class, copy the data \
         to a new PVC.",
 });
-const READS: &[Read] = &[Read::Touched(&[CLAIMS, PHASE]), CLASSES];
+const READS: &[Read] = &[Read::Touched(&[CLAIMS, STATUS]), CLASSES, VOLUMES];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
-
-const PHASE: Fields = Fields::Found("a PVC's phase", |_, object| {
-    Vec::from_iter(object.is(Kind::PVC).then(|| object.root().at("status.phase")))
-});
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let update = if object.is(Kind::PVC) { context.update(object)? } else { None };
     let Some(update) = update else { return Ok(Vec::new()) };
     let (claim, live) = (Claim::of_pvc(object), LiveClaim::of_pvc(update.live));
     let hazards = [
-        class(&update, &claim, &live)?,
+        class(context, &update, &claim, &live)?,
         volume(&update, &claim)?,
         size(context, &update, &claim, &live)?,
     ];
     Ok(hazards.into_iter().flatten().collect())
 }
 
-fn class(update: &Update, claim: &Claim, live: &LiveClaim) -> Known<Option<Hazard>> {
+fn class<'a>(
+    context: &GuardContext<'a>,
+    update: &Update<'a>,
+    claim: &Claim,
+    live: &LiveClaim,
+) -> Known<Option<Hazard>> {
     let (fix, old) = (restore(update, &claim.possible_class_fields())?, live.class()?);
     // The server lets an unset field be filled in once, but never the annotation.
     let only_fills_in = matches!(fix.as_slice(), [only] if *only.path() == claim.class_field.pointer)
@@ -41,7 +43,7 @@ fn class(update: &Update, claim: &Claim, live: &LiveClaim) -> Known<Option<Hazar
     let message = format!("its class cannot change from {old} to {}", claim.class());
     let mut harm = Finding::error(ID, message).at(update.object, &claim.class_field);
     if claim.class() != Class::Unset {
-        harm = migration::to_another_class(harm, update.object);
+        harm = migration::claim_to_another_class(harm, Volume::of(context, update.live)?);
     }
     Ok(Some(keep_live("class", harm, fix)))
 }
@@ -61,39 +63,24 @@ fn size(
     claim: &Claim,
     live: &LiveClaim,
 ) -> Known<Option<Hazard>> {
-    let Some(Resize { old, new, grows, .. }) = Resize::between(live, claim)? else {
+    let Some(Resize { old, new, amount, grows }) = Resize::between(live, claim)? else {
         return Ok(None);
     };
     let harm = |what: String| Finding::error(ID, what).at(update.object, &claim.size);
+    // A request that was never met can be lowered again.
+    if !grows && capacity(update.live).is_some_and(|capacity| amount > capacity) {
+        return Ok(None);
+    }
     if !grows {
         let harm = harm(format!("it cannot shrink from {old} to {new}"));
         let fix = restore(update, std::slice::from_ref(&claim.size))?;
         return Ok(Some(keep_live("size", harm.advise(format!("set the size to {old}")), fix)));
     }
     let refusal = |why| harm(format!("it cannot grow to {new}, since {why}"));
-    let refusal = obstacle_to_growth(context, update, live)?.map(refusal);
-    Ok(refusal.map(|refusal| refusal.advise(format!("set the size back to {old}")).into()))
-}
-
-fn obstacle_to_growth(
-    context: &GuardContext,
-    update: &Update,
-    live: &LiveClaim,
-) -> Known<Option<String>> {
     // The first release's snapshots leave out a status that has no phase.
-    if matches!(update.live.root().at("status.phase").str(), Ok(Some("Pending"))) {
-        return Ok(Some("it is not bound yet".into()));
-    }
-    let Some(name) = live.class()?.name() else { return Ok(Some("it has no class".into())) };
-    let expands =
-        match context.rendered_of_kind(Kind::STORAGE_CLASS).find(|it| it.identity.name == name) {
-            Some(class) => Some(class.root().get("allowVolumeExpansion")),
-            None => {
-                let classes = context.list(Kind::STORAGE_CLASS, &update.object.identity)?;
-                let class = classes.into_iter().find(|class| class.identity().name == name);
-                class.map(|class| class.root().get("allowVolumeExpansion").read()).transpose()?
-            }
-        };
-    let is_fixed = expands.is_some_and(|field| *field.value != true);
-    Ok(is_fixed.then(|| format!("class {name} does not allow expansion")))
+    let obstacle = match update.live.root().at("status.phase").str() {
+        Ok(Some("Pending")) => Some("it is not bound yet".into()),
+        _ => obstacle_to_growth(context, live.class()?, update.object)?,
+    };
+    Ok(obstacle.map(|why| refusal(why).advise(format!("set the size back to {old}")).into()))
 }

@@ -2,20 +2,41 @@
 
 use json_patch::PatchOperation;
 
+use super::volumes::STATUS;
 use super::*;
-use crate::catalog::{Claim, Lifetime, claim_inputs, claims};
+use crate::catalog::{Claim, Class, claim_inputs, claims, lasting_claims};
 use crate::changeset::LiveClaim;
 use crate::manifest::{Quantity, Severity};
 
 pub const CLAIMS: Fields = Fields::Found("claims", |context, it| claim_inputs(it, context.catalog));
-pub const PVCS: Read = Read::List(Kind::PVC, &[CLAIMS], |context, object| {
-    claims(object, context.catalog).iter().any(|claim| claim.lifetime == Lifetime::Template)
+pub const PVCS: Read = Read::List(Kind::PVC, &[CLAIMS, STATUS], |context, object| {
+    !lasting_claims(object, context.catalog).is_empty()
 });
 pub const CLASSES: Read =
     Read::List(Kind::STORAGE_CLASS, &[Fields::At("allowVolumeExpansion")], has_claims);
 
 pub fn has_claims(context: &GuardContext, object: &Object) -> bool {
     !claims(object, context.catalog).is_empty()
+}
+
+/// Why a PVC of `class` cannot grow, if that is so. `neighbour` is any object in its namespace.
+pub fn obstacle_to_growth(
+    context: &GuardContext,
+    class: Class,
+    neighbour: &Object,
+) -> Known<Option<String>> {
+    let Some(name) = class.name() else { return Ok(Some("it has no class".into())) };
+    let expands =
+        match context.rendered_of_kind(Kind::STORAGE_CLASS).find(|it| it.identity.name == name) {
+            Some(class) => Some(class.root().get("allowVolumeExpansion")),
+            None => {
+                let classes = context.list(Kind::STORAGE_CLASS, &neighbour.identity)?;
+                let class = classes.into_iter().find(|class| class.identity().name == name);
+                class.map(|class| class.root().get("allowVolumeExpansion").read()).transpose()?
+            }
+        };
+    let is_fixed = expands.is_some_and(|field| *field.value != true);
+    Ok(is_fixed.then(|| format!("class {name} does not allow expansion")))
 }
 
 /// Fixes `harm` by keeping `what` is live. It warns, since the user asked for something else.

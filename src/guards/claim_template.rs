@@ -1,8 +1,9 @@
-use super::claim_fixes::{CLAIMS, PVCS, Resize, keep_live, restore};
+use super::claim_fixes::{CLAIMS, CLASSES, PVCS, Resize, keep_live, obstacle_to_growth, restore};
+use super::volumes::{VOLUMES, Volume, capacity};
 use super::*;
-use crate::catalog::{Claim, Class, Lifetime, claims};
+use crate::catalog::{Claim, Class, lasting_claims};
 use crate::changeset::LiveClaim;
-use crate::manifest::keys;
+use crate::manifest::{Quantity, keys};
 
 pub const ID: Id = Id::Guard(&About {
     name: "claim-template",
@@ -12,12 +13,11 @@ pub const ID: Id = Id::Guard(&About {
         the operator resizes, stays as it is where every PVC has been grown, and is otherwise \
         refused.",
 });
-const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS];
+const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS, CLASSES, VOLUMES];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
-    let mut templates = claims(object, context.catalog);
-    templates.retain(|claim| claim.lifetime == Lifetime::Template);
+    let templates = lasting_claims(object, context.catalog);
     let is_stateful_set = object.is(Kind::STATEFUL_SET);
     let update =
         if templates.is_empty() && !is_stateful_set { None } else { context.update(object)? };
@@ -29,7 +29,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let mut hazards = Vec::new();
     for claim in &templates {
         let Some(live) = &update.live_claim(claim, context.catalog)? else { continue };
-        hazards.extend(class(&update, claim, live)?);
+        hazards.extend(class(context, &update, claim, live)?);
         hazards.extend(metadata(&update, claim)?);
         hazards.extend(size(context, &update, claim, live)?);
         if is_stateful_set {
@@ -53,7 +53,12 @@ fn other_list(update: &Update) -> Known<Option<Finding>> {
     Ok(is_changed.then(|| migration::to_a_new_template(refusal, update.object)))
 }
 
-fn class(update: &Update, claim: &Claim, live: &LiveClaim) -> Known<Option<Hazard>> {
+fn class(
+    context: &GuardContext,
+    update: &Update,
+    claim: &Claim,
+    live: &LiveClaim,
+) -> Known<Option<Hazard>> {
     let new = claim.class();
     // The first release's snapshots withhold a second class field that is unset.
     let old =
@@ -63,11 +68,15 @@ fn class(update: &Update, claim: &Claim, live: &LiveClaim) -> Known<Option<Hazar
         return Ok(None);
     }
     let fix = restore(update, &claim.possible_class_fields())?;
-    let name = &claim.name;
+    if fix.is_empty() {
+        return Ok(None);
+    }
+    let (object, name) = (update.object, &claim.name);
     let message = format!("the class of claim template {name} cannot change from {old} to {new}");
-    let harm = Finding::error(ID, message).at(update.object, &claim.class_field);
-    let harm = migration::to_another_class(harm, update.object);
-    Ok((!fix.is_empty()).then(|| keep_live("class", harm, fix)))
+    let harm = Finding::error(ID, message).at(object, &claim.class_field);
+    let volumes = Volume::of_template(context, &object.identity, claim)?;
+    let harm = migration::template_to_another_class(harm, object, claim, &volumes);
+    Ok(Some(keep_live("class", harm, fix)))
 }
 
 fn metadata(update: &Update, claim: &Claim) -> Known<Option<Hazard>> {
@@ -113,7 +122,7 @@ fn size(
         return Ok(None);
     }
     let message = format!("the size of claim template {name} cannot change from {old} to {new}");
-    let mut harm = Finding::error(ID, message).at(object, &claim.size);
+    let harm = Finding::error(ID, message).at(object, &claim.size);
     if !grows {
         let advice = format!("a volume cannot shrink; set the size back to {old}");
         return Ok(Some(harm.advise(advice).into()));
@@ -124,21 +133,37 @@ fn size(
         context.list(Kind::PVC, &object.identity)?
     };
     pvcs.retain(|pvc| claim.fit(&pvc.identity().name).is_some());
-    let mut small = Vec::new();
+    let (mut small, mut obstacle) = (Vec::new(), None);
     for pvc in &pvcs {
-        small.extend(
-            (LiveClaim::of_pvc(pvc).amount()? < Some(amount)).then_some(&*pvc.identity().name),
-        );
+        let own = LiveClaim::of_pvc(pvc);
+        if Quantity::of(&own.size.read()?).max(capacity(pvc)) < Some(amount) {
+            small.push(&*pvc.identity().name);
+            obstacle =
+                obstacle.or(if_known(obstacle_to_growth(context, own.class()?, object))?.flatten());
+        }
     }
-    if !small.is_empty() {
-        harm = harm.advise(format!("these PVCs are still smaller: {}", small.join(", ")));
-    } else if !pvcs.is_empty() {
+    if small.is_empty() && !pvcs.is_empty() {
         let how =
             format!("keeps {old}, since every PVC has been grown; a new replica will get {old}");
         let fix = restore(update, std::slice::from_ref(&claim.size))?;
         return Ok(Some(Hazard::fixable(harm, &how, fix)));
     }
-    Ok(Some(migration::to_a_larger_size(harm, object, &new).into()))
+    if let Some(why) = obstacle {
+        let advice = format!(
+            "{} cannot grow, since {why}; set the size back to {old}, or move to a class that can",
+            small.join(", ")
+        );
+        return Ok(Some(harm.advise(advice).into()));
+    }
+    let harm = migration::to_a_larger_size(harm, object, &small, &new);
+    Ok(Some(
+        if object.is(Kind::STATEFUL_SET) {
+            migration::to_a_new_template(harm, object)
+        } else {
+            harm
+        }
+        .into(),
+    ))
 }
 
 fn other_settings(update: &Update, claim: &Claim) -> Option<Hazard> {

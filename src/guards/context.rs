@@ -57,6 +57,11 @@ impl<'a> GuardContext<'a> {
         if self.changes.of(object).accepted().is_some() { Ok(None) } else { self.update(object) }
     }
 
+    /// Ties `finding` to an object, and to its place in the input if it has one.
+    pub fn about(&self, identity: &Identity, finding: Finding) -> Finding {
+        Finding { object_id: self.changes.rendered(identity), ..finding.about(identity) }
+    }
+
     /// Whether the guard is switched off for this object.
     pub fn allows(&self, identity: &Identity) -> bool {
         self.config.allows(self.guard.id, identity)

@@ -1,7 +1,7 @@
 use super::*;
 use crate::catalog::{ca_bundles, holds_certificate};
 
-const ID: Id = Id::Guard(&About {
+pub const ID: Id = Id::Guard(&About {
     name: "injected-ca",
     summary: "An injected `caBundle` would be replaced by one that holds no certificate",
     explanation: "The webhook would fail every request until its injector notices. The filter \

@@ -1,4 +1,5 @@
 use super::claim_fixes::{CLAIMS, PVCS};
+use super::volumes::{VOLUMES, Volume};
 use super::*;
 use crate::catalog::{Fit, claims};
 use crate::changeset::LiveClaim;
@@ -10,7 +11,7 @@ pub const ID: Id = Id::Guard(&About {
         and only warns if the workload exists or would reach them by scaling up. Give the claim \
         their class to keep their data, or back them up and delete them.",
 });
-const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS];
+const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS, VOLUMES];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
@@ -19,12 +20,13 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         if claim.pvcs.is_empty() || claim.class().name().is_none() {
             continue;
         }
-        let (mut names, mut is_in_use) = (Vec::new(), false);
+        let (mut names, mut pvcs, mut is_in_use) = (Vec::new(), Vec::new(), false);
         for pvc in context.list(Kind::PVC, &object.identity)? {
             let Some(fit) = claim.fit(&pvc.identity().name) else { continue };
             let class = LiveClaim::of_pvc(pvc).class()?;
             if class != claim.class() {
                 names.push(format!("{} (class {class})", pvc.identity().name));
+                pvcs.push(pvc);
                 is_in_use |= fit == Fit::InUse;
             }
         }
@@ -34,20 +36,25 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         let names = names.join(", ");
         let asks = format!("claim template {} asks for class {}", claim.name, claim.class());
         let finding = if let Some(update) = context.update(object)?
-            && update.live_claim(claim, context.catalog)?.is_some()
+            && let Some(live) = update.live_claim(claim, context.catalog)?
         {
-            let finding = Finding::warning(
-                ID,
-                format!("{asks}, but these PVCs have another: {names}"),
+            // While the template itself is changing, `claim-template` speaks.
+            let is_changing = live.class().is_ok_and(|class| class != claim.class());
+            if is_changing && !context.config.allows(claim_template::ID, &object.identity) {
+                continue;
+            }
+            let volumes: Vec<_> = pvcs.iter().map(|it| Volume::of(context, it)).try_collect()?;
+            let message = format!("{asks}, but these PVCs have another: {names}");
+            migration::claims_to_their_templates_class(
+                Finding::warning(ID, message),
+                object,
+                claim,
+                &volumes,
             )
-            .advise(
-                "to move them: back up the data, and see that the live template has the new class",
-            );
-            migration::one_replica_at_a_time(finding)
         } else if is_in_use {
             Finding::error(ID, format!("{asks}, but would silently reuse {names}"))
                 .advise("to keep their data, give the claim their class")
-                .advise("to start empty, back them up and delete them")
+                .advise("to start empty, back them up and delete them; a reclaim policy of Delete then destroys their data")
         } else {
             Finding::warning(ID, format!("{asks}, but scaling up would silently reuse {names}"))
                 .advise("back them up and delete them before you scale up")

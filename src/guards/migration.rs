@@ -1,40 +1,97 @@
 //! The steps that change a claim by hand. They are printed, and never run.
 
-use super::{claim_template, leftover_claim};
-use crate::catalog::{Api, api};
-use crate::config::Allow;
-use crate::manifest::{Finding, Identity, Kind, Object};
+use itertools::Itertools;
 
-pub fn to_another_class(finding: Finding, owner: &Object) -> Finding {
-    let allow = Allow::value_for(leftover_claim::ID, &owner.identity);
-    let finding = finding
-        .advise("to move to the new class: back up the data, since each new volume starts empty");
-    if owner.is(Kind::PVC) {
-        return finding.advise("then make a claim with a new name and that class, copy the data, and switch the workload over");
-    }
+use super::volumes::{Reclaim, Volume};
+use super::{claim_template, leftover_claim};
+use crate::catalog::{Api, Claim, api};
+use crate::config::Allow;
+use crate::manifest::{Finding, Identity, Kind, Object, keys};
+
+const BACK_UP: &str = "back up the data, since each new volume starts empty";
+
+pub fn claim_to_another_class(finding: Finding, volume: Volume) -> Finding {
+    let finding = finding.advise(format!("to move to the new class: {BACK_UP}"));
+    retain(finding, "then keep the old volume", &[volume]).advise(
+        "then make a claim with a new name and that class, restore the data into it, and switch the workload over",
+    )
+}
+
+pub fn template_to_another_class(
+    finding: Finding,
+    owner: &Object,
+    claim: &Claim,
+    volumes: &[Volume],
+) -> Finding {
+    let allow = |id| format!("--allow {}", quoted(&Allow::value_for(id, &owner.identity)));
+    let finding = finding.advise(format!("to move to the new class: {BACK_UP}"));
+    let finding = retain(finding, "then keep the old volumes", volumes);
     let finding = if owner.is(Kind::STATEFUL_SET) {
         finding
             .advise(format!("then {}, which leaves its pods and PVCs", orphan(&owner.identity)))
-            .advise(format!("then deploy with --allow {allow}"))
+            .advise(format!("then deploy with `{}`", allow(leftover_claim::ID)))
     } else {
-        let template = Allow::value_for(claim_template::ID, &owner.identity);
-        finding.advise(format!("then deploy with --allow {template}, and have the operator make its StatefulSets anew (`kubectl delete statefulset --cascade=orphan`)"))
+        finding.advise(format!("then deploy with `{}`, and have the operator create its StatefulSets again, by deleting them with --cascade=orphan", allow(claim_template::ID)))
     };
-    one_replica_at_a_time(finding)
+    replace_claims(finding, owner, claim, volumes)
 }
 
-pub fn one_replica_at_a_time(finding: Finding) -> Finding {
-    finding.advise("then for one replica at a time: delete its PVC, delete its pod, and wait until it has resynced")
+/// Once the live template has the new class.
+pub fn claims_to_their_templates_class(
+    finding: Finding,
+    owner: &Object,
+    claim: &Claim,
+    volumes: &[Volume],
+) -> Finding {
+    let finding = finding.advise(format!("to move them: {BACK_UP}"));
+    replace_claims(retain(finding, "then keep the old volumes", volumes), owner, claim, volumes)
 }
 
-pub fn to_a_larger_size(finding: Finding, owner: &Object, size: &str) -> Finding {
+fn replace_claims(finding: Finding, owner: &Object, claim: &Claim, volumes: &[Volume]) -> Finding {
+    let in_use = volumes.iter().map(|it| it.claim).filter(|it| claim.uses(&it.name)).collect_vec();
+    let commands = |pvc: &&Identity| {
+        let (kubectl, name) = (kubectl(pvc), quoted(&pvc.name));
+        let pod = pvc
+            .name
+            .strip_prefix(&format!("{}-", claim.name))
+            .filter(|_| owner.is(Kind::STATEFUL_SET));
+        let pod =
+            pod.map_or("its pod".into(), |pod| format!("`{kubectl} delete pod {}`", quoted(pod)));
+        format!("`{kubectl} delete pvc {name} --wait=false` and then {pod}")
+    };
+    let finding = match &in_use[..] {
+        [] => finding.advise("then for one replica at a time: delete its PVC and its pod, and restore its data"),
+        [only] => finding
+            .advise(format!("then, with downtime, since its only replica has none to copy from: {}", commands(only)))
+            .advise("then restore the backup into the new volume"),
+        several => several.iter().fold(finding, |finding, pvc| {
+            finding.advise(format!("then {}; go on only once that replica has copied the data from the others, or you have restored its backup", commands(pvc)))
+        }),
+    };
+    finding.advise("once you have checked the data, the old volumes can go")
+}
+
+/// Adds the step that keeps the data of `volumes` when their claims go, if any needs it.
+pub fn retain(finding: Finding, why: &str, volumes: &[Volume]) -> Finding {
+    let at_risk = volumes.iter().filter(|volume| volume.policy != Some(Reclaim::Retain));
+    let patch = r#"'{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}'"#;
+    match at_risk.filter_map(|volume| volume.name).map(quoted).join(" ").as_str() {
+        "" => finding,
+        names => finding.advise(format!("{why}: `kubectl patch pv {names} -p {patch}`")),
+    }
+}
+
+pub fn to_a_larger_size(finding: Finding, owner: &Object, pvcs: &[&str], size: &str) -> Finding {
     let patch = format!(r#"{{"spec":{{"resources":{{"requests":{{"storage":"{size}"}}}}}}}}"#);
-    let finding = finding.advise(format!(
-        "to grow: {} patch pvc NAME -p {} for each PVC, and run this again",
-        kubectl(&owner.identity),
-        quoted(&patch)
-    ));
-    if owner.is(Kind::STATEFUL_SET) { to_a_new_template(finding, owner) } else { finding }
+    let names =
+        if pvcs.is_empty() { "NAME".into() } else { pvcs.iter().copied().map(quoted).join(" ") };
+    let command = format!("{} patch pvc {names} -p {}", kubectl(&owner.identity), quoted(&patch));
+    finding.advise(format!("to grow each PVC: `{command}`, and run this again"))
+}
+
+pub fn keep_command(identity: &Identity) -> String {
+    let (kind, name) = (identity.kind().to_string().to_lowercase(), quoted(&identity.name));
+    format!("`{} annotate {kind} {name} {}=keep`", kubectl(identity), keys::HELM_RESOURCE_POLICY)
 }
 
 pub fn to_a_new_template(finding: Finding, stateful_set: &Object) -> Finding {
@@ -55,7 +112,7 @@ pub fn to_recreate(finding: Finding, object: &Object) -> Finding {
         None if identity.kind().is_custom() => {
             "or delete it first, once you know what its operator deletes with it".into()
         }
-        _ => format!("or {}, and deploy again", delete(identity)),
+        _ => format!("or `{}`, and deploy again", delete(identity)),
     })
 }
 
@@ -69,7 +126,7 @@ fn delete(identity: &Identity) -> String {
 }
 
 fn orphan(identity: &Identity) -> String {
-    format!("{} --cascade=orphan", delete(identity))
+    format!("`{} --cascade=orphan`", delete(identity))
 }
 
 /// The start of a command that acts in the object's namespace.

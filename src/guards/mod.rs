@@ -21,9 +21,13 @@ mod leftover_claim;
 mod lost_metadata;
 pub mod migration;
 mod not_as_rendered;
+mod orphaned_claim;
+mod overwritten_field;
 mod pruned_state;
 pub mod server_rejects;
+mod still_in_use;
 mod unknown_class;
+mod volumes;
 
 use itertools::Itertools;
 
@@ -45,6 +49,7 @@ pub const GUARDS: &[Guard] = &[
     autoscaled_replicas::GUARD,
     injected_ca::GUARD,
     env_source::GUARD,
+    overwritten_field::GUARD,
     duplicate_object::GUARD,
     invalid_object::GUARD,
     unknown_class::GUARD,
@@ -53,7 +58,10 @@ pub const GUARDS: &[Guard] = &[
     foreign_namespace::GUARD,
     foreign_object::GUARD,
     not_as_rendered::GUARD,
-    pruned_state::GUARD,
+    pruned_state::OF_DELETIONS,
+    pruned_state::OF_SCALING,
+    orphaned_claim::GUARD,
+    still_in_use::GUARD,
     field_conflict::GUARD,
     server_rejects::GUARD,
 ];

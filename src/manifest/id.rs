@@ -59,6 +59,9 @@ pub enum Id {
     /// A lifted Secret is too large
     /// The limit is 1 MiB, and about 190 KiB for client-side apply. List large values in `except`.
     SecretTooLarge,
+    /// `protect` cannot keep a hook from being deleted
+    /// Helm and Argo CD delete a hook by its delete policy alone. Make it an ordinary object.
+    UnprotectedHook,
     /// A map has a key twice
     /// kubectl silently keeps the last, and so does the filter. Remove one.
     DuplicateKey,
@@ -90,6 +93,7 @@ pub enum Id {
     StorageClass,
     LiftedEnv,
     EnvChecksum,
+    Protect,
     HelmFilename,
 }
 

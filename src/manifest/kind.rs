@@ -16,10 +16,12 @@ impl Kind<'static> {
     pub const NAMESPACE: Self = Self::new("", "Namespace");
     pub const SERVICE: Self = Self::new("", "Service");
     pub const SECRET: Self = Self::new("", "Secret");
+    pub const SERVICE_ACCOUNT: Self = Self::new("", "ServiceAccount");
     pub const PVC: Self = Self::new("", "PersistentVolumeClaim");
     pub const VOLUME: Self = Self::new("", "PersistentVolume");
     pub const STATEFUL_SET: Self = Self::new("apps", "StatefulSet");
     pub const DEPLOYMENT: Self = Self::new("apps", "Deployment");
+    pub const JOB: Self = Self::new("batch", "Job");
     pub const CONFIG_MAP: Self = Self::new("", "ConfigMap");
     pub const STORAGE_CLASS: Self = Self::new("storage.k8s.io", "StorageClass");
     pub const AUTOSCALER: Self = Self::new("autoscaling", "HorizontalPodAutoscaler");

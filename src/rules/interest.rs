@@ -18,6 +18,7 @@ pub fn could_concern(config: &Config, catalog: &Catalog, kind: Kind, text: &str)
     };
     kind == Kind::NAMESPACE
         || config.patches.iter().any(|rule| selects(rule))
+        || config.protect.iter().any(|rule| selects(rule))
         || config.keep.iter().any(|rule| selects(rule))
         || (!config.namespaces.is_empty() && row.is_some_and(|row| row.namespace.is_some()))
         || (!config.services.is_empty()

@@ -6,6 +6,7 @@ pub mod helm_filename;
 pub mod interest;
 pub mod namespaces;
 pub mod patches;
+pub mod protect;
 pub mod services;
 pub mod storage;
 

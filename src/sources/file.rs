@@ -58,7 +58,11 @@ impl ObjectFile {
         Ok(Ok(match query {
             Query::Objects { identity, .. } if query.is_list() => {
                 let all = self.objects.of_kind(identity.kind());
-                values(&mut all.filter(|object| object.identity.namespace == identity.namespace))
+                let is_anywhere = identity.namespace.as_deref() == Some("*");
+                values(
+                    &mut all
+                        .filter(|it| is_anywhere || it.identity.namespace == identity.namespace),
+                )
             }
             Query::Objects { identity, .. } => {
                 // Only the file can show that a custom kind has no namespace.
@@ -69,14 +73,18 @@ impl ObjectFile {
                 }
                 values(&mut found.into_iter().map(|&id| &self.objects[id]))
             }
-            Query::Release { name, namespace } => {
+            Query::Release { name, namespace, is_latest } => {
                 let is_revision = |object: &&Object| {
                     let labels = &object.value()["metadata"]["labels"];
                     (object.is(Kind::SECRET) || object.is(Kind::CONFIG_MAP))
                         && (labels["owner"] == "helm" && labels["name"] == **name)
                         && (namespace.is_none() || object.identity.namespace == *namespace)
                 };
-                release::summarize(name, values(&mut self.objects.iter().filter(is_revision)))?
+                release::summarize(
+                    name,
+                    *is_latest,
+                    values(&mut self.objects.iter().filter(is_revision)),
+                )?
             }
         }))
     }

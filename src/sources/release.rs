@@ -28,7 +28,11 @@ struct Record {
 
 /// Picks from the Secrets or ConfigMaps of a release's history as Helm does: the deployed
 /// revision, else the last.
-pub(super) fn summarize(name: &str, mut history: Vec<Value>) -> Result<Vec<Value>> {
+pub(super) fn summarize(
+    name: &str,
+    is_latest: bool,
+    mut history: Vec<Value>,
+) -> Result<Vec<Value>> {
     let label = |record: &Value, key: &str| {
         record["metadata"]["labels"][key].as_str().unwrap_or_default().to_owned()
     };
@@ -43,7 +47,7 @@ pub(super) fn summarize(name: &str, mut history: Vec<Value>) -> Result<Vec<Value
         return Ok(Vec::new());
     };
     let current =
-        history.iter().rfind(|record| label(record, "status") == "deployed").unwrap_or(last);
+        history.iter().rfind(|it| !is_latest && label(it, "status") == "deployed").unwrap_or(last);
 
     let unreadable = || Unreadable(format!("Helm's record of release {name} cannot be decoded"));
     let Record { manifest: text, mut apply_method } = decode(current).ok_or_else(unreadable)?;

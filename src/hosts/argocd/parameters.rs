@@ -46,6 +46,8 @@ pub enum Parameter {
     StorageClass,
     /// Globs on the variables to move into Secrets.
     LiftEnv,
+    /// true marks everything that holds data, so that it is never pruned.
+    Protect,
     /// Guards to switch off, each as ID or ID=KIND/NAME.
     Allow,
     /// true accepts rules that match nothing.
@@ -89,7 +91,7 @@ impl Parameter {
             | Self::ServiceAnnotation => (Audience::Filter, Shape::Map),
             Self::StorageClass => (Audience::Filter, Shape::Text),
             Self::LiftEnv | Self::Allow => (Audience::Filter, Shape::List),
-            Self::AllowUnmatched | Self::AllowEmpty | Self::Strict => {
+            Self::Protect | Self::AllowUnmatched | Self::AllowEmpty | Self::Strict => {
                 (Audience::Filter, Shape::Switch)
             }
         }

@@ -1,8 +1,11 @@
 //! Enough of Helm's command line to find its verb, its release and the flags that concern us.
 
+use anyhow::Result;
+
 use crate::flags::Cli;
 
-/// Helm's flags that take no separate value, for the verbs that render. A test keeps it current.
+/// Helm's flags that take no separate value, for the verbs that we guard. A test keeps it
+/// current. The last are its logger's, which its help hides.
 const SWITCHES: &str = "--atomic --cleanup-on-fail --create-namespace --debug --dependency-update \
     --devel --disable-openapi-validation --dry-run --enable-dns --force --force-conflicts \
     --force-replace --generate-name --help --hide-notes --hide-secret --include-crds \
@@ -10,7 +13,11 @@ const SWITCHES: &str = "--atomic --cleanup-on-fail --create-namespace --debug --
     --pass-credentials --plain-http --recreate-pods --release-name --render-subchart-notes \
     --replace --reset-then-reuse-values --reset-values --reuse-values --rollback-on-failure \
     --skip-crds --skip-schema-validation --skip-tests --take-ownership --validate --verify --wait \
-    --wait-for-jobs";
+    --wait-for-jobs --ignore-not-found --keep-history --add-dir-header --alsologtostderr \
+    --logtostderr --one-output --skip-headers --skip-log-headers";
+/// The flags with a value that Helm takes before its verb too, beside those for the cluster.
+const GLOBAL: &str = "--burst-limit --color --colour --content-cache --namespace --qps \
+    --registry-config --repository-cache --repository-config";
 
 const SHORT_NAMES: [(char, &str); 8] = [
     ('c', "--config"),
@@ -33,10 +40,15 @@ pub enum Verb {
     Install,
     Upgrade,
     Template,
+    Rollback,
+    #[strum(serialize = "uninstall", serialize = "un", serialize = "del", serialize = "delete")]
+    Uninstall,
 }
 
+#[derive(Clone)]
 pub struct CommandLine(Vec<Argument>);
 
+#[derive(Clone)]
 struct Argument {
     /// The one or two words that were typed.
     words: Vec<String>,
@@ -66,9 +78,44 @@ impl CommandLine {
         line
     }
 
-    /// The verb, if it renders a chart.
+    /// The verb, if it renders a chart or changes a release.
     pub fn verb(&self) -> Option<Verb> {
         self.plain_words().first()?.parse().ok().filter(|_| !self.is_on("--help"))
+    }
+
+    /// A flag that we took to have a verb for its value, though it may have none.
+    pub fn flag_that_may_hide_the_verb(&self) -> Option<&str> {
+        let is_global =
+            |name: &str| name.starts_with("--kube") || GLOBAL.split(' ').any(|it| it == name);
+        let may_hide = |it: &&Argument| match (&it.words[..], it.flags.last()) {
+            ([_, value], Some((name, _))) => {
+                value.parse::<Verb>().is_ok() && !is_global(name) && !it.is_ours()
+            }
+            _ => false,
+        };
+        self.0.iter().take_while(|it| !it.flags.is_empty()).find(may_hide).map(|it| &*it.words[0])
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.0.retain(|argument| !matches!(&argument.flags[..], [(only, _)] if only == name));
+    }
+
+    /// Replaces each value of the flag `name` for which `replace` has another.
+    pub fn replace_values(
+        &mut self,
+        name: &str,
+        mut replace: impl FnMut(&str) -> Result<String>,
+    ) -> Result<()> {
+        for Argument { words, flags } in &mut self.0 {
+            if let (Some((_, Some(value))), Some(word)) =
+                (flags.last_mut().filter(|it| it.0 == name), words.last_mut())
+            {
+                let new = replace(value)?;
+                word.replace_range(word.len() - value.len().., &new);
+                *value = new;
+            }
+        }
+        Ok(())
     }
 
     /// The words that are no flags, the verb first.
@@ -122,7 +169,7 @@ impl CommandLine {
     fn flags_in(&self, word: &str) -> Vec<(String, Option<String>)> {
         if word.starts_with("--") {
             let mut parts = word.splitn(2, '=').map(String::from);
-            return vec![(parts.next().unwrap_or_default(), parts.next())];
+            return vec![(parts.next().unwrap_or_default().replace('_', "-"), parts.next())];
         }
         let mut letters = word.strip_prefix('-').unwrap_or_default().chars();
         let mut flags = Vec::new();
@@ -141,7 +188,9 @@ impl CommandLine {
 
     fn takes_value(&self, name: &str) -> bool {
         match name {
-            "--server-side" => self.plain_words().first() == Some(&"upgrade"),
+            "--server-side" => {
+                matches!(self.plain_words().first(), Some(&("upgrade" | "rollback")))
+            }
             _ => Cli::takes_value(name)
                 .filter(|_| is_ours(name))
                 .unwrap_or_else(|| !SWITCHES.split(' ').any(|s| s == name)),
@@ -184,9 +233,10 @@ mod tests {
     #[test]
     #[ignore = "needs scripts/test"]
     fn both_helms_agree_on_which_flags_take_a_value() {
-        for (helm, verb) in
-            itertools::iproduct!(["helm", "helm3"], ["install", "upgrade", "template"])
-        {
+        for (helm, verb) in itertools::iproduct!(
+            ["helm", "helm3"],
+            ["install", "upgrade", "template", "rollback", "uninstall"]
+        ) {
             let help =
                 std::process::Command::new(helm).args([verb, "--help"]).output().unwrap().stdout;
             let help = String::from_utf8(help).unwrap();

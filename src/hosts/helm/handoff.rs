@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::release_target::ReleaseTarget;
+use super::second_render::SecondRender;
 use crate::engine::Purpose;
 use crate::flags::{Cli, Target};
 use crate::hosts::Invocation;
 use crate::report::Console;
-use crate::sources::{Connection, Location};
 
 /// The environment is inherited through Helm, and is not on show as a command line is.
 pub const VARIABLE: &str = "UNCLOBBER_HANDOFF";
@@ -23,7 +23,7 @@ pub struct Handoff {
     pub relay: PathBuf,
     pub namespace: String,
     /// For `install` and `upgrade`; `template` stays offline.
-    pub target: Option<ReleaseTarget>,
+    pub target: Option<(ReleaseTarget, SecondRender)>,
 }
 
 pub fn invocation(console: &mut Console) -> Result<Invocation> {
@@ -33,11 +33,11 @@ pub fn invocation(console: &mut Console) -> Result<Invocation> {
     console.relay_to(&relay)?;
     let mut args = Cli::filter_args(&args)?;
     args.namespace = Some(namespace.parse().map_err(anyhow::Error::msg)?);
-    let Some(ReleaseTarget { connection, applier }) = target else {
+    let Some((target, chart)) = target else {
         return Invocation::new(args, Purpose::Preview, Some(Target::default()), console);
     };
-    let location =
-        Location::Cluster(Connection { timeout: args.live.timeout(), ..connection }.into());
-    let target = Target { location: Some(location), applier: Some(applier) };
-    Invocation::new(args, Purpose::Deploy, Some(target), console)
+    let target = target.with_timeout(args.live.timeout());
+    let mut invocation = Invocation::new(args, Purpose::Deploy, Some(target), console)?;
+    invocation.settings.chart = Some(Box::new(chart));
+    Ok(invocation)
 }

@@ -4,6 +4,8 @@ mod command_line;
 mod handoff;
 mod plugin;
 mod release_target;
+mod second_render;
+mod stored;
 mod supervise;
 mod wrapper;
 

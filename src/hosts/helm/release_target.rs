@@ -1,6 +1,7 @@
-//! The cluster that an install or upgrade will change, and how.
+//! The cluster that Helm will change, and how.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::Major;
 use super::command_line::{CommandLine, Verb};
 use crate::changeset::{Applier, Helm, HelmVerb, Method, Tool};
-use crate::sources::{Connection, Overrides};
+use crate::flags::Target;
+use crate::sources::{Connection, Location, Overrides};
 
 /// No release has this name, so it stands for one whose name Helm has yet to make up.
 const UNNAMED: &str = "unclobber-unnamed-release";
@@ -24,6 +26,7 @@ impl ReleaseTarget {
     pub(super) fn of(
         major: Major,
         line: &CommandLine,
+        release: &str,
         settings: &HashMap<String, String>,
     ) -> Result<Self> {
         let setting = |name: &str| settings.get(name).filter(|value| !value.is_empty()).cloned();
@@ -42,11 +45,12 @@ impl ReleaseTarget {
         let context = setting("HELM_KUBECONTEXT");
         let connection = Connection { context, kubeconfig, overrides, ..Connection::default() };
         let tool = Tool::Helm(Helm {
-            release: release(line)?.into(),
-            verb: if line.verb() == Some(Verb::Install) {
-                HelmVerb::Install
-            } else {
-                HelmVerb::Upgrade
+            release: release.into(),
+            verb: match line.verb() {
+                Some(Verb::Install) => HelmVerb::Install,
+                Some(Verb::Rollback) => HelmVerb::Rollback,
+                Some(Verb::Uninstall) => HelmVerb::Uninstall,
+                _ => HelmVerb::Upgrade,
             },
             takes_ownership: line.is_on("--take-ownership"),
             skips_hooks: line.is_on("--no-hooks"),
@@ -55,9 +59,14 @@ impl ReleaseTarget {
         let applier = Applier { force_conflicts, ..Applier::new(tool, method(major, line)) };
         Ok(Self { connection, applier })
     }
+
+    pub fn with_timeout(self, timeout: Duration) -> Target {
+        let location = Location::Cluster(Connection { timeout, ..self.connection }.into());
+        Target { location: Some(location), applier: Some(self.applier) }
+    }
 }
 
-fn release(line: &CommandLine) -> Result<&str> {
+pub fn release(line: &CommandLine) -> Result<&str> {
     match line.plain_words()[1..] {
         [release, _chart] => Ok(release),
         [_chart] if line.verb() == Some(Verb::Install) => Ok(UNNAMED),

@@ -2,48 +2,104 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::command_line::{CommandLine, Verb};
 use super::handoff::{self, Handoff};
-use super::release_target::ReleaseTarget;
-use super::{Helm, Major, plugin, supervise};
+use super::release_target::{self, ReleaseTarget};
+use super::second_render::{self, SecondRender};
+use super::{Helm, Major, plugin, stored, supervise};
 use crate::flags::{Cli, POST_RENDERER};
 use crate::hosts::scratch_folder;
+use crate::report::Console;
+use crate::sources::Connection;
 
 /// Not the installed plugin's name, since Helm refuses two of a name.
 const PLUGIN: &str = "unclobber-wrapper";
 
+/// One call of Helm with a verb that we guard.
+pub(super) struct Call {
+    helm: Helm,
+    major: Major,
+    pub line: CommandLine,
+    /// Those of `helm env`.
+    settings: HashMap<String, String>,
+}
+
 /// Runs Helm, and returns its exit status.
-pub fn wrap(words: &[String]) -> Result<u8> {
-    let helm = Helm::find();
-    let line = CommandLine::parse(words);
-    if line.verb().is_none() {
-        return supervise::run(helm.command().args(words), None).with_context(|| helm.cannot_run());
+pub fn wrap(words: &[String], console: &mut Console) -> Result<u8> {
+    let (helm, line) = (Helm::find(), CommandLine::parse(words));
+    if let Some(flag) = line.flag_that_may_hide_the_verb() {
+        bail!(
+            "cannot tell whether {flag} takes a value, and so what Helm would do; put the verb first"
+        );
     }
+    let Some(verb) = line.verb() else {
+        return supervise::run(helm.command().args(words), None).with_context(|| helm.cannot_run());
+    };
     let major = helm.major()?;
     refuse_what_would_bypass_us(&line, major)?;
-    let args = line.ours();
-    let filter = Cli::filter_args(&args)?;
+    let filter = Cli::filter_args(&line.ours())?;
     ensure!(filter.inputs.is_empty(), "Helm gives the filter its input, so it takes no files here");
     ensure!(
         !filter.live.names_a_target(),
         "the cluster, release and applier are taken from Helm's own flags; use --kube-context and the like"
     );
+    let call = Call { settings: settings_of(&helm, &line)?, helm, major, line };
+    if !matches!(verb, Verb::Rollback | Verb::Uninstall) {
+        return with_post_renderer(call, filter.live.timeout());
+    }
+    if !stored::permits(&call, console)? {
+        console.say("unclobber refused, and did not run Helm");
+        return Ok(1);
+    }
+    supervise::run(call.helm.command().args(call.line.helms()), None)
+        .with_context(|| call.helm.cannot_run())
+}
 
-    let settings = settings_of(&helm, &line)?;
-    let setting =
-        |name: &str| settings.get(name).with_context(|| format!("`helm env` did not tell {name}"));
+impl Call {
+    pub fn namespace(&self) -> Result<&str> {
+        self.setting("HELM_NAMESPACE")
+    }
+
+    pub fn target(&self, release: &str) -> Result<ReleaseTarget> {
+        ReleaseTarget::of(self.major, &self.line, release, &self.settings)
+    }
+
+    /// What Helm prints for `args`, in the same cluster and namespace.
+    pub fn ask(&self, args: &[&str]) -> Result<String> {
+        self.helm.ask(args.iter().map(|&arg| arg.into()).chain(self.line.cluster_flags()))
+    }
+
+    fn setting(&self, name: &str) -> Result<&str> {
+        let value = self.settings.get(name).map(String::as_str);
+        value.with_context(|| format!("`helm env` did not tell {name}"))
+    }
+}
+
+fn with_post_renderer(mut call: Call, timeout: Duration) -> Result<u8> {
     let scratch = scratch_folder()?;
-    let is_offline = line.verb() == Some(Verb::Template);
-    let handoff = Handoff {
-        args,
-        relay: scratch.path().join("diagnostics"),
-        namespace: setting("HELM_NAMESPACE")?.clone(),
-        target: (!is_offline).then(|| ReleaseTarget::of(major, &line, &settings)).transpose()?,
-    };
+    let namespace = call.namespace()?.to_owned();
+    let mut target = None;
+    if call.line.verb() != Some(Verb::Template) {
+        let release = call.target(release_target::release(&call.line)?)?;
+        // Helm 4 applies that Namespace server-side, which wipes the keys that any release set.
+        let connection = Connection { timeout, ..release.connection.clone() };
+        if call.major == Major::Four
+            && call.line.is_on("--create-namespace")
+            && connection.has_namespace(&namespace)?
+        {
+            call.line.remove("--create-namespace");
+        }
+        second_render::save_piped_values(&mut call.line, scratch.path())?;
+        target = Some((release, SecondRender::of(call.major, &call.line, &namespace)));
+    }
+    let Call { helm, major, line, .. } = &call;
+    let relay = scratch.path().join("diagnostics");
+    let handoff = Handoff { args: line.ours(), relay, namespace, target };
     fs::write(&handoff.relay, "")?;
 
     let mut command = helm.command();
@@ -53,8 +109,8 @@ pub fn wrap(words: &[String]) -> Result<u8> {
         Major::Four => {
             plugin::write(&scratch.path().join(PLUGIN), PLUGIN)?;
             // The user's own plugins may be needed to fetch the chart or its values.
-            let folders =
-                env::split_paths(setting("HELM_PLUGINS")?).chain([PathBuf::from(scratch.path())]);
+            let folders = env::split_paths(call.setting("HELM_PLUGINS")?)
+                .chain([PathBuf::from(scratch.path())]);
             command.env("HELM_PLUGINS", env::join_paths(folders)?).arg(PLUGIN)
         }
     };

@@ -132,8 +132,13 @@ impl<'a> Draft<'a> {
 /// Has each host create the Secret before its workload, and keep it for as long.
 fn annotations_for(workload: &Object) -> Vec<(&'static str, String)> {
     let mut annotations = vec![(keys::ENV_OF, workload.identity.kind().to_string())];
-    for key in [keys::ARGO_SYNC_WAVE, keys::ARGO_HOOK, keys::HELM_HOOK, keys::HELM_RESOURCE_POLICY]
-    {
+    for key in [
+        keys::ARGO_SYNC_WAVE,
+        keys::ARGO_HOOK,
+        keys::HELM_HOOK,
+        keys::HELM_RESOURCE_POLICY,
+        keys::FLUX_PRUNE,
+    ] {
         annotations.extend(workload.annotation(key).map(|value| (key, value.into())));
     }
     if workload.annotation(keys::HELM_HOOK).is_some() {

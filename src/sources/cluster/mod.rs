@@ -77,7 +77,9 @@ impl Cluster {
             return Ok(Err(Cause::NoNamespace(read.identity.clone()).into()));
         }
         Ok(match (self.read(read, &resource).await, query) {
-            (Ok(history), Query::Release { name, .. }) => Ok(release::summarize(name, history)?),
+            (Ok(history), Query::Release { name, is_latest, .. }) => {
+                Ok(release::summarize(name, *is_latest, history)?)
+            }
             (Ok(objects), _) => Ok(objects),
             (Err(Failure::Forbidden), _) => {
                 Err(Cause::Forbidden(read.permission(&resource)).into())
@@ -137,8 +139,7 @@ impl Cluster {
     }
 
     async fn read(&self, read: &Read<'_>, resource: &Resource) -> Result<Vec<Value>, Failure> {
-        let namespace =
-            read.identity.namespace.as_deref().filter(|_| resource.is_namespaced).map(path_segment);
+        let namespace = read.namespace(resource).map(path_segment);
         let request = Request::new(DynamicObject::url_path(&resource.api, namespace.as_deref()));
         let uri = |request: Result<http::Request<Vec<u8>>, _>| {
             request.map(|r| r.uri().to_string()).map_err(|_| Failure::Malformed)
@@ -174,13 +175,23 @@ impl Cluster {
     }
 }
 
+impl Connection {
+    /// False also where that may not be read.
+    pub fn has_namespace(&self, name: &str) -> Result<bool> {
+        let identity = Identity::new(Kind::NAMESPACE, None, name);
+        let answers =
+            Cluster::connect(self)?.answer(&[Query::beside(&identity, Kind::NAMESPACE, name)])?;
+        Ok(answers.into_iter().flatten().any(|found| !found.is_empty()))
+    }
+}
+
 impl<'a> Read<'a> {
     fn of(query: &'a Query) -> Result<Self, Unreadable> {
         Ok(match query {
             Query::Objects { identity, version } => {
                 Self { identity: identity.clone(), version, labels: None }
             }
-            Query::Release { name, namespace } => Self {
+            Query::Release { name, namespace, .. } => Self {
                 identity: Identity::new(helm_storage()?, namespace.as_deref(), "*"),
                 version: "v1",
                 labels: Some(format!("owner=helm,name={name}")),
@@ -192,10 +203,14 @@ impl<'a> Read<'a> {
         self.identity.name == "*"
     }
 
+    fn namespace(&self, resource: &Resource) -> Option<&str> {
+        self.identity.namespace.as_deref().filter(|name| resource.is_namespaced && *name != "*")
+    }
+
     fn permission(&self, resource: &Resource) -> String {
         let ApiResource { plural, group, .. } = &resource.api;
         let verb = if self.is_list() { "list" } else { "get" };
-        let scope = match self.identity.namespace.as_ref().filter(|_| resource.is_namespaced) {
+        let scope = match self.namespace(resource) {
             Some(namespace) => format!("in namespace {namespace}"),
             None => "at the cluster scope".into(),
         };

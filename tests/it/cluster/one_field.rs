@@ -54,14 +54,23 @@ pub fn compare(applier: &str, is_picked: impl Fn(usize) -> bool) {
     }
     let check = real.unclobber("check --context local -o json").on(&after);
     cluster.sandbox.write("live.yaml", real.unclobber("snapshot --context local").on(&after).ok());
-    let rejected = named_in(&real.apply(&after).err().unwrap_or_default());
+    let errors = real.apply(&after).err().unwrap_or_default();
+    let mut rejected = named_in(&errors);
+    // Helm 3 does not say which object it could make no patch for.
+    let lacks_key = |it: &&Change| {
+        let key = it.what.rsplit('/').next().unwrap();
+        it.what.contains("loses")
+            && invalid.contains(&it.name)
+            && errors.contains(&format!("merge key: {key}"))
+    };
+    rejected.extend(changes.iter().filter(lacks_key).map(|it| &it.name));
 
     let (mut wrong, mut valid, mut missed) = (Vec::new(), 0, Vec::new());
     for Change { name, what, after, .. } in &changes {
         let verdict = format!("{what}: rejected is {}", rejected.contains(name));
         wrong.extend((refuses(&check, name) != rejected.contains(name)).then(|| verdict.clone()));
         if !invalid.contains(name) {
-            let allow = "--allow pruned-state";
+            let allow = "--allow pruned-state --allow orphaned-claim --allow still-in-use";
             let ran = real
                 .unclobber("check --live-file live.yaml -o json")
                 .args(allow)
@@ -78,7 +87,7 @@ pub fn compare(applier: &str, is_picked: impl Fn(usize) -> bool) {
         rejected.len()
     );
     assert!(!rejected.is_empty() && rejected.len() < all);
-    assert!(wrong.is_empty(), "{applier}: {wrong:#?}\n{}", check.stdout);
+    assert!(wrong.is_empty(), "{applier}: {wrong:#?}");
     assert!(agreeing * 100 >= valid * if all > 100 { 95 } else { 80 });
 }
 

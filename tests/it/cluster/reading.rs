@@ -99,7 +99,13 @@ fn a_snapshot_is_repeatable_and_holds_no_secret_even_from_helm() {
             "{snapshot}"
         );
         cluster.kubectl("wait --for create pvc/data-db-0").run().ok();
-        let [first, second] = [take(), take()];
+        // Other tests add classes meanwhile.
+        let without_classes = |text: String| {
+            text.split("\n    - ")
+                .filter(|it| !it.contains("kind: StorageClass"))
+                .collect::<String>()
+        };
+        let [first, second] = [take(), take()].map(without_classes);
         assert!(
             first == second,
             "{}",

@@ -5,6 +5,7 @@ mod input;
 mod namespaces;
 mod operators;
 mod patches;
+mod protect;
 mod services;
 mod storage;
 mod stored;

@@ -18,19 +18,20 @@ fn case(name: &str, flags: &str) -> String {
 
 #[test]
 fn immutable_claim_labels() {
-    assert_snapshot!(case("immutable-claim-labels", "--storage-class brisk"), @"
+    assert_snapshot!(case("immutable-claim-labels", "--storage-class brisk"), @r#"
     warning[claim-template]: StatefulSet orchard/ledger: the class of claim template rows cannot change from sluggish to brisk; unclobber keeps the live class
       at /spec/volumeClaimTemplates/0/spec/storageClassName
       in the input, line 21
       help: to move to the new class: back up the data, since each new volume starts empty
-      help: then kubectl -n orchard delete statefulset ledger --cascade=orphan, which leaves its pods and PVCs
-      help: then deploy with --allow leftover-claim=StatefulSet/ledger
-      help: then for one replica at a time: delete its PVC, delete its pod, and wait until it has resynced
+      help: then `kubectl -n orchard delete statefulset ledger --cascade=orphan`, which leaves its pods and PVCs
+      help: then deploy with `--allow leftover-claim=StatefulSet/ledger`
+      help: then for one replica at a time: delete its PVC and its pod, and restore its data
+      help: once you have checked the data, the old volumes can go
       see: unclobber explain claim-template
     warning[claim-template]: StatefulSet orchard/ledger: the labels and annotations of claim template rows cannot change (chart); unclobber keeps the live ones
       at /spec/volumeClaimTemplates/0/metadata
       in the input, line 18
-      help: to change the template itself: kubectl -n orchard delete statefulset ledger --cascade=orphan, which leaves its pods and PVCs, and deploy again
+      help: to change the template itself: `kubectl -n orchard delete statefulset ledger --cascade=orphan`, which leaves its pods and PVCs, and deploy again
       see: unclobber explain claim-template
     …
            name: rows
@@ -40,7 +41,7 @@ fn immutable_claim_labels() {
     …
            resources: {requests: {storage: 4Gi}}
     +      storageClassName: sluggish
-    ");
+    "#);
 }
 
 #[test]

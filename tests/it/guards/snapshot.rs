@@ -63,6 +63,7 @@ fn it_records_what_was_sought_and_what_was_withheld() {
           metadata:
             name: peach
             namespace: orchard
+            ownerReferences: null
           spec:
             selector:
               matchLabels:

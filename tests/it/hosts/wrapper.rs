@@ -21,7 +21,7 @@ fn other_verbs_pass_straight_through_with_their_status() {
 fn helm_is_told_when_the_wrapper_is_told_to_stop() {
     let sandbox = Sandbox::new();
     sandbox.program("helm", "trap 'echo cancelled; exit 9' TERM; kill -TERM $PPID; for _ in $(seq 200); do sleep 0.05; done");
-    let ran = sandbox.command("unclobber helm rollback web").run();
+    let ran = sandbox.command("unclobber helm test web").run();
     assert_eq!((ran.code, &*ran.stdout), (9, "cancelled\n"));
 }
 

@@ -61,6 +61,10 @@ impl Case {
         self.lines(key).next()
     }
 
+    pub fn is_about_loss(&self) -> bool {
+        self.line("holds").is_some()
+    }
+
     pub fn appliers(&self) -> Vec<&str> {
         let appliers: Vec<_> = self
             .line("appliers")

@@ -83,6 +83,10 @@ fn judge(case: &Case, applier: &str) -> Result<(), String> {
     }
     judge_snapshot(case, &copy, &modelled)?;
 
+    if applier.starts_with("helm") && filtered.code == 1 && case.is_about_loss() {
+        let refusal = copy.harm_through_the_filter().unwrap_or_default();
+        ensure!(refusal.contains("unclobber refused"), "`unclobber helm` went ahead: {refusal}");
+    }
     let harm = copy.harm_of(&after);
     ensure!(
         case.pins("harms", applier).is_none_or(|pin| pin == harm.is_some()),

@@ -10,7 +10,7 @@ use crate::support::*;
 use sample::Sample;
 
 /// From a snapshot these copy no value, by design.
-const STALE: [&str; 2] = ["[autoscaled-replicas]", "[injected-ca]"];
+const STALE: [&str; 3] = ["[autoscaled-replicas]", "[injected-ca]", "withholds the value"];
 
 #[test]
 fn snapshots_agree_second_runs_change_nothing_and_no_secret_shows() {
@@ -84,9 +84,12 @@ fn judge(sample: &Sample) -> Option<String> {
 }
 
 /// Where one finding stands for several changes, a snapshot points to the first that it can see.
+/// It cannot tell drift in a value that it withholds.
 fn said(ran: &Ran) -> Vec<&str> {
-    ran.stderr
-        .lines()
-        .filter(|line| !line.starts_with("  at ") && !line.starts_with("  in "))
+    let findings = ran.stderr.split("  see: ").filter(|it| !it.contains("would revert"));
+    let is_place = |line: &&str| line.starts_with("  at ") || line.starts_with("  in ");
+    findings
+        .flat_map(str::lines)
+        .filter(|it| !is_place(it) && !it.starts_with("unclobber explain"))
         .collect()
 }

@@ -49,7 +49,7 @@ impl Sample {
         let applier = APPLIERS[(seed as usize + text(&row["kind"]).len()) % APPLIERS.len()];
         let seed = Dice { seed, version: "" }.roll(row["kind"].as_str(), usize::MAX) as u64;
         let dice = Dice { seed, version: "" };
-        let [previous, edited, desired] =
+        let [previous, edited, mut desired] =
             ["previous", "edited", "desired"].map(|version| object(row, Dice { seed, version }));
         let now = if dice.one_in("edited", 2) { &edited } else { &previous };
 
@@ -57,9 +57,15 @@ impl Sample {
         let is_new = dice.one_in("new", 5);
         live.extend((!is_new).then(|| as_applied(&previous, now, applier)));
         if applier.starts_with("helm") {
-            let mut released = Vec::from_iter((!is_new).then_some(previous));
+            let mut released =
+                Vec::from_iter((!is_new && !dice.one_in("outside", 10)).then_some(previous));
             released.extend(dice.one_in("dropped", 8).then(|| pvc("dropped", "slow")));
+            released
+                .extend(dice.one_in("needed", 4).then(|| named("v1", "Secret", "a", json!({}))));
             live.push(release(&released, applier));
+        }
+        if applier.starts_with("helm") && !row["claims"].is_null() && dice.one_in("renamed", 2) {
+            desired["metadata"]["name"] = "z".into();
         }
         let mut input = vec![desired; if dice.one_in("twice", 20) { 2 } else { 1 }];
         if let Some(key) = row["envFile"]["key"].as_str() {
@@ -127,6 +133,12 @@ fn object(row: &Value, dice: Dice) -> Value {
         put(path, env());
         put(text(&row["envFile"]["secret"]), json!(["a"]));
     }
+    if row["kind"] == "StatefulSet" {
+        put(
+            "spec.persistentVolumeClaimRetentionPolicy.whenDeleted",
+            json!(["Delete", "Retain", null]),
+        );
+    }
     if row["api"]["scalable"] == true {
         put("spec.replicas", json!([1, 3, null]));
     }
@@ -170,6 +182,7 @@ fn object(row: &Value, dice: Dice) -> Value {
 fn surroundings(row: &Value, dice: Dice) -> Vec<Value> {
     let class = |name| json!({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": name}});
     let mut live = vec![class("slow"), class("fast"), pvc("dropped", "slow")];
+    live.push(named("v1", "Secret", "a", json!({"data": {"b": "aHVzaC00"}})));
     let names = |parts: &str, key: &'static str| {
         list(&row[parts]).iter().flat_map(move |part| list(&part[key])).map(|it| filled(text(it)))
     };

@@ -1,0 +1,125 @@
+//! All that an apply deletes: what the applier deletes itself, and what goes with that.
+
+use super::{Action, ChangeSet, HelmVerb, Known, Live, Query, Role, Transition};
+use crate::manifest::{Identity, Kind};
+
+/// Deeper than any real chain of owners, so that a cycle ends.
+const MAX_OWNERS: usize = 16;
+
+/// An object that the applier deletes itself.
+#[derive(Clone, Copy)]
+pub struct Deletion<'a> {
+    pub transition: &'a Transition,
+    pub cause: DeletionCause,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, strum::Display)]
+pub enum DeletionCause {
+    #[strum(to_string = "it has left the render, so Helm would delete it")]
+    LeftRender,
+    #[strum(to_string = "it has become a hook, so Helm would delete it")]
+    BecameHook,
+    #[strum(to_string = "the uninstall would delete it")]
+    Uninstall,
+    #[strum(to_string = "it is a hook, so it would be deleted and created again")]
+    BeforeHook,
+    #[strum(to_string = "it is a hook that is deleted once it has succeeded")]
+    AfterHook,
+    #[strum(to_string = "its sync option Force=true would delete it and create it again")]
+    Force,
+}
+
+impl DeletionCause {
+    pub fn creates_again(self) -> bool {
+        matches!(self, Self::BeforeHook | Self::Force)
+    }
+}
+
+impl ChangeSet {
+    /// Each may yet turn out to be no deletion, where its `action` is unknown.
+    pub fn deletions(&self) -> Known<Vec<Deletion<'_>>> {
+        self.state.release()?;
+        let hooks = self.rendered.values().filter(|it| !self.deleted.contains_key(&it.identity));
+        Ok(self
+            .deleted
+            .values()
+            .chain(hooks)
+            .filter_map(|it| self.deletion(&it.identity))
+            .collect())
+    }
+
+    pub fn deletion(&self, identity: &Identity) -> Option<Deletion<'_>> {
+        let rendered = self.rendered(identity).map(|id| &self.rendered[&id]);
+        if let Some(transition) = self.deleted.get(identity) {
+            let cause = match rendered {
+                Some(_) => DeletionCause::BecameHook,
+                None if self.applier.verb() == Some(HelmVerb::Uninstall) => {
+                    DeletionCause::Uninstall
+                }
+                None => DeletionCause::LeftRender,
+            };
+            return Some(Deletion { transition, cause });
+        }
+        let transition = rendered?;
+        let cause = match (transition.role, &transition.action) {
+            (_, Ok(Action::Create)) => return None,
+            (Role::Hook(hook), _) if hook.deletes_after => DeletionCause::AfterHook,
+            (Role::Hook(hook), _) if hook.deletes_first => DeletionCause::BeforeHook,
+            (_, Ok(Action::Recreate)) => DeletionCause::Force,
+            _ => return None,
+        };
+        Some(Deletion { transition, cause })
+    }
+
+    /// The deletion that takes `live` away: its own, its Namespace's, its CRD's or its owners'.
+    pub fn deleted_with(&self, live: &Live) -> Known<Option<&Identity>> {
+        self.follow_owners(live, MAX_OWNERS)
+    }
+
+    fn follow_owners(&self, live: &Live, depth: usize) -> Known<Option<&Identity>> {
+        let identity = live.identity();
+        if let found @ Some(_) = self.deleted_as(identity) {
+            return Ok(found);
+        }
+        let mut found = None;
+        // The garbage collector waits for the last owner.
+        for owner in live.root().at("metadata.ownerReferences").read()?.items() {
+            let [api_version, kind, name] =
+                ["apiVersion", "kind", "name"].map(|key| owner.get(key).str().unwrap_or_default());
+            let (group, version) = Kind::group_and_version(api_version);
+            let query = Query::beside(identity, Kind::new(group, kind), name).under(version);
+            let by = match self.deleted_as(&identity.neighbour(Kind::new(group, kind), name)) {
+                None if depth > 0 => match self.others(query)?.next() {
+                    Some(owner) => self.follow_owners(owner, depth - 1)?,
+                    None => continue,
+                },
+                direct => direct,
+            };
+            let Some(by) = by else { return Ok(None) };
+            found = found.or(Some(by));
+        }
+        Ok(found)
+    }
+
+    fn deleted_as(&self, identity: &Identity) -> Option<&Identity> {
+        let namespace = identity.namespace.as_deref();
+        let holder = namespace.map(|name| Identity::new(Kind::NAMESPACE, None, name));
+        let is_it = |deleted: &&Transition| match deleted.live() {
+            Ok(Some(crd)) if deleted.identity.is(Kind::CRD) => {
+                let kind = crd.root().at("spec.names.kind").str().unwrap_or_default();
+                deleted.identity.name.split_once('.').map(|it| it.1) == Some(&identity.group)
+                    && kind == Some(&identity.kind)
+            }
+            // The stream cannot show that a custom kind has no namespace.
+            Ok(Some(live)) => *live.identity() == Identity { namespace: None, ..identity.clone() },
+            _ => false,
+        };
+        let direct = [Some(identity), holder.as_ref()]
+            .into_iter()
+            .flatten()
+            .find_map(|it| self.deletion(it));
+        let transition =
+            direct.map(|it| it.transition).or_else(|| self.deleted.values().find(is_it))?;
+        Some(&transition.identity)
+    }
+}

@@ -1,0 +1,52 @@
+//! What guards find becomes findings and fixes, in the words that suit the run.
+
+use super::{Purpose, Run};
+use crate::changeset::HelmVerb;
+use crate::config::Allow;
+use crate::guards::Hazard;
+use crate::guards::migration::quoted;
+use crate::manifest::{Edit, Finding, Id, Origin, Outcome, Severity};
+
+pub fn outcome(id: Id, hazards: Vec<Hazard>, run: &Run) -> Outcome {
+    let verb = run.settings.applier.verb();
+    let mut outcome = Outcome::default();
+    for hazard in hazards {
+        match hazard {
+            Hazard::Unfixable(mut finding) => {
+                if verb == Some(HelmVerb::Uninstall) {
+                    finding.severity = finding.severity.min(Severity::Warning);
+                }
+                outcome.findings.push(with_allow(finding, id));
+            }
+            Hazard::Fixable { mut harm, fix, how, severity } => {
+                let object = harm.object_id.expect("only a rendered object can be fixed");
+                if run.hidden_hooks.contains(&object) {
+                    continue;
+                } else if verb == Some(HelmVerb::Rollback) {
+                    harm.advice.insert(0, format!("a rollback cannot be filtered; in an upgrade to the old values, the filter {how}"));
+                    harm = with_allow(harm, id);
+                } else if run.settings.purpose == Purpose::Check {
+                    harm.advice.insert(0, format!("given live state, the filter {how}"));
+                } else {
+                    harm.message = format!("{}; unclobber {how}", harm.message);
+                    harm.severity = severity;
+                }
+                outcome.add(id, Origin::Guard, how, Edit::Patch(object, fix));
+                outcome.findings.push(harm);
+            }
+            Hazard::Unknown(..) => {}
+            Hazard::Upkeep { object, operation, why } => {
+                outcome.add(id, Origin::Guard, why, Edit::Patch(object, vec![operation]));
+            }
+        }
+    }
+    outcome
+}
+
+fn with_allow(finding: Finding, id: Id) -> Finding {
+    let Some(object) = finding.object.as_ref().filter(|_| finding.id == id) else { return finding };
+    let is_error = finding.severity == Severity::Error;
+    let verb = if is_error { "to go ahead all the same" } else { "to silence this" };
+    let allow = quoted(&Allow::value_for(id, object));
+    finding.advise(format!("{verb}: --allow {allow}"))
+}

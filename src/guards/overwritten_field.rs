@@ -1,0 +1,142 @@
+use super::*;
+use crate::catalog::defaults::is_free_form;
+use crate::catalog::{SecretValue, ca_bundles, holds_certificate};
+use crate::changeset::{Cause, FieldChange, Method, Unknown};
+use crate::manifest::Pointer;
+
+const ID: Id = Id::Guard(&About {
+    name: "overwritten-field",
+    summary: "The apply would blank, drop or revert what another manager has written",
+    explanation: "A chart ships a blank or a placeholder, a controller fills it in, and the next \
+        apply wipes it; or a replace drops a field that was never the chart's. Where the render's \
+        value is blank, absent or a CA bundle, the filter keeps the live one. If a snapshot \
+        withholds that, it leaves the field out where that is safe, and otherwise refuses. Any \
+        other value is drift, which the apply is meant to revert, and gets a note.",
+});
+const READS: &[Read] =
+    &[Read::Touched(&[Fields::Found("what other managers own", |_, _| Vec::new())])];
+pub const GUARD: Guard =
+    Guard { since: 2, ..Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS) };
+
+/// It puts its rules back at once, and only a conflict would do harm.
+const AGGREGATOR: &str = "clusterrole-aggregation-controller";
+/// The ends of the paths of maps whose keys exclude each other.
+const UNIONS: [&str; 6] = ["/env", "/volumes", "Probe", "trategy", "/postStart", "/preStop"];
+
+fn judge(context: &GuardContext, object: &Object) -> Judgement {
+    let update = context.update(object)?.filter(|update| update.has_editors() != Some(false));
+    let Some(update) = update else { return Ok(Vec::new()) };
+    let can_conflict = context.changes.of(object).can_conflict()?;
+    let changes = update.field_changes(Pointer::root());
+    let mut hazards = Vec::new();
+    for change in changes.iter().filter(|it| !has_own_guard(context, object, it)) {
+        let FieldChange { wanted, live, certainty } = change;
+        let is_as_before =
+            update.previous_at(&wanted.pointer).equals(wanted.value).unwrap_or(false);
+        let editor = match (update.editor_of(live), update.has_editors()) {
+            (Some(AGGREGATOR), _) if !can_conflict => continue,
+            (Some(editor), _) => editor,
+            // The record alone shows that the applier did not write it.
+            (None, None) if is_as_before && wanted.is_set() => "another manager",
+            (None, None) if update.method == Method::Replace && !wanted.is_set() => {
+                let why = Unknown::from(Cause::NoManagedFields);
+                hazards.push(Hazard::Unknown(why, Some(object.identity.clone())));
+                continue;
+            }
+            _ => continue,
+        };
+        let is_at_risk = match wanted.value {
+            serde_json::Value::Null => update.is_foreign(live)?,
+            _ => {
+                !wanted.has_content()
+                    || (wanted.key() == "caBundle" && update.has_editors().is_some())
+            }
+        };
+        if is_at_risk && live.has_content()? && !makes_way(change, &changes) {
+            // Whether an absent field goes depends on the applier's record.
+            certainty.clone().or_else(|why| if wanted.is_set() { Ok(()) } else { Err(why) })?;
+            hazards.push(keep(&update, change, editor)?);
+        } else if is_as_before && certainty.is_ok() && !can_conflict {
+            let message = format!("the apply would revert what {editor} has written");
+            let note = Finding::note(ID, message).at(object, wanted);
+            hazards.push(note.advise("to keep it, put it into the manifest").into());
+        }
+    }
+    Ok(hazards)
+}
+
+/// These have had their turn, and know more: which keys a rule removes, and who scales.
+fn has_own_guard(
+    context: &GuardContext,
+    object: &Object,
+    FieldChange { wanted, .. }: &FieldChange,
+) -> bool {
+    let path = wanted.pointer.as_str();
+    let is_key =
+        ["/metadata/labels", "/metadata/annotations"].iter().any(|map| path.starts_with(map));
+    let is_left = |id| context.config.allows(id, &object.identity);
+    let is_placeholder_from_snapshot = context.changes.state.is_snapshot
+        && !holds_certificate(wanted.value)
+        && ca_bundles(object).iter().any(|bundle| bundle.pointer == wanted.pointer);
+    (is_key && !wanted.is_set())
+        || (path == "/spec/replicas" && !wanted.is_set())
+        || (path.ends_with("/caBundle")
+            && (is_left(injected_ca::ID) || is_placeholder_from_snapshot))
+}
+
+/// Whether the render puts something else in the field's place, which cannot stand beside it.
+fn makes_way(change: &FieldChange, all: &[FieldChange]) -> bool {
+    let Some(map) = change.wanted.pointer.parent().filter(|it| !is_free_form(it)) else {
+        return false;
+    };
+    let name = map.as_str().trim_end_matches(|it: char| it.is_ascii_digit()).trim_end_matches('/');
+    change.wanted.key() != "-"
+        && UNIONS.iter().any(|end| name.ends_with(end))
+        && all
+            .iter()
+            .any(|other| other.wanted.has_content() && other.wanted.pointer.parent() == Some(map))
+}
+
+fn keep(
+    update: &Update,
+    FieldChange { wanted, live, .. }: &FieldChange,
+    editor: &str,
+) -> Known<Hazard> {
+    let verb = match wanted.has_content() {
+        true => "replace",
+        false if wanted.is_set() => "blank",
+        false => "drop",
+    };
+    let message = format!("the apply would {verb} what {editor} has written");
+    let harm = Finding::error(ID, message).at(update.object, wanted);
+    let (root, key) = (update.object.root(), wanted.key());
+    let is_secret_data = update.object.is(Kind::SECRET)
+        && wanted.pointer.count() == 2
+        && live.pointer().as_str().starts_with("/data/");
+    Ok(match live.read() {
+        Ok(_) if is_secret_data => {
+            let bytes = update.live.secret_value(&key)?.unwrap_or_default();
+            Hazard::fixable(
+                harm,
+                "keeps the live value",
+                SecretValue::of(&root, &key).set_bytes(&root, &key, bytes),
+            )
+        }
+        Ok(live) => {
+            let is_item = key.parse::<usize>().is_ok() && wanted.is_set();
+            let write = if is_item { patch::replace } else { patch::set };
+            Hazard::fixable(harm, "keeps the live value", [write(wanted, live.value.clone())])
+        }
+        Err(_) if wanted.is_set() && !update.removes_if_omitted(&wanted.pointer)? => {
+            Hazard::fixable(
+                harm,
+                "leaves the field out, since the snapshot withholds the value",
+                [patch::remove(wanted)],
+            )
+        }
+        Err(_) => (harm
+            .advise("the snapshot withholds the value, and leaving the field out would remove it"))
+        .advise("read from the cluster with --context")
+        .into(),
+    })
+}

@@ -1,0 +1,170 @@
+mod scale_down;
+
+use super::claim_fixes::CLAIMS;
+use super::migration::{keep_command, retain};
+use super::volumes::{Reclaim, STATUS, VOLUMES, Volume, reclaim_policy};
+use super::*;
+use crate::catalog::{Claim, api};
+use crate::changeset::{Deletion, DeletionCause, HelmVerb, Live};
+use crate::manifest::Identity;
+
+pub const ID: Id = Id::Guard(&About {
+    name: "pruned-state",
+    summary: "Something that holds data would be deleted",
+    explanation: "That is a Namespace, PVC, bound PersistentVolume or CRD; a custom resource with \
+        claims; or whatever takes a PVC with it, as its owner or by a retention policy. It may \
+        have left the render, be a hook, or be scaled down. The filter refuses, and names each \
+        volume with what its reclaim policy will do.",
+});
+pub const OWNERS: Fields = Fields::At("metadata.ownerReferences");
+const POLICY: &str = "spec.persistentVolumeClaimRetentionPolicy";
+const LIFETIME: Fields = Fields::Found("finalizers, and policies for its volumes", |_, object| {
+    let paths: &[&str] = match object.identity.kind() {
+        Kind::VOLUME => &["status.phase", "spec.capacity", "spec.persistentVolumeReclaimPolicy"],
+        Kind::CRD => &["spec.names.kind"],
+        kind if kind.is_custom() => &["metadata.finalizers", POLICY],
+        Kind::STATEFUL_SET => &[POLICY],
+        _ => &[],
+    };
+    paths.iter().map(|path| object.root().at(path)).collect()
+});
+const READS: &[Read] = &[
+    Read::Touched(&[Fields::At("metadata.annotations"), OWNERS, LIFETIME, CLAIMS, STATUS]),
+    Read::List(Kind::PVC, &[OWNERS, CLAIMS, STATUS], |context, object| {
+        context.changes.verb().is_some() || object.is_hook()
+    }),
+    Read::List(Kind::NAMESPACE, &[OWNERS], |_, _| false),
+    VOLUMES,
+];
+pub const OF_DELETIONS: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS);
+pub const OF_SCALING: Guard = Guard {
+    since: 2,
+    ..Guard::new(ID, Stage::Output, Judge::EachObject(scale_down::judge), READS)
+};
+
+/// Operators delete their PVCs by a finalizer with one of these in its name.
+const FINALIZERS: [&str; 3] = ["pvc", "delete-volume", "delete-claim"];
+
+fn judge(context: &GuardContext) -> Judgement {
+    let mut hazards = Vec::new();
+    for deletion in context.changes.deletions()? {
+        let identity = &deletion.transition.identity;
+        if !context.allows(identity) {
+            let unknown = |why| Some(Hazard::Unknown(why, Some(identity.clone())));
+            hazards.extend(
+                of_deletion(context, deletion).map_or_else(unknown, |it| it.map(Into::into)),
+            );
+        }
+    }
+    Ok(hazards)
+}
+
+pub fn of_deletion(context: &GuardContext, deletion: Deletion) -> Known<Option<Finding>> {
+    let Deletion { transition, cause } = deletion;
+    let identity = &transition.identity;
+    let holds = api(identity.kind()).and_then(|api| api.holds.as_deref());
+    // The first release looked only at these kinds, and only once they had left the render.
+    let is_old =
+        holds.is_some() && !identity.is(Kind::VOLUME) && cause == DeletionCause::LeftRender;
+    let since = |why: crate::changeset::Unknown| why.since(if is_old { 1 } else { 2 });
+    transition.action.clone().map_err(since)?;
+    let Some(live) = transition.live().map_err(since)? else { return Ok(None) };
+    let own = own_loss(context, live, holds).map_err(since)?;
+    let lost = match own {
+        Some(_) => if_known(dependents(context, identity, live))?.unwrap_or_default(),
+        None => dependents(context, identity, live).map_err(since)?,
+    };
+    let (pvcs, namespaces): (Vec<_>, Vec<_>) =
+        lost.into_iter().partition(|it| it.identity().is(Kind::PVC));
+    let volumes: Vec<_> = pvcs.into_iter().map(|pvc| Volume::of(context, pvc)).try_collect()?;
+    let names = namespaces.iter().map(|it| it.identity().to_string());
+    let names = names.chain(volumes.iter().map(Volume::to_string)).join(", ");
+    let message = match (own, names.is_empty()) {
+        (None, true) => return Ok(None),
+        (None, false) => format!("{cause}, and with it {names}"),
+        (Some(loss), true) => format!("{cause}, and {loss}"),
+        (Some(loss), false) => format!("{cause}, and {loss}: {names}"),
+    };
+    let finding = Finding::error(ID, message).advise(how_to_keep(context, identity, cause));
+    let finding = retain(finding, "or, so that the data outlives its claims", &volumes);
+    Ok(Some(context.about(identity, finding)))
+}
+
+/// What it holds by its nature, whether or not anything shows it as an owner.
+fn own_loss(context: &GuardContext, live: &Live, holds: Option<&str>) -> Known<Option<String>> {
+    let (root, kind) = (live.root(), live.identity().kind());
+    if kind == Kind::VOLUME {
+        let size = root.at("spec.capacity.storage").read()?.text().unwrap_or_default();
+        let loss =
+            format!("take {size} from its claim; its {}", Reclaim::effect(reclaim_policy(live)));
+        return Ok((root.at("status.phase").str()? != Some("Available")).then_some(loss));
+    }
+    if !kind.is_custom() {
+        return Ok(holds.map(Into::into));
+    }
+    let claims = live.lasting_claims(context.catalog)?;
+    if !claims.is_empty() {
+        let sized = |it: &Claim| {
+            format!("{} of {}", it.name, it.size.text().unwrap_or("a default size".into()))
+        };
+        return Ok(Some(format!(
+            "its operator may delete its claims ({})",
+            claims.iter().map(sized).join(", ")
+        )));
+    }
+    let finalizers = root.at("metadata.finalizers").read()?;
+    let mut names = finalizers.items().filter_map(|it| it.str());
+    let finalizer =
+        names.find(|name| FINALIZERS.iter().any(|word| name.to_lowercase().contains(word)));
+    Ok(finalizer.map(|name| format!("its finalizer {name} deletes its claims")))
+}
+
+/// The PVCs and Namespaces that go with the deletion of `identity`, which is `live`.
+fn dependents<'a>(
+    context: &GuardContext<'a>,
+    identity: &Identity,
+    live: &'a Live,
+) -> Known<Vec<&'a Live>> {
+    let kind = identity.kind();
+    let namespace = match live.identity().namespace.as_deref() {
+        _ if kind == Kind::PVC => return Ok(vec![live]),
+        _ if kind == Kind::NAMESPACE => &identity.name,
+        Some(namespace) => namespace,
+        None if kind.is_custom() || kind == Kind::CRD => "*",
+        None => return Ok(Vec::new()),
+    };
+    let place = Identity::new(Kind::PVC, Some(namespace), "");
+    let namespaces =
+        if namespace == "*" { context.list(Kind::NAMESPACE, &place)? } else { Vec::new() };
+    let claims = live.lasting_claims(context.catalog)?;
+    let takes_claims = !claims.is_empty()
+        && (kind.is_custom() || live.root().at(POLICY).get("whenDeleted").str()? == Some("Delete"));
+    let mut lost: Vec<&Live> = Vec::new();
+    for other in namespaces.into_iter().chain(context.list(Kind::PVC, &place)?) {
+        let Identity { name, namespace, .. } = other.identity();
+        let is_its = (takes_claims && claims.iter().any(|claim| claim.fit(name).is_some()))
+            || lost.iter().any(|it| {
+                it.identity().is(Kind::NAMESPACE) && Some(&it.identity().name) == namespace.as_ref()
+            });
+        if is_its || context.changes.deleted_with(other)? == Some(identity) {
+            lost.push(other);
+        }
+    }
+    Ok(lost)
+}
+
+fn how_to_keep(context: &GuardContext, identity: &Identity, cause: DeletionCause) -> String {
+    let keep = keep_command(identity);
+    match cause {
+        DeletionCause::LeftRender if context.changes.verb() == Some(HelmVerb::Rollback) => {
+            format!("roll back to a revision that has it, or have Helm leave it: {keep}")
+        }
+        DeletionCause::LeftRender => format!("render it again under this name, or have Helm leave it: {keep}"),
+        DeletionCause::BecameHook => "render it as an ordinary object again".into(),
+        DeletionCause::Uninstall => "to keep it, first upgrade the release with --protect".into(),
+        DeletionCause::BeforeHook | DeletionCause::AfterHook => {
+            "hooks ignore Helm's `keep`; make it a hook of `pre-install` alone, with no delete policy but `hook-failed`, or skip hooks with --no-hooks".into()
+        }
+        DeletionCause::Force => "take Force=true out of its sync options".into(),
+    }
+}

@@ -1,0 +1,158 @@
+use super::migration::keep_command;
+use super::pruned_state::{self, OWNERS};
+use super::*;
+use crate::catalog::references;
+use crate::changeset::{Action, Deletion, DeletionCause, Live, Role};
+use crate::manifest::{Identity, keys};
+use crate::suggest::first_few;
+
+const ID: Id = Id::Guard(&About {
+    name: "still-in-use",
+    summary: "A Secret, ConfigMap, ServiceAccount or PVC would be deleted while a workload needs it",
+    explanation: "Its pods would run on, and none could start again. That happens when a chart is \
+        told that its own Secret exists already, or makes it a hook. The filter refuses. Render it \
+        again, or have Helm leave it.",
+});
+pub const REFERENCES: Fields = Fields::Found("references to other objects", |context, object| {
+    references(object, context.catalog).into_iter().map(|reference| reference.field).collect()
+});
+const USER: &[Fields] =
+    &[REFERENCES, OWNERS, Fields::At("metadata.annotations"), Fields::At("status.phase")];
+const fn workloads(group: &'static str, name: &'static str) -> Read {
+    Read::List(Kind::new(group, name), USER, |_, _| false)
+}
+const READS: &[Read] = &[
+    Read::Touched(&[OWNERS]),
+    Read::Get(Kind::SECRET, &[OWNERS]),
+    Read::Get(Kind::CONFIG_MAP, &[OWNERS]),
+    Read::Get(Kind::SERVICE_ACCOUNT, &[OWNERS]),
+    workloads("apps", "Deployment"),
+    workloads("apps", "StatefulSet"),
+    workloads("apps", "DaemonSet"),
+    workloads("batch", "CronJob"),
+    workloads("", "Pod"),
+];
+pub const GUARD: Guard =
+    Guard { since: 2, ..Guard::new(ID, Stage::Output, Judge::Whole(judge), READS) };
+
+const NEEDED: [Kind; 4] = [Kind::SECRET, Kind::CONFIG_MAP, Kind::SERVICE_ACCOUNT, Kind::PVC];
+const MAX_LISTED: usize = 5;
+
+fn judge(context: &GuardContext) -> Judgement {
+    let mut deletions = context.changes.deletions()?;
+    deletions.retain(|it| !it.cause.creates_again() && !context.allows(&it.transition.identity));
+    let users = if deletions.is_empty() { Vec::new() } else { rendered_users(context) };
+    let mut hazards = Vec::new();
+    for deletion in deletions {
+        let identity = &deletion.transition.identity;
+        let found = match identity.kind() {
+            // One fault gets one finding.
+            Kind::PVC if !context.config.allows(pruned_state::ID, identity) => Ok(Vec::new()),
+            Kind::SERVICE_ACCOUNT if identity.name == "default" => Ok(Vec::new()),
+            kind if NEEDED.contains(&kind) => of_itself(context, deletion, &users),
+            kind if kind.is_custom() => of_what_it_owns(context, deletion, &users),
+            _ => Ok(Vec::new()),
+        };
+        hazards
+            .extend(found.unwrap_or_else(|why| vec![Hazard::Unknown(why, Some(identity.clone()))]));
+    }
+    Ok(hazards)
+}
+
+/// Each object that is needed, with the workload that needs it.
+type Users = Vec<(Identity, Identity)>;
+
+fn rendered_users(context: &GuardContext) -> Users {
+    let stays = |object: &&Object| {
+        let transition = context.changes.of(object);
+        let has_run = object.is(Kind::JOB) && matches!(transition.action, Ok(Action::Update));
+        transition.role == Role::Ordinary && !has_run
+    };
+    let needs = |object: &Object| {
+        references(object, context.catalog)
+            .into_iter()
+            .map(|it| (it.target, object.identity.clone()))
+            .collect_vec()
+    };
+    context.objects.iter().filter(stays).flat_map(needs).unique().collect()
+}
+
+fn of_itself(context: &GuardContext, deletion: Deletion, users: &Users) -> Known<Vec<Hazard>> {
+    let identity = &deletion.transition.identity;
+    deletion.transition.action.clone()?;
+    let mut needing =
+        users.iter().filter(|(needed, _)| needed == identity).map(|(_, user)| user).collect_vec();
+    if needing.is_empty() && deletion.cause != DeletionCause::AfterHook {
+        needing = users_outside(context, identity)?;
+    }
+    let message = format!(
+        "{}, while {} would still need it",
+        deletion.cause,
+        first_few(&needing, MAX_LISTED)
+    );
+    Ok(Vec::from_iter((!needing.is_empty()).then(|| refusal(context, deletion, message))))
+}
+
+/// Those that an operator or a controller has made follow their owners, so they do not count.
+fn users_outside<'a>(context: &GuardContext<'a>, needed: &Identity) -> Known<Vec<&'a Identity>> {
+    let kinds = READS
+        .iter()
+        .filter_map(|read| if let Read::List(kind, ..) = read { Some(*kind) } else { None });
+    let needs = |live: &Live| {
+        Ok(context.rendered(live.identity()).is_none()
+            && context.changes.deletion(live.identity()).is_none()
+            && !live.root().at("metadata.ownerReferences").has_content()?
+            && live.annotation(keys::HELM_HOOK)?.is_none()
+            && !matches!(live.root().at("status.phase").str()?, Some("Succeeded" | "Failed"))
+            && live.references(context.catalog)?.contains(needed))
+    };
+    let lists: Vec<_> = kinds.map(|kind| context.list(kind, needed)).try_collect()?;
+    let users = lists
+        .into_iter()
+        .flatten()
+        .map(|live| needs(live).map(|it: bool| it.then(|| live.identity())));
+    users.flatten_ok().collect()
+}
+
+/// Such as the Secret of an ExternalSecret. If that is only renamed, it will make the Secret again.
+fn of_what_it_owns(
+    context: &GuardContext,
+    deletion: Deletion,
+    users: &Users,
+) -> Known<Vec<Hazard>> {
+    let identity = &deletion.transition.identity;
+    let is_new = |it: &Object| matches!(context.changes.of(it).action, Ok(Action::Create));
+    if context.rendered_of_kind(identity.kind()).any(is_new) {
+        return Ok(Vec::new());
+    }
+    let is_candidate = |needed: &Identity| {
+        needed.namespace == identity.namespace
+            && !needed.is(Kind::PVC)
+            && context.rendered(needed).is_none()
+    };
+    let mut hazards = Vec::new();
+    for (needed, user) in users.iter().filter(|(it, _)| is_candidate(it)).unique_by(|(it, _)| it) {
+        if let Some(live) = context.get(needed)?
+            && context.changes.deleted_with(live)? == Some(identity)
+        {
+            let message =
+                format!("{}, and with it {needed}, which {user} would still need", deletion.cause);
+            hazards.push(refusal(context, deletion, message));
+        }
+    }
+    Ok(hazards)
+}
+
+fn refusal(
+    context: &GuardContext,
+    Deletion { transition, cause }: Deletion,
+    message: String,
+) -> Hazard {
+    let identity = &transition.identity;
+    let keep = keep_command(identity);
+    let finding = Finding::error(ID, message).advise(match cause {
+        DeletionCause::AfterHook => "take `hook-succeeded` out of its delete policy".into(),
+        _ => format!("render it as before, or have Helm leave the live one: {keep}"),
+    });
+    context.about(identity, finding).into()
+}

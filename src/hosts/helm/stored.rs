@@ -1,0 +1,83 @@
+//! `rollback` and `uninstall` call no post-renderer, so they are judged before Helm starts.
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use super::command_line::Verb;
+use super::release_target::ReleaseTarget;
+use super::wrapper::Call;
+use crate::changeset::Method;
+use crate::engine::Purpose;
+use crate::flags::Cli;
+use crate::hosts::Invocation;
+use crate::report::Console;
+use crate::sources::Unreadable;
+use crate::stream::Source;
+
+/// Whether Helm may go ahead.
+pub fn permits(call: &Call, console: &mut Console) -> Result<bool> {
+    let Call { line, .. } = call;
+    let words = line.plain_words();
+    if line.verb() == Some(Verb::Rollback) {
+        let release = words.get(1).context("name the release to roll back")?;
+        let revision = revision(call, release, words.get(2).copied())?;
+        let get = |what: &[&str]| {
+            call.ask(&[&["get"], what, &[release, "--revision", &revision]].concat())
+        };
+        let mut target = call.target(release)?;
+        // Helm 4 goes back to that revision's method too.
+        if target.applier.method.is_none() {
+            let metadata: Value = serde_json::from_str(&get(&["metadata", "--output=json"])?)?;
+            target.applier.method = Some(if metadata["applyMethod"] == "ssa" {
+                Method::ServerSide
+            } else {
+                Method::ClientSide
+            });
+        }
+        let text = format!("{}\n---\n{}", get(&["manifest"])?, get(&["hooks"])?);
+        let stored = Source { name: format!("revision {revision}"), text, is_file: false };
+        return judge(call, target, stored, console);
+    }
+    let mut is_permitted = true;
+    for release in &words[1..] {
+        is_permitted &= match judge(call, call.target(release)?, Source::default(), console) {
+            Err(error) if error.is::<Unreadable>() && !line.ours().contains(&"--strict".into()) => {
+                console.say(&format!("warning: {error:#}"));
+                true
+            }
+            verdict => verdict?,
+        };
+    }
+    Ok(is_permitted)
+}
+
+/// None, or 0, is the one before the last.
+fn revision(call: &Call, release: &str, given: Option<&str>) -> Result<String> {
+    if let Some(given) = given.filter(|given| given.parse() != Ok(0)) {
+        return Ok(given.into());
+    }
+    let history: Value =
+        serde_json::from_str(&call.ask(&["history", release, "--max=1", "--output=json"])?)?;
+    let last = history[0]["revision"].as_u64().filter(|last| *last > 1);
+    Ok((last.context("there is no earlier revision to roll back to")? - 1).to_string())
+}
+
+fn judge(
+    call: &Call,
+    target: ReleaseTarget,
+    source: Source,
+    console: &mut Console,
+) -> Result<bool> {
+    let mut args = Cli::filter_args(&call.line.ours())?;
+    // The rules have had their say in the stored manifest.
+    (args.rules, args.allow_empty) = (Default::default(), true);
+    args.namespace = Some(call.namespace()?.parse().map_err(anyhow::Error::msg)?);
+    console.log_to(args.log_file.as_deref())?;
+    let (config, target) = (args.config(None)?, target.with_timeout(args.live.timeout()));
+    let settings = args.settings(config, Purpose::Check, target)?;
+    let invocation = Invocation { sources: vec![source], settings, findings: Vec::new() };
+    let mut run = invocation.read()?;
+    run.check()?;
+    console.findings(&run.findings());
+    Ok(!run.is_refused())
+}
