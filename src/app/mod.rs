@@ -7,7 +7,7 @@ use crate::catalog::{Catalog, View};
 use crate::engine::{Purpose, Run};
 use crate::flags::{ArgoCommand, Cli, Command, FilterArgs, Host};
 use crate::hosts::{Invocation, argocd, helm, kustomize};
-use crate::report::{self, Console, Format, Plan, explain, stdout};
+use crate::report::{self, Console, DiffReport, DiffRequest, Format, Plan, explain, stdout};
 use crate::{config, input, scaffold};
 
 pub enum Verdict {
@@ -27,6 +27,15 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
         None => filter(&invoke(cli.filter, Purpose::Deploy)?, console),
         Some(Command::Plan(args)) => plan(&invoke(args.filter, Purpose::Preview)?, args.output),
         Some(Command::Check(args)) => check(&invoke(args.filter, Purpose::Check)?, args.output),
+        Some(Command::Diff { detailed_exitcode, report }) => {
+            let request = DiffRequest {
+                format: report.output,
+                palette: stdout::palette(),
+                detailed_exitcode,
+            };
+            let (text, status) = diff(&invoke(report.filter, Purpose::Diff)?, request)?;
+            print(&text).map(|_| Verdict::Status(status))
+        }
         Some(Command::Snapshot(args)) => {
             print(&invoke(args, Purpose::Snapshot)?.read()?.snapshot()?)
         }
@@ -43,7 +52,14 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
             print(&scaffold::starter(View { objects: &objects, catalog }))
         }
         Some(Command::Helm { args }) => helm::wrap(&args, console).map(Verdict::Status),
-        Some(Command::HelmPostRenderer) => filter(&helm::invocation(console)?, console),
+        Some(Command::HelmPostRenderer) => match helm::invocation(console)? {
+            (invocation, None) => filter(&invocation, console),
+            (invocation, Some(wanted)) => {
+                let (text, status) = diff(&invocation, wanted.request)?;
+                // Failing is what keeps Helm from going on.
+                wanted.deliver(&text, status).map(|()| Verdict::Refused)
+            }
+        },
         Some(Command::Argocd(ArgoCommand::Generate)) => {
             filter(&argocd::invocation(console)?, console)
         }
@@ -114,6 +130,23 @@ fn check(invocation: &Invocation, format: Format) -> Result<Verdict> {
     let mut run = invocation.read()?;
     run.check()?;
     report_on(&run, &report::check(&run.findings(), format))
+}
+
+/// The report, and the exit status that goes with it.
+fn diff(invocation: &Invocation, request: DiffRequest) -> Result<(String, u8)> {
+    let mut run = invocation.read()?;
+    let diff = run.diff()?;
+    run.render()?;
+    let status = match run.is_refused() {
+        true => 1,
+        false if request.detailed_exitcode && !diff.objects.is_empty() => 4,
+        false => 0,
+    };
+    let positions = run.positions(diff.objects.iter().map(|object| object.id));
+    Ok((
+        DiffReport::new(&diff, positions, run.findings()).to(request.format, request.palette),
+        status,
+    ))
 }
 
 fn report_on(run: &Run, report: &str) -> Result<Verdict> {

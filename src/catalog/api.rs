@@ -15,6 +15,8 @@ pub struct Api {
     pub ca_bundle: Option<CaBundleRow>,
     /// Claims have guards of their own.
     pub immutable: Vec<Immutable>,
+    /// A change to its pod template replaces its pods.
+    pub rolls: bool,
     /// It can be deleted and created again while its pods go on running.
     pub orphans: bool,
     /// How to have it created again without harm, where that takes more than deleting it.

@@ -77,11 +77,11 @@
 - group: apps
   kind: DaemonSet
   pods: [{template: spec.template}]
-  api: {orphans: true, immutable: [{path: spec.selector}]}
+  api: {rolls: true, orphans: true, immutable: [{path: spec.selector}]}
 - group: apps
   kind: Deployment
   pods: [{template: spec.template}]
-  api: {scalable: true, orphans: true, immutable: [{path: spec.selector}]}
+  api: {rolls: true, scalable: true, orphans: true, immutable: [{path: spec.selector}]}
 - group: apps
   kind: ReplicaSet
   pods: [{template: spec.template}]
@@ -95,6 +95,7 @@
       firstOrdinal: spec.ordinals.start
   api:
     scalable: true
+    rolls: true
     orphans: true
     immutable: [{path: spec.selector}, {path: spec.serviceName}, {path: spec.podManagementPolicy}]
 - {group: batch, kind: CronJob, pods: [{template: spec.jobTemplate.spec.template}]}

@@ -22,7 +22,7 @@ pub use ca_bundles::{ca_bundles, holds_certificate};
 pub use claims::{Claim, Class, claim_inputs, claims, lasting_claims};
 pub use condition::Condition;
 pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps};
-pub use pods::{Container, Pod, pods};
+pub use pods::{Container, Pod, pods, rolling_fields};
 pub use references::{images, references};
 pub use row::{EnvFileRow, Row};
 pub use secrets::SecretValue;

@@ -1,11 +1,13 @@
 //! The env lists that reach containers unchanged, and the annotations that roll their pods.
 
-use super::Catalog;
-use crate::manifest::{Field, Object};
+use super::{Catalog, api};
+use crate::manifest::{Field, Object, PointerBuf};
 
 pub struct Pod<'a> {
     pub containers: Vec<Container<'a>>,
     pub annotations: Field<'a>,
+    /// The fields that its pods are made from.
+    pub sources: Vec<PointerBuf>,
     /// It cannot be changed once it exists.
     pub runs_once: bool,
 }
@@ -25,13 +27,32 @@ pub fn pods<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Pod<'a>> {
                 return Pod::from_template(&place.field, row.job);
             }
             let lists = row.env.iter().flat_map(|path| place.all_beside(path));
+            let sources = lists.clone().chain([place.field.clone()]).map(|it| it.pointer).collect();
             let containers = lists.map(|env| {
                 Container::with(&root.follow(env.pointer.parent().unwrap_or(&env.pointer)), env)
             });
-            Pod { containers: containers.collect(), annotations: place.field, runs_once: row.job }
+            Pod {
+                containers: containers.collect(),
+                annotations: place.field,
+                sources,
+                runs_once: row.job,
+            }
         }));
     }
     pods
+}
+
+/// The fields whose change replaces the object's running pods.
+pub fn rolling_fields(object: &Object, catalog: &Catalog) -> Vec<PointerBuf> {
+    let (kind, spec) = (object.identity.kind(), &object.value()["spec"]);
+    let is_held = spec["paused"] == true || spec["updateStrategy"]["type"] == "OnDelete";
+    if is_held || !(kind.is_custom() || api(kind).is_some_and(|api| api.rolls)) {
+        return Vec::new();
+    }
+    let by_file =
+        catalog.env_file(kind).into_iter().flat_map(|row| row.annotations.fields(&object.root()));
+    let lasting = pods(object, catalog).into_iter().filter(|pod| !pod.runs_once);
+    lasting.flat_map(|pod| pod.sources).chain(by_file.map(|field| field.pointer)).collect()
 }
 
 impl<'a> Pod<'a> {
@@ -42,6 +63,7 @@ impl<'a> Pod<'a> {
         Self {
             containers: containers.collect(),
             annotations: template.at("metadata.annotations"),
+            sources: vec![template.pointer.clone()],
             runs_once,
         }
     }

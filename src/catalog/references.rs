@@ -1,4 +1,4 @@
-//! The objects that pods cannot start without. Operators use Kubernetes' own shapes for these.
+//! The objects that pods read or run as. Operators use Kubernetes' own shapes for these.
 
 use super::{Catalog, pods};
 use crate::manifest::{Field, Identity, Kind, Object};
@@ -7,6 +7,12 @@ pub struct Reference<'a> {
     pub target: Identity,
     /// The field that names it, or the map that does.
     pub field: Field<'a>,
+}
+
+impl Reference<'_> {
+    pub fn is_optional(&self) -> bool {
+        self.field.value["optional"] == true
+    }
 }
 
 pub fn references<'a>(object: &'a Object, catalog: &Catalog) -> Vec<Reference<'a>> {
@@ -22,7 +28,7 @@ pub fn references<'a>(object: &'a Object, catalog: &Catalog) -> Vec<Reference<'a
         match target_kind(&field) {
             Some(Kind::SERVICE_ACCOUNT) => named.push((Kind::SERVICE_ACCOUNT, field.str(), field)),
             Some(kind) if name.is_some() => {
-                named.push((kind, name.filter(|_| field.value["optional"] != true), field));
+                named.push((kind, name, field));
             }
             _ => pending.extend(field.children()),
         }

@@ -232,7 +232,7 @@ impl<'a> Walk<'a, '_> {
             let is_it = |at, other: &LiveField| match merge {
                 Merge::Atomic => at == index,
                 Merge::Set => other.equals(item.value).unwrap_or(false),
-                Merge::By(key) => has_keys_of(other, item, key),
+                Merge::By(key) => has_keys_of(other.shape(), item, key),
             };
             let found = unmatched.iter().position(|(at, other)| is_it(*at, other));
             let found = found.map(|found| unmatched.remove(found));
@@ -248,7 +248,7 @@ impl<'a> Walk<'a, '_> {
                 .trace(place.live.shape(), &PointerBuf::from_tokens(live.pointer().last()));
             let previous = match (merge, live.read()) {
                 (Merge::By(key), Ok(item)) => {
-                    find(&place.previous, |it| has_keys_of(it, &item, key))
+                    find(&place.previous, |it| has_keys_of(it.shape(), &item, key))
                 }
                 (Merge::Set, Ok(item)) => {
                     find(&place.previous, |it| it.equals(item.value).unwrap_or(false))
@@ -333,18 +333,18 @@ impl<'a> Walk<'a, '_> {
     }
 }
 
-const METADATA: [&str; 4] = ["labels", "annotations", "finalizers", "ownerReferences"];
+pub(super) const METADATA: [&str; 4] = ["labels", "annotations", "finalizers", "ownerReferences"];
 
 fn find<'a>(list: &LiveField<'a>, is_it: impl Fn(&LiveField) -> bool) -> LiveField<'a> {
     list.children().unwrap_or_default().into_iter().find(is_it).unwrap_or_else(|| list.get("-"))
 }
 
 /// Whether `other` is the same list item as `item`.
-pub(super) fn has_keys_of(other: &LiveField, item: &Field, key: &str) -> bool {
+pub(super) fn has_keys_of(other: &Value, item: &Field, key: &str) -> bool {
     let agrees = |(key, default): (&str, Value)| {
         let or_default =
             |value: &Value| if value.is_null() { default.clone() } else { value.clone() };
-        or_default(other.get(key).shape()) == or_default(item.get(key).value)
+        or_default(&other[key]) == or_default(item.get(key).value)
     };
     [(key, Value::Null)].into_iter().chain(second_key(key)).all(agrees)
 }

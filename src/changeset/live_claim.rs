@@ -35,8 +35,9 @@ impl Live {
         Ok(lasting_claims(&self.object, catalog))
     }
 
+    /// Those that it cannot start without.
     pub fn references(&self, catalog: &Catalog) -> Known<Vec<Identity>> {
-        let found = references(&self.object, catalog).into_iter();
+        let found = references(&self.object, catalog).into_iter().filter(|it| !it.is_optional());
         let (targets, fields): (_, Vec<_>) = found.map(|it| (it.target, it.field)).unzip();
         self.read_all(fields).map(|()| targets)
     }

@@ -3,8 +3,10 @@
 
 mod applier;
 mod deletions;
+mod diff;
 mod dry_run;
 mod field_changes;
+mod field_diff;
 mod live;
 mod live_claim;
 mod ownership;
@@ -26,8 +28,10 @@ use itertools::Itertools;
 use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, keys};
 pub use applier::{Applier, Helm, HelmVerb, Method, Tool};
 pub use deletions::{Deletion, DeletionCause};
+pub use diff::{Diff, ObjectDiff};
 pub use dry_run::{DryRun, Rejection, Reply, Write};
 pub use field_changes::FieldChange;
+pub use field_diff::FieldDiff;
 pub use live::{INCOMPLETE, Live, LiveField};
 pub use live_claim::LiveClaim;
 pub use query::Query;

@@ -8,7 +8,8 @@ use super::{
 };
 use crate::manifest::{Identity, Object, keys};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Action {
     Create,
     Update,

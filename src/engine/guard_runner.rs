@@ -8,9 +8,11 @@ use itertools::Itertools;
 
 use super::{Run, ask_server, hazards};
 use crate::catalog::is_cluster_scoped;
-use crate::changeset::{Cause, ChangeSet, LiveState, Query, Revision, Unknown};
+use crate::changeset::{Cause, ChangeSet, Diff, LiveState, Query, Revision, Unknown};
 use crate::config::{Allow, AskServer};
-use crate::guards::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
+use crate::guards::{
+    Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, pruned_state,
+};
 use crate::manifest::{Finding, Id, Identity, Object};
 use crate::sources::snapshot::Snapshot;
 use crate::sources::{LiveSource, Unreadable};
@@ -128,6 +130,18 @@ impl GuardRunner {
         };
         let revision = GUARDS.iter().map(|guard| guard.since).fold(LATEST_READS, Revision::max);
         Snapshot::text(self.changes.redacted(&run.objects, &needed), revision)
+    }
+
+    pub fn diff(&mut self, run: &Run) -> Result<Diff> {
+        let lost = loop {
+            match pruned_state::losses(&self.context(run, &pruned_state::OF_DELETIONS))
+                .map_err(|it| *it.cause)
+            {
+                Err(Cause::NotFetched(query)) if self.fetch(vec![query.clone()])? => {}
+                lost => break lost?,
+            }
+        };
+        Ok(self.changes.diff(&run.objects, &run.settings.catalog, &lost))
     }
 
     /// Runs `guard` until it has been given all that it asks for.

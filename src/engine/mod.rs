@@ -10,10 +10,11 @@ use std::borrow::Cow;
 use anyhow::{Context, Result, ensure};
 
 use crate::catalog::{View, no_objects};
+use crate::changeset::Diff;
 use crate::guards::{Stage, kept_value};
 use crate::manifest::{
-    Change, Edit, Effect, Finding, Id, Identity, Kind, ObjectId, Objects, Outcome, Record,
-    Severity, keys,
+    Change, Edit, Effect, Finding, Id, Identity, Kind, ObjectId, Objects, Outcome, Position,
+    Record, Severity, keys,
 };
 use crate::rules::{
     RulePass, env, helm_filename, interest, namespaces, patches, protect, services, storage,
@@ -83,6 +84,21 @@ impl<'a> Run<'a> {
     /// What the filter would read for this input.
     pub fn snapshot(&mut self) -> Result<String> {
         self.transform_guarded()?.context("a snapshot needs live state")?.snapshot(self)
+    }
+
+    /// What applying the filter's output would do to the cluster.
+    pub fn diff(&mut self) -> Result<Diff> {
+        let advice = "a diff needs live state; pass --context or --live-file, and --applier";
+        ensure!(self.settings.live.is_some(), advice);
+        self.transform_guarded()?.context(advice)?.diff(self)
+    }
+
+    /// Where each of these objects starts in the input.
+    pub fn positions(&self, objects: impl Iterator<Item = Option<ObjectId>>) -> Vec<Position> {
+        let mark = |object_id| Finding { object_id, ..Finding::note(Id::NotChecked, "") };
+        let mut marks = Vec::from_iter(objects.map(mark));
+        self.stream.locate(&self.objects, &mut marks);
+        marks.into_iter().map(|mark| *mark.position).collect()
     }
 
     /// Each with its place in the input.

@@ -40,5 +40,6 @@ pub enum Purpose {
     /// The output is only looked at, so what needs live state may do without.
     Preview,
     Check,
+    Diff,
     Snapshot,
 }

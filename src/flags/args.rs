@@ -18,11 +18,13 @@ const EXAMPLES: &str = "\
 Examples:
   helm template shop ./shop | unclobber init > unclobber.yaml    Start a config
   helm template shop ./shop | unclobber plan                     See what it does
+  unclobber helm upgrade shop ./shop --diff-only                 See what an upgrade would do
   unclobber helm upgrade --install shop ./shop                   Deploy, with every guard on
   unclobber --storage-class fast app.yaml | kubectl apply -f -   Filter a file
   unclobber check --context prod --applier kubectl app.yaml      Gate a pipeline
 
-Exit codes: 0 done; 1 refused, or harm found; 2 bad usage, config or input; 3 live state unreadable";
+Exit codes: 0 done; 1 refused, or harm found; 2 bad usage, config or input; 3 live state unreadable;
+4 something would change, under --detailed-exitcode";
 
 /// Changes rendered Kubernetes manifests, without clobbering what the cluster holds.
 #[derive(Parser)]
@@ -43,6 +45,16 @@ pub enum Command {
 
     /// Say what applying this input as it is would lose, or have rejected. Applies no rule
     Check(ReportArgs),
+
+    /// Show what applying the filter's output would do to the cluster
+    Diff {
+        /// Exit 4 if anything would change
+        #[arg(long)]
+        detailed_exitcode: bool,
+
+        #[command(flatten)]
+        report: ReportArgs,
+    },
 
     /// Say what a finding means, why, and the ways out
     Explain {

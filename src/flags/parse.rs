@@ -49,7 +49,9 @@ impl Cli {
     pub fn usage_in_place_of_waiting(&self) -> Option<String> {
         let inputs = match &self.command {
             None => &self.filter.inputs,
-            Some(Command::Plan(args) | Command::Check(args)) => &args.filter.inputs,
+            Some(
+                Command::Plan(args) | Command::Check(args) | Command::Diff { report: args, .. },
+            ) => &args.filter.inputs,
             Some(Command::Snapshot(args)) => &args.inputs,
             Some(Command::Init { inputs, .. }) => inputs,
             Some(_) => return None,

@@ -43,6 +43,7 @@ impl FilterArgs {
                 matches!(live, Some(Location::Cluster(_))) || self.live.live_file.is_some(),
                 "a snapshot is taken from a cluster; pass --context NAME"
             ),
+            Purpose::Diff => {}
             Purpose::Deploy | Purpose::Preview => ensure!(
                 has_config || has_rule_flags || live.is_some(),
                 "there is no config ({CONFIG_FILE} is not here), no rule flag and no live state, so nothing \

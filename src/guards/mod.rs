@@ -23,7 +23,7 @@ pub mod migration;
 mod not_as_rendered;
 mod orphaned_claim;
 mod overwritten_field;
-mod pruned_state;
+pub mod pruned_state;
 pub mod server_rejects;
 mod still_in_use;
 mod unknown_class;

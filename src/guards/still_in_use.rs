@@ -71,6 +71,7 @@ fn rendered_users(context: &GuardContext) -> Users {
     let needs = |object: &Object| {
         references(object, context.catalog)
             .into_iter()
+            .filter(|it| !it.is_optional())
             .map(|it| (it.target, object.identity.clone()))
             .collect_vec()
     };

@@ -27,6 +27,9 @@ pub const ARGO_INSTANCE: &str = "argocd.argoproj.io/instance";
 pub const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
 
 pub const HOOKS: [&str; 2] = [HELM_HOOK, ARGO_HOOK];
+/// Annotations in which controllers count revisions.
+pub const COUNTERS: [&str; 2] =
+    ["deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation"];
 pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 /// The names that an object had before kustomize added a prefix or suffix.
 pub const PREVIOUS_NAMES: &str = "internal.config.kubernetes.io/previousNames";
@@ -52,11 +55,11 @@ pub fn is_bookkeeping(key: &str) -> bool {
     let domain = key.split_once('/').map_or("", |(domain, _)| domain);
     tracks_document(key)
         || key.starts_with(HELM_HOOK)
+        || COUNTERS.contains(&key)
         || matches!(
             key,
             LAST_APPLIED
                 | "kubernetes.io/metadata.name"
-                | "deployment.kubernetes.io/revision"
                 | ARGO_TRACKING_ID
                 | ARGO_INSTANCE
                 | "argocd.argoproj.io/installation-id"

@@ -6,9 +6,17 @@ use super::{Field, keys};
 
 /// What a plan or a snapshot holds in place of a value, or of a whole part of an object.
 pub const WITHHELD: &str = "<withheld>";
+/// In place of a second masked value, which would look the same as the first.
+pub const CHANGED: &str = "<withheld, changed>";
 
 /// Keys inside env settings that hold names and references, not values.
 const REFERENCES: [&str; 4] = ["name", "valueFrom", "secretRef", "configMapRef"];
+
+pub fn masked(value: &Value) -> Value {
+    let mut masked = value.clone();
+    object(&mut masked);
+    masked
+}
 
 pub fn object(value: &mut Value) {
     if value["kind"] == "Secret" {
@@ -33,8 +41,7 @@ pub fn object(value: &mut Value) {
 
 /// Each value that [`object`] withholds.
 pub fn secrets(value: &Value) -> Vec<String> {
-    let mut masked = value.clone();
-    object(&mut masked);
+    let masked = masked(value);
     let (mut found, mut pending) = (Vec::new(), vec![Field::root(&masked)]);
     while let Some(field) = pending.pop() {
         if *field.value == WITHHELD {
@@ -53,7 +60,9 @@ fn descend(value: &mut Value) {
 }
 
 fn is_env(key: &str) -> bool {
-    ["env", "envs", "envvars", "environment"].iter().any(|ending| key.ends_with(ending))
+    let key = key.replace(['_', '-'], "");
+    let stem = ["vars", "variables", "config", "s"].iter().find_map(|it| key.strip_suffix(it));
+    ["env", "environment"].iter().any(|ending| stem.unwrap_or(&key).ends_with(ending))
 }
 
 fn env(value: &mut Value) {
@@ -76,8 +85,14 @@ fn annotations(map: &mut Value) {
         let text = value.as_str().unwrap_or_default();
         let signs = ["\"value\"", "value:", "\"data\"", "ringData"];
         let is_copy = text.starts_with("H4sI") || signs.iter().any(|sign| text.contains(sign));
-        let words = ["checksum", "hash", "applied", "original", "change-cause"];
-        if is_copy || words.iter().any(|word| key.contains(word)) {
+        // `hashicorp` is no hash.
+        let is_digest = key.contains("checksum")
+            || key.split(|it: char| !it.is_alphabetic()).any(|word| word.ends_with("hash"))
+            || (text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        if is_copy
+            || is_digest
+            || ["applied", "original", "change-cause"].iter().any(|it| key.contains(it))
+        {
             everything(value);
         }
     }

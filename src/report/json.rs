@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::plan::Plan;
 use super::text::steers_terminal;
-use crate::manifest::Finding;
+use crate::manifest::{Finding, Identity};
 
 pub fn check(findings: &[Finding]) -> String {
-    text(&json!({ "findings": Value::from_iter(findings.iter().map(finding)) }))
+    text(&json!({ "findings": self::findings(findings) }))
 }
 
 pub fn plan(plan: &Plan) -> String {
@@ -26,9 +26,15 @@ pub fn plan(plan: &Plan) -> String {
             })
         })
     });
-    text(
-        &json!({"findings": Value::from_iter(plan.findings.iter().map(finding)), "changes": Value::from_iter(changes)}),
-    )
+    text(&json!({"findings": findings(plan.findings), "changes": Value::from_iter(changes)}))
+}
+
+pub fn identity(Identity { group, kind, namespace, name }: &Identity) -> Value {
+    json!({"group": group, "kind": kind, "namespace": namespace, "name": name})
+}
+
+pub fn findings(findings: &[Finding]) -> Value {
+    findings.iter().map(finding).collect()
 }
 
 fn finding(finding: &Finding) -> Value {
@@ -49,7 +55,7 @@ fn finding(finding: &Finding) -> Value {
 }
 
 /// JSON itself escapes only the first 32 control characters.
-fn text(value: &Value) -> String {
+pub fn text(value: &Value) -> String {
     let escape = |c: char| {
         if c != '\n' && steers_terminal(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }
     };

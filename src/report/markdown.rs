@@ -4,6 +4,10 @@ use super::plan::Plan;
 use super::text::{self, Palette};
 use crate::manifest::Finding;
 
+/// GitHub takes 65,536 characters in a comment. The rest is room for the job's own words.
+const MAX_BYTES: usize = 60_000;
+const MAX_BYTES_OF_ONE: usize = 15_000;
+
 pub fn check(found: &[Finding]) -> String {
     format!("### unclobber check\n\n{}\n{}", text::verdict(found), findings(found))
 }
@@ -23,8 +27,44 @@ fn findings(findings: &[Finding]) -> String {
 }
 
 /// The fence is longer than any run of backticks inside it.
-fn code_block(language: &str, text: &str) -> String {
+pub fn code_block(language: &str, text: &str) -> String {
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat((longest_run + 1).max(3));
     format!("\n{fence}{language}\n{text}{fence}\n")
+}
+
+/// `lines` behind a `heading` that opens them.
+pub fn folded(heading: &str, lines: &str) -> String {
+    let entity = |it: char| match it {
+        _ if it.is_alphanumeric() || " /.-()".contains(it) => it.to_string(),
+        _ => format!("&#{};", u32::from(it)),
+    };
+    let heading: String = text::printable(heading).chars().map(entity).collect();
+    let start = &lines[..lines.floor_char_boundary(MAX_BYTES_OF_ONE)];
+    let (kept, left) = lines.split_at(start.rfind('\n').map_or(0, |at| at + 1));
+    let left = Some(left.lines().count()).filter(|count| *count > 0);
+    let left = left
+        .map(|count| format!("\nLeft out for length: {count} more lines.\n"))
+        .unwrap_or_default();
+    format!(
+        "\n<details><summary><code>{heading}</code></summary>\n{}{left}\n</details>\n",
+        code_block("diff", kept)
+    )
+}
+
+/// `text`, as many of each part's blocks as fit, and a count of the others.
+pub fn within_limit<const N: usize>(mut text: String, parts: [(&str, Vec<String>); N]) -> String {
+    let mut left_out = Vec::new();
+    for (name, blocks) in parts {
+        let fits = |block: &&String| {
+            (text.len() + block.len() <= MAX_BYTES).then(|| text.push_str(block)).is_some()
+        };
+        let left = blocks.len() - blocks.iter().take_while(fits).count();
+        left_out.extend((left > 0).then(|| format!("{left} of {} {name}", blocks.len())));
+    }
+    if !left_out.is_empty() {
+        text +=
+            &format!("\nLeft out for length: {}. `-o text` has them all.\n", left_out.join(", "));
+    }
+    text
 }

@@ -4,12 +4,10 @@ use indexmap::IndexMap;
 use json_patch::PatchOperation;
 use serde_json::Value;
 
-use crate::manifest::mask::{self, WITHHELD};
+use crate::manifest::mask::{CHANGED, WITHHELD, masked};
 use crate::manifest::{
     Effect, Field, Finding, Identity, ObjectId, Objects, PointerBuf, Record, Trace, patch,
 };
-
-const CHANGED: &str = "<withheld, changed>";
 
 pub struct Plan<'a> {
     pub objects: Vec<ObjectPlan<'a>>,
@@ -52,12 +50,6 @@ impl<'a> Plan<'a> {
         let touched = objects.iter().filter(|object| !object.before.is_null()).count();
         Self { unchanged: before.iter().count().saturating_sub(touched), objects, findings }
     }
-}
-
-fn masked(value: &Value) -> Value {
-    let mut masked = value.clone();
-    mask::object(&mut masked);
-    masked
 }
 
 /// Whether a value is secret depends on where it stands, so each is taken from the masked object.

@@ -16,11 +16,15 @@ pub fn print(chunks: &[impl AsRef<str>]) -> Result<()> {
     }
 }
 
-pub(super) fn palette() -> Palette {
+pub fn palette() -> Palette {
     let is_unwanted =
         anstyle_query::no_color() || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
     let is_possible = || {
         io::stdout().is_terminal() && anstyle_query::windows::enable_ansi_colors() != Some(false)
     };
-    if !is_unwanted && is_possible() { Palette::Colour } else { Palette::Plain }
+    if !is_unwanted && (anstyle_query::clicolor_force() || is_possible()) {
+        Palette::Colour
+    } else {
+        Palette::Plain
+    }
 }

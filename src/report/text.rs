@@ -5,18 +5,40 @@ use std::borrow::Cow;
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
-use super::diff::{self, Tone};
 use super::plan::{ObjectPlan, Plan};
+use super::plan_lines;
 use crate::manifest::{Finding, Objects, Record, Severity};
 
 #[derive(Clone, Copy, PartialEq)]
+pub enum Tone {
+    Danger,
+    Heading,
+    Reason,
+    Context,
+    Added,
+    Removed,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Palette {
     Plain,
     Colour,
 }
 
 impl Palette {
-    fn line(self, style: Style, text: &str) -> String {
+    pub(super) fn lines(self, lines: Vec<(Tone, String)>) -> String {
+        let style = |tone| match tone {
+            Tone::Danger => AnsiColor::Red.on_default().bold(),
+            Tone::Heading => Style::new().bold(),
+            Tone::Reason => AnsiColor::Cyan.on_default(),
+            Tone::Context => Style::new(),
+            Tone::Added => AnsiColor::Green.on_default(),
+            Tone::Removed => AnsiColor::Red.on_default(),
+        };
+        lines.into_iter().map(|(tone, line)| self.line(style(tone), &line)).collect()
+    }
+
+    pub(super) fn line(self, style: Style, text: &str) -> String {
         let style = if self == Self::Colour { style } else { Style::new() };
         format!("{style}{}{style:#}\n", printable(text))
     }
@@ -38,14 +60,7 @@ pub fn plan(plan: &Plan, palette: Palette) -> String {
 }
 
 pub fn object_plan(plan: &ObjectPlan, palette: Palette) -> String {
-    let style = |tone| match tone {
-        Tone::Heading => Style::new().bold(),
-        Tone::Reason => AnsiColor::Cyan.on_default(),
-        Tone::Context => Style::new(),
-        Tone::Added => AnsiColor::Green.on_default(),
-        Tone::Removed => AnsiColor::Red.on_default(),
-    };
-    diff::lines(plan).into_iter().map(|(tone, line)| palette.line(style(tone), &line)).collect()
+    palette.lines(plan_lines::lines(plan))
 }
 
 pub fn summary(plan: &Plan) -> String {

@@ -13,7 +13,8 @@ fn every_field() {
     APPLIERS.into_iter().for_each(|applier| one_field::compare(applier, |_| true));
 }
 
-/// Each stream is installed and then applied again. Where that succeeds, `check` must pass it.
+/// Each stream is installed and then applied again. Where that succeeds, `check` must pass it,
+/// and its diff must be empty.
 fn corpus(applier: &str) {
     let (mut alarms, mut passed) = (Vec::new(), [0, 0]);
     for (name, input) in files("UNCLOBBER_CORPUS") {
@@ -22,6 +23,13 @@ fn corpus(applier: &str) {
         let input = prepared(&cluster, &input);
         for round in 0..2 {
             let check = real.unclobber("check --context local --allow unknown-class").on(&input);
+            for when in ["auto", "never"].into_iter().filter(|_| round == 1 && check.code == 0) {
+                let diff = real.unclobber("diff --context local --detailed-exitcode --allow unknown-class --ask-server").arg(when).on(&input);
+                alarms.extend(
+                    (diff.code != 0)
+                        .then(|| format!("{name}, {when}: {:.1500}{}", diff.stdout, diff.stderr)),
+                );
+            }
             match real.apply(&input) {
                 Ok(()) if check.code == 0 => passed[round] += 1,
                 Ok(()) => {

@@ -59,6 +59,26 @@ fn judge(context: &GuardContext) -> Judgement {
     Ok(hazards)
 }
 
+/// Each object that holds data and goes, allowed or not, with the one whose change takes it.
+pub fn losses(context: &GuardContext) -> Known<Vec<(Identity, Identity)>> {
+    let mut losses = Vec::new();
+    for deletion in if_known(context.changes.deletions())?.unwrap_or_default() {
+        let identity = &deletion.transition.identity;
+        let Ok(Some(live)) = deletion.transition.live() else { continue };
+        let holds = api(identity.kind()).and_then(|api| api.holds.as_deref());
+        let own = if_known(own_loss(context, live, holds))?.flatten().map(|_| identity);
+        let others = if_known(dependents(context, identity, live))?.unwrap_or_default();
+        let lost = own.into_iter().chain(others.into_iter().map(Live::identity));
+        losses.extend(lost.map(|lost| (lost.clone(), identity.clone())));
+    }
+    for object in context.objects.iter() {
+        let lost = if_known(scale_down::lost_claims(context, object))?.unwrap_or_default();
+        losses
+            .extend(lost.into_iter().map(|pvc| (pvc.identity().clone(), object.identity.clone())));
+    }
+    Ok(losses)
+}
+
 pub fn of_deletion(context: &GuardContext, deletion: Deletion) -> Known<Option<Finding>> {
     let Deletion { transition, cause } = deletion;
     let identity = &transition.identity;

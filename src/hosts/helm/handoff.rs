@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::diff_only::DiffOnly;
 use super::release_target::ReleaseTarget;
 use super::second_render::SecondRender;
 use crate::engine::Purpose;
@@ -24,20 +25,24 @@ pub struct Handoff {
     pub namespace: String,
     /// For `install` and `upgrade`; `template` stays offline.
     pub target: Option<(ReleaseTarget, SecondRender)>,
+    pub diff_only: Option<DiffOnly>,
 }
 
-pub fn invocation(console: &mut Console) -> Result<Invocation> {
+pub fn invocation(console: &mut Console) -> Result<(Invocation, Option<DiffOnly>)> {
     let handoff = std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
-    let Handoff { args, relay, namespace, target } =
+    let Handoff { args, relay, namespace, target, diff_only } =
         handoff.context("this command is only for `unclobber helm` to run")?;
     console.relay_to(&relay)?;
     let mut args = Cli::filter_args(&args)?;
     args.namespace = Some(namespace.parse().map_err(anyhow::Error::msg)?);
     let Some((target, chart)) = target else {
-        return Invocation::new(args, Purpose::Preview, Some(Target::default()), console);
+        return Ok((
+            Invocation::new(args, Purpose::Preview, Some(Target::default()), console)?,
+            None,
+        ));
     };
     let target = target.with_timeout(args.live.timeout());
     let mut invocation = Invocation::new(args, Purpose::Deploy, Some(target), console)?;
     invocation.settings.chart = Some(Box::new(chart));
-    Ok(invocation)
+    Ok((invocation, diff_only))
 }

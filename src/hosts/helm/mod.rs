@@ -1,6 +1,7 @@
 //! Helm 3 and 4: the plugin, and the wrapper that needs none.
 
 mod command_line;
+mod diff_only;
 mod handoff;
 mod plugin;
 mod release_target;

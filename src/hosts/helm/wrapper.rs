@@ -1,13 +1,14 @@
 //! `unclobber helm`: the user's own Helm, with the filter wired in.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::command_line::{CommandLine, Verb};
+use super::diff_only::DiffOnly;
 use super::handoff::{self, Handoff};
 use super::release_target::{self, ReleaseTarget};
 use super::second_render::{self, SecondRender};
@@ -48,9 +49,11 @@ pub fn wrap(words: &[String], console: &mut Console) -> Result<u8> {
         !filter.live.names_a_target(),
         "the cluster, release and applier are taken from Helm's own flags; use --kube-context and the like"
     );
-    let call = Call { settings: settings_of(&helm, &line)?, helm, major, line };
+    let mut call = Call { settings: settings_of(&helm, &line)?, helm, major, line };
+    let scratch = scratch_folder()?;
+    let diff_only = DiffOnly::take_from(&mut call.line, scratch.path())?;
     if !matches!(verb, Verb::Rollback | Verb::Uninstall) {
-        return with_post_renderer(call, filter.live.timeout());
+        return with_post_renderer(call, filter.live.timeout(), scratch.path(), diff_only, console);
     }
     if !stored::permits(&call, console)? {
         console.say("unclobber refused, and did not run Helm");
@@ -80,8 +83,13 @@ impl Call {
     }
 }
 
-fn with_post_renderer(mut call: Call, timeout: Duration) -> Result<u8> {
-    let scratch = scratch_folder()?;
+fn with_post_renderer(
+    mut call: Call,
+    timeout: Duration,
+    scratch: &Path,
+    diff_only: Option<DiffOnly>,
+    console: &Console,
+) -> Result<u8> {
     let namespace = call.namespace()?.to_owned();
     let mut target = None;
     if call.line.verb() != Some(Verb::Template) {
@@ -94,12 +102,12 @@ fn with_post_renderer(mut call: Call, timeout: Duration) -> Result<u8> {
         {
             call.line.remove("--create-namespace");
         }
-        second_render::save_piped_values(&mut call.line, scratch.path())?;
+        second_render::save_piped_values(&mut call.line, scratch)?;
         target = Some((release, SecondRender::of(call.major, &call.line, &namespace)));
     }
     let Call { helm, major, line, .. } = &call;
-    let relay = scratch.path().join("diagnostics");
-    let handoff = Handoff { args: line.ours(), relay, namespace, target };
+    let relay = scratch.join("diagnostics");
+    let handoff = Handoff { args: line.ours(), relay, namespace, target, diff_only };
     fs::write(&handoff.relay, "")?;
 
     let mut command = helm.command();
@@ -107,14 +115,20 @@ fn with_post_renderer(mut call: Call, timeout: Duration) -> Result<u8> {
     match major {
         Major::Three => command.arg(env::current_exe()?),
         Major::Four => {
-            plugin::write(&scratch.path().join(PLUGIN), PLUGIN)?;
+            plugin::write(&scratch.join(PLUGIN), PLUGIN)?;
             // The user's own plugins may be needed to fetch the chart or its values.
-            let folders = env::split_paths(call.setting("HELM_PLUGINS")?)
-                .chain([PathBuf::from(scratch.path())]);
+            let folders = env::split_paths(call.setting("HELM_PLUGINS")?).chain([scratch.into()]);
             command.env("HELM_PLUGINS", env::join_paths(folders)?).arg(PLUGIN)
         }
     };
-    command.args(["--post-renderer-args", POST_RENDERER]).args(line.helms());
+    command.args(["--post-renderer-args", POST_RENDERER]);
+    if let Some(diff_only) = &handoff.diff_only {
+        command.arg("--dry-run=server").args(line.helms());
+        return diff_only
+            .run(&mut command, &handoff.relay, console)
+            .with_context(|| helm.cannot_run());
+    }
+    command.args(line.helms());
     supervise::run(&mut command, Some(&handoff.relay)).with_context(|| helm.cannot_run())
 }
 

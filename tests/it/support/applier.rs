@@ -18,15 +18,18 @@ impl Applier<'_> {
             .command(&format!("unclobber {args} -n {namespace} --applier {name} --release r"))
     }
 
-    pub fn apply(&self, manifests: &str) -> Result<(), String> {
-        // With -n, kubectl would refuse the objects of other namespaces.
+    /// With -n, kubectl would refuse the objects of other namespaces.
+    pub fn kubectl(&self, args: &str) -> Call {
         let kubeconfig = std::fs::read_to_string(super::cluster::kubeconfig()).unwrap();
         let in_namespace = format!("user: admin, namespace: {}", self.cluster.namespace);
         self.cluster.sandbox.write("kubeconfig", kubeconfig.replace("user: admin", &in_namespace));
+        self.cluster.command(&format!("kubectl --kubeconfig kubeconfig {args}"))
+    }
+
+    pub fn apply(&self, manifests: &str) -> Result<(), String> {
         let kubectl = |args: &str| {
             let validate = if self.is_strict { "" } else { "--validate=false" };
-            let line = format!("kubectl --kubeconfig kubeconfig {args} {validate} -f -");
-            succeeded(self.cluster.command(&line).on(manifests)).map(drop)
+            succeeded(self.kubectl(args).args(validate).args("-f -").on(manifests)).map(drop)
         };
         let only = |error: &str, word| error.lines().all(|line| line.contains(word));
         match self.name {

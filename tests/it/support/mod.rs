@@ -2,6 +2,7 @@
 
 pub mod applier;
 pub mod cluster;
+pub mod diff;
 
 use std::ffi::OsStr;
 use std::io::Write;

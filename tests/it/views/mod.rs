@@ -1,5 +1,6 @@
 //! `plan`, `init`, and help for people and editors.
 
+mod diff;
 mod explain;
 mod help;
 mod init;

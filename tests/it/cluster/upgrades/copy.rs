@@ -42,22 +42,41 @@ impl<'a> Copy<'a> {
         self.real().unclobber(args)
     }
 
-    /// Why applying `manifests` as they are does harm, if it does.
-    pub fn harm_of(&self, manifests: &str) -> Option<String> {
-        self.harm_after(self.real().apply(manifests))
+    /// Why applying the second render as it is does harm, if it does.
+    pub fn harm_as_it_is(&self) -> Option<String> {
+        self.harm_after(self.real().apply(&self.fill(&self.case.after)))
     }
 
     pub fn harm_through_the_filter(&self) -> Option<String> {
         let after = self.fill(&self.case.after);
-        if self.applier.starts_with("helm") {
-            return self.harm_after(
-                succeeded(self.real().upgrade("unclobber helm", &after).run()).map(drop),
-            );
+        self.harm_after(if self.applier.starts_with("helm") {
+            succeeded(self.real().upgrade("unclobber helm", &after).run()).map(drop)
+        } else {
+            succeeded(self.unclobber("--context local").on(after))
+                .and_then(|it| self.real().apply(&it))
+        })
+    }
+
+    /// Runs `apply`, and holds the diffs from before it against what it changed.
+    pub fn with_diffs(
+        &self,
+        apply: impl FnOnce() -> Option<String>,
+    ) -> Result<Option<String>, String> {
+        let (before, after) = (self.fill(&self.case.before), self.fill(&self.case.after));
+        let diffs = ["auto", "never"].map(|when| {
+            self.unclobber("diff --context local -o json --ask-server").arg(when).on(&after)
+        });
+        let both = format!("{before}---\n{after}");
+        let state = diff::state(self.real(), &both);
+        let harm = apply();
+        let now = diff::state(self.real(), &both);
+        for (ran, by) in diffs.iter().zip(["the server", "the model"]) {
+            let wrong = diff::mismatches(&ran.stdout, &state, &now);
+            if leaks(&ran.stdout) || harm.is_none() && !wrong.is_empty() {
+                return Err(format!("the diff by {by}: {wrong:#?}"));
+            }
         }
-        match succeeded(self.unclobber("--context local").on(after)) {
-            Ok(output) => self.harm_of(&output),
-            Err(refusal) => Some(refusal),
-        }
+        Ok(harm)
     }
 
     fn harm_after(&self, applied: Result<(), String>) -> Option<String> {

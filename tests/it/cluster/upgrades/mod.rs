@@ -87,7 +87,10 @@ fn judge(case: &Case, applier: &str) -> Result<(), String> {
         let refusal = copy.harm_through_the_filter().unwrap_or_default();
         ensure!(refusal.contains("unclobber refused"), "`unclobber helm` went ahead: {refusal}");
     }
-    let harm = copy.harm_of(&after);
+    let harm = match check.code {
+        0 => copy.with_diffs(|| copy.harm_as_it_is())?,
+        _ => copy.harm_as_it_is(),
+    };
     ensure!(
         case.pins("harms", applier).is_none_or(|pin| pin == harm.is_some()),
         "applied as it is, the harm is {harm:?}"
@@ -111,8 +114,11 @@ fn judge(case: &Case, applier: &str) -> Result<(), String> {
         "the filter exits {}: {said}",
         filtered.code
     );
-    let harm =
-        if is_refused { None } else { Copy::prepared(case, applier)?.harm_through_the_filter() };
+    if is_refused {
+        return Ok(());
+    }
+    let copy = Copy::prepared(case, applier)?;
+    let harm = copy.with_diffs(|| copy.harm_through_the_filter())?;
     ensure!(harm.is_none(), "through the filter, the harm is {harm:?}");
     Ok(())
 }

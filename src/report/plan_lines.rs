@@ -4,16 +4,8 @@ use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
 use super::plan::ObjectPlan;
+use super::text::Tone;
 use crate::yaml;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tone {
-    Heading,
-    Reason,
-    Context,
-    Added,
-    Removed,
-}
 
 pub fn lines(plan: &ObjectPlan) -> Vec<(Tone, String)> {
     let verb = match (&plan.before, &plan.after) {

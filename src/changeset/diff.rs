@@ -1,0 +1,164 @@
+//! What the apply will do to the cluster, object by object, and what follows from that.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::{Action, ChangeSet, FieldDiff, Reply, Role, Transition};
+use crate::catalog::{Catalog, references, rolling_fields};
+use crate::manifest::mask::masked;
+use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, PointerBuf};
+
+pub struct Diff {
+    pub objects: Vec<ObjectDiff>,
+    /// In the order in which they will run.
+    pub hooks: Vec<Identity>,
+    pub unchanged: usize,
+}
+
+pub struct ObjectDiff {
+    pub identity: Identity,
+    /// The same object in the input, if it is there.
+    pub id: Option<ObjectId>,
+    pub action: Action,
+    /// Why it is deleted, if it is.
+    pub cause: Option<String>,
+    pub deletes_data: bool,
+    /// A new object has one, at the root.
+    pub fields: Vec<FieldDiff>,
+    /// Those of `fields` that replace its pods.
+    pub rolling: Vec<usize>,
+    /// The workloads that read it, and whose pods go on with the old content.
+    pub stale_readers: Vec<Identity>,
+}
+
+impl ObjectDiff {
+    fn new(identity: &Identity, action: Action) -> Self {
+        let (id, cause, deletes_data, fields, rolling, stale_readers) = Default::default();
+        Self {
+            identity: identity.clone(),
+            id,
+            action,
+            cause,
+            deletes_data,
+            fields,
+            rolling,
+            stale_readers,
+        }
+    }
+
+    /// `None` if a snapshot withholds that.
+    pub fn restarts_pods(&self) -> Option<bool> {
+        let is_certain = self.rolling.iter().any(|&index| self.fields[index].before.is_some());
+        (is_certain || self.rolling.is_empty()).then_some(is_certain)
+    }
+
+    pub fn is_certain(&self) -> bool {
+        self.action != Action::Update || self.fields.iter().any(|field| field.before.is_some())
+    }
+}
+
+impl ChangeSet {
+    /// `lost` is each object that holds data and goes, with the one whose change takes it.
+    pub fn diff(
+        &self,
+        objects: &Objects,
+        catalog: &Catalog,
+        lost: &[(Identity, Identity)],
+    ) -> Diff {
+        let rendered = objects.in_order().filter(|it| self.of(it).role != Role::Idle);
+        let rendered = rendered.sorted_by_key(|it| &self.of(it).turn).collect_vec();
+        let mut changed =
+            rendered.iter().filter_map(|it| object_diff(self.of(it), it, catalog)).collect_vec();
+        let hooks = rendered.iter().filter(|it| matches!(self.of(it).role, Role::Hook(_)));
+        let hooks = hooks.map(|hook| hook.identity.clone()).collect_vec();
+        let unchanged =
+            rendered.len() - changed.iter().map(|it| &it.identity).chain(&hooks).unique().count();
+        name_stale_readers(&mut changed, &rendered, catalog);
+
+        for deletion in self.deletions().unwrap_or_default() {
+            let identity = &deletion.transition.identity;
+            let action =
+                if deletion.cause.creates_again() { Action::Recreate } else { Action::Delete };
+            let earlier =
+                changed.iter().position(|it| it.identity == *identity).map(|at| changed.remove(at));
+            let earlier = earlier.filter(|_| action == Action::Recreate);
+            let (id, cause) = (self.rendered(identity), Some(deletion.cause.to_string()));
+            changed.push(ObjectDiff {
+                id,
+                cause,
+                action,
+                ..earlier.unwrap_or(ObjectDiff::new(identity, action))
+            });
+        }
+        for (identity, by) in lost {
+            if !changed.iter().any(|it| it.identity == *identity && it.action != Action::Update) {
+                changed.retain(|it| it.identity != *identity);
+                let cause = Some(format!("it goes with the change to {by}"));
+                changed.push(ObjectDiff { cause, ..ObjectDiff::new(identity, Action::Delete) });
+            }
+            changed
+                .iter_mut()
+                .filter(|it| it.identity == *identity || it.identity == *by)
+                .for_each(|it| it.deletes_data = true);
+        }
+        Diff { objects: changed, hooks, unchanged }
+    }
+}
+
+fn object_diff(transition: &Transition, object: &Object, catalog: &Catalog) -> Option<ObjectDiff> {
+    let whole = |before, after| {
+        vec![FieldDiff {
+            path: PointerBuf::root(),
+            label: String::new(),
+            before,
+            after,
+            editor: None,
+        }]
+    };
+    let action = transition.action.clone().unwrap_or(Action::Update);
+    let fields = match (action, transition.update(object)) {
+        _ if matches!(transition.role, Role::Hook(hook) if hook.deletes_after) => return None,
+        (Action::Create | Action::Recreate, _) => whole(Some(Value::Null), masked(object.value())),
+        _ if matches!(transition.reply, Some(Ok(Reply::Unchanged))) => return None,
+        (_, Ok(update)) => update?.field_diffs(transition.accepted()),
+        (_, Err(_)) => whole(None, Value::Null),
+    };
+    let sources =
+        if action == Action::Create { Vec::new() } else { rolling_fields(object, catalog) };
+    let rolls = |field: &FieldDiff| {
+        sources.iter().any(|it| field.path.starts_with(it) || it.starts_with(&field.path))
+    };
+    let (id, rolling) = (Some(object.id), fields.iter().positions(rolls).collect());
+    (!fields.is_empty()).then(|| ObjectDiff {
+        id,
+        fields,
+        rolling,
+        ..ObjectDiff::new(&object.identity, action)
+    })
+}
+
+fn name_stale_readers(changed: &mut [ObjectDiff], rendered: &[&Object], catalog: &Catalog) {
+    let gets_new_pods =
+        |diff: &&ObjectDiff| diff.action != Action::Update || diff.restarts_pods() != Some(false);
+    let renewed = changed.iter().filter(gets_new_pods).map(|it| it.identity.clone()).collect_vec();
+    let running = rendered
+        .iter()
+        .filter(|it| !renewed.contains(&it.identity) && !rolling_fields(it, catalog).is_empty());
+    let reads = |workload: &&Object| {
+        references(workload, catalog)
+            .into_iter()
+            .map(|it| (it.target, workload.identity.clone()))
+            .collect_vec()
+    };
+    let mut readers: HashMap<_, Vec<_>> = running.flat_map(reads).unique().into_group_map();
+    for diff in changed.iter_mut().filter(|it| it.action == Action::Update && it.is_certain()) {
+        let is_content = |field: &FieldDiff| !field.path.as_str().starts_with("/metadata");
+        if matches!(diff.identity.kind(), Kind::SECRET | Kind::CONFIG_MAP)
+            && diff.fields.iter().any(is_content)
+        {
+            diff.stale_readers = readers.remove(&diff.identity).unwrap_or_default();
+        }
+    }
+}
