@@ -7,6 +7,7 @@ mod config;
 mod engine;
 mod environment;
 mod flags;
+mod generated;
 mod guards;
 mod hosts;
 mod input;

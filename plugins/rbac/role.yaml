@@ -5,11 +5,11 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: unclobber-reader}
 rules:
-  # For kept-value, lost-metadata, leftover-claim, claim-template,
-  # bound-claim, autoscaled-replicas, injected-ca, env-source,
-  # overwritten-field, unknown-class, immutable-field, foreign-secret,
-  # foreign-namespace, foreign-object, not-as-rendered, pruned-state,
-  # orphaned-claim, still-in-use, field-conflict
+  # For regenerated-value, kept-value, lost-metadata, leftover-claim,
+  # claim-template, bound-claim, autoscaled-replicas, injected-ca,
+  # env-source, overwritten-field, unknown-class, immutable-field,
+  # foreign-secret, foreign-namespace, foreign-object, not-as-rendered,
+  # pruned-state, orphaned-claim, still-in-use, field-conflict
   - apiGroups:
       - ""
     resources:

@@ -37,19 +37,24 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
             print(&text).map(|_| Verdict::Status(status))
         }
         Some(Command::Snapshot(args)) => {
-            print(&invoke(args, Purpose::Snapshot)?.read()?.snapshot()?)
+            let (text, findings) = invoke(args, Purpose::Snapshot)?.read()?.snapshot()?;
+            console.findings(&findings);
+            print(&text)
         }
         Some(Command::Explain { id: Some(id), .. }) => print(&explain::one(&id)?),
         Some(Command::Explain { markdown: true, .. }) => print(&explain::page()),
         Some(Command::Explain { .. }) => print(&explain::list()),
         Some(Command::Role) => print(&scaffold::role()),
-        Some(Command::Init { inputs, namespace }) => {
-            let objects =
-                input::objects_of(&input::read_paths(&inputs, &[])?, namespace.as_deref())?;
+        Some(Command::Init { inputs, namespace, second_render }) => {
+            let read = |paths: &[_]| {
+                input::objects_of(&input::read_paths(paths, &[])?, namespace.as_deref())
+            };
+            let (objects, second) =
+                (read(&inputs)?, second_render.map(|it| read(&[it])).transpose()?);
             let advice = "pipe a render in, or name its files";
             anyhow::ensure!(objects.iter().next().is_some(), "the input has no objects; {advice}");
             let catalog = &Catalog::new(Vec::new());
-            print(&scaffold::starter(View { objects: &objects, catalog }))
+            print(&scaffold::starter(View { objects: &objects, catalog }, second.as_ref()))
         }
         Some(Command::Helm { args }) => helm::wrap(&args, console).map(Verdict::Status),
         Some(Command::HelmPostRenderer) => match helm::invocation(console)? {
@@ -123,7 +128,7 @@ fn plan(invocation: &Invocation, format: Format) -> Result<Verdict> {
     run.render()?;
     let findings = run.findings();
     let plan = Plan::new(&before, &run.objects, &run.records, &findings);
-    report_on(&run, &report::plan(&plan, format))
+    report_on(&run, &run.concealed(report::plan(&plan, format)))
 }
 
 fn check(invocation: &Invocation, format: Format) -> Result<Verdict> {
@@ -143,10 +148,8 @@ fn diff(invocation: &Invocation, request: DiffRequest) -> Result<(String, u8)> {
         false => 0,
     };
     let positions = run.positions(diff.objects.iter().map(|object| object.id));
-    Ok((
-        DiffReport::new(&diff, positions, run.findings()).to(request.format, request.palette),
-        status,
-    ))
+    let report = DiffReport::new(&diff, positions, run.findings());
+    Ok((run.concealed(report.to(request.format, request.palette)), status))
 }
 
 fn report_on(run: &Run, report: &str) -> Result<Verdict> {

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::manifest::{Field, Kind, Pointer, Quantity};
+use crate::manifest::{Field, Kind, Object, Pointer, Quantity};
 
 /// The ends of paths, each with a value that the server gives where a manifest has none.
 const DEFAULTS: &str = "protocol=TCP dnsPolicy=ClusterFirst restartPolicy=Always \
@@ -42,7 +42,12 @@ const TEMPLATES: &str = "/spec/volumeClaimTemplates";
 const AMOUNTS: &str =
     "/resources/ /sizeLimit /divisor /hard/ /capacity/ /limits/ /overhead/ /target/";
 
-pub fn is_default(kind: Kind, field: &Field) -> bool {
+/// Whether the server would give `object` this value of the live `field`, if it had none.
+pub fn is_default(object: &Object, field: &Field) -> bool {
+    let kind = object.identity.kind();
+    if field.pointer == "/spec/completions" && object.root().at("spec.parallelism").is_set() {
+        return false;
+    }
     let is_it = |(path, value): (&str, &str)| {
         field.pointer.as_str().ends_with(path) && field.text().is_some_and(|text| text == value)
     };

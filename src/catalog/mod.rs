@@ -16,7 +16,7 @@ mod secrets;
 mod table;
 mod template;
 
-use crate::manifest::{Kind, Objects};
+use crate::manifest::{Kind, Object, Objects};
 pub use api::{Api, Immutable, Permits};
 pub use ca_bundles::{ca_bundles, holds_certificate};
 pub use claims::{Claim, Class, claim_inputs, claims, lasting_claims};
@@ -59,6 +59,11 @@ impl Catalog {
     pub fn env_file(&self, kind: Kind) -> Option<&EnvFileRow> {
         self.row(kind)?.env_file.as_ref()
     }
+}
+
+pub fn holds_data(object: &Object, catalog: &Catalog) -> bool {
+    api(object.identity.kind()).is_some_and(|api| api.holds.is_some())
+        || !lasting_claims(object, catalog).is_empty()
 }
 
 pub fn no_objects(default_namespace: Option<&str>) -> Objects {

@@ -320,7 +320,7 @@ impl<'a> Walk<'a, '_> {
         let children = live.children()?;
         if children.is_empty() {
             let field = live.read()?;
-            return Ok(!is_unset(self.kind, &field) && !is_default(self.kind, &field));
+            return Ok(!is_unset(self.kind, &field) && !is_default(update.object, &field));
         }
         let losses = children.into_iter().filter_map(|live| {
             let key = live.pointer().last()?.decoded().into_owned();

@@ -1,5 +1,6 @@
 //! Builds the change set, runs guards on it, and fetches what else they ask for.
 
+use std::collections::HashSet;
 use std::mem::discriminant;
 
 use anyhow::{Result, anyhow};
@@ -12,8 +13,9 @@ use crate::changeset::{Cause, ChangeSet, Diff, LiveState, Query, Revision, Unkno
 use crate::config::{Allow, AskServer};
 use crate::guards::{
     Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, pruned_state,
+    regenerated_value,
 };
-use crate::manifest::{Finding, Id, Identity, Object};
+use crate::manifest::{Finding, Id, Identity, Object, Severity};
 use crate::sources::snapshot::Snapshot;
 use crate::sources::{LiveSource, Unreadable};
 use crate::suggest;
@@ -58,7 +60,18 @@ impl GuardRunner {
             source.fetch(ChangeSet::queries(objects, &state), &mut state)?;
         }
         let changes = ChangeSet::new(objects, settings.applier.clone(), state);
-        Ok(Self { source, changes, gaps: Vec::new() })
+        let runner = Self { source, changes, gaps: Vec::new() };
+        let is_open = run.second_render.is_none()
+            && !settings.config.allows_everywhere(regenerated_value::ID);
+        if is_open
+            && settings.chart.is_some()
+            && regenerated_value::depends_on_a_second_render(
+                &runner.context(run, &regenerated_value::GUARD),
+            )
+        {
+            run.ask_for_second_render()?;
+        }
+        Ok(runner)
     }
 
     pub fn run(&mut self, run: &mut Run, stage: Stage) -> Result<()> {
@@ -68,7 +81,8 @@ impl GuardRunner {
         let can_run = self.source.is_some() || stage == Stage::Input;
         for guard in GUARDS.iter().filter(|guard| can_run && guard.stage == stage) {
             if !run.settings.config.allows_everywhere(guard.id) {
-                let outcome = hazards::outcome(guard.id, self.judge(run, guard)?, run);
+                let found = self.judge(run, guard)?;
+                let outcome = hazards::outcome(guard.id, found, run);
                 run.step(|_| Ok(outcome))?;
             }
         }
@@ -158,6 +172,14 @@ impl GuardRunner {
                     .try_collect()?,
             };
             let (mut gaps, mut queries) = (Vec::new(), Vec::new());
+            let errors = found.iter().filter_map(|hazard| match hazard {
+                Hazard::Unfixable(harm) => Some(harm),
+                _ => None,
+            });
+            let refused: HashSet<_> = (errors.chain(&run.findings))
+                .filter(|finding| finding.severity == Severity::Error)
+                .flat_map(|finding| &finding.object)
+                .collect();
             for hazard in &found {
                 let Hazard::Unknown(Unknown { cause, since }, object) = hazard else { continue };
                 let is_excused = match &**cause {
@@ -169,7 +191,7 @@ impl GuardRunner {
                     Cause::DryRunForbidden | Cause::NoAnswer(_) | Cause::Aggregated => {
                         run.settings.ask_server != AskServer::Always
                     }
-                    Cause::Withheld(..) if object.iter().any(|it| run.refuses(it)) => true,
+                    Cause::Withheld(..) if object.iter().any(|it| refused.contains(it)) => true,
                     _ => guard.since.max(*since) > revision,
                 };
                 let (guard, object, cause) = (guard.id, object.clone(), cause.clone());
@@ -195,7 +217,17 @@ impl GuardRunner {
     fn context<'a>(&'a self, run: &'a Run, guard: &'a Guard) -> GuardContext<'a> {
         let (catalog, config) = (&run.settings.catalog, &run.settings.config);
         let (objects, changes, created) = (&run.objects, &self.changes, &run.created);
-        GuardContext { guard, objects, changes, catalog, config, created }
+        let (hidden_hooks, second_render) = (&run.hidden_hooks, run.second_render.as_ref());
+        GuardContext {
+            guard,
+            objects,
+            changes,
+            catalog,
+            config,
+            created,
+            hidden_hooks,
+            second_render,
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::guards::Hazard;
 use crate::guards::migration::quoted;
 use crate::manifest::{Edit, Finding, Id, Origin, Outcome, Severity};
 
-pub fn outcome(id: Id, hazards: Vec<Hazard>, run: &Run) -> Outcome {
+pub fn outcome(id: Id, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
     let verb = run.settings.applier.verb();
     let mut outcome = Outcome::default();
     for hazard in hazards {
@@ -35,6 +35,7 @@ pub fn outcome(id: Id, hazards: Vec<Hazard>, run: &Run) -> Outcome {
                 outcome.findings.push(harm);
             }
             Hazard::Unknown(..) => {}
+            Hazard::Secrets(values) => run.secrets.extend(values),
             Hazard::Upkeep { object, operation, why } => {
                 outcome.add(id, Origin::Guard, why, Edit::Patch(object, vec![operation]));
             }

@@ -3,6 +3,7 @@
 mod ask_server;
 mod guard_runner;
 mod hazards;
+mod second_render;
 mod settings;
 
 use std::borrow::Cow;
@@ -12,9 +13,9 @@ use anyhow::{Context, Result, ensure};
 use crate::catalog::{View, no_objects};
 use crate::changeset::Diff;
 use crate::guards::{Stage, kept_value};
+use crate::manifest::mask::WITHHELD;
 use crate::manifest::{
-    Change, Edit, Effect, Finding, Id, Identity, Kind, ObjectId, Objects, Outcome, Position,
-    Record, Severity, keys,
+    Change, Edit, Effect, Finding, Id, Kind, ObjectId, Objects, Outcome, Position, Record, Severity,
 };
 use crate::rules::{
     RulePass, env, helm_filename, interest, namespaces, patches, protect, services, storage,
@@ -22,6 +23,9 @@ use crate::rules::{
 use crate::stream::{Parse, Source, Stream};
 use guard_runner::GuardRunner;
 pub use settings::{Chart, Purpose, Settings};
+
+/// A shorter one could be any word of a report.
+const MIN_SECRET_BYTES: usize = 8;
 
 pub struct Run<'a> {
     settings: &'a Settings,
@@ -33,6 +37,9 @@ pub struct Run<'a> {
     created: Vec<ObjectId>,
     /// The hooks that Helm 3 keeps from its post-renderer. They are judged, and never printed.
     hidden_hooks: Vec<ObjectId>,
+    second_render: Option<Objects>,
+    /// Generated values, which can stand in any field.
+    secrets: Vec<String>,
 }
 
 impl<'a> Run<'a> {
@@ -48,8 +55,18 @@ impl<'a> Run<'a> {
         let parse = if settings.parse_all { Parse::All } else { Parse::Concerning(&concerns) };
         let stream = Stream::load(sources, parse, &mut objects, &mut findings)?;
         stream.mark_chart_crds(&mut objects);
-        let (records, created, hidden_hooks) = Default::default();
-        let run = Self { settings, stream, objects, records, findings, created, hidden_hooks };
+        let (records, created, hidden_hooks, second_render, secrets) = Default::default();
+        let run = Self {
+            settings,
+            stream,
+            objects,
+            records,
+            findings,
+            created,
+            hidden_hooks,
+            second_render,
+            secrets,
+        };
         ensure!(
             settings.allow_empty || !run.is_empty(),
             "the input has no objects, and empty output would delete a release; check the command \
@@ -74,6 +91,7 @@ impl<'a> Run<'a> {
                 finding.severity = Severity::Error;
             }
         }
+        self.read_second_render()?;
         let mut guards = GuardRunner::start(self)?;
         [Stage::Input, Stage::Fix, Stage::Output]
             .into_iter()
@@ -81,9 +99,21 @@ impl<'a> Run<'a> {
         guards.finish(self)
     }
 
-    /// What the filter would read for this input.
-    pub fn snapshot(&mut self) -> Result<String> {
-        self.transform_guarded()?.context("a snapshot needs live state")?.snapshot(self)
+    /// What the filter would read for this input, and what that cannot serve.
+    pub fn snapshot(&mut self) -> Result<(String, Vec<Finding>)> {
+        let text =
+            self.transform_guarded()?.context("a snapshot needs live state")?.snapshot(self)?;
+        Ok((text, kept_value::beyond_a_snapshot(&self.settings.config, &self.objects)?))
+    }
+
+    /// `report` without the generated values, which can stand where no mask expects them.
+    pub fn concealed(&self, report: String) -> String {
+        let lines = self.secrets.iter().flat_map(|it| it.lines()).map(str::trim);
+        let lines =
+            lines.filter(|line| line.len() >= MIN_SECRET_BYTES && !line.starts_with("-----"));
+        let spellings = lines
+            .flat_map(|line| [line.into(), line.escape_default().to_string().replace("\\'", "'")]);
+        spellings.fold(report, |report, secret: String| report.replace(&secret, WITHHELD))
     }
 
     /// What applying the filter's output would do to the cluster.
@@ -119,31 +149,8 @@ impl<'a> Run<'a> {
 
     fn transform_guarded(&mut self) -> Result<Option<GuardRunner>> {
         let Settings { config, checksum_key, purpose, live, .. } = self.settings;
-        // With --allow-empty no rule can match, but the guards must see what Helm would delete.
-        if !self.is_empty() {
-            for rule in &config.patches {
-                self.pass(patches::PatchPass::new(rule))?;
-            }
-            self.step(|view| Ok(namespaces::merge_duplicates(view)))?;
-            self.step(|view| Ok(namespaces::create_missing(&config.namespaces, view)))?;
-            if !config.namespaces.is_empty() {
-                self.pass(namespaces::NamespacePass::new(&config.namespaces, self.view())?)?;
-            }
-            if !config.services.is_empty() {
-                self.pass(services::ServicePass::new(&config.services))?;
-            }
-            if !config.storage.is_empty() {
-                self.pass(storage::StoragePass::new(&config.storage))?;
-            }
-            if !config.env.is_empty() {
-                // A lifted Secret takes on its workload's protection, so that must be there.
-                self.pass(protect::ProtectPass::early(&config.protect))?;
-                self.pass(env::EnvPass::new(&config.env, self.view()))?;
-            }
-            if !config.protect.is_empty() {
-                self.pass(protect::ProtectPass::new(&config.protect))?;
-            }
-        }
+        self.apply_rules()?;
+        self.read_second_render()?;
         self.add_hidden_hooks()?;
         let mut guards = live.is_some().then(|| GuardRunner::start(self)).transpose()?;
         if let Some(guards) = &mut guards {
@@ -165,28 +172,35 @@ impl<'a> Run<'a> {
         Ok(guards)
     }
 
-    fn add_hidden_hooks(&mut self) -> Result<()> {
-        let Some(chart) = self.settings.chart.as_ref().filter(|it| it.hides_hooks()) else {
+    fn apply_rules(&mut self) -> Result<()> {
+        let config = &self.settings.config;
+        // With --allow-empty no rule can match, but the guards must see what Helm would delete.
+        if self.is_empty() {
             return Ok(());
-        };
-        match chart.render() {
-            Ok(objects) => {
-                for hook in objects.iter().filter(|it| it.annotation(keys::HELM_HOOK).is_some()) {
-                    self.hidden_hooks.push(self.objects.push(hook.value().clone())?);
-                }
-            }
-            Err(why) => self.findings.push(Finding::note(
-                Id::NotChecked,
-                format!("the chart's hooks could not be checked: {why}"),
-            )),
+        }
+        for rule in &config.patches {
+            self.pass(patches::PatchPass::new(rule))?;
+        }
+        self.step(|view| Ok(namespaces::merge_duplicates(view)))?;
+        self.step(|view| Ok(namespaces::create_missing(&config.namespaces, view)))?;
+        if !config.namespaces.is_empty() {
+            self.pass(namespaces::NamespacePass::new(&config.namespaces, self.view())?)?;
+        }
+        if !config.services.is_empty() {
+            self.pass(services::ServicePass::new(&config.services))?;
+        }
+        if !config.storage.is_empty() {
+            self.pass(storage::StoragePass::new(&config.storage))?;
+        }
+        if !config.env.is_empty() {
+            // A lifted Secret takes on its workload's protection, so that must be there.
+            self.pass(protect::ProtectPass::early(&config.protect))?;
+            self.pass(env::EnvPass::new(&config.env, self.view()))?;
+        }
+        if !config.protect.is_empty() {
+            self.pass(protect::ProtectPass::new(&config.protect))?;
         }
         Ok(())
-    }
-
-    fn refuses(&self, object: &Identity) -> bool {
-        self.findings.iter().any(|finding| {
-            finding.severity == Severity::Error && finding.object.as_ref() == Some(object)
-        })
     }
 
     fn view(&self) -> View<'_> {

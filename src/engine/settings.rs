@@ -3,9 +3,9 @@
 use crate::catalog::Catalog;
 use crate::changeset::Applier;
 use crate::config::{AskServer, Config};
-use crate::manifest::Objects;
 use crate::rules::env::ChecksumKey;
 use crate::sources::Location;
+use crate::stream::Source;
 
 pub struct Settings {
     /// The config, with the flags folded in.
@@ -17,6 +17,8 @@ pub struct Settings {
     pub applier: Applier,
     pub ask_server: AskServer,
     pub chart: Option<Box<dyn Chart>>,
+    /// The same chart rendered again, by the user.
+    pub second_render: Option<Vec<Source>>,
     pub allow_unmatched: bool,
     pub allow_empty: bool,
     pub strict: bool,
@@ -30,7 +32,7 @@ pub trait Chart {
     fn hides_hooks(&self) -> bool;
 
     /// All of its objects, hooks too, with no rule applied.
-    fn render(&self) -> anyhow::Result<&Objects>;
+    fn render(&self) -> anyhow::Result<&[Source]>;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -81,6 +81,10 @@ pub enum Command {
         /// The namespace of objects that name none
         #[arg(short, long, value_name = "NS")]
         namespace: Option<NamespaceName>,
+
+        /// The same chart rendered again, to find what it generates
+        #[arg(long, value_name = "FILE")]
+        second_render: Option<PathBuf>,
     },
 
     /// Run Helm with the filter wired in. The filter's flags may stand among Helm's
@@ -162,6 +166,10 @@ pub struct FilterArgs {
     /// The namespace of objects that name none; never written into them
     #[arg(short, long, value_name = "NS")]
     pub namespace: Option<NamespaceName>,
+
+    /// The same chart rendered again. What differs from the input is generated
+    #[arg(long, value_name = "FILE")]
+    pub second_render: Option<PathBuf>,
 
     /// Accept input with no objects
     #[arg(long)]

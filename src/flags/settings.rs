@@ -11,7 +11,7 @@ use crate::catalog::Catalog;
 use crate::changeset::{Applier, Method, Tool};
 use crate::config::{Config, EnvRule, NamespaceRule, ProtectRule, ServiceRule, StorageRule};
 use crate::engine::{Purpose, Settings};
-use crate::input::Folder;
+use crate::input::{self, Folder};
 use crate::manifest::{CONFIG_FILE, Origin};
 use crate::rules::env::ChecksumKey;
 use crate::sources::Location;
@@ -45,7 +45,7 @@ impl FilterArgs {
             ),
             Purpose::Diff => {}
             Purpose::Deploy | Purpose::Preview => ensure!(
-                has_config || has_rule_flags || live.is_some(),
+                has_config || has_rule_flags || live.is_some() || self.second_render.is_some(),
                 "there is no config ({CONFIG_FILE} is not here), no rule flag and no live state, so nothing \
                  would be done; `unclobber init` prints a starter config"
             ),
@@ -68,7 +68,10 @@ impl FilterArgs {
             _ => ChecksumKey::for_rules(&config.env, env::var_os("UNCLOBBER_CHECKSUM_KEY"))?,
         };
         let ask_server = self.live.ask_server.or(config.live.ask_server).unwrap_or_default();
-        let judges_all = self.strict || live.is_some() || purpose != Purpose::Deploy;
+        let judges_all = self.strict
+            || live.is_some()
+            || self.second_render.is_some()
+            || purpose != Purpose::Deploy;
         Ok(Settings {
             parse_all: self.parse_all || judges_all,
             catalog: Catalog::new(std::mem::take(&mut config.operators)),
@@ -79,6 +82,10 @@ impl FilterArgs {
             applier: applier.unwrap_or(Applier::new(Tool::Kubectl, Some(Method::ClientSide))),
             ask_server,
             chart: None,
+            second_render: self
+                .second_render
+                .map(|path| input::read_paths(&[path], &[]))
+                .transpose()?,
             allow_unmatched,
             allow_empty: self.allow_empty,
             strict: self.strict,

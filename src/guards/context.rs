@@ -18,6 +18,10 @@ pub struct GuardContext<'a> {
     pub config: &'a Config,
     /// The Namespaces that a rule added.
     pub created: &'a [ObjectId],
+    /// The hooks that Helm 3 keeps from the filter. They come from the second render.
+    pub hidden_hooks: &'a [ObjectId],
+    /// The same chart again, after the same rules.
+    pub second_render: Option<&'a Objects>,
 }
 
 impl<'a> GuardContext<'a> {
@@ -91,6 +95,8 @@ pub enum Hazard {
     Fixable { harm: Finding, fix: Vec<PatchOperation>, how: String, severity: Severity },
     /// A part that could not be judged, where the guard went on with the rest.
     Unknown(Unknown, Option<Identity>),
+    /// Values that no report may show, wherever they stand.
+    Secrets(Vec<String>),
     /// No harm, but a record to keep for the next run.
     Upkeep { object: ObjectId, operation: PatchOperation, why: &'static str },
 }
@@ -99,7 +105,7 @@ impl Hazard {
     pub fn harm(&self) -> Option<&Finding> {
         match self {
             Self::Unfixable(harm) | Self::Fixable { harm, .. } => Some(harm),
-            Self::Unknown(..) | Self::Upkeep { .. } => None,
+            Self::Unknown(..) | Self::Secrets(_) | Self::Upkeep { .. } => None,
         }
     }
 

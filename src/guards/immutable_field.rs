@@ -58,10 +58,6 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     if object.is(Kind::CRD) {
         hazards.extend(dropped_version(&update).unwrap_or_else(|why| Some(unknown(why.since(2)))));
     }
-    // A change that is certain counts before one that a snapshot may hide.
-    if hazards.iter().any(|hazard| hazard.harm().is_some()) {
-        hazards.retain(|hazard| hazard.harm().is_some());
-    }
     Ok(hazards)
 }
 

@@ -1,17 +1,20 @@
 use anyhow::{Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use json_patch::PatchOperation;
 
 use super::*;
-use crate::catalog::SecretValue;
+use crate::catalog::{SecretValue, ca_bundles};
 use crate::changeset::Live;
 use crate::config::{Allow, Config, KeepRule, MatchTracker, Rule, covering};
-use crate::manifest::{FieldPath, Objects, Trace};
+use crate::generated::Certificate;
+use crate::manifest::{FieldPath, Identity, ObjectId, Objects, PointerBuf, Severity, Trace};
 
-const ID: Id = Id::Guard(&About {
+pub const ID: Id = Id::Guard(&About {
     name: "kept-value",
     summary: "A value that a `keep` rule pins would change",
     explanation: "The filter keeps the live value, so it needs live state. To take the rendered \
-        one, as when you rotate a password, allow it for that object.",
+        one, as when you rotate a password, allow it for that object. It warns where that hides a \
+        change that is not generated, or parts a certificate from its CA.",
 });
 const READS: &[Read] = &[Read::Touched(&[Fields::Found("the paths of `keep` rules", kept_fields)])];
 const SECRET_MAPS: [&str; 2] = ["data", "stringData"];
@@ -26,7 +29,7 @@ fn kept_fields<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<
 }
 
 fn judge(context: &GuardContext) -> Judgement {
-    let (mut hazards, mut matches) = (Vec::new(), MatchTracker::default());
+    let (mut hazards, mut pinned, mut matches) = (Vec::new(), Vec::new(), MatchTracker::default());
     for (object, rules) in selected(context.config, context.objects)? {
         let live = if context.allows(&object.identity) {
             None
@@ -50,15 +53,78 @@ fn judge(context: &GuardContext) -> Judgement {
         for (key, _) in SECRET_MAPS.into_iter().flat_map(|map| object.root().get(map).entries()) {
             matches.saw(format!("/data/{key}"));
         }
-        for (wanted, fix) in pins.into_iter().unique_by(|(wanted, _)| wanted.pointer.clone()) {
-            let harm = Finding::error(ID, "the render would change a value that `keep` pins");
-            hazards.push(Hazard::fixable(harm.at(object, &wanted), "keeps the live value", fix));
-        }
+        let pins = pins.into_iter().unique_by(|(wanted, _)| wanted.pointer.clone());
+        pinned.extend(pins.map(|(wanted, fix)| (object, wanted, fix)));
+    }
+    let places =
+        pinned.iter().map(|(object, wanted, _)| (object.id, wanted.pointer.clone())).collect_vec();
+    for (object, wanted, fix) in pinned {
+        let split = new_relative(context, &wanted, &places)
+            .map(|other| format!(", though {other} gets a new certificate that belongs with it"));
+        // What is generated has been kept by now.
+        let hidden =
+            context.second_render.map(|_| ", though the chart did not generate the new one".into());
+        let doubt: Option<String> = split.or(hidden);
+        let severity = if doubt.is_some() { Severity::Warning } else { Severity::Note };
+        let how = format!("keeps the live value{}", doubt.unwrap_or_default());
+        let harm = Finding::error(ID, "the render would change a value that `keep` pins")
+            .at(object, &wanted);
+        hazards.push(Hazard::Fixable { harm, fix, how, severity });
     }
     let unmatched =
         |rule: &KeepRule| matches.unmatched(rule, "field", Some(rule.paths.iter().join("` or `")));
     hazards.extend(context.config.keep.iter().filter_map(unmatched).map(Hazard::from));
     Ok(hazards)
+}
+
+/// An object with the CA of the certificate in `field`, or one that it issued, that is not pinned.
+fn new_relative<'a>(
+    context: &GuardContext<'a>,
+    field: &Field,
+    pinned: &[(ObjectId, PointerBuf)],
+) -> Option<&'a Identity> {
+    let certificate = |field: &Field| {
+        let decoded =
+            BASE64_STANDARD.decode(field.str()?).ok().and_then(|it| String::from_utf8(it).ok());
+        Certificate::parse(decoded.as_deref().or(field.str())?)
+    };
+    let own = certificate(field)?;
+    let has_one = |object: &&Object| {
+        let data = SECRET_MAPS.into_iter().flat_map(|map| object.root().get(map).children());
+        let live = context.changes.of(object).live().ok().flatten();
+        let is_new = |it: &Field| {
+            !live.is_some_and(|live| {
+                live.root().trace(object.value(), &it.pointer).equals(it.value).unwrap_or(false)
+            })
+        };
+        let mut others = data
+            .chain(ca_bundles(object))
+            .filter(|it| !pinned.contains(&(object.id, it.pointer.clone())));
+        others.any(|it| {
+            certificate(&it).is_some_and(|other| other.is_related_to(&own)) && is_new(&it)
+        })
+    };
+    context.objects.iter().find(has_one).map(|object| &object.identity)
+}
+
+/// A snapshot holds no Secret data, so it cannot serve a rule that pins any.
+pub fn beyond_a_snapshot(config: &Config, objects: &Objects) -> Result<Vec<Finding>> {
+    let is_data = |path: &FieldPath| {
+        path.to_string().split('/').nth(1).is_some_and(|it| SECRET_MAPS.contains(&it) || it == "*")
+    };
+    let warning = |(object, rules): (&Object, Vec<&KeepRule>)| {
+        let rule =
+            rules.iter().find(|rule| object.is(Kind::SECRET) && rule.paths.iter().any(is_data))?;
+        let message =
+            format!("this snapshot cannot serve {}, since it holds no Secret data", rule.origin);
+        let advice = format!(
+            "read from the cluster, or pass --allow {}",
+            Allow::value_for(ID, &object.identity)
+        );
+        (!config.allows(ID, &object.identity))
+            .then(|| Finding::warning(ID, message).on(object).advise(advice))
+    };
+    Ok(selected(config, objects)?.into_iter().filter_map(warning).collect())
 }
 
 /// Without live state each pinned value would be overwritten. A preview is only warned.

@@ -24,6 +24,7 @@ mod not_as_rendered;
 mod orphaned_claim;
 mod overwritten_field;
 pub mod pruned_state;
+pub mod regenerated_value;
 pub mod server_rejects;
 mod still_in_use;
 mod unknown_class;
@@ -39,6 +40,7 @@ pub use declaration::{Fields, Guard, Judge, Read, Stage};
 
 /// In order: each sees the fixes of those before it.
 pub const GUARDS: &[Guard] = &[
+    regenerated_value::GUARD,
     kept_value::GUARD,
     lost_metadata::OF_NAMESPACES,
     lost_metadata::OF_OTHERS,

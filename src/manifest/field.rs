@@ -56,6 +56,16 @@ impl<'a> Field<'a> {
         self.entries().map(|(_, child)| child).chain(self.items())
     }
 
+    /// This field and all below it, in the order in which they are written.
+    pub fn descendants(&self) -> impl Iterator<Item = Self> + use<'a> {
+        let mut pending = vec![self.clone()];
+        std::iter::from_fn(move || {
+            let field = pending.pop()?;
+            pending.extend(Vec::from_iter(field.children()).into_iter().rev());
+            Some(field)
+        })
+    }
+
     /// The item of this list whose `name` is `name`.
     pub fn item_named(&self, name: &str) -> Option<Self> {
         self.items().find(|item| item.value["name"] == name)

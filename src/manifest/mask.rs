@@ -42,14 +42,8 @@ pub fn object(value: &mut Value) {
 /// Each value that [`object`] withholds.
 pub fn secrets(value: &Value) -> Vec<String> {
     let masked = masked(value);
-    let (mut found, mut pending) = (Vec::new(), vec![Field::root(&masked)]);
-    while let Some(field) = pending.pop() {
-        if *field.value == WITHHELD {
-            found.extend(Field::root(value).follow(&field.pointer).text());
-        }
-        pending.extend(field.children());
-    }
-    found
+    let withheld = Field::root(&masked).descendants().filter(|field| *field.value == WITHHELD);
+    withheld.filter_map(|field| Field::root(value).follow(&field.pointer).text()).collect()
 }
 
 fn descend(value: &mut Value) {

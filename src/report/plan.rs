@@ -81,17 +81,12 @@ fn replay(value: &mut Value, effect: &Effect) -> Vec<PatchOperation> {
 
 /// Two masked values look alike, and a diff would hide that one has changed.
 fn mark_hidden_changes(masked: &mut Value, before: &Value, after: &Value) {
-    let mut changed = Vec::new();
-    let mut pending = vec![Field::root(masked)];
-    while let Some(field) = pending.pop() {
-        if *field.value == WITHHELD {
-            let old = Trace::new(after, &field.pointer, before).field;
-            let is_changed = old.is_set() && field.pointer.resolve(after) != Ok(old.value);
-            changed.extend(is_changed.then_some(field.pointer));
-        } else {
-            pending.extend(field.children());
-        }
-    }
+    let is_changed = |pointer: &PointerBuf| {
+        let old = Trace::new(after, pointer, before).field;
+        old.is_set() && pointer.resolve(after) != Ok(old.value)
+    };
+    let withheld = Field::root(masked).descendants().filter(|field| *field.value == WITHHELD);
+    let changed: Vec<_> = withheld.map(|field| field.pointer).filter(is_changed).collect();
     for pointer in changed {
         pointer.resolve_mut(masked).into_iter().for_each(|value| *value = CHANGED.into());
     }

@@ -22,9 +22,5 @@ pub fn palette() -> Palette {
     let is_possible = || {
         io::stdout().is_terminal() && anstyle_query::windows::enable_ansi_colors() != Some(false)
     };
-    if !is_unwanted && (anstyle_query::clicolor_force() || is_possible()) {
-        Palette::Colour
-    } else {
-        Palette::Plain
-    }
+    if !is_unwanted && is_possible() { Palette::Colour } else { Palette::Plain }
 }

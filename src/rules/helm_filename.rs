@@ -16,19 +16,9 @@ impl RulePass for RemoveCopies {
             return Ok(Outcome::default());
         }
         let own = object.root().at("metadata.annotations").get(keys::HELM_FILENAME);
-        let mut copies = Vec::new();
-        find(&object.root(), &mut copies);
-        let removals = copies.iter().filter(|copy| copy.pointer != own.pointer).map(patch::remove);
+        let is_copy = |it: &Field| it.key() == keys::HELM_FILENAME && it.pointer != own.pointer;
+        let removals = object.root().descendants().filter(is_copy).map(|it| patch::remove(&it));
         let reason = "drops a copy of Helm's filename annotation that came through an alias";
         Ok(Edit::patch(object, removals).because(Id::HelmFilename, Origin::BuiltIn, reason))
-    }
-}
-
-fn find<'a>(field: &Field<'a>, copies: &mut Vec<Field<'a>>) {
-    if field.has(keys::HELM_FILENAME) {
-        copies.push(field.get(keys::HELM_FILENAME));
-    }
-    for child in field.children() {
-        find(&child, copies);
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{RulePass, View};
-use crate::catalog::{KeyKind, api, lasting_claims};
+use crate::catalog::{KeyKind, holds_data};
 use crate::config::{MatchTracker, ProtectRule, covering};
 use crate::manifest::{Edit, Finding, Id, Object, Outcome, keys, patch};
 
@@ -27,7 +27,7 @@ impl<'a> ProtectPass<'a> {
 
 impl RulePass for ProtectPass<'_> {
     fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
-        let takes = |rule: &&ProtectRule| rule.select.is_some() || holds_data(object, view);
+        let takes = |rule: &&ProtectRule| rule.select.is_some() || holds_data(object, view.catalog);
         let rules = covering(self.rules.iter().filter(takes), object)?;
         rules.iter().for_each(|&rule| self.matches.matched(rule));
         let Some(rule) = rules.last() else { return Ok(Outcome::default()) };
@@ -77,9 +77,4 @@ impl RulePass for ProtectPass<'_> {
         };
         self.rules.iter().filter(|_| self.reports).filter_map(unmatched).collect()
     }
-}
-
-fn holds_data(object: &Object, view: View) -> bool {
-    api(object.identity.kind()).is_some_and(|api| api.holds.is_some())
-        || !lasting_claims(object, view.catalog).is_empty()
 }

@@ -1,12 +1,12 @@
 //! `init`: a config that tells what the input holds. Every rule in it is commented out.
 
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::catalog::{View, claims, made_services, namespace_maps, pods};
-use crate::manifest::{API_VERSION, Field, Kind, Object, keys};
+use crate::catalog::{View, claims, holds_data, made_services, namespace_maps, pods};
+use crate::manifest::{API_VERSION, Field, Kind, Object, Objects, keys};
 use crate::report::printable;
-use crate::yaml;
+use crate::{generated, yaml};
 
 const MAX_LISTED: usize = 8;
 const SECRET_WORDS: [&str; 9] =
@@ -15,13 +15,20 @@ const SECRET_WORDS: [&str; 9] =
 const POINTER_WORDS: [&str; 9] =
     ["FILE", "PATH", "DIR", "NAME", "NAMESPACE", "ID", "TYPE", "TTL", "ENABLED"];
 
-pub fn starter(view: View) -> String {
+pub fn starter(view: View, second_render: Option<&Objects>) -> String {
     let head = format!(
         "## Nothing changes until you uncomment a rule. Then see what it does with `unclobber plan`.\n\
          apiVersion: {API_VERSION}\nkind: Unclobber\nmetadata: {{name: unclobber}}\n"
     );
-    let sections =
-        [operators(view), namespaces(view), services(view), storage(view), env(view), keep(view)];
+    let sections = [
+        operators(view),
+        namespaces(view),
+        services(view),
+        storage(view),
+        env(view),
+        protect(view),
+        generated(view, second_render),
+    ];
     [head].into_iter().chain(sections.into_iter().flatten()).join("\n")
 }
 
@@ -126,29 +133,31 @@ fn looks_secret(name: &str) -> bool {
     words.iter().any(is_secret) && !words.last().is_some_and(|last| POINTER_WORDS.contains(last))
 }
 
-fn keep(view: View) -> Option<String> {
-    let (mut found, mut rule) = (Vec::new(), vec!["keep:".to_owned()]);
-    let secrets = view.objects.of_kind(Kind::SECRET);
-    for secret in secrets.filter(|secret| secret.annotation(keys::ENV_OF).is_none()) {
-        let maps = ["data", "stringData"].map(|map| secret.root().get(map));
-        let keys: Vec<_> = maps.iter().flat_map(Field::entries).map(|(key, _)| key).collect();
-        // A key and its certificate only work together.
-        let is_pair = keys.contains(&"tls.key");
-        let generated =
-            keys.into_iter().filter(|key| looks_secret(key) || (is_pair && key.ends_with(".crt")));
-        let paths: Vec<_> =
-            generated.map(|key| secret.root().get("data").get(key).pointer.to_string()).collect();
-        if !paths.is_empty() {
-            found.push(secret.identity.to_string());
-            let select = json!({"kind": "Secret", "name": literally(&secret.identity.name)});
-            rule.extend([
-                format!("  - select: {}", yaml::inline(&select)),
-                format!("    paths: {}", yaml::inline(&paths.into())),
-            ]);
-        }
-    }
-    rule.truncate(1 + 2 * MAX_LISTED);
-    let title =
-        "Secrets to pin, if the chart makes them anew at each render. This needs live state:";
-    section(title, &found, &rule)
+fn protect(view: View) -> Option<String> {
+    let holders = view.objects.iter().filter(|object| holds_data(object, view.catalog));
+    let found: Vec<_> = holders.map(|object| object.identity.to_string()).collect();
+    let title = "What holds data. This keeps Helm, Argo CD and Flux from ever deleting it:";
+    section(title, &found, &["protect: [{}]".into()])
+}
+
+/// No rule is needed for these, and `keep` would hide real changes to them.
+fn generated(view: View, second_render: Option<&Objects>) -> Option<String> {
+    let Some(second) = second_render else {
+        let secrets =
+            view.objects.of_kind(Kind::SECRET).filter(|it| it.annotation(keys::ENV_OF).is_none());
+        let found: Vec<_> = secrets.map(|secret| secret.identity.to_string()).collect();
+        return section(
+            "Secrets. To see what the chart generates, render it again and pass that as --second-render:",
+            &found,
+            &[],
+        );
+    };
+    let fields = generated::fields(view.objects, second, view.catalog);
+    let lines = fields.iter().map(|it| format!("  {} {}", it.object.identity, it.field.pointer));
+    let title = [
+        "New in each render. `unclobber helm` keeps the live values, and so does --second-render with".into(),
+        "--context. Otherwise set them in the chart's values, or list them in Argo CD's ignoreDifferences:".into(),
+    ];
+    let comment = |line: String| format!("#{}", yaml::comment(&printable(&line)));
+    (!fields.is_empty()).then(|| title.into_iter().chain(lines).map(comment).collect())
 }

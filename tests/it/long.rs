@@ -21,17 +21,17 @@ fn corpus(applier: &str) {
         let cluster = Cluster::new();
         let real = Applier { cluster: &cluster, name: applier, is_strict: true };
         let input = prepared(&cluster, &input);
-        for round in 0..2 {
+        for (round, passed) in passed.iter_mut().enumerate() {
             let check = real.unclobber("check --context local --allow unknown-class").on(&input);
             for when in ["auto", "never"].into_iter().filter(|_| round == 1 && check.code == 0) {
-                let diff = real.unclobber("diff --context local --detailed-exitcode --allow unknown-class --ask-server").arg(when).on(&input);
+                let diff = real.unclobber(&format!("diff --context local --detailed-exitcode --allow unknown-class --ask-server {when}")).on(&input);
                 alarms.extend(
                     (diff.code != 0)
                         .then(|| format!("{name}, {when}: {:.1500}{}", diff.stdout, diff.stderr)),
                 );
             }
             match real.apply(&input) {
-                Ok(()) if check.code == 0 => passed[round] += 1,
+                Ok(()) if check.code == 0 => *passed += 1,
                 Ok(()) => {
                     alarms.push(format!("{name}, round {round}: {}{}", check.stdout, check.stderr))
                 }

@@ -16,7 +16,7 @@ use crate::report::Console;
 /// The environment is inherited through Helm, and is not on show as a command line is.
 pub const VARIABLE: &str = "UNCLOBBER_HANDOFF";
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Handoff {
     /// The user's flags for the filter.
     pub args: Vec<String>,

@@ -13,16 +13,15 @@ use super::command_line::CommandLine;
 use super::{Helm, Major};
 use crate::engine::Chart;
 use crate::input;
-use crate::manifest::{Objects, keys};
+use crate::manifest::keys;
 use crate::stream::Source;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct SecondRender {
     args: Vec<String>,
-    namespace: String,
     hides_hooks: bool,
     #[serde(skip)]
-    rendered: OnceCell<Result<Objects>>,
+    rendered: OnceCell<Result<Source>>,
 }
 
 #[derive(Deserialize)]
@@ -34,7 +33,7 @@ struct Release {
 }
 
 impl SecondRender {
-    pub(super) fn of(major: Major, line: &CommandLine, namespace: &str) -> Self {
+    pub(super) fn of(major: Major, line: &CommandLine) -> Self {
         let hides_hooks = major == Major::Three
             && !line.is_on("--no-hooks")
             && line.plain_words().last().is_none_or(|chart| may_have_hooks(Path::new(chart)));
@@ -44,10 +43,10 @@ impl SecondRender {
         }
         let dry_run = ["--dry-run=server".into(), "--output=json".into()];
         let args = dry_run.into_iter().chain(line.helms().cloned()).collect();
-        Self { args, namespace: namespace.into(), hides_hooks, rendered: OnceCell::new() }
+        Self { args, hides_hooks, rendered: OnceCell::new() }
     }
 
-    fn run(&self) -> Result<Objects> {
+    fn run(&self) -> Result<Source> {
         // Helm's own message can quote values, and the real run will give it anyway.
         let printed = Helm::find().ask(&self.args).map_err(|_| anyhow!("Helm's dry run failed"))?;
         let json = printed.lines().find(|line| line.starts_with('{')).unwrap_or_default();
@@ -55,8 +54,7 @@ impl SecondRender {
             serde_json::from_str(json).ok().context("Helm's dry run printed no release")?;
         let text =
             [&release].into_iter().chain(&release.hooks).map(|it| &it.manifest).join("\n---\n");
-        let source = Source { name: "Helm's dry run".into(), text, is_file: false };
-        input::objects_of(&[source], Some(&self.namespace))
+        Ok(Source { name: "Helm's dry run".into(), text, is_file: false })
     }
 }
 
@@ -65,8 +63,9 @@ impl Chart for SecondRender {
         self.hides_hooks
     }
 
-    fn render(&self) -> Result<&Objects> {
-        self.rendered.get_or_init(|| self.run()).as_ref().map_err(|error| anyhow!("{error:#}"))
+    fn render(&self) -> Result<&[Source]> {
+        let rendered = self.rendered.get_or_init(|| self.run()).as_ref();
+        rendered.map(std::slice::from_ref).map_err(|error| anyhow!("{error:#}"))
     }
 }
 

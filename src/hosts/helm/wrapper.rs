@@ -103,7 +103,7 @@ fn with_post_renderer(
             call.line.remove("--create-namespace");
         }
         second_render::save_piped_values(&mut call.line, scratch)?;
-        target = Some((release, SecondRender::of(call.major, &call.line, &namespace)));
+        target = Some((release, SecondRender::of(call.major, &call.line)));
     }
     let Call { helm, major, line, .. } = &call;
     let relay = scratch.join("diagnostics");

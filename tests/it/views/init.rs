@@ -8,7 +8,7 @@ fn it_suggests_and_changes_nothing_until_told() {
     let input =
         [testdata("shop.yaml"), testdata("operators/percona-mongodb.yaml"), secret].join("---\n");
     let config = unclobber("init").on(&input).ok();
-    assert_snapshot!(config, @"
+    assert_snapshot!(config, @r#"
     ## Nothing changes until you uncomment a rule. Then see what it does with `unclobber plan`.
     apiVersion: unclobber/v1
     kind: Unclobber
@@ -43,20 +43,20 @@ fn it_suggests_and_changes_nothing_until_told() {
     #   - lift: [POSTGRES_PASSWORD]
     #     # checksum: keyed  # so that no one can test guesses; needs $UNCLOBBER_CHECKSUM_KEY
 
-    ## Secrets to pin, if the chart makes them anew at each render. This needs live state:
+    ## What holds data. This keeps Helm, Argo CD and Flux from ever deleting it:
+    ##   Namespace shop
+    ##   StatefulSet shop/db
+    ##   PerconaServerMongoDB orchard/ledger
+    # protect: [{}]
+
+    ## Secrets. To see what the chart generates, render it again and pass that as --second-render:
     ##   Secret redis
-    # keep:
-    #   - select: {kind: Secret, name: redis}
-    #     paths: [/data/redis-password]
-    ");
+    "#);
     assert_eq!(configured(&config).on(&input).ok(), input);
     let uncommented = config.replace("\n# ", "\n").replace("# checksum", "checksum");
     let plan =
         configured(&uncommented).arg("plan").env("UNCLOBBER_CHECKSUM_KEY", "k").on(&input).ok();
-    assert_mentions(
-        &plan,
-        &["namespaces[0]", "services[0]", "storage[0]", "env[0]", "warning[kept-value]"],
-    );
+    assert_mentions(&plan, &["namespaces[0]", "services[0]", "storage[0]", "env[0]", "protect[0]"]);
 }
 
 #[test]

@@ -64,7 +64,7 @@ impl<'a> Copy<'a> {
     ) -> Result<Option<String>, String> {
         let (before, after) = (self.fill(&self.case.before), self.fill(&self.case.after));
         let diffs = ["auto", "never"].map(|when| {
-            self.unclobber("diff --context local -o json --ask-server").arg(when).on(&after)
+            self.unclobber(&format!("diff --context local -o json --ask-server {when}")).on(&after)
         });
         let both = format!("{before}---\n{after}");
         let state = diff::state(self.real(), &both);

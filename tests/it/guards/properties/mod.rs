@@ -12,6 +12,9 @@ use sample::Sample;
 /// From a snapshot these copy no value, by design.
 const STALE: [&str; 3] = ["[autoscaled-replicas]", "[injected-ca]", "withholds the value"];
 
+/// These need an API server or a second render, and from a snapshot do nothing or refuse.
+const ELSEWHERE: [&str; 2] = ["server-rejects", "regenerated-value"];
+
 #[test]
 fn snapshots_agree_second_runs_change_nothing_and_no_secret_shows() {
     let seeds: usize = std::env::var("SEEDS").map_or(5, |seeds| seeds.parse().unwrap());
@@ -38,7 +41,7 @@ fn snapshots_agree_second_runs_change_nothing_and_no_secret_shows() {
     let ids = ids.lines().filter_map(|line| line.split(' ').next());
     let unseen: BTreeSet<_> = ids
         .filter(|id| unclobber("explain").arg(id).run().ok().contains("Switch it off"))
-        .filter(|id| *id != "server-rejects" && !compared.contains(&format!("[{id}]")))
+        .filter(|id| !ELSEWHERE.contains(id) && !compared.contains(&format!("[{id}]")))
         .collect();
     assert!(unseen.is_empty(), "no sample meets {unseen:?}");
 }
