@@ -42,19 +42,37 @@ const TEMPLATES: &str = "/spec/volumeClaimTemplates";
 const AMOUNTS: &str =
     "/resources/ /sizeLimit /divisor /hard/ /capacity/ /limits/ /overhead/ /target/";
 
-/// Whether the server would give `object` this value of the live `field`, if it had none.
-pub fn is_default(object: &Object, field: &Field) -> bool {
-    let kind = object.identity.kind();
-    if field.pointer == "/spec/completions" && object.root().at("spec.parallelism").is_set() {
-        return false;
-    }
+pub fn is_default(kind: Kind, field: &Field) -> bool {
     let is_it = |(path, value): (&str, &str)| {
         field.pointer.as_str().ends_with(path) && field.text().is_some_and(|text| text == value)
     };
     let is_template_key = ["apiVersion", "kind"].contains(&&*field.key())
         && field.pointer.parent().and_then(Pointer::parent).is_some_and(|list| list == TEMPLATES);
+    let selects_all =
+        ["/webhooks/", "/spec/match"].iter().any(|it| field.pointer.as_str().starts_with(it))
+            && field.key().ends_with("Selector")
+            && !field.has_content();
     has_schema(kind, &field.pointer)
-        && (is_template_key || DEFAULTS.split(' ').filter_map(|it| it.split_once('=')).any(is_it))
+        && (is_template_key
+            || selects_all
+            || DEFAULTS.split(' ').filter_map(|it| it.split_once('=')).any(is_it))
+}
+
+/// Whether `object` rules out the default that the server would otherwise give at `pointer`.
+pub fn has_no_default(object: &Object, pointer: &Pointer) -> bool {
+    let beside = |key| Some(object.root().follow(pointer.parent()?).get(key));
+    match pointer.last().as_ref().map(|key| key.encoded()) {
+        Some("completions") => beside("parallelism").is_some_and(|it| it.is_set()),
+        Some("rollingUpdate") => {
+            beside("type").and_then(|it| it.str()).is_some_and(|it| it != "RollingUpdate")
+        }
+        _ => false,
+    }
+}
+
+/// Whether a controller puts this finalizer back as soon as it has gone.
+pub fn is_restored(finalizer: &Value) -> bool {
+    finalizer == "kubernetes.io/pvc-protection" || finalizer == "kubernetes.io/pv-protection"
 }
 
 pub fn is_derived(kind: Kind, pointer: &Pointer) -> bool {

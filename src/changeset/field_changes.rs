@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use super::{Known, LiveField, Method, Update};
 use crate::catalog::SecretValue;
-use crate::catalog::defaults::{is_default, is_derived, is_free_form, is_same, is_unset};
+use crate::catalog::defaults::{
+    has_no_default, is_default, is_derived, is_free_form, is_same, is_unset,
+};
 use crate::catalog::lists::{Merge, is_replaced, merge_of, retains_keys, second_key};
 use crate::manifest::{Field, Kind, Pointer, PointerBuf, keys};
 
@@ -307,6 +309,9 @@ impl<'a> Walk<'a, '_> {
     fn loses_something(&self, place: &Place) -> Known<bool> {
         let Place { live, previous, .. } = place;
         let (update, pointer) = (self.update, live.pointer());
+        if has_no_default(update.object, pointer) {
+            return live.has_content();
+        }
         let has_record = update.method == Method::ClientSide && update.previous.is_set()?;
         let was_written = if has_record {
             previous.is_set()? || update.editor_of(live).is_some()
@@ -320,7 +325,7 @@ impl<'a> Walk<'a, '_> {
         let children = live.children()?;
         if children.is_empty() {
             let field = live.read()?;
-            return Ok(!is_unset(self.kind, &field) && !is_default(update.object, &field));
+            return Ok(!is_unset(self.kind, &field) && !is_default(self.kind, &field));
         }
         let losses = children.into_iter().filter_map(|live| {
             let key = live.pointer().last()?.decoded().into_owned();

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::field_changes::{METADATA, has_keys_of};
 use super::{FieldChange, Live, Update};
-use crate::catalog::defaults::{is_same, is_unset};
+use crate::catalog::defaults::{is_restored, is_same, is_unset};
 use crate::catalog::lists::{Merge, merge_of};
 use crate::manifest::mask::{CHANGED, WITHHELD, masked};
 use crate::manifest::{Field, Kind, Pointer, PointerBuf, keys};
@@ -35,6 +35,16 @@ impl Update<'_> {
                 changes.extend(self.field_changes(Pointer::root()).into_iter().map(change));
             }
         }
+        changes.retain(|(old, new, _)| {
+            let (old, new) = (Field::root(live).follow(old), after.root().follow(new));
+            let others = |it: &Field<'_>| {
+                let leaves =
+                    it.descendants().filter(|it| it.str().is_some() && !is_restored(it.value));
+                leaves.map(|it| it.value.clone()).collect_vec()
+            };
+            !old.pointer.as_str().starts_with("/metadata/finalizers")
+                || others(&old) != others(&new)
+        });
         if changes.is_empty() {
             return Vec::new();
         }

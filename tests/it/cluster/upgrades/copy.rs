@@ -42,25 +42,24 @@ impl<'a> Copy<'a> {
         self.real().unclobber(args)
     }
 
-    /// Why applying the second render as it is does harm, if it does.
-    pub fn harm_as_it_is(&self) -> Option<String> {
-        self.harm_after(self.real().apply(&self.fill(&self.case.after)))
+    pub fn apply_as_it_is(&self) -> Result<(), String> {
+        self.real().apply(&self.fill(&self.case.after))
     }
 
-    pub fn harm_through_the_filter(&self) -> Option<String> {
+    pub fn apply_through_the_filter(&self) -> Result<(), String> {
         let after = self.fill(&self.case.after);
-        self.harm_after(if self.applier.starts_with("helm") {
+        if self.applier.starts_with("helm") {
             succeeded(self.real().upgrade("unclobber helm", &after).run()).map(drop)
         } else {
             succeeded(self.unclobber("--context local").on(after))
                 .and_then(|it| self.real().apply(&it))
-        })
+        }
     }
 
-    /// Runs `apply`, and holds the diffs from before it against what it changed.
+    /// Runs `apply`, and holds the diffs from before it against what it changed. Gives the harm.
     pub fn with_diffs(
         &self,
-        apply: impl FnOnce() -> Option<String>,
+        apply: impl FnOnce() -> Result<(), String>,
     ) -> Result<Option<String>, String> {
         let (before, after) = (self.fill(&self.case.before), self.fill(&self.case.after));
         let diffs = ["auto", "never"].map(|when| {
@@ -68,18 +67,20 @@ impl<'a> Copy<'a> {
         });
         let both = format!("{before}---\n{after}");
         let state = diff::state(self.real(), &both);
-        let harm = apply();
+        let applied = apply();
         let now = diff::state(self.real(), &both);
+        let harm = self.harm_after(applied);
         for (ran, by) in diffs.iter().zip(["the server", "the model"]) {
             let wrong = diff::mismatches(&ran.stdout, &state, &now);
-            if leaks(&ran.stdout) || harm.is_none() && !wrong.is_empty() {
+            let can_know = by == "the server" || self.case.line("needs").is_none();
+            if leaks(&ran.stdout) || can_know && harm.is_none() && !wrong.is_empty() {
                 return Err(format!("the diff by {by}: {wrong:#?}"));
             }
         }
         Ok(harm)
     }
 
-    fn harm_after(&self, applied: Result<(), String>) -> Option<String> {
+    pub fn harm_after(&self, applied: Result<(), String>) -> Option<String> {
         applied.and_then(|()| self.case.lines("holds").try_for_each(|line| self.shell(line))).err()
     }
 

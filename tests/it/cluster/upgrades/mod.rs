@@ -84,12 +84,12 @@ fn judge(case: &Case, applier: &str) -> Result<(), String> {
     judge_snapshot(case, &copy, &modelled)?;
 
     if applier.starts_with("helm") && filtered.code == 1 && case.is_about_loss() {
-        let refusal = copy.harm_through_the_filter().unwrap_or_default();
+        let refusal = copy.apply_through_the_filter().err().unwrap_or_default();
         ensure!(refusal.contains("unclobber refused"), "`unclobber helm` went ahead: {refusal}");
     }
     let harm = match check.code {
-        0 => copy.with_diffs(|| copy.harm_as_it_is())?,
-        _ => copy.harm_as_it_is(),
+        0 => copy.with_diffs(|| copy.apply_as_it_is())?,
+        _ => copy.harm_after(copy.apply_as_it_is()),
     };
     ensure!(
         case.pins("harms", applier).is_none_or(|pin| pin == harm.is_some()),
@@ -118,7 +118,7 @@ fn judge(case: &Case, applier: &str) -> Result<(), String> {
         return Ok(());
     }
     let copy = Copy::prepared(case, applier)?;
-    let harm = copy.with_diffs(|| copy.harm_through_the_filter())?;
+    let harm = copy.with_diffs(|| copy.apply_through_the_filter())?;
     ensure!(harm.is_none(), "through the filter, the harm is {harm:?}");
     Ok(())
 }
