@@ -5,8 +5,10 @@ use clap::CommandFactory;
 
 use crate::catalog::{Catalog, View};
 use crate::engine::{Purpose, Run};
-use crate::flags::{ArgoCommand, Cli, Command, FilterArgs, Host};
+use crate::flags::{ArgoCommand, Cli, Command, Host};
 use crate::hosts::{Invocation, argocd, helm, kustomize};
+use crate::input::Folder;
+use crate::manifest::{Finding, Id};
 use crate::report::{self, Console, DiffReport, DiffRequest, Format, Plan, explain, stdout};
 use crate::{config, input, scaffold};
 
@@ -26,7 +28,9 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
     match cli.command {
         None => filter(&invoke(cli.filter, Purpose::Deploy)?, console),
         Some(Command::Plan(args)) => plan(&invoke(args.filter, Purpose::Preview)?, args.output),
-        Some(Command::Check(args)) => check(&invoke(args.filter, Purpose::Check)?, args.output),
+        Some(Command::Check(args)) => {
+            check(&invoke(args.filter, Purpose::Check)?, args.output, console)
+        }
         Some(Command::Diff { detailed_exitcode, report }) => {
             let request = DiffRequest {
                 format: report.output,
@@ -77,12 +81,14 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
                 Host::Kustomize => {
                     (kustomize::install()?, "kubectl kustomize --enable-alpha-plugins")
                 }
+                Host::Helmfile { folder } => {
+                    (helm::install_link(folder)?, "helmfile --helm-binary unclobber-helm ...")
+                }
             };
             print(&format!("Installed {}\nUse it with: {usage}\n", path.display()))
         }
         Some(Command::Operators { crds, config }) => {
-            let config =
-                FilterArgs { config, ..FilterArgs::default() }.config(None)?.unwrap_or_default();
+            let config = config.load(None, &Folder::default())?.unwrap_or_default();
             if crds.is_empty() {
                 return print(&scaffold::operator_table(&config.written_operators));
             }
@@ -131,7 +137,13 @@ fn plan(invocation: &Invocation, format: Format) -> Result<Verdict> {
     report_on(&run, &run.concealed(report::plan(&plan, format)))
 }
 
-fn check(invocation: &Invocation, format: Format) -> Result<Verdict> {
+fn check(invocation: &Invocation, format: Format, console: &Console) -> Result<Verdict> {
+    let config = &invocation.settings.config;
+    if config.rule_count() > config.keep.len() {
+        let message = "`check` judges its input as it is, and has not applied the config's rules";
+        let advice = "if this is no output of the filter, use `unclobber diff`, which applies them";
+        console.findings(&[Finding::note(Id::RulesNotApplied, message).advise(advice)]);
+    }
     let mut run = invocation.read()?;
     run.check()?;
     report_on(&run, &report::check(&run.findings(), format))

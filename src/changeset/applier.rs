@@ -71,6 +71,10 @@ impl Applier {
         if let Tool::Helm(helm) = &self.tool { Some(helm) } else { None }
     }
 
+    pub fn release(&self) -> Option<&str> {
+        self.helm().map(|helm| &*helm.release)
+    }
+
     pub fn verb(&self) -> Option<HelmVerb> {
         self.helm().map(|helm| helm.verb)
     }

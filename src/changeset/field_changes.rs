@@ -172,7 +172,7 @@ impl<'a> Walk<'a, '_> {
                 let is_ours = key.starts_with("unclobber/") || key.starts_with(keys::HELM_HOOK);
                 keys::is_bookkeeping(key)
                     && !is_ours
-                    && (!map.has(key) || keys::tracks_document(key))
+                    && (!map.has(key) || keys::tracks_document(key) || key == keys::LAST_APPLIED)
             }
             _ => key == "status" && map.pointer.as_str().starts_with("/spec/volumeClaimTemplates"),
         }

@@ -15,12 +15,12 @@ pub struct LiveConfig {
     pub context: Option<String>,
     /// How the output will be applied. Required with live state.
     pub applier: Option<ApplierName>,
-    /// The Helm release. Required with a Helm applier.
+    /// The Helm release. Required with a Helm applier, and to select by release.
     pub release: Option<String>,
     /// The field manager of a server-side applier.
     pub field_manager: Option<String>,
     /// The server-side applier will force conflicts.
-    pub force_conflicts: bool,
+    pub force_conflicts: Option<bool>,
     /// Whether to try the output as a server dry run. Default: auto.
     pub ask_server: Option<AskServer>,
 }

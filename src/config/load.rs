@@ -1,39 +1,51 @@
-//! Text to a checked config.
+//! One file's text to a checked config.
 
-use std::path::Path;
+use std::fmt::Display;
 
 use anyhow::Result;
 use itertools::Itertools;
+use serde::Deserialize;
 
+use super::deserializer::{Misfit, Node};
 use super::error::Mistake;
 use super::own_namespace::OwnNamespace;
-use super::{Config, KeepRule, NamespaceRule, PatchBody, Rule, ServiceRule, StorageRule};
-use crate::input::{self, Folder};
-use crate::manifest::{Id, Origin};
+use super::{Config, NamespaceRule, PatchBody, Rule};
+use crate::input::Folder;
+use crate::manifest::{Field, Id, Origin, Pointer, RulePlace};
 use crate::stream::Source;
-use crate::yaml::{self, Dropped, Piece, Reading};
+use crate::yaml::{self, BOM, Dropped, Piece, Reading};
+
+/// The config's only document, in the file of this name.
+#[derive(Clone, Copy)]
+struct Document<'a> {
+    file: &'static str,
+    piece: Piece<'a>,
+}
 
 impl Config {
-    /// Paths in the config are confined as `within` is. `guards` are what `allow` may name.
-    pub fn load(path: &Path, within: &Folder, guards: &[Id]) -> Result<Self> {
-        let mut config = Self::parse(&input::read_file(path)?, &within.of(path), guards)?;
-        config.files.push(path.into());
-        Ok(config)
-    }
-
-    /// Paths in the config are relative to `folder`.
-    pub fn parse(source: &Source, folder: &Folder, guards: &[Id]) -> Result<Self> {
-        let parse = || match only_document(&source.text)? {
-            Some(piece) => Self::parse_document(piece, folder, guards)
-                .map_err(|mistake| mistake.shifted(piece.offset)),
-            None => Ok(Self::default()),
+    /// Without the files that it extends. Its paths are relative to `folder`, and `guards` are what
+    /// `allow` may name.
+    pub(super) fn parse(source: &Source, folder: &Folder, guards: &[Id]) -> Result<Self> {
+        let text = source.text.replace("\r\n", "\n").replace('\r', "\n");
+        let parse = || {
+            if text.trim_start_matches(BOM).trim().is_empty() {
+                let advice = "check what wrote it, or write `{}` for a config with no rules";
+                return Err(Mistake::new(0, format!("the file is empty; {advice}")));
+            }
+            let Some(piece) = only_document(&text)? else { return Ok(Self::default()) };
+            // Each change and finding points here, for as long as the process runs.
+            let document = Document { file: source.name.clone().leak(), piece };
+            document.parse(folder, guards).map_err(|mistake| mistake.shifted(piece.offset))
         };
-        parse().map_err(|mistake: Mistake| mistake.explain(&source.name, &source.text))
+        parse().map_err(|mistake: Mistake| mistake.explain(&source.name, &text))
     }
+}
 
-    fn parse_document(piece: Piece, folder: &Folder, guards: &[Id]) -> Result<Self, Mistake> {
-        let text = piece.body;
-        let Reading { value, dropped, .. } = yaml::read(text, piece.syntax)?;
+impl Document<'_> {
+    fn parse(self, folder: &Folder, guards: &[Id]) -> Result<Config, Mistake> {
+        let Piece { body, syntax, .. } = self.piece;
+        let Reading { value, dropped, .. } = yaml::read(body, syntax)?;
+        let typed = yaml::read_as_typed(body, syntax)?;
         match dropped.first() {
             Some(Dropped::DuplicateKey { key, offset }) => {
                 let message = format!("`{key}` is written twice; join the two");
@@ -44,30 +56,90 @@ impl Config {
             }
             None => {}
         }
-        let mut config: Self = serde_yaml::from_str(text)?;
+        let config = Config::deserialize(Node { typed: Field::root(&typed), meant: &value });
+        let mut config = config.map_err(|Misfit { message, place }| {
+            self.mistake(&place.unwrap_or_default(), message)
+        })?;
         let mut written = value["patches"].as_array().into_iter().flatten();
-        check(text, "patches", &mut config.patches, |rule| {
+        self.check("patches", &mut config.patches, |rule| {
             PatchBody::of(written.next()?).map(|body| rule.body = body).err()
         })?;
-        first_problem(text, "operators", config.operators.iter().map(|row| row.problem()))?;
-        first_problem(text, "allow", config.allow.iter().map(|allow| allow.problem(guards)))?;
+        self.first_problem("operators", config.operators.iter().map(|row| row.problem()))?;
+        self.first_problem("allow", config.allow.iter().map(|allow| allow.problem(guards)))?;
         config.written_operators = value["operators"].as_array().cloned().unwrap_or_default();
-        check(text, "namespaces", &mut config.namespaces, |rule| {
+        self.check("drop", &mut config.drop, |rule| rule.problem())?;
+        self.check("namespaces", &mut config.namespaces, |rule| {
             load_own(rule, folder).or_else(|| rule.problem())
         })?;
-        check(text, "services", &mut config.services, |rule| ServiceRule::problem(rule))?;
-        check(text, "storage", &mut config.storage, |rule| StorageRule::problem(rule))?;
-        check(text, "env", &mut config.env, |_| None)?;
-        check(text, "protect", &mut config.protect, |_| None)?;
-        check(text, "keep", &mut config.keep, |rule| KeepRule::problem(rule))?;
+        self.check("services", &mut config.services, |rule| rule.problem())?;
+        self.check("storage", &mut config.storage, |rule| rule.problem())?;
+        self.check("env", &mut config.env, |_| None)?;
+        self.check("protect", &mut config.protect, |_| None)?;
+        self.check("keep", &mut config.keep, |rule| rule.problem())?;
+        config.extends_at = self.places("extends", config.extends.len()).collect();
         if let Some(file) = &mut config.live.file {
-            let mistake = |message: String| mistake_at(text, ["live", "file"], message);
+            let mistake =
+                |message: String| self.mistake(Pointer::from_static("/live/file"), message);
             if config.live.context.is_some() {
-                return Err(mistake("live: give either `file` or `context`".into()));
+                return Err(mistake("give either `file` or `context`".into()));
             }
-            *file = folder.resolve(file).map_err(|error| mistake(format!("live: {error}")))?;
+            *file = folder.resolve(file).map_err(|error| mistake(error.to_string()))?;
         }
         Ok(config)
+    }
+
+    /// Tells each rule where it is from, and stops at the first that has a problem.
+    fn check<R: Rule>(
+        self,
+        section: &'static str,
+        rules: &mut [R],
+        mut problem: impl FnMut(&mut R) -> Option<String>,
+    ) -> Result<(), Mistake> {
+        let places = self.places(section, rules.len());
+        let problems = rules.iter_mut().zip(places).map(|(rule, place)| {
+            rule.set_origin(Origin::Config(Box::leak(place.into())));
+            problem(rule)
+        });
+        self.first_problem(section, problems)
+    }
+
+    fn places(self, section: &'static str, count: usize) -> impl Iterator<Item = RulePlace> {
+        let paths = (0..count).map(|index| vec![section.into(), index.to_string()]).collect_vec();
+        let marks = if count == 0 { Vec::new() } else { yaml::locate(self.piece.body, &paths) };
+        let (file, first_line) = (self.file, self.piece.lines_before + 1);
+        let lines = marks.into_iter().map(move |mark| first_line + mark.line as usize);
+        lines.enumerate().map(move |(index, line)| RulePlace { section, index, file, line })
+    }
+
+    fn first_problem(
+        self,
+        section: &str,
+        problems: impl Iterator<Item = Option<impl Display>>,
+    ) -> Result<(), Mistake> {
+        problems.enumerate().try_for_each(|(index, problem)| {
+            let Some(problem) = problem else { return Ok(()) };
+            Err(self.at(
+                vec![section.into(), index.to_string()],
+                format!("{section}[{index}]: {problem}"),
+            ))
+        })
+    }
+
+    /// Its message starts with the rule or the key that `place` is in.
+    fn mistake(self, place: &Pointer, message: String) -> Mistake {
+        let path = place.tokens().map(|key| key.decoded().into_owned()).collect_vec();
+        let message = match &path[..] {
+            [section, index, ..] if index.parse::<usize>().is_ok() => {
+                format!("{section}[{index}]: {message}")
+            }
+            [key, _, ..] => format!("{key}: {message}"),
+            _ => message,
+        };
+        self.at(path, message)
+    }
+
+    fn at(self, path: Vec<String>, message: String) -> Mistake {
+        Mistake::new(yaml::locate(self.piece.body, &[path])[0].index as usize, message)
     }
 }
 
@@ -77,36 +149,6 @@ fn only_document(text: &str) -> Result<Option<Piece<'_>>, Mistake> {
         let second = documents.nth(1).map_or(0, |piece| piece.offset);
         Mistake::new(second, "a config is one document; remove the `---` and join the two")
     })
-}
-
-/// Tells each rule where it is from, and stops at the first that has a problem.
-fn check<R: Rule>(
-    text: &str,
-    section: &'static str,
-    rules: &mut [R],
-    mut problem: impl FnMut(&mut R) -> Option<String>,
-) -> Result<(), Mistake> {
-    let problems = rules.iter_mut().enumerate().map(|(index, rule)| {
-        rule.set_origin(Origin::Config { section, index });
-        problem(rule)
-    });
-    first_problem(text, section, problems)
-}
-
-fn first_problem(
-    text: &str,
-    section: &str,
-    problems: impl Iterator<Item = Option<impl std::fmt::Display>>,
-) -> Result<(), Mistake> {
-    problems.enumerate().try_for_each(|(index, problem)| {
-        let Some(problem) = problem else { return Ok(()) };
-        let message = format!("{section}[{index}]: {problem}");
-        Err(mistake_at(text, [section, &index.to_string()], message))
-    })
-}
-
-fn mistake_at(text: &str, path: [&str; 2], message: String) -> Mistake {
-    Mistake::new(yaml::locate(text, &[path.map(Into::into).into()])[0].index as usize, message)
 }
 
 fn load_own(rule: &mut NamespaceRule, folder: &Folder) -> Option<String> {

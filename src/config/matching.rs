@@ -44,7 +44,7 @@ impl MatchTracker {
         let narrowed = if is_narrowed { " that it selects" } else { "" };
         let message =
             format!("{} matches nothing: there is no {noun}{named}{narrowed}", rule.origin());
-        let mut finding = Finding::error(Id::UnmatchedRule, message);
+        let mut finding = Finding::error(Id::UnmatchedRule, message).by(rule.origin());
 
         let selected_name = || Some(scope.select?.name.as_ref()?.to_string());
         let wanted = wanted.or_else(selected_name).unwrap_or_default();
@@ -67,7 +67,7 @@ pub fn covering<'a, R: Rule>(
     object: &Object,
 ) -> Result<Vec<&'a R>> {
     let covered = |rule: &'a R| {
-        let covers = rule.scope().covers(object).with_context(|| rule.origin().to_string());
+        let covers = rule.scope().covers(object).with_context(|| rule.origin().in_full());
         covers.map(|covers| covers.then_some(rule)).transpose()
     };
     rules.into_iter().filter_map(covered).collect()
@@ -98,11 +98,11 @@ pub fn reaching_operator<'a>(
             None => bail!(
                 "{}: {} names no namespace, so it is unknown whether its operator rewrites this \
                  Namespace; pass -n NAMESPACE, or set `namespace:` in the config",
-                rule.origin,
+                rule.origin.in_full(),
                 resource.identity
             ),
         };
-        if is_for_it && rule.scope().covers_any(&faces).with_context(|| rule.origin.to_string())? {
+        if is_for_it && rule.scope().covers_any(&faces).with_context(|| rule.origin.in_full())? {
             reaching.push(rule);
         }
     }

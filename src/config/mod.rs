@@ -1,12 +1,15 @@
 //! The config file, and the rules in it.
 
 mod allow;
+mod deserializer;
 mod error;
+mod layers;
 mod live;
 mod load;
 mod matching;
 mod own_namespace;
 mod patch_body;
+mod release;
 mod rules;
 mod schema;
 mod selector;
@@ -18,14 +21,16 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::catalog::Row;
+use crate::manifest::RulePlace;
 use crate::manifest::names::NamespaceName;
 pub use allow::Allow;
+pub use layers::Layers;
 pub use live::{ApplierName, AskServer, LiveConfig};
 pub use matching::{MatchTracker, covering, is_kept_from_operator, reaching_operator};
 pub use patch_body::PatchBody;
 pub use rules::{
-    Checksum, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, ProtectRule, Rule, ServiceRule,
-    StorageRule,
+    Checksum, DropRule, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, ProtectRule, Rule,
+    ServiceRule, StorageRule,
 };
 use schema::KeysAsTyped;
 pub use schema::schema;
@@ -49,6 +54,11 @@ pub struct Config {
     #[serde(rename = "argsOneLiner")]
     _args_one_liner: Option<String>,
 
+    /// Configs to lay under this one, in order.
+    extends: Vec<PathBuf>,
+
+    /// Objects to leave out of the output.
+    pub drop: Vec<DropRule>,
     /// Changes that no other rule makes.
     pub patches: Vec<PatchRule>,
     /// Labels and annotations for Namespaces.
@@ -73,6 +83,8 @@ pub struct Config {
     /// Guards to switch off, each as `ID` or `ID=KIND/NAME`.
     pub allow: Vec<Allow>,
 
+    #[serde(skip)]
+    extends_at: Vec<RulePlace>,
     /// `operators` as they were written.
     #[serde(skip)]
     pub written_operators: Vec<serde_json::Value>,
@@ -85,7 +97,7 @@ impl Config {
     pub fn rule_count(&self) -> usize {
         let Self { patches, namespaces, services, storage, env, protect, keep, .. } = self;
         let edits = patches.len() + namespaces.len() + services.len() + storage.len() + env.len();
-        edits + protect.len() + keep.len()
+        self.drop.len() + edits + protect.len() + keep.len()
     }
 }
 

@@ -15,6 +15,8 @@ use crate::manifest::{FieldPath, Glob, Origin};
 /// What all rules share.
 pub trait Rule {
     fn scope(&self) -> Scope<'_>;
+    /// `select` and `exclude`.
+    fn selectors_mut(&mut self) -> [&mut Option<Selector>; 2];
     fn is_optional(&self) -> bool;
     fn origin(&self) -> Origin;
     fn set_origin(&mut self, origin: Origin);
@@ -44,6 +46,10 @@ macro_rules! rule {
                 Scope { select: self.select.as_ref(), exclude: self.exclude.as_ref() }
             }
 
+            fn selectors_mut(&mut self) -> [&mut Option<Selector>; 2] {
+                [&mut self.select, &mut self.exclude]
+            }
+
             fn is_optional(&self) -> bool {
                 self.optional
             }
@@ -57,6 +63,12 @@ macro_rules! rule {
             }
         }
     };
+}
+
+rule! {
+    /// Removes the selected objects from the output, but never a Namespace.
+    #[schemars(extend("required" = ["select"]))]
+    pub struct DropRule {}
 }
 
 rule! {
@@ -80,6 +92,8 @@ rule! {
     pub struct NamespaceRule {
         /// A glob on the Namespace's name. Default: those in `from`, or else all.
         pub name: Option<Glob>,
+        /// In place of `name`: the namespace of the release, as `-n` gives it.
+        pub of_release: bool,
         /// Labels to set. Values are taken as typed.
         #[schemars(with = "super::KeysAsTyped")]
         pub labels: IndexMap<LabelKey, LabelValue>,
@@ -192,6 +206,14 @@ impl Keys<'_> {
     }
 }
 
+impl DropRule {
+    pub(super) fn problem(&self) -> Option<String> {
+        let advice = "say which objects in `select`, by their kind, name, namespace or labels";
+        (self.select.as_ref().is_none_or(Selector::is_empty))
+            .then(|| format!("this rule would drop everything; {advice}"))
+    }
+}
+
 impl NamespaceRule {
     pub fn keys(&self) -> Keys<'_> {
         Keys { labels: &self.labels, annotations: &self.annotations, remove: &self.remove }
@@ -222,7 +244,10 @@ impl NamespaceRule {
     }
 
     pub(super) fn problem(&self) -> Option<String> {
-        if self.create && self.creates().is_empty() {
+        if self.of_release && self.name.is_some() {
+            return Some("give either `name` or `ofRelease: true`".into());
+        }
+        if self.create && !self.of_release && self.creates().is_empty() {
             return Some("`create` needs a `name` with no wildcard".into());
         }
         for name in self.creates() {

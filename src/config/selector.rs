@@ -7,26 +7,34 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::catalog::is_cluster_scoped;
-use crate::manifest::{Glob, Identity, Kind, Object};
+use crate::manifest::{Globs, Identity, Kind, Object};
 
 /// Matches an object when every key that is given matches.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Selector {
-    /// A glob on the API group, such as `apps`. The core group is `""`.
-    pub group: Option<Glob>,
-    /// A glob on the kind.
-    pub kind: Option<Glob>,
-    /// A glob on the name.
-    pub name: Option<Glob>,
-    /// A glob on the namespace. A Namespace is in itself.
-    pub namespace: Option<Glob>,
+    /// Globs on the API group, such as `apps`. The core group is `""`.
+    pub group: Option<Globs>,
+    /// Globs on the kind.
+    pub kind: Option<Globs>,
+    /// Globs on the name.
+    pub name: Option<Globs>,
+    /// Globs on the namespace. A Namespace is in itself.
+    pub namespace: Option<Globs>,
+    /// Globs on the Helm release. A rule for another release is skipped.
+    pub(super) release: Option<Globs>,
     /// Labels that the object has, with these values.
     #[schemars(with = "super::KeysAsTyped")]
     pub labels: IndexMap<String, String>,
 }
 
 impl Selector {
+    /// Whether it takes in every object of a release.
+    pub(super) fn is_empty(&self) -> bool {
+        let globs = [&self.group, &self.kind, &self.name, &self.namespace];
+        globs.iter().all(|globs| globs.is_none()) && self.labels.is_empty()
+    }
+
     fn may_match(&self, kind: Kind) -> bool {
         self.group.as_ref().is_none_or(|glob| glob.matches(kind.group))
             && self.kind.as_ref().is_none_or(|glob| glob.matches(kind.name))

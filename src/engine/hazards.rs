@@ -31,7 +31,13 @@ pub fn outcome(id: Id, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
                     harm.message = format!("{}; unclobber {how}", harm.message);
                     harm.severity = severity;
                 }
-                outcome.add(id, Origin::Guard, how, Edit::Patch(object, fix));
+                let place = harm.rule.place().map(|place| format!(" ({place})"));
+                outcome.add(
+                    id,
+                    Origin::Guard,
+                    how + &place.unwrap_or_default(),
+                    Edit::Patch(object, fix),
+                );
                 outcome.findings.push(harm);
             }
             Hazard::Unknown(..) => {}

@@ -18,7 +18,8 @@ use crate::manifest::{
     Change, Edit, Effect, Finding, Id, Kind, ObjectId, Objects, Outcome, Position, Record, Severity,
 };
 use crate::rules::{
-    RulePass, env, helm_filename, interest, namespaces, patches, protect, services, storage,
+    RulePass, drop::DropPass, env, helm_filename, interest, namespaces, patches, protect, services,
+    storage,
 };
 use crate::stream::{Parse, Source, Stream};
 use guard_runner::GuardRunner;
@@ -178,6 +179,15 @@ impl<'a> Run<'a> {
         if self.is_empty() {
             return Ok(());
         }
+        if let Some(rule) = config.drop.last() {
+            self.pass(DropPass::new(&config.drop))?;
+            ensure!(
+                self.settings.allow_empty || !self.is_empty(),
+                "{}: `drop` leaves no objects, and empty output would delete a release; narrow its \
+                 `select`, or pass --allow-empty",
+                rule.origin.in_full()
+            );
+        }
         for rule in &config.patches {
             self.pass(patches::PatchPass::new(rule))?;
         }
@@ -231,8 +241,9 @@ impl<'a> Run<'a> {
         let (object, effect) = match edit {
             Edit::Patch(object, operations) => {
                 let result = self.objects.patch(object, operations);
-                let done = result
-                    .with_context(|| format!("{origin}: {}", self.objects[object].identity))?;
+                let done = result.with_context(|| {
+                    format!("{}: {}", origin.in_full(), self.objects[object].identity)
+                })?;
                 if done.is_empty() {
                     return Ok(());
                 }

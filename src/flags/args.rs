@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::config::ConfigArgs;
 use super::live::LiveArgs;
 use crate::manifest::Glob;
 use crate::manifest::names::{AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName};
@@ -13,6 +14,9 @@ use crate::report::Format;
 
 /// The filter's only argument under `unclobber helm`.
 pub const POST_RENDERER: &str = "helm-post-renderer";
+
+/// Under this name the binary acts as `unclobber helm`.
+pub const HELM_LINK: &str = "unclobber-helm";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -107,9 +111,8 @@ pub enum Command {
         #[arg(long, value_name = "PATH", num_args = 1..)]
         crds: Vec<PathBuf>,
 
-        /// The config whose rows to include [default: $UNCLOBBER_CONFIG, else ./unclobber.yaml]
-        #[arg(short, long, value_name = "FILE")]
-        config: Option<PathBuf>,
+        #[command(flatten)]
+        config: ConfigArgs,
     },
 
     /// Install a host's plugin for this binary
@@ -151,6 +154,11 @@ pub enum Host {
     },
     /// The legacy exec plugin, which `kubectl kustomize` runs
     Kustomize,
+    /// A link named unclobber-helm, for helmfile's --helm-binary
+    Helmfile {
+        /// Where to put it [default: beside this binary]
+        folder: Option<PathBuf>,
+    },
 }
 
 #[derive(Args, Default)]
@@ -159,9 +167,8 @@ pub struct FilterArgs {
     #[arg(value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
 
-    /// The config file [default: $UNCLOBBER_CONFIG, else ./unclobber.yaml if it exists]
-    #[arg(short, long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub config: ConfigArgs,
 
     /// The namespace of objects that name none; never written into them
     #[arg(short, long, value_name = "NS")]

@@ -33,7 +33,7 @@ pub struct LiveArgs {
     #[arg(long, value_name = "A")]
     pub applier: Option<ApplierName>,
 
-    /// The Helm release. Required with a Helm applier
+    /// The Helm release. Required with a Helm applier, and to select by release
     #[arg(long, value_name = "NAME")]
     pub release: Option<String>,
 
@@ -67,6 +67,7 @@ pub struct LiveArgs {
 pub struct Target {
     pub location: Option<Location>,
     pub applier: Option<Applier>,
+    pub release: Option<String>,
 }
 
 fn allow(text: &str) -> Result<Allow, String> {
@@ -79,7 +80,12 @@ impl LiveArgs {
     pub fn target(&self, config: Option<&Config>, tool: Tool) -> Result<Target> {
         let unset = LiveConfig::default();
         let config = config.map_or(&unset, |config| &config.live);
-        Ok(Target { location: self.location(config)?, applier: self.applier(config, tool)? })
+        let release = self.release.clone().or(config.release.clone());
+        Ok(Target {
+            location: self.location(config)?,
+            applier: self.applier(config, tool)?,
+            release,
+        })
     }
 
     pub fn timeout(&self) -> Duration {
@@ -133,7 +139,7 @@ impl LiveArgs {
             ApplierName::Replace => Method::Replace,
         };
         let mut applier = Applier::new(tool, Some(method));
-        applier.force_conflicts |= self.force_conflicts || config.force_conflicts;
+        applier.force_conflicts |= self.force_conflicts || config.force_conflicts == Some(true);
         let manager = self.field_manager.clone().or(config.field_manager.clone());
         Ok(Some(Applier { field_manager: manager.unwrap_or(applier.field_manager), ..applier }))
     }

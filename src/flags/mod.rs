@@ -1,9 +1,11 @@
 //! Flags and the config become one checked settings value.
 
 mod args;
+mod config;
 mod live;
 mod parse;
 mod settings;
 
-pub use args::{ArgoCommand, Cli, Command, FilterArgs, Host, POST_RENDERER};
+pub use args::{ArgoCommand, Cli, Command, FilterArgs, HELM_LINK, Host, POST_RENDERER};
 pub use live::Target;
+pub use parse::is_helm_link;

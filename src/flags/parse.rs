@@ -2,18 +2,25 @@
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use super::{Cli, Command, FilterArgs};
+use super::{Cli, Command, FilterArgs, HELM_LINK, POST_RENDERER};
 use crate::suggest;
+
+pub fn is_helm_link(program: &Path) -> bool {
+    program.file_stem().is_some_and(|stem| stem == HELM_LINK)
+}
 
 impl Cli {
     /// Takes flags on either side of a command's name, as Helm and kubectl do.
     pub fn from_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
-        if let Some(index) = Self::command_among(&words) {
+        let is_link = words.first().is_some_and(|name| is_helm_link(name.as_ref()));
+        if is_link && words.get(1).is_none_or(|word| word != POST_RENDERER) {
+            words.splice(..1, ["unclobber".into(), "helm".into()]);
+        } else if let Some(index) = Self::command_among(&words) {
             words[1..=index].rotate_right(1);
         }
         let cli = Self::try_parse_from(words)?;

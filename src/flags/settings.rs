@@ -1,7 +1,6 @@
 //! Flags, config and environment, joined and checked before any work starts.
 
 use std::env;
-use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
@@ -11,11 +10,10 @@ use crate::catalog::Catalog;
 use crate::changeset::{Applier, Method, Tool};
 use crate::config::{Config, EnvRule, NamespaceRule, ProtectRule, ServiceRule, StorageRule};
 use crate::engine::{Purpose, Settings};
-use crate::input::{self, Folder};
+use crate::input;
 use crate::manifest::{CONFIG_FILE, Origin};
 use crate::rules::env::ChecksumKey;
 use crate::sources::Location;
-use crate::{environment, guards};
 
 impl FilterArgs {
     pub fn settings(
@@ -24,7 +22,7 @@ impl FilterArgs {
         purpose: Purpose,
         target: Target,
     ) -> Result<Settings> {
-        let Target { location: live, applier } = target;
+        let Target { location: live, applier, release } = target;
         let has_config = config.is_some();
         let mut config = config.unwrap_or_default();
         let allow_unmatched = self.rules.allow_unmatched;
@@ -50,6 +48,8 @@ impl FilterArgs {
                  would be done; `unclobber init` prints a starter config"
             ),
         }
+        config.namespace = self.namespace.or(config.namespace);
+        config.narrow_to(release.as_deref())?;
         let is_blind = live.is_none() && purpose != Purpose::Check;
         if let Some(rule) =
             config.namespaces.iter().find(|rule| is_blind && rule.create && rule.from.is_none())
@@ -57,10 +57,9 @@ impl FilterArgs {
             bail!(
                 "{}: `create` could wipe the keys of an existing Namespace; give live state, or \
                  your own manifest in `from`",
-                rule.origin
+                rule.origin.in_full()
             );
         }
-        config.namespace = self.namespace.or(config.namespace);
         config.allow.extend(self.live.allow);
         config.files.extend(config.live.file.iter().cloned().chain(self.live.live_file));
         let checksum_key = match purpose {
@@ -91,21 +90,6 @@ impl FilterArgs {
             strict: self.strict,
             verbose: self.verbose,
         })
-    }
-
-    /// The config that is named, else the one that a host passed, else the default.
-    pub fn config(&self, from_host: Option<Config>) -> Result<Option<Config>> {
-        // A dangling link is a config that was not found, not the absence of one.
-        let default =
-            || Some(PathBuf::from(CONFIG_FILE)).filter(|path| path.symlink_metadata().is_ok());
-        let path = match (self.config.clone(), from_host) {
-            (Some(_), Some(config)) if config.rule_count() > 0 => {
-                bail!("--config would drop the rules that kustomize passed; keep them in one place")
-            }
-            (None, Some(config)) => return Ok(Some(config)),
-            (flag, _) => flag.or_else(|| environment::path("UNCLOBBER_CONFIG")).or_else(default),
-        };
-        path.map(|path| Config::load(&path, &Folder::default(), &guards::ids())).transpose()
     }
 }
 

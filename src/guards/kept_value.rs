@@ -45,7 +45,7 @@ fn judge(context: &GuardContext) -> Judgement {
                     .cartesian_product(live.map_or(Ok(Vec::new()), |live| live.root().find(&path))?)
                 {
                     is_found |= field.is_set()?;
-                    pins.extend(pin(object, live, &field.read()?)?);
+                    pins.extend(pin(object, live, &field.read()?)?.map(|pin| (pin, rule.origin)));
                 }
                 is_found.then(|| matches.matched(rule));
             }
@@ -53,12 +53,12 @@ fn judge(context: &GuardContext) -> Judgement {
         for (key, _) in SECRET_MAPS.into_iter().flat_map(|map| object.root().get(map).entries()) {
             matches.saw(format!("/data/{key}"));
         }
-        let pins = pins.into_iter().unique_by(|(wanted, _)| wanted.pointer.clone());
-        pinned.extend(pins.map(|(wanted, fix)| (object, wanted, fix)));
+        let pins = pins.into_iter().unique_by(|((wanted, _), _)| wanted.pointer.clone());
+        pinned.extend(pins.map(|((wanted, fix), origin)| (object, wanted, fix, origin)));
     }
     let places =
-        pinned.iter().map(|(object, wanted, _)| (object.id, wanted.pointer.clone())).collect_vec();
-    for (object, wanted, fix) in pinned {
+        pinned.iter().map(|(object, wanted, ..)| (object.id, wanted.pointer.clone())).collect_vec();
+    for (object, wanted, fix, origin) in pinned {
         let split = new_relative(context, &wanted, &places)
             .map(|other| format!(", though {other} gets a new certificate that belongs with it"));
         // What is generated has been kept by now.
@@ -68,7 +68,8 @@ fn judge(context: &GuardContext) -> Judgement {
         let severity = if doubt.is_some() { Severity::Warning } else { Severity::Note };
         let how = format!("keeps the live value{}", doubt.unwrap_or_default());
         let harm = Finding::error(ID, "the render would change a value that `keep` pins")
-            .at(object, &wanted);
+            .at(object, &wanted)
+            .by(origin);
         hazards.push(Hazard::Fixable { harm, fix, how, severity });
     }
     let unmatched =
@@ -122,7 +123,7 @@ pub fn beyond_a_snapshot(config: &Config, objects: &Objects) -> Result<Vec<Findi
             Allow::value_for(ID, &object.identity)
         );
         (!config.allows(ID, &object.identity))
-            .then(|| Finding::warning(ID, message).on(object).advise(advice))
+            .then(|| Finding::warning(ID, message).on(object).by(rule.origin).advise(advice))
     };
     Ok(selected(config, objects)?.into_iter().filter_map(warning).collect())
 }
@@ -144,10 +145,14 @@ pub fn without_live_state(
     };
     if !is_preview {
         bail!(
-            "{origin} needs live state; pass --context or --live-file, or take the rendered value with --allow {allow}"
+            "{} needs live state; pass --context or --live-file, or take the rendered value with --allow {allow}",
+            origin.in_full()
         );
     }
-    Ok(vec![Finding::warning(ID, format!("{origin} is not applied, since there is no live state"))])
+    Ok(vec![
+        Finding::warning(ID, format!("{origin} is not applied, since there is no live state"))
+            .by(origin),
+    ])
 }
 
 fn selected<'a>(

@@ -6,7 +6,7 @@ use super::kustomize;
 use crate::changeset::Tool;
 use crate::engine::{Purpose, Run, Settings};
 use crate::flags::{FilterArgs, Target};
-use crate::input;
+use crate::input::{self, Folder};
 use crate::manifest::Finding;
 use crate::report::Console;
 use crate::stream::Source;
@@ -30,12 +30,10 @@ impl Invocation {
         let mut inputs = std::mem::take(&mut args.inputs);
         let legacy_config = kustomize::legacy_config(&mut inputs);
         let stdin = inputs.is_empty().then(input::read_stdin).transpose()?;
-        let mut findings = Vec::new();
         let from_host = legacy_config.or_else(|| kustomize::function_config(stdin.as_ref()?));
-        let from_host =
-            from_host.map(|source| kustomize::parse_config(&source, &mut findings)).transpose()?;
-
-        let config = args.config(from_host)?;
+        console.findings(args.config.note().as_slice());
+        let config = args.config.load(from_host.as_ref(), &Folder::default())?;
+        let findings = from_host.as_ref().map_or(Ok(Vec::new()), kustomize::respelt_values)?;
         let target = target.map_or_else(|| args.live.target(config.as_ref(), Tool::Kubectl), Ok)?;
         let settings = args.settings(config, purpose, target)?;
         let sources = match stdin {

@@ -7,12 +7,11 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::link_to_self;
-use crate::config::Config;
 use crate::environment::{self, home};
-use crate::input::{self, Folder};
+use crate::input;
 use crate::manifest::{API_VERSION, Field, Finding, Id};
 use crate::stream::Source;
-use crate::{guards, yaml};
+use crate::yaml;
 
 /// Takes the config out of a legacy plugin's arguments, where it is the first file.
 pub fn legacy_config(inputs: &mut Vec<PathBuf>) -> Option<Source> {
@@ -44,8 +43,8 @@ fn block_under_key(list: &str) -> Option<String> {
 
 /// kustomize re-writes the config before we see it: a bare `1.10` arrives as `1.1`, and a date
 /// as a timestamp. So such a label can no longer be taken as typed.
-pub fn parse_config(source: &Source, findings: &mut Vec<Finding>) -> Result<Config> {
-    let config = Config::parse(source, &Folder::default(), &guards::ids())?;
+pub fn respelt_values(source: &Source) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
     let value = yaml::read(&source.text, yaml::Syntax::Yaml).map_or(Value::Null, |it| it.value);
     let rules = ["namespaces", "services"].map(|section| Field::root(&value).get(section));
     let rules = rules.iter().flat_map(Field::items);
@@ -58,7 +57,7 @@ pub fn parse_config(source: &Source, findings: &mut Vec<Finding>) -> Result<Conf
             findings.push(Finding::warning(Id::RespeltValue, message).advise("put it in quotes"));
         }
     }
-    Ok(config)
+    Ok(findings)
 }
 
 /// Puts the legacy plugin where kustomize looks for it, and returns that path.

@@ -27,9 +27,13 @@ impl Folder {
         Self { path: path.into(), repository: None }
     }
 
-    /// Both paths are canonical.
+    /// `repository` is canonical.
     pub fn confined(path: &Path, repository: &Path) -> Self {
         Self { path: path.into(), repository: Some(repository.into()) }
+    }
+
+    pub fn is_confined(&self) -> bool {
+        self.repository.is_some()
     }
 
     /// The folder that holds `file`, under the same confinement.
@@ -62,7 +66,8 @@ impl Folder {
             entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
         };
         let ours: Vec<_> = ours.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let walk = WalkDir::new(&self.path).follow_links(true).sort_by_file_name();
+        let root = if self.path == Path::new("") { Path::new(".") } else { &self.path };
+        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
         let walk = if let Depth::One = depth { walk.max_depth(1) } else { walk };
         let mut files = Vec::new();
         for entry in walk.into_iter().filter_entry(is_visible) {
@@ -76,7 +81,7 @@ impl Folder {
                 && !KUSTOMIZATIONS.iter().any(|kustomization| name == *kustomization)
                 && !path.canonicalize().is_ok_and(|path| ours.contains(&path));
             if is_manifest {
-                files.push(self.resolve(path.strip_prefix(&self.path)?)?);
+                files.push(self.resolve(path.strip_prefix(root)?)?);
             }
         }
         Ok(files)

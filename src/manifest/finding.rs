@@ -2,7 +2,7 @@
 
 use strum::Display;
 
-use super::{Field, Id, Identity, Object, ObjectId, PointerBuf};
+use super::{Field, Id, Identity, Object, ObjectId, Origin, PointerBuf};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display)]
 #[strum(serialize_all = "lowercase")]
@@ -22,6 +22,8 @@ pub struct Finding {
     pub object_id: Option<ObjectId>,
     pub path: PointerBuf,
     pub position: Box<Position>,
+    /// The rule that it is about.
+    pub rule: Origin,
     pub message: String,
     /// The ways out.
     pub advice: Vec<String>,
@@ -41,8 +43,18 @@ impl Finding {
     }
 
     pub fn new(id: Id, severity: Severity, message: impl Into<String>) -> Self {
-        let (object, object_id, path, position, advice) = Default::default();
-        Self { id, severity, object, object_id, path, position, message: message.into(), advice }
+        let (object, object_id, path, position, rule, advice) = Default::default();
+        Self {
+            id,
+            severity,
+            object,
+            object_id,
+            path,
+            position,
+            rule,
+            message: message.into(),
+            advice,
+        }
     }
 
     pub fn on(self, object: &Object) -> Self {
@@ -55,6 +67,10 @@ impl Finding {
 
     pub fn at(self, object: &Object, field: &Field) -> Self {
         Self { path: field.pointer.clone(), ..self.on(object) }
+    }
+
+    pub fn by(self, rule: Origin) -> Self {
+        Self { rule, ..self }
     }
 
     pub fn advise(mut self, advice: impl Into<String>) -> Self {

@@ -17,6 +17,13 @@ pub enum Id {
     /// The live file has no bytes
     /// It reads as a cluster that holds nothing. Check the command that wrote it.
     EmptyLiveFile,
+    /// A second `-c` has replaced the first
+    /// Only the last one is read. To lay one config over another, use `--with`.
+    ReplacedConfig,
+    /// `check` has not applied the config's rules
+    /// It judges its input as it is. Pipe the filter's output into it, or use `diff`, which applies
+    /// the rules first.
+    RulesNotApplied,
     /// A rule found nothing to apply to
     /// Helm hides warnings, so this is an error. Correct the rule, or mark it `optional: true`.
     UnmatchedRule,
@@ -85,6 +92,7 @@ pub enum Id {
     RespeltValue,
 
     // Changes, which `plan` explains one by one.
+    Drop,
     Patch,
     NamespaceKeys,
     MergedNamespace,

@@ -18,13 +18,13 @@ mod trace;
 
 pub use field::Field;
 pub use finding::{Finding, Position, Severity};
-pub use glob::Glob;
+pub use glob::{Glob, Globs};
 pub use id::{About, Id};
 pub use identity::Identity;
 pub use json_patch::jsonptr::{Pointer, PointerBuf};
 pub use kind::Kind;
 pub use objects::{Object, ObjectId, Objects};
-pub use outcome::{Change, Edit, Effect, Origin, Outcome, Record};
+pub use outcome::{Change, Edit, Effect, Origin, Outcome, Record, RulePlace};
 pub use path::{FieldPath, Found, Step};
 pub use quantity::Quantity;
 pub use trace::{ITEM_KEYS, Trace};

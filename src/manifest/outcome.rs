@@ -13,19 +13,44 @@ pub enum Origin {
     /// Something that is done with or without a rule.
     #[default]
     BuiltIn,
-    Config {
-        section: &'static str,
-        index: usize,
-    },
+    Config(&'static RulePlace),
     Flag(&'static str),
     Guard,
+}
+
+/// An item of a config's list.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct RulePlace {
+    pub section: &'static str,
+    pub index: usize,
+    pub file: &'static str,
+    pub line: usize,
+}
+
+impl fmt::Display for RulePlace {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}, line {}", self.file, self.line)
+    }
+}
+
+impl Origin {
+    pub fn place(self) -> Option<&'static RulePlace> {
+        if let Self::Config(place) = self { Some(place) } else { None }
+    }
+
+    /// Such as "base.yaml, line 3: storage[0]".
+    pub fn in_full(self) -> String {
+        self.place().map_or(self.to_string(), |place| format!("{place}: {self}"))
+    }
 }
 
 impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::BuiltIn => formatter.write_str("built-in"),
-            Self::Config { section, index } => write!(formatter, "{section}[{index}]"),
+            Self::Config(RulePlace { section, index, .. }) => {
+                write!(formatter, "{section}[{index}]")
+            }
             Self::Flag(flag) => formatter.write_str(flag),
             Self::Guard => formatter.write_str("guard"),
         }
@@ -81,11 +106,12 @@ pub enum Effect {
 }
 
 impl Record {
-    /// Such as "storage[0]: sets the class of claim data to fast".
+    /// Such as "storage[0]: sets the class of claim data to fast (base.yaml, line 3)".
     pub fn explanation(&self) -> String {
         match self.origin {
             Origin::BuiltIn | Origin::Guard => format!("{}: {}", self.id, self.reason),
-            rule => format!("{rule}: {}", self.reason),
+            Origin::Flag(flag) => format!("{flag}: {}", self.reason),
+            Origin::Config(place) => format!("{}: {} ({place})", self.origin, self.reason),
         }
     }
 }

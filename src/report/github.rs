@@ -11,8 +11,10 @@ pub fn findings(findings: &[Finding]) -> String {
             if it.severity == Severity::Note { "notice".into() } else { it.severity.to_string() };
         let object = it.object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
         let path = (!it.path.is_root()).then(|| format!("at {}", it.path));
+        let rule = it.rule.place().map(|place| format!("by {} in {place}", it.rule));
         let advice = it.advice.iter().map(|advice| format!("help: {advice}"));
-        let lines = [format!("{object}{}", it.message)].into_iter().chain(path).chain(advice);
+        let lines =
+            [format!("{object}{}", it.message)].into_iter().chain(path).chain(rule).chain(advice);
         command(
             &level,
             &it.position,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::plan::Plan;
 use super::text::steers_terminal;
-use crate::manifest::{Finding, Identity};
+use crate::manifest::{Finding, Identity, Origin};
 
 pub fn check(findings: &[Finding]) -> String {
     text(&json!({ "findings": self::findings(findings) }))
@@ -14,7 +14,7 @@ pub fn plan(plan: &Plan) -> String {
     let changes = plan.objects.iter().flat_map(|object| {
         let identity = object.identity;
         object.changes.iter().map(move |(record, patch)| {
-            json!({
+            let change = json!({
                 "id": record.id.to_string(),
                 "rule": record.origin.to_string(),
                 "group": identity.group,
@@ -23,7 +23,8 @@ pub fn plan(plan: &Plan) -> String {
                 "name": identity.name,
                 "reason": record.reason,
                 "patch": patch,
-            })
+            });
+            with_place_of(record.origin, change)
         })
     });
     text(&json!({"findings": findings(plan.findings), "changes": Value::from_iter(changes)}))
@@ -39,7 +40,7 @@ pub fn findings(findings: &[Finding]) -> Value {
 
 fn finding(finding: &Finding) -> Value {
     let object = finding.object.as_ref();
-    json!({
+    let json = json!({
         "id": finding.id.to_string(),
         "severity": finding.severity.to_string(),
         "kind": object.map(|object| &object.kind),
@@ -51,7 +52,17 @@ fn finding(finding: &Finding) -> Value {
         "file": finding.position.file,
         "line": finding.position.line,
         "source": finding.position.template,
-    })
+    });
+    with_place_of(finding.rule, json)
+}
+
+fn with_place_of(rule: Origin, mut json: Value) -> Value {
+    if let Some(place) = rule.place() {
+        json["rule"] = rule.to_string().into();
+        json["ruleFile"] = place.file.into();
+        json["ruleLine"] = place.line.into();
+    }
+    json
 }
 
 /// JSON itself escapes only the first 32 control characters.

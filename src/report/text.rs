@@ -80,7 +80,8 @@ pub fn verdict(findings: &[Finding]) -> String {
 }
 
 pub fn change(Record { id, origin, reason, object, .. }: &Record, objects: &Objects) -> String {
-    let line = format!("change[{id}]: {}: {reason} ({origin})", objects[*object].identity);
+    let line =
+        format!("change[{id}]: {}: {reason} ({})", objects[*object].identity, origin.in_full());
     Palette::Plain.line(Style::new(), &line)
 }
 
@@ -89,7 +90,7 @@ pub fn findings(findings: &[Finding], palette: Palette) -> String {
 }
 
 fn finding(
-    Finding { id, severity, object, path, position, message, advice, .. }: &Finding,
+    Finding { id, severity, object, path, position, rule, message, advice, .. }: &Finding,
     palette: Palette,
 ) -> String {
     let colour = match severity {
@@ -104,6 +105,7 @@ fn finding(
     });
     let object = object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
     let details = ((!path.is_root()).then(|| format!("  at {path}")).into_iter().chain(line))
+        .chain(rule.place().map(|place| format!("  by {rule} in {place}")))
         .chain(advice.iter().map(|advice| format!("  help: {advice}")))
         .chain([format!("  see: unclobber explain {id}")]);
     let headline =

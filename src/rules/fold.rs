@@ -46,11 +46,11 @@ impl<'a> Fold<'a> {
         self.decisions.insert((kind, key), Decision { value: Some(value), origin });
     }
 
-    /// The kinds of key to set that `maps` has no field for.
-    pub fn unplaceable(&self, maps: &Maps) -> Vec<KeyKind> {
+    /// The kinds of key to set that `maps` has no field for, each with its rule.
+    pub fn unplaceable(&self, maps: &Maps) -> Vec<(KeyKind, Origin)> {
         let to_set = self.decisions.iter().filter(|(_, decision)| decision.value.is_some());
-        let kinds = to_set.map(|((kind, _), _)| *kind).unique();
-        kinds.filter(|&kind| maps.get(kind).is_none()).collect()
+        let kinds = to_set.map(|((kind, _), decision)| (*kind, decision.origin)).unique();
+        kinds.filter(|&(kind, _)| maps.get(kind).is_none()).collect()
     }
 
     pub fn edits(&self, maps: &Maps) -> Vec<KeyEdit> {

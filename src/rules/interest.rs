@@ -17,6 +17,7 @@ pub fn could_concern(config: &Config, catalog: &Catalog, kind: Kind, text: &str)
         _ => has_pods && may_hold(text, "ephemeral"),
     };
     kind == Kind::NAMESPACE
+        || config.drop.iter().any(|rule| selects(rule))
         || config.patches.iter().any(|rule| selects(rule))
         || config.protect.iter().any(|rule| selects(rule))
         || config.keep.iter().any(|rule| selects(rule))

@@ -1,5 +1,6 @@
 //! One file a rule. A rule looks at objects and returns changes and findings; it does no I/O.
 
+pub mod drop;
 pub mod env;
 mod fold;
 pub mod helm_filename;

@@ -41,6 +41,7 @@ impl RulePass for PatchPass<'_> {
                 let message = format!("{} cannot be applied: {why}", rule.origin);
                 let refusal = Finding::error(Id::PatchFailed, message)
                     .on(object)
+                    .by(rule.origin)
                     .advise("correct the patch, or narrow its `select`");
                 Outcome::from_iter([Finding { path, ..refusal }])
             }

@@ -60,9 +60,12 @@ impl RulePass for ProtectPass<'_> {
                 Id::UnprotectedHook,
                 "it is a hook, and its delete policy outranks these marks",
             );
-            outcome
-                .findings
-                .push(finding.on(object).advise("make it an ordinary object, or `exclude` it"));
+            outcome.findings.push(
+                finding
+                    .on(object)
+                    .by(rule.origin)
+                    .advise("make it an ordinary object, or `exclude` it"),
+            );
         }
         Ok(outcome)
     }

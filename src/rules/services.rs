@@ -62,7 +62,7 @@ impl<'a> ServicePass<'a> {
             let (asked, others): (Vec<_>, Vec<_>) =
                 service.names.iter().partition(|name| rule.is_for(name));
             if asked.is_empty()
-                || !covers(rule, resource, service).with_context(|| rule.origin.to_string())?
+                || !covers(rule, resource, service).with_context(|| rule.origin.in_full())?
             {
                 continue;
             }
@@ -73,13 +73,17 @@ impl<'a> ServicePass<'a> {
                 let (origin, others) = (rule.origin, others.iter().take(5).join(", "));
                 let message =
                     format!("{origin} also reaches {others}, since one field serves them all");
-                self.outcome.findings.push(Finding::note(Id::SharedField, message).on(resource));
+                self.outcome
+                    .findings
+                    .push(Finding::note(Id::SharedField, message).on(resource).by(origin));
             }
             fold.add(rule.origin, rule.keys());
         }
-        for kind in fold.unplaceable(&service.maps) {
+        for (kind, origin) in fold.unplaceable(&service.maps) {
             let message = format!("its operator has no field for a {kind} on Service {name}");
-            self.outcome.findings.push(Finding::warning(Id::NoSuchField, message).on(resource));
+            self.outcome
+                .findings
+                .push(Finding::warning(Id::NoSuchField, message).on(resource).by(origin));
         }
         let mut edits = fold.edits(&service.maps);
         if let Some(list) = &service.missing_from

@@ -34,9 +34,11 @@ impl RulePass for StoragePass<'_> {
         };
         let mut outcome = Outcome::default();
         for (claim, mut decision) in claims.iter().zip(decisions) {
-            if matches!(decision, Decision::Set { class, .. } if is_provided_by(object, class, view))
+            if let Decision::Set { class, origin } = decision
+                && is_provided_by(object, class, view)
             {
-                decision = Decision::Static("backs the storage that the new class provides");
+                decision =
+                    Decision::Static("backs the storage that the new class provides", origin);
             }
             record(&mut outcome, object, claim, decision);
         }
@@ -59,8 +61,8 @@ enum Decision<'a> {
         origin: Origin,
     },
     /// A rule would set the class, but the claim is bound on purpose.
-    Static(&'static str),
-    NothingToInherit,
+    Static(&'static str, Origin),
+    NothingToInherit(Origin),
 }
 
 /// A storage system cannot start from volumes of its own.
@@ -98,11 +100,11 @@ fn decide<'a>(
                 }
                 decisions[index] = match (claim.static_binding(), class) {
                     (Some(_), class) if current == class => Decision::Leave,
-                    (Some(why), _) => Decision::Static(why),
+                    (Some(why), _) => Decision::Static(why, rule.origin),
                     (None, _) if rule.inherit && named.len() > 1 => {
                         return Err(ambiguous(rule, claim, &named).into());
                     }
-                    (None, None) => Decision::NothingToInherit,
+                    (None, None) => Decision::NothingToInherit(rule.origin),
                     (None, Some(class)) => {
                         classes[index] = Class::Named(class);
                         Decision::Set { class, origin: rule.origin }
@@ -121,6 +123,7 @@ fn ambiguous(rule: &StorageRule, claim: &Claim, named: &[&str]) -> Finding {
     let message =
         format!("{origin} cannot choose a class for claim {name}: the others name {named}");
     Finding::error(Id::AmbiguousClass, message)
+        .by(origin)
         .advise("use `class` with `onlyUnset: true` for this object")
 }
 
@@ -134,15 +137,17 @@ fn record(outcome: &mut Outcome, object: &Object, claim: &Claim, decision: Decis
             let reason = format!("sets the class of claim {name} to {class}");
             return outcome.add(Id::StorageClass, origin, reason, set);
         }
-        Decision::Static(why) => Finding::warning(
+        Decision::Static(why, origin) => Finding::warning(
             Id::StaticClaim,
             format!("claim {name} keeps its class, since it {why}"),
         )
+        .by(origin)
         .advise("with the new class it would stay Pending; `exclude` it to silence this"),
-        Decision::NothingToInherit => Finding::note(
+        Decision::NothingToInherit(origin) => Finding::note(
             Id::NoClassToInherit,
             format!("claim {name} stays unset: no claim beside it names a class"),
-        ),
+        )
+        .by(origin),
     };
     outcome.findings.push(finding.at(object, &claim.class_field));
 }

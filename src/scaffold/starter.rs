@@ -18,10 +18,13 @@ const POINTER_WORDS: [&str; 9] =
 pub fn starter(view: View, second_render: Option<&Objects>) -> String {
     let head = format!(
         "## Nothing changes until you uncomment a rule. Then see what it does with `unclobber plan`.\n\
-         apiVersion: {API_VERSION}\nkind: Unclobber\nmetadata: {{name: unclobber}}\n"
+         apiVersion: {API_VERSION}\nkind: Unclobber\nmetadata: {{name: unclobber}}\n\n\
+         ## To share a policy, extend it. `select: {{release: [web, dev-*]}}` keeps a rule to those releases.\n\
+         # extends: []\n"
     );
     let sections = [
         operators(view),
+        tests(view),
         namespaces(view),
         services(view),
         storage(view),
@@ -55,6 +58,19 @@ fn operators(view: View) -> Option<String> {
     section("Resources of known operators. The rules reach into these too:", &found, &[])
 }
 
+fn tests(view: View) -> Option<String> {
+    let is_test =
+        |it: &&Object| it.annotation(keys::HELM_HOOK).is_some_and(|it| it.starts_with("test"));
+    let tests: Vec<_> = view.objects.iter().filter(is_test).map(|it| &it.identity).collect();
+    let kinds =
+        yaml::inline(&tests.iter().map(|it| &it.kind).unique().map(|it| literally(it)).collect());
+    let names =
+        yaml::inline(&tests.iter().map(|it| &it.name).unique().map(|it| literally(it)).collect());
+    let rule = ["drop:".into(), format!("  - select: {{kind: {kinds}, name: {names}}}")];
+    let found: Vec<_> = tests.iter().map(ToString::to_string).collect();
+    section("Helm's tests, which kubectl would apply with the rest:", &found, &rule)
+}
+
 fn namespaces(view: View) -> Option<String> {
     let name_of = |object: &Object| match namespace_maps(object, view.catalog) {
         Some(_) => object.identity.namespace.clone(),
@@ -63,7 +79,7 @@ fn namespaces(view: View) -> Option<String> {
     let found: Vec<_> = view.objects.iter().filter_map(name_of).collect();
     let rule = [
         "namespaces:".into(),
-        format!("  - name: {}", yaml::inline(&literally(found.first()?))),
+        format!("  - name: {}  # or `ofRelease: true`", yaml::inline(&literally(found.first()?))),
         "    labels: {example.com/team: platform}".into(),
     ];
     let title =

@@ -46,6 +46,14 @@ pub fn open(path: &Path, findings: &mut Vec<Finding>) -> Result<LiveSource, Unre
         }
         (None, _) => {}
     }
+    let is_misspelt = |Identity { kind, name, .. }: &&Identity| {
+        let is_word = kind.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-');
+        name.is_empty() || !is_word || kind.starts_with(char::is_lowercase)
+    };
+    let built_in = objects.iter().map(|it| &it.identity).filter(|it| it.kind().is_built_in());
+    if let Some(identity) = built_in.into_iter().find(is_misspelt) {
+        return Err(unreadable(format!("no cluster holds `{identity}`; check its kind and name")));
+    }
     let by_identity = objects.iter().map(|object| (object.identity.clone(), object.id)).collect();
     Ok(LiveSource::Objects(ObjectFile { objects, by_identity }))
 }

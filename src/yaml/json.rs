@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::fmt;
 
+use regex_lite::{Captures, Regex};
 use serde::Serialize;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::ser::{PrettyFormatter, Serializer};
@@ -46,6 +47,16 @@ pub fn read(text: &str) -> Result<Reading, Error> {
             Err(problem.at(offset))
         }
     }
+}
+
+/// Valid JSON, with its numbers, booleans and nulls as strings.
+pub fn with_scalars_quoted(text: &str) -> String {
+    let scalar = Regex::new(r#""(?:[^"\\]|\\.)*"|([\w.+-]+)"#).expect("it is valid");
+    let quote = |found: &Captures| match found.get(1) {
+        Some(bare) => format!("\"{}\"", bare.as_str()),
+        None => found[0].into(),
+    };
+    scalar.replace_all(text, quote).into()
 }
 
 /// `value` laid out as `model` is: with its indentation, or on one line.

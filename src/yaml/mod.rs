@@ -28,7 +28,7 @@ pub use edit::{Edited, Method, Syntax, edit, edit_in_place, expand_aliases, rewr
 pub use emit::{block, comment, inline};
 pub use error::{Error, Position, Problem};
 pub use locate::locate;
-pub use read::{AliasBudget, Anchors, Dropped, Reader, Reading, read};
+pub use read::{AliasBudget, Anchors, Dropped, Reader, Reading, read, read_as_typed};
 pub use sniff::{may_hold, may_use_anchors, sniff};
 pub use split::{Piece, split};
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use libyaml_safer::{Event, EventData, ScalarStyle};
 use serde_json::Value;
 
 use super::compose::{Composer, Node};
@@ -12,6 +13,23 @@ use super::{Error, Problem, Syntax, contain, json};
 /// Reads a document that stands alone.
 pub fn read(text: &str, syntax: Syntax) -> Result<Reading, Error> {
     Reader { budget: &AliasBudget::default(), earlier: &Anchors::default() }.read(text, syntax)
+}
+
+/// The same document with each scalar, keys too, as the text that was typed.
+pub fn read_as_typed(text: &str, syntax: Syntax) -> Result<Value, Error> {
+    if syntax == Syntax::Json {
+        return json::read(&json::with_scalars_quoted(text)).map(|reading| reading.value);
+    }
+    let reader = Reader { budget: &AliasBudget::default(), earlier: &Anchors::default() };
+    let quote = |mut event: Event| {
+        if let EventData::Scalar { value, tag, style, .. } = &mut event.data
+            && value != "<<"
+        {
+            (*tag, *style) = (None, ScalarStyle::SingleQuoted);
+        }
+        event
+    };
+    reader.compose(text, quote).map(|reading| reading.value)
 }
 
 #[derive(Debug, Default)]
@@ -71,13 +89,14 @@ pub struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn read(self, text: &str, syntax: Syntax) -> Result<Reading, Error> {
-        if syntax == Syntax::Json {
-            return json::read(text);
-        }
+        if syntax == Syntax::Json { json::read(text) } else { self.compose(text, |event| event) }
+    }
+
+    fn compose(self, text: &str, adjust: impl Fn(Event) -> Event) -> Result<Reading, Error> {
         let mut source = Repaired::new(text);
         loop {
             let mut composer = Composer::new(self);
-            let pass = contain::panics(|| source.each_event(|event| composer.take(event)));
+            let pass = contain::panics(|| source.each_event(|event| composer.take(adjust(event))));
             let error = match pass {
                 Some(Ok(())) => return Ok(composer.finish(source.is_unchanged())),
                 Some(Err(Stop::Refused(error))) => error,

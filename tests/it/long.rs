@@ -1,11 +1,16 @@
 //! Too slow for every run, and they leave the API server unfit for other tests:
 //! `scripts/test long::every_field`, or `scripts/test long::corpus_under::helm_3`.
 
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
 use crate::cluster::one_field;
 use crate::cluster::upgrades::case::APPLIERS;
 use crate::corpus::files;
 use crate::support::applier::Applier;
 use crate::support::cluster::{Cluster, install_crd};
+use crate::support::read_by_kubectl;
 
 #[test]
 #[ignore = "needs scripts/test"]
@@ -20,7 +25,8 @@ fn corpus(applier: &str) {
     for (name, input) in files("UNCLOBBER_CORPUS") {
         let cluster = Cluster::new();
         let real = Applier { cluster: &cluster, name: applier, is_strict: true };
-        let input = prepared(&cluster, &input);
+        let objects = prepared(&cluster, &input);
+        let input = stream(objects.iter());
         for (round, passed) in passed.iter_mut().enumerate() {
             let check = real.unclobber("check --context local --allow unknown-class").on(&input);
             for when in ["auto", "never"].into_iter().filter(|_| round == 1 && check.code == 0) {
@@ -43,30 +49,43 @@ fn corpus(applier: &str) {
                 }
             }
         }
-        // One with no pods behind it would break every later client.
-        cluster
-            .kubectl("delete apiservices -l !kube-aggregator.kubernetes.io/automanaged")
-            .run()
-            .ok();
+        let is_in_the_way = |it: &&Value| {
+            ["Cluster", "Webhook", "APIService", "Class"].iter().any(|word| {
+                it["kind"].as_str().unwrap().contains(word) && it["metadata"]["namespace"].is_null()
+            })
+        };
+        let in_the_way = stream(objects.iter().filter(is_in_the_way));
+        real.kubectl("delete --wait=false --ignore-not-found -f -").on(in_the_way);
     }
     println!("{applier}: {} installed, {} applied again", passed[0], passed[1]);
     assert!(alarms.is_empty() && passed[1] > 10, "{}", alarms.join("\n"));
 }
 
-/// Makes the namespaces and CRDs that a stream expects. No pod runs here, so its hooks go.
-fn prepared(cluster: &Cluster, input: &str) -> String {
-    let is_hook = |document: &&str| document.contains("helm.sh/hook");
-    let input = itertools::join(input.split("\n---\n").filter(|it| !is_hook(it)), "\n---\n");
-    let objects = crate::support::read_by_kubectl(&input).unwrap();
-    let has = |kind: &str, name: &str| {
-        objects.iter().any(|it| it["kind"] == kind && it["metadata"]["name"] == name)
-    };
-    let namespaces = objects.iter().filter_map(|it| it["metadata"]["namespace"].as_str());
-    for namespace in itertools::Itertools::unique(namespaces).filter(|it| !has("Namespace", it)) {
+/// Moves a stream to namespaces of its own, and makes those and the CRDs that it expects. No pod
+/// runs here, so its hooks go.
+fn prepared(cluster: &Cluster, input: &str) -> Vec<Value> {
+    let mut objects = read_by_kubectl(input).unwrap();
+    objects.retain(|it| it["metadata"]["annotations"]["helm.sh/hook"].is_null());
+    let (mut needed, mut bundled) = (BTreeSet::new(), BTreeSet::new());
+    for object in &mut objects {
+        let (key, names) = match object["kind"] == "Namespace" {
+            true => ("name", &mut bundled),
+            false => ("namespace", &mut needed),
+        };
+        if let Some(Value::String(name)) = object["metadata"].get_mut(key) {
+            *name = format!("{}-{name}", cluster.namespace);
+            names.insert(name.clone());
+        }
+    }
+    for namespace in needed.difference(&bundled) {
         cluster.kubectl("create namespace").arg(namespace).run();
     }
     crate::corpus::crds_of(&objects).for_each(|stem| assert!(install_crd(stem)));
-    input
+    objects
+}
+
+fn stream<'a>(objects: impl Iterator<Item = &'a Value>) -> String {
+    objects.map(|object| format!("---\n{object}\n")).collect()
 }
 
 mod corpus_under {

@@ -58,7 +58,7 @@ fn template_command(app: &App, scratch: &Path) -> Result<Command> {
 }
 
 /// An app outside Argo CD's own namespace is called `NAMESPACE_NAME`.
-fn release_name(app: &App) -> Result<String> {
+pub(super) fn release_name(app: &App) -> Result<String> {
     let app_name = variable("ARGOCD_APP_NAME");
     let given = app.parameters.text(Parameter::ReleaseName);
     let name = given.or(app_name.rsplit('_').next()).unwrap_or_default();

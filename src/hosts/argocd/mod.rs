@@ -14,9 +14,7 @@ use crate::changeset::Tool;
 use crate::config::Config;
 use crate::engine::Purpose;
 use crate::flags::{Cli, FilterArgs};
-use crate::guards;
 use crate::input::{self, Depth, Folder};
-use crate::manifest::CONFIG_FILE;
 use crate::report::Console;
 use crate::stream::Source;
 pub use parameters::announce;
@@ -25,8 +23,10 @@ use parameters::{Parameter, Parameters};
 pub fn invocation(console: &mut Console) -> Result<Invocation> {
     console.log_to(None)?;
     let app = App::from_env()?;
-    let (args, config) = (app.filter_args()?, app.config()?);
-    let target = args.live.target(config.as_ref(), Tool::ArgoCd)?;
+    let args = app.filter_args()?;
+    let config = args.config.load(None, &app.folder)?;
+    let mut target = args.live.target(config.as_ref(), Tool::ArgoCd)?;
+    target.release = target.release.or(chart::release_name(&app).ok());
     let settings = args.settings(config, Purpose::Deploy, target)?;
     let sources = app.render(&settings.config, console)?;
     Ok(Invocation { sources, settings, findings: Vec::new() })
@@ -42,7 +42,7 @@ impl App {
     fn from_env() -> Result<Self> {
         let here = env::current_dir()?.canonicalize()?;
         let source_path = variable("ARGOCD_APP_SOURCE_PATH");
-        let folder = Folder::confined(&here, repository_of(&here, Path::new(&source_path)));
+        let folder = Folder::confined(Path::new(""), repository_of(&here, Path::new(&source_path)));
         Ok(Self { folder, parameters: Parameters::parse(&variable("ARGOCD_APP_PARAMETERS"))? })
     }
 
@@ -51,14 +51,6 @@ impl App {
         let mut flags = self.parameters.filter_flags();
         flags.extend(namespace.map(|name| format!("--namespace={name}")));
         Cli::filter_args(&flags).context("ARGOCD_APP_PARAMETERS")
-    }
-
-    fn config(&self) -> Result<Option<Config>> {
-        let default = Path::new(CONFIG_FILE).symlink_metadata().ok().map(|_| CONFIG_FILE);
-        let Some(name) = self.parameters.text(Parameter::Config).or(default) else {
-            return Ok(None);
-        };
-        Config::load(&self.folder.resolve(Path::new(name))?, &self.folder, &guards::ids()).map(Some)
     }
 
     /// Argo CD too takes a folder that has both for a kustomization.

@@ -34,6 +34,8 @@ pub enum Parameter {
     Recurse,
     /// The config file. Default: unclobber.yaml in the application's folder.
     Config,
+    /// More configs, laid over the first.
+    With,
     /// Labels for every Namespace.
     NamespaceLabel,
     /// Annotations for every Namespace.
@@ -84,13 +86,12 @@ impl Parameter {
                 (Audience::Helm, Shape::Switch)
             }
             Self::Recurse => (Audience::Plugin, Shape::Switch),
-            Self::Config => (Audience::Plugin, Shape::Text),
             Self::NamespaceLabel
             | Self::NamespaceAnnotation
             | Self::ServiceLabel
             | Self::ServiceAnnotation => (Audience::Filter, Shape::Map),
-            Self::StorageClass => (Audience::Filter, Shape::Text),
-            Self::LiftEnv | Self::Allow => (Audience::Filter, Shape::List),
+            Self::Config | Self::StorageClass => (Audience::Filter, Shape::Text),
+            Self::With | Self::LiftEnv | Self::Allow => (Audience::Filter, Shape::List),
             Self::Protect | Self::AllowUnmatched | Self::AllowEmpty | Self::Strict => {
                 (Audience::Filter, Shape::Switch)
             }

@@ -2,37 +2,8 @@
 
 use anyhow::Result;
 
+use super::flags::*;
 use crate::flags::Cli;
-
-/// Helm's flags that take no separate value, for the verbs that we guard. A test keeps it
-/// current. The last are its logger's, which its help hides.
-const SWITCHES: &str = "--atomic --cleanup-on-fail --create-namespace --debug --dependency-update \
-    --devel --disable-openapi-validation --dry-run --enable-dns --force --force-conflicts \
-    --force-replace --generate-name --help --hide-notes --hide-secret --include-crds \
-    --insecure-skip-tls-verify --install --is-upgrade --kube-insecure-skip-tls-verify --no-hooks \
-    --pass-credentials --plain-http --recreate-pods --release-name --render-subchart-notes \
-    --replace --reset-then-reuse-values --reset-values --reuse-values --rollback-on-failure \
-    --skip-crds --skip-schema-validation --skip-tests --take-ownership --validate --verify --wait \
-    --wait-for-jobs --diff-only --detailed-exitcode --ignore-not-found --keep-history --add-dir-header --alsologtostderr \
-    --logtostderr --one-output --skip-headers --skip-log-headers";
-/// The flags with a value that Helm takes before its verb too, beside those for the cluster.
-const GLOBAL: &str = "--burst-limit --color --colour --content-cache --namespace --qps \
-    --registry-config --repository-cache --repository-config";
-
-const SHORT_NAMES: [(char, &str); 8] = [
-    ('c', "--config"),
-    ('f', "--values"),
-    ('g', "--generate-name"),
-    ('h', "--help"),
-    ('i', "--install"),
-    ('l', "--labels"),
-    ('n', "--namespace"),
-    ('o', "--output"),
-];
-
-/// Flags that we have too, but that are Helm's here.
-const SHARED: [&str; 6] =
-    ["--namespace", "--kubeconfig", "--force-conflicts", "--take-ownership", "--help", "--version"];
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -45,6 +16,14 @@ pub enum Verb {
     Uninstall,
 }
 
+/// Those that take a verb of Helm's and pass a post-renderer on to it.
+#[derive(Debug, Clone, Copy, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Plugin {
+    Diff,
+    Secrets,
+}
+
 #[derive(Clone)]
 pub struct CommandLine(Vec<Argument>);
 
@@ -54,6 +33,18 @@ struct Argument {
     words: Vec<String>,
     /// With their long names. `-in apps` holds two; a plain word holds none.
     flags: Vec<(String, Option<String>)>,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// A flag of the filter's.
+    Ours,
+    /// A flag of Helm's or a plugin's, or `--`.
+    Theirs,
+    Plugin(Plugin),
+    /// The verb, or one of its arguments.
+    Word,
 }
 
 impl CommandLine {
@@ -63,7 +54,8 @@ impl CommandLine {
         let mut takes_flags = true;
         while let Some(word) = words.next() {
             takes_flags &= word != "--";
-            let mut argument = Argument { words: vec![word.clone()], flags: Vec::new() };
+            let mut argument =
+                Argument { words: vec![word.clone()], flags: Vec::new(), role: Role::Word };
             if takes_flags {
                 argument.flags = line.flags_in(word);
             }
@@ -73,6 +65,12 @@ impl CommandLine {
                 *value = words.next().cloned();
                 argument.words.extend(value.clone());
             }
+            argument.role = match (&argument.flags[..], word.parse()) {
+                ([(name, _)], _) if line.is_ours(name) => Role::Ours,
+                ([], Ok(plugin)) if line.plain_words().is_empty() => Role::Plugin(plugin),
+                ([], _) if word != "--" => Role::Word,
+                _ => Role::Theirs,
+            };
             line.0.push(argument);
         }
         line
@@ -80,20 +78,40 @@ impl CommandLine {
 
     /// The verb, if it renders a chart or changes a release.
     pub fn verb(&self) -> Option<Verb> {
-        self.plain_words().first()?.parse().ok().filter(|_| !self.is_on("--help"))
+        let verb = self.plain_words().first()?.parse().ok().filter(|_| !self.is_on("--help"));
+        verb.filter(|verb| *verb == Verb::Upgrade || !self.uses(Plugin::Diff))
+    }
+
+    pub fn uses(&self, plugin: Plugin) -> bool {
+        self.0.iter().any(|argument| argument.role == Role::Plugin(plugin))
+    }
+
+    /// A command that may render or deploy, though it is no verb that we know.
+    pub fn unknown_command(&self) -> Option<&str> {
+        let first = *self.plain_words().first()?;
+        Some(first).filter(|it| !is_among(HARMLESS, it) && !self.is_on("--help"))
+    }
+
+    /// The upgrade that helm-diff previews, if it is used.
+    pub fn without_diff(mut self) -> Self {
+        if self.uses(Plugin::Diff) {
+            DIFF_SWITCHES.split(' ').chain(DIFF_OPTIONS.split(' ')).for_each(|it| self.remove(it));
+            self.0.retain(|argument| argument.role != Role::Plugin(Plugin::Diff));
+            self.0.extend(Self::parse(&["--install".into()]).0);
+        }
+        self
     }
 
     /// A flag that we took to have a verb for its value, though it may have none.
     pub fn flag_that_may_hide_the_verb(&self) -> Option<&str> {
-        let is_global =
-            |name: &str| name.starts_with("--kube") || GLOBAL.split(' ').any(|it| it == name);
+        let is_global = |name: &str| name.starts_with("--kube") || is_among(GLOBAL, name);
         let may_hide = |it: &&Argument| match (&it.words[..], it.flags.last()) {
             ([_, value], Some((name, _))) => {
-                value.parse::<Verb>().is_ok() && !is_global(name) && !it.is_ours()
+                value.parse::<Verb>().is_ok() && !is_global(name) && it.role != Role::Ours
             }
             _ => false,
         };
-        self.0.iter().take_while(|it| !it.flags.is_empty()).find(may_hide).map(|it| &*it.words[0])
+        self.0.iter().take_while(|it| it.role != Role::Word).find(may_hide).map(|it| &*it.words[0])
     }
 
     pub fn remove(&mut self, name: &str) {
@@ -106,7 +124,7 @@ impl CommandLine {
         name: &str,
         mut replace: impl FnMut(&str) -> Result<String>,
     ) -> Result<()> {
-        for Argument { words, flags } in &mut self.0 {
+        for Argument { words, flags, .. } in &mut self.0 {
             if let (Some((_, Some(value))), Some(word)) =
                 (flags.last_mut().filter(|it| it.0 == name), words.last_mut())
             {
@@ -118,10 +136,10 @@ impl CommandLine {
         Ok(())
     }
 
-    /// The words that are no flags, the verb first.
+    /// The words that are no flags and name no plugin, the verb first.
     pub fn plain_words(&self) -> Vec<&str> {
-        let plain = self.0.iter().filter(|argument| argument.flags.is_empty());
-        plain.map(|argument| argument.words[0].as_str()).filter(|word| *word != "--").collect()
+        let plain = self.0.iter().filter(|argument| argument.role == Role::Word);
+        plain.map(|argument| argument.words[0].as_str()).collect()
     }
 
     /// Each value given for the flag `name`. A bare switch is `true`.
@@ -153,17 +171,23 @@ impl CommandLine {
 
     /// The words for the filter.
     pub fn ours(&self) -> Vec<String> {
-        let flags = self.0.iter().filter(|it| it.is_ours()).flat_map(|it| it.words.clone());
+        let flags =
+            self.0.iter().filter(|it| it.role == Role::Ours).flat_map(|it| it.words.clone());
         flags.chain(self.values("--post-renderer-args").into_iter().map(Into::into)).collect()
     }
 
-    /// The words for Helm, which names no post-renderer among them.
-    pub fn helms(&self) -> impl Iterator<Item = &String> {
-        let is_helms = |argument: &&Argument| {
-            !argument.is_ours()
-                && !argument.flags.iter().any(|(name, _)| name.starts_with("--post-renderer"))
-        };
-        self.0.iter().filter(is_helms).flat_map(|argument| &argument.words)
+    /// The words for Helm, with `more` after the verb and with no other post-renderer.
+    pub fn helms(&self, more: &[&str]) -> Vec<String> {
+        let (mut words, mut more) = (Vec::new(), more.iter().map(|&word| word.into()));
+        for argument in self.0.iter().filter(|argument| argument.role != Role::Ours) {
+            if !argument.flags.iter().any(|(name, _)| name.starts_with("--post-renderer")) {
+                words.extend(argument.words.iter().cloned());
+            }
+            if argument.role == Role::Word {
+                words.extend(more.by_ref());
+            }
+        }
+        words
     }
 
     fn flags_in(&self, word: &str) -> Vec<(String, Option<String>)> {
@@ -191,21 +215,17 @@ impl CommandLine {
             "--server-side" => {
                 matches!(self.plain_words().first(), Some(&("upgrade" | "rollback")))
             }
-            _ => Cli::takes_value(name)
-                .filter(|_| is_ours(name))
-                .unwrap_or_else(|| !SWITCHES.split(' ').any(|s| s == name)),
+            _ if self.is_ours(name) => Cli::takes_value(name) == Some(true),
+            _ if self.uses(Plugin::Diff) && is_among(DIFF_SWITCHES, name) => false,
+            _ => !is_among(SWITCHES, name),
         }
     }
-}
 
-impl Argument {
-    fn is_ours(&self) -> bool {
-        matches!(self.flags.as_slice(), [(name, _)] if is_ours(name))
+    fn is_ours(&self, name: &str) -> bool {
+        let is_shared =
+            SHARED.contains(&name) || self.uses(Plugin::Diff) && is_among(DIFF_OPTIONS, name);
+        name.starts_with("--") && !is_shared && Cli::takes_value(name).is_some()
     }
-}
-
-fn is_ours(name: &str) -> bool {
-    name.starts_with("--") && !SHARED.contains(&name) && Cli::takes_value(name).is_some()
 }
 
 #[cfg(test)]
@@ -225,8 +245,8 @@ mod tests {
         assert_eq!(line.cluster_flags(), ["--kube-context=prod", "--namespace=apps"]);
         assert_eq!(line.ours(), ["-cu.yaml", "--strict"]);
         assert_eq!(
-            itertools::join(line.helms(), " "),
-            "--kube-context prod upgrade -in apps --wait web --description --strict ./chart"
+            line.helms(&["--more"]).join(" "),
+            "--kube-context prod upgrade --more -in apps --wait web --description --strict ./chart"
         );
     }
 
@@ -252,7 +272,7 @@ mod tests {
                     !value.is_empty() && !value.contains("[="),
                     "{helm} {verb} {usage}"
                 );
-                assert!(!is_ours(name), "{helm} {verb} has {name} too");
+                assert!(!parse(verb).is_ours(name), "{helm} {verb} has {name} too");
             }
         }
     }

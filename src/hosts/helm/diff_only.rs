@@ -1,14 +1,15 @@
 //! `--diff-only`: Helm renders as a dry run, and the filter leaves a diff in place of its output.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::command_line::{CommandLine, Verb};
+use super::command_line::{CommandLine, Plugin, Verb};
+use super::supervise;
 use crate::report::{Console, DiffRequest, Format, stdout};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -22,11 +23,14 @@ impl DiffOnly {
     pub(super) fn take_from(line: &mut CommandLine, folder: &Path) -> Result<Option<Self>> {
         let detailed_exitcode = line.is_on("--detailed-exitcode");
         let Some(name) = line.value("--diff-only") else {
-            ensure!(!detailed_exitcode, "--detailed-exitcode needs --diff-only");
+            ensure!(
+                !detailed_exitcode || line.uses(Plugin::Diff),
+                "--detailed-exitcode needs --diff-only"
+            );
             return Ok(None);
         };
         ensure!(
-            matches!(line.verb(), Some(Verb::Install | Verb::Upgrade)),
+            matches!(line.verb(), Some(Verb::Install | Verb::Upgrade)) && !line.uses(Plugin::Diff),
             "--diff-only is for `install` and `upgrade`"
         );
         let format =
@@ -46,7 +50,8 @@ impl DiffOnly {
 
     /// Helm's own words matter only if it never reached the filter, or the filter failed.
     pub(super) fn run(&self, helm: &mut Command, relay: &Path, console: &Console) -> Result<u8> {
-        let output = helm.output()?;
+        let said = self.result.with_extension("stderr");
+        supervise::run(helm.stdout(Stdio::null()).stderr(File::create(&said)?), None)?;
         let diagnostics = fs::read_to_string(relay)?;
         console.say(&diagnostics);
         if let Ok(result) = fs::read(&self.result) {
@@ -54,7 +59,7 @@ impl DiffOnly {
             return stdout::print(&[text]).map(|()| status);
         }
         if diagnostics.is_empty() {
-            console.say(&String::from_utf8_lossy(&output.stderr));
+            console.say(&String::from_utf8_lossy(&fs::read(said)?));
         }
         Ok(if diagnostics.contains("cannot read live state") { 3 } else { 2 })
     }

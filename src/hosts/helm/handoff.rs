@@ -23,6 +23,7 @@ pub struct Handoff {
     /// The file whose diagnostics the wrapper shows.
     pub relay: PathBuf,
     pub namespace: String,
+    pub release: Option<String>,
     /// For `install` and `upgrade`; `template` stays offline.
     pub target: Option<(ReleaseTarget, SecondRender)>,
     pub diff_only: Option<DiffOnly>,
@@ -30,18 +31,23 @@ pub struct Handoff {
 
 pub fn invocation(console: &mut Console) -> Result<(Invocation, Option<DiffOnly>)> {
     let handoff = std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
-    let Handoff { args, relay, namespace, target, diff_only } =
+    let Handoff { args, relay, namespace, release, target, diff_only } =
         handoff.context("this command is only for `unclobber helm` to run")?;
     console.relay_to(&relay)?;
     let mut args = Cli::filter_args(&args)?;
     args.namespace = Some(namespace.parse().map_err(anyhow::Error::msg)?);
     let Some((target, chart)) = target else {
         return Ok((
-            Invocation::new(args, Purpose::Preview, Some(Target::default()), console)?,
+            Invocation::new(
+                args,
+                Purpose::Preview,
+                Some(Target { release, ..Target::default() }),
+                console,
+            )?,
             None,
         ));
     };
-    let target = target.with_timeout(args.live.timeout());
+    let target = Target { release, ..target.with_timeout(args.live.timeout()) };
     let mut invocation = Invocation::new(args, Purpose::Deploy, Some(target), console)?;
     invocation.settings.chart = Some(Box::new(chart));
     Ok((invocation, diff_only))

@@ -2,7 +2,9 @@
 
 mod command_line;
 mod diff_only;
+mod flags;
 mod handoff;
+mod help;
 mod plugin;
 mod release_target;
 mod second_render;
@@ -15,8 +17,10 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::environment;
+use crate::flags::is_helm_link;
 pub use handoff::invocation;
-pub use plugin::install;
+pub use plugin::{install, install_link};
 pub use wrapper::wrap;
 
 /// The user's own Helm.
@@ -30,7 +34,8 @@ enum Major {
 
 impl Helm {
     pub fn find() -> Self {
-        Self(crate::environment::path("HELM_BIN").map_or_else(|| "helm".into(), Into::into))
+        let named = environment::path("HELM_BIN").filter(|path| !is_helm_link(path));
+        Self(named.map_or_else(|| "helm".into(), Into::into))
     }
 
     pub fn command(&self) -> Command {

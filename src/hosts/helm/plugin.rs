@@ -1,4 +1,5 @@
-//! Helm 4 takes a post-renderer only as a plugin.
+//! What is installed for Helm: the plugin, which is all that Helm 4 takes for a post-renderer, and
+//! the link for helmfile.
 
 use std::env::{self, consts::EXE_SUFFIX};
 use std::fs;
@@ -8,6 +9,7 @@ use anyhow::{Context, Result, bail};
 
 use super::{Helm, Major};
 use crate::environment::{self, home};
+use crate::flags::HELM_LINK;
 use crate::hosts::link_to_self;
 use crate::report::Console;
 
@@ -34,6 +36,14 @@ pub fn install(force: bool, console: &Console) -> Result<PathBuf> {
     }
     write(&folder, NAME)?;
     Ok(folder)
+}
+
+/// Makes the link that helmfile can take for Helm, and returns its path.
+pub fn install_link(folder: Option<PathBuf>) -> Result<PathBuf> {
+    let name = format!("{HELM_LINK}{EXE_SUFFIX}");
+    let path = folder.map_or(env::current_exe()?.with_file_name(&name), |it| it.join(&name));
+    link_to_self(&path).context("name a folder on your PATH that you can write to")?;
+    Ok(path)
 }
 
 /// Writes a plugin called `name` that runs this binary.

@@ -26,7 +26,7 @@ impl ReleaseTarget {
     pub(super) fn of(
         major: Major,
         line: &CommandLine,
-        release: &str,
+        release: Option<&str>,
         settings: &HashMap<String, String>,
     ) -> Result<Self> {
         let setting = |name: &str| settings.get(name).filter(|value| !value.is_empty()).cloned();
@@ -45,7 +45,7 @@ impl ReleaseTarget {
         let context = setting("HELM_KUBECONTEXT");
         let connection = Connection { context, kubeconfig, overrides, ..Connection::default() };
         let tool = Tool::Helm(Helm {
-            release: release.into(),
+            release: release.unwrap_or(UNNAMED).into(),
             verb: match line.verb() {
                 Some(Verb::Install) => HelmVerb::Install,
                 Some(Verb::Rollback) => HelmVerb::Rollback,
@@ -62,14 +62,17 @@ impl ReleaseTarget {
 
     pub fn with_timeout(self, timeout: Duration) -> Target {
         let location = Location::Cluster(Connection { timeout, ..self.connection }.into());
-        Target { location: Some(location), applier: Some(self.applier) }
+        let release = self.applier.release().map(Into::into);
+        Target { location: Some(location), applier: Some(self.applier), release }
     }
 }
 
-pub fn release(line: &CommandLine) -> Result<&str> {
+/// `None` if Helm is to make up a name.
+pub fn release(line: &CommandLine) -> Result<Option<&str>> {
     match line.plain_words()[1..] {
-        [release, _chart] => Ok(release),
-        [_chart] if line.verb() == Some(Verb::Install) => Ok(UNNAMED),
+        [release, _chart] => Ok(Some(release)),
+        [_chart] if line.verb() == Some(Verb::Install) => Ok(None),
+        _ if line.verb() == Some(Verb::Template) => Ok(None),
         _ => bail!(
             "cannot tell the release from the chart; give both, and write unusual flags as --flag=value"
         ),

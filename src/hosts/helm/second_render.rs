@@ -37,12 +37,11 @@ impl SecondRender {
         let hides_hooks = major == Major::Three
             && !line.is_on("--no-hooks")
             && line.plain_words().last().is_none_or(|chart| may_have_hooks(Path::new(chart)));
-        let mut line = line.clone();
+        let mut line = line.clone().without_diff();
         for flag in ["--dependency-update", "--dry-run", "--hide-secret", "--output", "--debug"] {
             line.remove(flag);
         }
-        let dry_run = ["--dry-run=server".into(), "--output=json".into()];
-        let args = dry_run.into_iter().chain(line.helms().cloned()).collect();
+        let args = line.helms(&["--dry-run=server", "--output=json"]);
         Self { args, hides_hooks, rendered: OnceCell::new() }
     }
 

@@ -10,6 +10,7 @@ use crate::changeset::Method;
 use crate::engine::Purpose;
 use crate::flags::Cli;
 use crate::hosts::Invocation;
+use crate::input::Folder;
 use crate::report::Console;
 use crate::sources::Unreadable;
 use crate::stream::Source;
@@ -24,7 +25,7 @@ pub fn permits(call: &Call, console: &mut Console) -> Result<bool> {
         let get = |what: &[&str]| {
             call.ask(&[&["get"], what, &[release, "--revision", &revision]].concat())
         };
-        let mut target = call.target(release)?;
+        let mut target = call.target(Some(release))?;
         // Helm 4 goes back to that revision's method too.
         if target.applier.method.is_none() {
             let metadata: Value = serde_json::from_str(&get(&["metadata", "--output=json"])?)?;
@@ -40,7 +41,7 @@ pub fn permits(call: &Call, console: &mut Console) -> Result<bool> {
     }
     let mut is_permitted = true;
     for release in &words[1..] {
-        is_permitted &= match judge(call, call.target(release)?, Source::default(), console) {
+        is_permitted &= match judge(call, call.target(Some(release))?, Source::default(), console) {
             Err(error) if error.is::<Unreadable>() && !line.ours().contains(&"--strict".into()) => {
                 console.say(&format!("warning: {error:#}"));
                 true
@@ -73,7 +74,8 @@ fn judge(
     (args.rules, args.allow_empty) = (Default::default(), true);
     args.namespace = Some(call.namespace()?.parse().map_err(anyhow::Error::msg)?);
     console.log_to(args.log_file.as_deref())?;
-    let (config, target) = (args.config(None)?, target.with_timeout(args.live.timeout()));
+    let (config, target) =
+        (args.config.load(None, &Folder::default())?, target.with_timeout(args.live.timeout()));
     let settings = args.settings(config, Purpose::Check, target)?;
     let invocation = Invocation { sources: vec![source], settings, findings: Vec::new() };
     let mut run = invocation.read()?;

@@ -6,13 +6,14 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
-const POLL: Duration = Duration::from_millis(20);
+const POLL: Duration = Duration::from_millis(5);
 
 /// Copies what is appended to `relay` to stderr as it comes, since `--wait` can take minutes.
 pub fn run(command: &mut Command, relay: Option<&Path>) -> io::Result<u8> {
     let mut relay = relay.map(File::open).transpose()?;
     let mut signals = Signals::catch()?;
     let mut child = command.spawn()?;
+    signals.catch_hangup()?;
     loop {
         let status = child.try_wait()?;
         if let Some(relay) = &mut relay {
@@ -48,6 +49,11 @@ impl Signals {
         signal_hook::iterator::Signals::new([SIGINT, SIGTERM]).map(Self)
     }
 
+    /// Only once Helm has started, so that under `nohup` it still inherits the ignoring of it.
+    fn catch_hangup(&self) -> io::Result<()> {
+        self.0.add_signal(signal_hook::consts::SIGHUP)
+    }
+
     fn forward_to(&mut self, child: &Child) {
         use rustix::process::{Pid, Signal, kill_process};
         for signal in self.0.pending().filter_map(Signal::from_named_raw) {
@@ -65,6 +71,10 @@ struct Signals;
 impl Signals {
     fn catch() -> io::Result<Self> {
         Ok(Self)
+    }
+
+    fn catch_hangup(&self) -> io::Result<()> {
+        Ok(())
     }
 
     fn forward_to(&mut self, _: &Child) {}

@@ -7,15 +7,16 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::command_line::{CommandLine, Verb};
+use super::command_line::{CommandLine, Plugin, Verb};
 use super::diff_only::DiffOnly;
 use super::handoff::{self, Handoff};
+use super::help::help;
 use super::release_target::{self, ReleaseTarget};
 use super::second_render::{self, SecondRender};
 use super::{Helm, Major, plugin, stored, supervise};
 use crate::flags::{Cli, POST_RENDERER};
 use crate::hosts::scratch_folder;
-use crate::report::Console;
+use crate::report::{Console, stdout};
 use crate::sources::Connection;
 
 /// Not the installed plugin's name, since Helm refuses two of a name.
@@ -38,7 +39,15 @@ pub fn wrap(words: &[String], console: &mut Console) -> Result<u8> {
             "cannot tell whether {flag} takes a value, and so what Helm would do; put the verb first"
         );
     }
+    if matches!(words, [only] if only == "--help" || only == "-h") {
+        return stdout::print(&[help()]).map(|()| 0);
+    }
     let Some(verb) = line.verb() else {
+        if let Some(command) = line.unknown_command() {
+            console.say(&format!(
+                "warning: unclobber does not know `{command}`, so it runs unfiltered and unguarded"
+            ));
+        }
         return supervise::run(helm.command().args(words), None).with_context(|| helm.cannot_run());
     };
     let major = helm.major()?;
@@ -59,7 +68,7 @@ pub fn wrap(words: &[String], console: &mut Console) -> Result<u8> {
         console.say("unclobber refused, and did not run Helm");
         return Ok(1);
     }
-    supervise::run(call.helm.command().args(call.line.helms()), None)
+    supervise::run(call.helm.command().args(call.line.helms(&[])), None)
         .with_context(|| call.helm.cannot_run())
 }
 
@@ -68,13 +77,22 @@ impl Call {
         self.setting("HELM_NAMESPACE")
     }
 
-    pub fn target(&self, release: &str) -> Result<ReleaseTarget> {
+    pub fn target(&self, release: Option<&str>) -> Result<ReleaseTarget> {
         ReleaseTarget::of(self.major, &self.line, release, &self.settings)
     }
 
     /// What Helm prints for `args`, in the same cluster and namespace.
     pub fn ask(&self, args: &[&str]) -> Result<String> {
         self.helm.ask(args.iter().map(|&arg| arg.into()).chain(self.line.cluster_flags()))
+    }
+
+    /// A bare `--dry-run` is one too, but stays guarded where Helm itself needs the cluster.
+    fn is_client_dry_run(&self) -> bool {
+        let is_offline = self.line.uses(Plugin::Diff)
+            || self.major == Major::Four && self.line.verb() == Some(Verb::Install);
+        self.line.verb() != Some(Verb::Template)
+            && (self.line.value("--dry-run") == Some("client")
+                || self.line.is_on("--dry-run") && is_offline)
     }
 
     fn setting(&self, name: &str) -> Result<&str> {
@@ -92,8 +110,12 @@ fn with_post_renderer(
 ) -> Result<u8> {
     let namespace = call.namespace()?.to_owned();
     let mut target = None;
-    if call.line.verb() != Some(Verb::Template) {
-        let release = call.target(release_target::release(&call.line)?)?;
+    let release = release_target::release(&call.line)?.map(String::from);
+    if call.is_client_dry_run() {
+        console
+            .say("note: the guards do not run without the cluster; for them use --dry-run=server");
+    } else if call.line.verb() != Some(Verb::Template) {
+        let release = call.target(release.as_deref())?;
         // Helm 4 applies that Namespace server-side, which wipes the keys that any release set.
         let connection = Connection { timeout, ..release.connection.clone() };
         if call.major == Major::Four
@@ -107,28 +129,29 @@ fn with_post_renderer(
     }
     let Call { helm, major, line, .. } = &call;
     let relay = scratch.join("diagnostics");
-    let handoff = Handoff { args: line.ours(), relay, namespace, target, diff_only };
+    let handoff = Handoff { args: line.ours(), relay, namespace, release, target, diff_only };
     fs::write(&handoff.relay, "")?;
 
     let mut command = helm.command();
-    command.env(handoff::VARIABLE, serde_json::to_string(&handoff)?).arg("--post-renderer");
-    match major {
-        Major::Three => command.arg(env::current_exe()?),
+    command.env(handoff::VARIABLE, serde_json::to_string(&handoff)?);
+    let post_renderer = match major {
+        Major::Three => env::current_exe()?.display().to_string(),
         Major::Four => {
             plugin::write(&scratch.join(PLUGIN), PLUGIN)?;
             // The user's own plugins may be needed to fetch the chart or its values.
             let folders = env::split_paths(call.setting("HELM_PLUGINS")?).chain([scratch.into()]);
-            command.env("HELM_PLUGINS", env::join_paths(folders)?).arg(PLUGIN)
+            command.env("HELM_PLUGINS", env::join_paths(folders)?);
+            PLUGIN.into()
         }
     };
-    command.args(["--post-renderer-args", POST_RENDERER]);
+    let mut more = vec!["--post-renderer", &post_renderer, "--post-renderer-args", POST_RENDERER];
+    more.extend(handoff.diff_only.as_ref().map(|_| "--dry-run=server"));
+    command.args(line.helms(&more));
     if let Some(diff_only) = &handoff.diff_only {
-        command.arg("--dry-run=server").args(line.helms());
         return diff_only
             .run(&mut command, &handoff.relay, console)
             .with_context(|| helm.cannot_run());
     }
-    command.args(line.helms());
     supervise::run(&mut command, Some(&handoff.relay)).with_context(|| helm.cannot_run())
 }
 
@@ -140,6 +163,12 @@ fn refuse_what_would_bypass_us(line: &CommandLine, major: Major) -> Result<()> {
              with one post-renderer that pipes {other} into unclobber"
         );
     }
+    let evaluates = line.value("--evaluate-templates").map(Into::into);
+    let evaluates = evaluates.or(env::var("HELM_SECRETS_EVALUATE_TEMPLATES").ok());
+    ensure!(
+        !line.uses(Plugin::Secrets) || evaluates.is_none_or(|it: String| it == "false"),
+        "Helm takes one post-renderer, and helm-secrets evaluates templates with its own; switch that off"
+    );
     ensure!(
         major == Major::Four || line.value("--output-dir").is_none(),
         "Helm 3 writes --output-dir without its post-renderer; redirect the output instead"

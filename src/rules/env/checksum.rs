@@ -26,7 +26,7 @@ impl ChecksumKey {
             return Ok(None);
         };
         let key = key.filter(|key| !key.is_empty()).with_context(|| {
-            format!("{}: `checksum: keyed` needs a key; set $UNCLOBBER_CHECKSUM_KEY, the same on every run", rule.origin)
+            format!("{}: `checksum: keyed` needs a key; set $UNCLOBBER_CHECKSUM_KEY, the same on every run", rule.origin.in_full())
         })?;
         Ok(Some(Self(key.into_encoded_bytes())))
     }

@@ -68,7 +68,9 @@ impl EnvPass<'_> {
                 Ok(()) => lifted.push((*name, variable)),
                 Err(why) => {
                     let message = format!("{name} stays in {}: {why}", row.env);
-                    let finding = Finding::warning(Id::EnvFile, message).at(resource, variable);
+                    let finding = Finding::warning(Id::EnvFile, message)
+                        .at(resource, variable)
+                        .by(last.origin);
                     let advice = "list it under `except` to silence this";
                     self.outcome.findings.push(finding.advise(advice));
                 }

@@ -58,8 +58,10 @@ impl EnvPass<'_> {
                     Err(Obstacle { id, why, advice }) => {
                         let message =
                             format!("{name} stays in container {}, since {why}", container.name);
-                        let finding =
-                            Finding::warning(id, message).at(workload, variable).advise(advice);
+                        let finding = Finding::warning(id, message)
+                            .at(workload, variable)
+                            .by(rule.origin)
+                            .advise(advice);
                         self.outcome.findings.push(finding);
                     }
                 }
@@ -67,7 +69,7 @@ impl EnvPass<'_> {
         }
         let Some((&origin, _)) = lifted.last() else { return Ok(()) };
         let rival = self.made.insert(&draft.name, workload).map(|id| &objects[id].identity);
-        self.outcome.findings.extend(draft.problem(rival));
+        self.outcome.findings.extend(draft.problem(rival).map(|finding| finding.by(origin)));
         for (origin, Lifted { names, operations }) in lifted {
             let reason = format!("lifts {} into Secret {}", names.join(", "), draft.name);
             self.outcome.add(Id::LiftedEnv, origin, reason, Edit::patch(workload, operations));

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
-use kube::api::{GetParams, ListParams};
+use kube::api::ListParams;
 use kube::core::{ApiResource, DynamicObject, GroupVersionKind, Request, Resource as _};
 use serde_json::Value;
 use tokio::runtime::Runtime;
@@ -140,12 +140,9 @@ impl Cluster {
 
     async fn read(&self, read: &Read<'_>, resource: &Resource) -> Result<Vec<Value>, Failure> {
         let namespace = read.namespace(resource).map(path_segment);
-        let request = Request::new(DynamicObject::url_path(&resource.api, namespace.as_deref()));
-        let uri = |request: Result<http::Request<Vec<u8>>, _>| {
-            request.map(|r| r.uri().to_string()).map_err(|_| Failure::Malformed)
-        };
+        let collection = DynamicObject::url_path(&resource.api, namespace.as_deref());
         if !read.is_list() {
-            let path = uri(request.get(&path_segment(&read.identity.name), &GetParams::default()))?;
+            let path = format!("{collection}/{}", path_segment(&read.identity.name));
             return match self.requests.get(&path).await {
                 Ok(object) if object["metadata"]["name"] == *read.identity.name => Ok(vec![object]),
                 Ok(_) => Err(Failure::Malformed),
@@ -157,7 +154,9 @@ impl Cluster {
         parameters.label_selector.clone_from(&read.labels);
         let mut objects = Vec::new();
         loop {
-            let mut page = self.requests.get(&uri(request.list(&parameters))?).await?;
+            let request = Request::new(&collection).list(&parameters);
+            let uri = request.map_err(|_| Failure::Malformed)?.uri().to_string();
+            let mut page = self.requests.get(&uri).await?;
             let Some(Value::Array(items)) = page.get_mut("items").map(Value::take) else {
                 return Err(Failure::Malformed);
             };

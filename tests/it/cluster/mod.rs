@@ -2,6 +2,7 @@
 
 mod catalog;
 mod dry_run;
+mod fleet;
 mod generated;
 mod helm3;
 mod helm4;

@@ -38,7 +38,6 @@ fn a_config_with_no_rules_changes_no_byte() {
     let input = testdata("shop.yaml");
     for config in [
         "{}",
-        "",
         "# nothing\n",
         "---\nstorage:\nenv:\n---\n",
         "apiVersion: unclobber/v1\nkind: Unclobber\nmetadata: {name: a}",
@@ -97,4 +96,22 @@ fn diagnostics_are_appended_to_the_log_file() {
         sandbox.command("unclobber --storage-class a --log-file log").on(namespace("a")).fails(1);
     let second = sandbox.command("unclobber").env("UNCLOBBER_LOG_FILE", "log").on("").fails(2);
     assert_eq!(sandbox.read("log"), first + &second);
+}
+
+#[test]
+fn a_config_means_the_same_however_it_was_saved() {
+    let labels =
+        |config: &str| configured(config).on(namespace("a")).objects()[0]["metadata"].clone();
+    let clean = "# ours\nnamespaces:\n  - labels: {y: on, v: 1.10}\n    annotations: {a: \u{1f600}}\n    optional: true\n";
+    let expected = serde_json::json!({"y": "on", "v": "1.10"});
+    assert_eq!(labels(clean)["labels"], expected);
+    let json = r#"{"namespaces": [{"labels": {"y": "on", "v": 1.10}, "annotations": {"a": "\ud83d\ude00"}}]}"#;
+    let merged = "metadata: {x: &x {y: on}}\nnamespaces: [{labels: {<<: *x, v: 1.10}, annotations: {a: \u{1f600}}}]";
+    for config in [&clean.replace('\n', "\r"), &clean.replace("true", "yes"), json, merged] {
+        assert_eq!(labels(config), labels(clean), "{config}");
+    }
+    for empty in ["", "\u{feff}", "\r\n"] {
+        assert_mentions(&complaint(empty), &["is empty", "`{}`"]);
+    }
+    assert_eq!(unclobber("-c /dev/null").on(namespace("a")).ok(), namespace("a"));
 }

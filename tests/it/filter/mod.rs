@@ -2,6 +2,7 @@ mod config;
 mod env;
 mod env_file;
 mod input;
+mod layers;
 mod namespaces;
 mod operators;
 mod patches;

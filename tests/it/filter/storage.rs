@@ -62,13 +62,14 @@ fn inherit_spreads_the_one_class_even_if_a_later_rule_sets_it() {
 #[test]
 fn inherit_refuses_to_choose() {
     let input = stateful_set(&[("data", "a"), ("wal", "b"), ("log", "null")]);
-    assert_snapshot!(configured("storage: [{inherit: true}]").on(input).fails(1), @"
+    assert_snapshot!(configured("storage: [{inherit: true}]").on(input).fails(1), @r#"
     error[ambiguous-class]: StatefulSet db: storage[0] cannot choose a class for claim log: the others name a and b
       in the input, line 1
+      by storage[0] in unclobber.yaml, line 1
       help: use `class` with `onlyUnset: true` for this object
       see: unclobber explain ambiguous-class
     unclobber refused, and printed no manifests
-    ");
+    "#);
 }
 
 #[test]
@@ -114,7 +115,9 @@ fn a_schema_and_a_status_hold_no_claim() {
 fn a_namespace_selector_does_not_guess() {
     let config = "storage: [{class: fast, select: {namespace: prod}}]";
     let input = pvc("name: a", "");
-    assert_snapshot!(configured(config).on(&input).fails(2), @"error: storage[0]: it selects by namespace, but PersistentVolumeClaim a names none; pass -n NAMESPACE, or set `namespace:` in the config");
+    assert_snapshot!(configured(config).on(&input).fails(2), @r#"
+    error: unclobber.yaml, line 1: storage[0]: it selects by namespace, but PersistentVolumeClaim a names none; pass -n NAMESPACE, or set `namespace:` in the config
+    "#);
     assert_eq!(
         configured(config).args("-n prod").on(&input).ok(),
         pvc("name: a", ", storageClassName: fast")

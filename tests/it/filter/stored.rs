@@ -51,3 +51,11 @@ fn secret_names_and_keys_never_change() {
         format!("{}-648163c64d", "x".repeat(242))
     );
 }
+
+/// The output is the first release's.
+#[test]
+fn a_config_of_the_first_release_means_the_same() {
+    let output =
+        configured(&testdata("stored/configs/every-spelling.yaml")).on(testdata("shop.yaml"));
+    assert_eq!(output.ok(), testdata("stored/configs/every-spelling.output"));
+}

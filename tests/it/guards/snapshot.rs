@@ -12,6 +12,14 @@ fn deployment(replicas: &str) -> String {
 }
 
 #[test]
+fn a_live_file_with_a_misspelt_kind_is_not_taken_for_an_empty_cluster() {
+    let sandbox = Sandbox::new();
+    sandbox.write("live.yaml", "apiVersion: v1\nkind: namespace\nmetadata: {name: shop}\n");
+    let call = sandbox.command("unclobber --live-file live.yaml --applier replace -n shop");
+    assert_mentions(&call.on(testdata("shop.yaml")).fails(3), &["live.yaml", "`namespace shop`"]);
+}
+
+#[test]
 fn a_stored_snapshot_still_opens() {
     let input = testdata("cases/immutable-claim-labels.yaml");
     let expected = against(&testdata("cases/live/immutable-claim-labels.yaml"), "").on(&input).ok();

@@ -8,7 +8,7 @@ const CLAIM: &str =
 fn other_verbs_pass_straight_through_with_their_status() {
     let sandbox = Sandbox::new();
     sandbox.program("helm", r#"printf '[%s]' "$@"; cat; echo said >&2; exit 7"#);
-    for args in ["-n install list --strict", "--help", "upgrade --help", "lint --strict"] {
+    for args in ["-n install list --strict", "help", "upgrade --help", "lint --strict"] {
         let ran = sandbox.command("unclobber helm").args(args).arg("a b").on("!");
         assert_eq!(
             (ran.code, ran.stdout, &*ran.stderr),
@@ -18,11 +18,39 @@ fn other_verbs_pass_straight_through_with_their_status() {
 }
 
 #[test]
-fn helm_is_told_when_the_wrapper_is_told_to_stop() {
+fn an_unknown_plugin_is_said_to_run_unfiltered_and_help_shows_our_flags() {
     let sandbox = Sandbox::new();
-    sandbox.program("helm", "trap 'echo cancelled; exit 9' TERM; kill -TERM $PPID; for _ in $(seq 200); do sleep 0.05; done");
-    let ran = sandbox.command("unclobber helm test web").run();
-    assert_eq!((ran.code, &*ran.stdout), (9, "cancelled\n"));
+    sandbox.program("helm", "echo ran");
+    let ran = sandbox.command("unclobber helm spray upgrade web").run();
+    assert!(
+        ran.stdout == "ran\n" && ran.stderr.contains("`spray`, so it runs unfiltered"),
+        "{ran:?}"
+    );
+    let help = sandbox.command("unclobber helm --help").run().ok();
+    assert_mentions(&help, &["--diff-only", "--with", "--allow ", "unclobber helm help"]);
+    assert!(!help.contains("--applier"), "{help}");
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn a_client_dry_run_needs_no_cluster() {
+    let sandbox = chart(&[("claim.yaml", CLAIM)]);
+    sandbox.write("config", "{current-context: a, contexts: [{name: a, context: {cluster: c}}], clusters: [{name: c, cluster: {server: 'https://127.0.0.1:1'}}]}");
+    let call =
+        sandbox.command("unclobber helm install r ./chart --dry-run=client --storage-class fast");
+    let ran = call.env("KUBECONFIG", "config").run();
+    assert_mentions(&ran.stderr, &["--dry-run=server"]);
+    assert_mentions(&ran.ok(), &["storageClassName: fast"]);
+}
+
+#[test]
+fn helm_is_told_when_the_wrapper_is_told_to_stop() {
+    for signal in ["TERM", "HUP"] {
+        let sandbox = Sandbox::new();
+        sandbox.program("helm", &format!("trap 'echo cancelled; exit 9' {signal}; sleep 0.2; kill -{signal} $PPID; for _ in $(seq 200); do sleep 0.05; done"));
+        let ran = sandbox.command("unclobber helm test web").run();
+        assert_eq!((ran.code, &*ran.stdout), (9, "cancelled\n"));
+    }
 }
 
 #[test]

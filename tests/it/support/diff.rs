@@ -7,10 +7,12 @@ use serde_json::Value;
 
 use super::applier::Applier;
 
-/// What controllers write in their own time, and the appliers' records.
+/// What controllers write in their own time, the appliers' records, and a default that comes with a
+/// Service's type.
 const UPKEEP: &str = "/status /metadata/managedFields /metadata/resourceVersion /metadata/generation \
     /metadata/uid /metadata/annotations/kubectl.kubernetes.io /metadata/annotations/deployment.kubernetes.io \
-    /metadata/annotations/deprecated.daemonset /metadata/annotations/volume. /metadata/annotations/pv.";
+    /metadata/annotations/deprecated.daemonset /metadata/annotations/volume. /metadata/annotations/pv. \
+    /spec/externalTrafficPolicy";
 
 /// The live objects that `manifests` name, by kind and name.
 pub fn state(real: Applier, manifests: &str) -> BTreeMap<String, Value> {

@@ -14,13 +14,16 @@ fn it_suggests_and_changes_nothing_until_told() {
     kind: Unclobber
     metadata: {name: unclobber}
 
+    ## To share a policy, extend it. `select: {release: [web, dev-*]}` keeps a rule to those releases.
+    # extends: []
+
     ## Resources of known operators. The rules reach into these too:
     ##   PerconaServerMongoDB orchard/ledger (psmdb.percona.com)
 
     ## Namespaces. Applying them can wipe keys that you set elsewhere, so name those here:
     ##   shop
     # namespaces:
-    #   - name: shop
+    #   - name: shop  # or `ofRelease: true`
     #     labels: {example.com/team: platform}
 
     ## Services that operators will make:

@@ -175,7 +175,7 @@ fn a_manifests_text_cannot_leave_its_code_block_or_steer_a_terminal() {
 
     `````diff
     change Namespace a\n```\n# pwned \u{1b}[2J\u{9b}\u{202e}
-    # namespaces[0]: removes label x
+    # namespaces[0]: removes label x (unclobber.yaml, line 1)
       metadata:
     -   labels:
     -     x: "\n````\n<b>"

@@ -1,0 +1,9 @@
+extends: [../policy.yaml]
+namespaces:
+  - ofRelease: true
+    labels: {example.com/tier: production}
+storage:
+  - class: fast
+    optional: true
+  - class: slow
+    select: {release: archive}

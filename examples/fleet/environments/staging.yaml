@@ -1,0 +1,6 @@
+extends: [../policy.yaml]
+drop:
+  - select: {kind: PodDisruptionBudget}
+storage:
+  - class: slow
+    optional: true

@@ -1,0 +1,157 @@
+//! The config's types from a document. Where text is wanted, a scalar is taken as it was typed.
+//! Everywhere else it means what it would mean in a manifest.
+
+use std::fmt::Display;
+
+use serde::de::value::{MapDeserializer, SeqDeserializer};
+use serde::de::{self, IntoDeserializer, Visitor};
+use serde_json::Value;
+
+use crate::manifest::{Field, PointerBuf};
+use crate::suggest;
+
+/// No message quotes a value that it found of another type, since that may be a secret.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Misfit {
+    pub message: String,
+    /// The innermost place that it is known to be in.
+    pub place: Option<PointerBuf>,
+}
+
+#[derive(Clone)]
+pub struct Node<'a> {
+    pub typed: Field<'a>,
+    pub meant: &'a Value,
+}
+
+impl<'a> Node<'a> {
+    fn children(&self) -> Vec<Self> {
+        let meant = Field::root(self.meant).children().map(|child| child.value);
+        self.typed.children().zip(meant).map(|(typed, meant)| Self { typed, meant }).collect()
+    }
+
+    fn here<T>(&self, result: Result<T, Misfit>) -> Result<T, Misfit> {
+        let place = |inner: Option<_>| inner.or_else(|| Some(self.typed.pointer.clone()));
+        result.map_err(|misfit| Misfit { place: place(misfit.place), ..misfit })
+    }
+}
+
+impl<'de> de::Deserializer<'de> for Node<'_> {
+    type Error = Misfit;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
+        self.here(match self.meant {
+            Value::Object(_) => self.clone().deserialize_map(visitor),
+            Value::Array(_) => self.clone().deserialize_seq(visitor),
+            Value::Null => visitor.visit_unit(),
+            Value::Bool(flag) => visitor.visit_bool(*flag),
+            _ => self.clone().deserialize_str(visitor),
+        })
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
+        match self.typed.str() {
+            Some(text) => self.here(visitor.visit_str(text)),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
+        self.deserialize_str(visitor)
+    }
+
+    /// The first release took `!!str true` for one.
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
+        match self.typed.str().and_then(|text| text.parse().ok()) {
+            Some(flag) => visitor.visit_bool(flag),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
+        if self.meant.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
+        if !self.meant.is_array() && !self.meant.is_null() {
+            return self.deserialize_any(visitor);
+        }
+        self.here(visitor.visit_seq(SeqDeserializer::new(self.children().into_iter())))
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
+        if !self.meant.is_object() && !self.meant.is_null() {
+            return self.here(Err(de::Error::custom("expected a map")));
+        }
+        let children = self.children();
+        let keys: Vec<Value> = children.iter().map(|child| child.typed.key().into()).collect();
+        let entries = keys.iter().zip(children).map(|(key, child)| {
+            let typed = Field { pointer: child.typed.pointer.clone(), value: key };
+            (Node { typed, meant: key }, child)
+        });
+        self.here(visitor.visit_map(MapDeserializer::new(entries)))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Misfit> {
+        self.deserialize_map(visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Misfit> {
+        match self.typed.str() {
+            Some(name) => self.here(visitor.visit_enum(name.into_deserializer())),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
+        visitor.visit_unit()
+    }
+
+    serde::forward_to_deserialize_any! {
+        i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char bytes byte_buf unit unit_struct
+        newtype_struct tuple tuple_struct identifier
+    }
+}
+
+impl IntoDeserializer<'_, Misfit> for Node<'_> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+impl de::Error for Misfit {
+    fn custom<T: Display>(message: T) -> Self {
+        Self { message: message.to_string(), place: None }
+    }
+
+    fn invalid_type(_: de::Unexpected, expected: &dyn de::Expected) -> Self {
+        Self::custom(format!("expected {expected}").replace("a sequence", "a list"))
+    }
+
+    fn unknown_field(key: &str, known: &[&str]) -> Self {
+        unknown("key", key, known)
+    }
+
+    fn unknown_variant(value: &str, known: &[&str]) -> Self {
+        unknown("value", value, known)
+    }
+}
+
+fn unknown(noun: &str, given: &str, known: &[&str]) -> Misfit {
+    let advice = suggest::did_you_mean(given, known.iter().copied());
+    let advice = advice.unwrap_or_else(|| format!("expected `{}`", known.join("`, `")));
+    de::Error::custom(format!("unknown {noun} `{given}`; {advice}"))
+}

@@ -1,0 +1,34 @@
+//! `unclobber helm --help`.
+
+use clap::{Arg, ArgAction, Args, Command};
+
+use super::flags::{FROM_HELM, SHARED, is_among};
+use crate::flags::FilterArgs;
+
+const ABOUT: &str = "\
+Runs your own Helm with the filter wired in, and with the guards on for install, upgrade, rollback
+and uninstall. The plugins diff and secrets are wired in too. These flags may stand among Helm's.";
+const MORE: &str = "\
+For Helm's own commands and flags: unclobber helm help [COMMAND]
+It runs $HELM_BIN, else helm.";
+
+pub fn help() -> String {
+    let is_ours = |arg: &&Arg| {
+        let flag = arg.get_long().map(|name| format!("--{name}"));
+        flag.is_some_and(|flag| !SHARED.contains(&&*flag) && !is_among(FROM_HELM, &flag))
+    };
+    let filter = FilterArgs::augment_args(Command::new(""));
+    let ours = filter.get_arguments().filter(is_ours);
+    let diff_only = (Arg::new("diff-only").long("diff-only").value_name("F"))
+        .num_args(0..=1)
+        .require_equals(true)
+        .help("Print what an install or upgrade would do, and apply nothing");
+    let exit_code = (Arg::new("exit-code").long("detailed-exitcode").action(ArgAction::SetTrue))
+        .help("With --diff-only: exit 4 if anything would change");
+    // `-v` is Helm's.
+    let command = Command::new("unclobber helm")
+        .override_usage("unclobber helm [FLAGS] COMMAND [HELM'S ARGUMENTS]")
+        .args([diff_only, exit_code])
+        .args(ours.map(|arg| arg.clone().short(arg.get_short().filter(|short| *short != 'v'))));
+    command.about(ABOUT).after_help(MORE).render_help().to_string()
+}

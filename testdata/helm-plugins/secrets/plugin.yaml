@@ -1,0 +1,3 @@
+name: secrets
+version: 9.0.0
+command: $HELM_PLUGIN_DIR/run
