@@ -6,6 +6,7 @@ mod changeset;
 mod config;
 mod engine;
 mod environment;
+mod export;
 mod flags;
 mod generated;
 mod guards;

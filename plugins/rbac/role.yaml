@@ -207,6 +207,90 @@ kind: ClusterRole
 metadata: {name: unclobber-helm-releases}
 rules: [{apiGroups: [""], resources: [secrets], verbs: [list]}]
 ---
+# For finding what Argo CD would prune. Bind it with a RoleBinding in the app's namespaces only: it
+# shows every Secret there.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: unclobber-argocd-apps}
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+      - endpoints
+      - limitranges
+      - namespaces
+      - nodes
+      - persistentvolumeclaims
+      - persistentvolumes
+      - pods
+      - podtemplates
+      - replicationcontrollers
+      - resourcequotas
+      - secrets
+      - serviceaccounts
+      - services
+    verbs:
+      - list
+  - apiGroups:
+      - acid.zalan.do
+      - admissionregistration.k8s.io
+      - agent.k8s.elastic.co
+      - apiextensions.k8s.io
+      - apiregistration.k8s.io
+      - apm.k8s.elastic.co
+      - apps
+      - apps.kruise.io
+      - argoproj.io
+      - autoscaling
+      - batch
+      - cassandra.datastax.com
+      - cdi.kubevirt.io
+      - ceph.rook.io
+      - certificates.k8s.io
+      - clickhouse.altinity.com
+      - coordination.k8s.io
+      - discovery.k8s.io
+      - elasticsearch.k8s.elastic.co
+      - enterprisesearch.k8s.elastic.co
+      - extensions
+      - flowcontrol.apiserver.k8s.io
+      - grafana.integreatly.org
+      - k8ssandra.io
+      - kafka.strimzi.io
+      - kibana.k8s.elastic.co
+      - logstash.k8s.elastic.co
+      - loki.grafana.com
+      - maps.k8s.elastic.co
+      - minio.min.io
+      - mongodbcommunity.mongodb.com
+      - monitoring.coreos.com
+      - networking.k8s.io
+      - node.k8s.io
+      - objectbucket.io
+      - opentelemetry.io
+      - operator.knative.dev
+      - packageregistry.k8s.elastic.co
+      - pgv2.percona.com
+      - policy
+      - postgres-operator.crunchydata.com
+      - postgresql.cnpg.io
+      - ps.percona.com
+      - psmdb.percona.com
+      - pxc.percona.com
+      - rabbitmq.com
+      - rbac.authorization.k8s.io
+      - resource.k8s.io
+      - scheduling.k8s.io
+      - serving.knative.dev
+      - storage.k8s.io
+      - tekton.dev
+      - upstream.pgv2.percona.com
+    resources:
+      - "*"
+    verbs:
+      - list
+---
 # For the dry run, beside the reader. RBAC cannot tell a dry run from a write, so this role can
 # change all of these for real: give it only to what may deploy anyway.
 apiVersion: rbac.authorization.k8s.io/v1

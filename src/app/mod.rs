@@ -5,12 +5,12 @@ use clap::CommandFactory;
 
 use crate::catalog::{Catalog, View};
 use crate::engine::{Purpose, Run};
-use crate::flags::{ArgoCommand, Cli, Command, Host};
+use crate::flags::{ArgoCommand, Cli, Command, Host, System};
 use crate::hosts::{Invocation, argocd, helm, kustomize};
 use crate::input::Folder;
 use crate::manifest::{Finding, Id};
 use crate::report::{self, Console, DiffReport, DiffRequest, Format, Plan, explain, stdout};
-use crate::{config, input, scaffold};
+use crate::{config, export, input, scaffold};
 
 pub enum Verdict {
     Done,
@@ -48,6 +48,9 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
         Some(Command::Explain { id: Some(id), .. }) => print(&explain::one(&id)?),
         Some(Command::Explain { markdown: true, .. }) => print(&explain::page()),
         Some(Command::Explain { .. }) => print(&explain::list()),
+        Some(Command::Export { system, filter }) => {
+            export(&invoke(filter, Purpose::Export)?, system, console)
+        }
         Some(Command::Role) => print(&scaffold::role()),
         Some(Command::Init { inputs, namespace, second_render }) => {
             let read = |paths: &[_]| {
@@ -162,6 +165,21 @@ fn diff(invocation: &Invocation, request: DiffRequest) -> Result<(String, u8)> {
     let positions = run.positions(diff.objects.iter().map(|object| object.id));
     let report = DiffReport::new(&diff, positions, run.findings());
     Ok((run.concealed(report.to(request.format, request.palette)), status))
+}
+
+fn export(invocation: &Invocation, system: System, console: &Console) -> Result<Verdict> {
+    let (mut run, settings) = (invocation.read()?, &invocation.settings);
+    let before = run.objects.clone();
+    let second = run.apply_to_both()?;
+    console.findings(&run.findings());
+    if run.is_refused() {
+        return Ok(Verdict::Refused);
+    }
+    print(&match system {
+        System::Argocd => export::argocd(run.view(), second.as_ref(), &settings.config)?,
+        System::Flux => export::flux(&before, run.view(), &run.records, &settings.config)?,
+        System::Policy => export::policy(run.view(), settings.release.as_deref())?,
+    })
 }
 
 fn report_on(run: &Run, report: &str) -> Result<Verdict> {

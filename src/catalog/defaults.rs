@@ -54,18 +54,19 @@ pub fn is_default(kind: Kind, field: &Field) -> bool {
             && !field.has_content();
     has_schema(kind, &field.pointer)
         && (is_template_key
+            || field.key() == "emptyDir" && !field.has_content()
             || selects_all
             || DEFAULTS.split(' ').filter_map(|it| it.split_once('=')).any(is_it))
 }
 
 /// Whether `object` rules out the default that the server would otherwise give at `pointer`.
 pub fn has_no_default(object: &Object, pointer: &Pointer) -> bool {
-    let beside = |key| Some(object.root().follow(pointer.parent()?).get(key));
-    match pointer.last().as_ref().map(|key| key.encoded()) {
-        Some("completions") => beside("parallelism").is_some_and(|it| it.is_set()),
-        Some("rollingUpdate") => {
-            beside("type").and_then(|it| it.str()).is_some_and(|it| it != "RollingUpdate")
-        }
+    let Some((parent, key)) = pointer.split_back() else { return false };
+    let map = object.root().follow(parent);
+    match key.encoded() {
+        "completions" => map.get("parallelism").is_set(),
+        "emptyDir" => map.children().count() > 1,
+        "rollingUpdate" => map.get("type").str().is_some_and(|it| it != "RollingUpdate"),
         _ => false,
     }
 }

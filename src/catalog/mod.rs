@@ -16,6 +16,8 @@ mod secrets;
 mod table;
 mod template;
 
+use kube::core::{ApiResource, GroupVersionKind};
+
 use crate::manifest::{Kind, Object, Objects};
 pub use api::{Api, Immutable, Permits};
 pub use ca_bundles::{ca_bundles, holds_certificate};
@@ -64,6 +66,11 @@ impl Catalog {
 pub fn holds_data(object: &Object, catalog: &Catalog) -> bool {
     api(object.identity.kind()).is_some_and(|api| api.holds.is_some())
         || !lasting_claims(object, catalog).is_empty()
+}
+
+/// The resource's name of one of Kubernetes' own kinds.
+pub fn plural(kind: Kind) -> String {
+    ApiResource::from_gvk(&GroupVersionKind::gvk(kind.group, "v1", kind.name)).plural
 }
 
 pub fn no_objects(default_namespace: Option<&str>) -> Objects {

@@ -16,6 +16,8 @@ pub struct Applier {
     pub method: Option<Method>,
     pub field_manager: String,
     pub force_conflicts: bool,
+    /// The Argo CD app whose objects are pruned once they leave the render.
+    pub app: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -64,6 +66,7 @@ impl Applier {
             tool,
             method,
             field_manager: field_manager.into(),
+            app: None,
         }
     }
 

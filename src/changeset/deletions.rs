@@ -17,6 +17,8 @@ pub struct Deletion<'a> {
 pub enum DeletionCause {
     #[strum(to_string = "it has left the render, so Helm would delete it")]
     LeftRender,
+    #[strum(to_string = "it has left the render, so Argo CD would prune it")]
+    Pruned,
     #[strum(to_string = "it has become a hook, so Helm would delete it")]
     BecameHook,
     #[strum(to_string = "the uninstall would delete it")]
@@ -56,6 +58,7 @@ impl ChangeSet {
                 None if self.applier.verb() == Some(HelmVerb::Uninstall) => {
                     DeletionCause::Uninstall
                 }
+                None if self.applier.app.is_some() => DeletionCause::Pruned,
                 None => DeletionCause::LeftRender,
             };
             return Some(Deletion { transition, cause });

@@ -106,7 +106,12 @@ impl<'a> Walk<'a, '_> {
         }
         let is_on_the_way = !live.pointer().starts_with(self.within);
         if !live.is_set()? && !is_on_the_way {
-            return Ok(self.says_something(wanted));
+            // What was applied, and what nobody has taken out, has been pruned by the CRD's schema.
+            let is_pruned = self.kind.is_custom()
+                && self.update.has_editors() == Some(false)
+                && live.pointer().as_str().contains("/metadata/")
+                && previous.equals(wanted.value).unwrap_or(false);
+            return Ok(!is_pruned && self.says_something(wanted));
         }
         match wanted.value {
             Value::Object(_) => self.visit_keys(place),
@@ -312,7 +317,8 @@ impl<'a> Walk<'a, '_> {
         if has_no_default(update.object, pointer) {
             return live.has_content();
         }
-        let has_record = update.method == Method::ClientSide && update.previous.is_set()?;
+        let keeps_one = update.method == Method::ClientSide || update.applier.is_helm();
+        let has_record = keeps_one && update.previous.is_set()?;
         let was_written = if has_record {
             previous.is_set()? || update.editor_of(live).is_some()
         } else {

@@ -15,6 +15,7 @@ mod redactor;
 mod schedule;
 mod state;
 mod three_way;
+pub mod tracking;
 mod transition;
 mod unknown;
 mod update;
@@ -24,6 +25,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use serde_json::Value;
 
 use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, keys};
 pub use applier::{Applier, Helm, HelmVerb, Method, Tool};
@@ -70,7 +72,11 @@ impl ChangeSet {
     pub fn new(objects: &Objects, applier: Applier, state: LiveState) -> Self {
         let deletion = |previous: &Rc<Live>| Transition::deletion(previous, &applier, &state);
         let rendered = |(at, it): (_, &Object)| (it.id, Transition::to(it, at, &applier, &state));
-        let deleted = left_out(objects, &state).filter_map(deletion);
+        let prune = |live: &Value| Transition::pruning(live, &applier, &state);
+        let pruned =
+            applier.app.iter().flat_map(|app| tracking::pruned(app, &state.named(), objects));
+        let deleted =
+            left_out(objects, &state).filter_map(deletion).chain(pruned.filter_map(prune));
         Self {
             rendered: objects.in_order().enumerate().map(rendered).collect(),
             deleted: deleted.map(|deletion| (deletion.identity.clone(), deletion)).collect(),
@@ -102,9 +108,22 @@ impl ChangeSet {
         self.applier.verb()
     }
 
+    /// Whether it is known what the applier deletes once that leaves the render.
+    pub fn prunes(&self) -> bool {
+        self.applier.is_helm() || self.applier.app.is_some()
+    }
+
     /// Whether the applier can make the namespace that `-n` names, unseen in the stream.
     pub fn may_create_namespace(&self) -> bool {
         self.applier.tool != Tool::Kubectl
+    }
+
+    /// Whether `object` has none, though the apply is known to go by names.
+    pub fn needs_a_name(&self, object: &Object) -> Known<bool> {
+        let is_known = self.state.is_cluster || self.state.is_snapshot;
+        let goes_by_name =
+            !self.applier.is_helm() && self.of(object).method.clone()? != Method::Replace;
+        Ok(is_known && goes_by_name && object.identity.name.is_empty() && !object.is_hook())
     }
 
     /// Whether each document is created in turn, so that a second one for an object fails.

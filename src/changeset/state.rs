@@ -47,6 +47,12 @@ impl LiveState {
         matches!(self.release(), Ok(Some(_)))
     }
 
+    /// The objects that were asked for by name. A snapshot withholds none of their tracking marks.
+    pub fn named(&self) -> Vec<&Value> {
+        let answers = self.objects.iter().filter(|(query, _)| !query.is_list());
+        answers.flat_map(|(_, answer)| answer).flatten().map(|live| live.object.value()).collect()
+    }
+
     pub fn learn(&mut self, query: Query, answer: Known<Vec<Value>>) -> Result<()> {
         let values = answer.as_ref().map_err(Clone::clone).map(drop);
         let mut objects = answer.unwrap_or_default();

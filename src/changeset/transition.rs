@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use serde_json::Value;
+
 use super::{
     Applier, Helm, HelmVerb, Known, Live, LiveState, Method, Query, Reply, Role, Tool, Turn,
     Unknown, Update,
@@ -83,6 +85,19 @@ impl Transition {
         Some(Self::new(previous.identity(), action, live, applier.clone(), state))
     }
 
+    /// Argo CD's deletion of a live object that is its app's.
+    pub(super) fn pruning(live: &Value, applier: &Applier, state: &LiveState) -> Option<Self> {
+        let mut all = state.objects.values().flatten().flatten();
+        let live = all.find(|it| std::ptr::eq(it.object.value(), live))?;
+        Some(Self::new(
+            live.identity(),
+            Ok(Action::Delete),
+            Ok(Some(live.clone())),
+            applier.clone(),
+            state,
+        ))
+    }
+
     fn new(
         identity: &Identity,
         action: Known<Action>,
@@ -110,7 +125,7 @@ impl Transition {
         let Some(live) = live else { return Ok(None) };
         let previous = match self.released.as_ref().map_err(Unknown::clone)? {
             Some(released) => released.root(),
-            None if self.applier.is_helm() => live.view(&serde_json::Value::Null),
+            None if self.applier.is_helm() => live.view(&Value::Null),
             None => live.last_applied(),
         };
         Update::new(desired, live, previous, &self.applier, self.method.clone()?).map(Some)

@@ -3,7 +3,7 @@
 
 use std::fmt::Display;
 
-use serde::de::value::{MapDeserializer, SeqDeserializer};
+use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, IntoDeserializer, Visitor};
 use serde_json::Value;
 
@@ -25,10 +25,26 @@ pub struct Node<'a> {
     pub meant: &'a Value,
 }
 
+type Entries<'de, 'a> = MapDeserializer<'de, std::vec::IntoIter<(Node<'a>, Node<'a>)>, Misfit>;
+
 impl<'a> Node<'a> {
     fn children(&self) -> Vec<Self> {
         let meant = Field::root(self.meant).children().map(|child| child.value);
         self.typed.children().zip(meant).map(|(typed, meant)| Self { typed, meant }).collect()
+    }
+
+    /// Each key is a node too, so that a mistake in it has its place.
+    fn with_entries<'de, T>(
+        &self,
+        visit: impl FnOnce(Entries<'de, '_>) -> Result<T, Misfit>,
+    ) -> Result<T, Misfit> {
+        let children = self.children();
+        let keys: Vec<Value> = children.iter().map(|child| child.typed.key().into()).collect();
+        let entries = keys.iter().zip(children).map(|(key, child)| {
+            let typed = Field { pointer: child.typed.pointer.clone(), value: key };
+            (Node { typed, meant: key }, child)
+        });
+        self.here(visit(MapDeserializer::new(Vec::from_iter(entries).into_iter())))
     }
 
     fn here<T>(&self, result: Result<T, Misfit>) -> Result<T, Misfit> {
@@ -84,13 +100,7 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
         if !self.meant.is_object() && !self.meant.is_null() {
             return self.here(Err(de::Error::custom("expected a map")));
         }
-        let children = self.children();
-        let keys: Vec<Value> = children.iter().map(|child| child.typed.key().into()).collect();
-        let entries = keys.iter().zip(children).map(|(key, child)| {
-            let typed = Field { pointer: child.typed.pointer.clone(), value: key };
-            (Node { typed, meant: key }, child)
-        });
-        self.here(visitor.visit_map(MapDeserializer::new(entries)))
+        self.with_entries(|entries| visitor.visit_map(entries))
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -105,12 +115,16 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         _: &str,
-        _: &[&str],
+        known: &[&str],
         visitor: V,
     ) -> Result<V::Value, Misfit> {
         match self.typed.str() {
             Some(name) => self.here(visitor.visit_enum(name.into_deserializer())),
-            None => self.deserialize_any(visitor),
+            None if self.meant.as_object().is_some_and(|map| map.len() == 1) => {
+                self.with_entries(|entry| visitor.visit_enum(MapAccessDeserializer::new(entry)))
+            }
+            None => self
+                .here(Err(de::Error::custom(format!("expected one of `{}`", known.join("`, `"))))),
         }
     }
 

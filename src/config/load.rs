@@ -73,7 +73,7 @@ impl Document<'_> {
         })?;
         self.check("services", &mut config.services, |rule| rule.problem())?;
         self.check("storage", &mut config.storage, |rule| rule.problem())?;
-        self.check("env", &mut config.env, |_| None)?;
+        self.check("env", &mut config.env, |rule| rule.problem())?;
         self.check("protect", &mut config.protect, |_| None)?;
         self.check("keep", &mut config.keep, |rule| rule.problem())?;
         config.extends_at = self.places("extends", config.extends.len()).collect();

@@ -29,8 +29,8 @@ pub use live::{ApplierName, AskServer, LiveConfig};
 pub use matching::{MatchTracker, covering, is_kept_from_operator, reaching_operator};
 pub use patch_body::PatchBody;
 pub use rules::{
-    Checksum, DropRule, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, ProtectRule, Rule,
-    ServiceRule, StorageRule,
+    Checksum, DropRule, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, Placeholders,
+    ProtectRule, Provider, RemoteKey, Rule, ServiceRule, StorageRule,
 };
 use schema::KeysAsTyped;
 pub use schema::schema;

@@ -9,7 +9,9 @@ use serde::de::IgnoredAny;
 
 use super::own_namespace::OwnNamespace;
 use super::{PatchBody, Scope, Selector};
-use crate::manifest::names::{AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName};
+use crate::manifest::names::{
+    AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName, ObjectName,
+};
 use crate::manifest::{FieldPath, Glob, Origin};
 
 /// What all rules share.
@@ -157,6 +159,10 @@ rule! {
         pub include_jobs: bool,
         /// How the pod template's checksum is made. Default: plain.
         pub checksum: Option<Checksum>,
+        /// A Secret that something else provides, so that no value is in the output.
+        pub into: Option<Provider>,
+        /// What to do with a placeholder for a later tool, such as `vault:...`. Default: lift.
+        pub placeholders: Placeholders,
     }
 }
 
@@ -182,6 +188,44 @@ pub enum Checksum {
     Plain,
     /// HMAC-SHA-256 under `$UNCLOBBER_CHECKSUM_KEY`.
     Keyed,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Placeholders {
+    /// Lift it as any other value, with a note.
+    #[default]
+    Lift,
+    /// Leave it in place.
+    Leave,
+}
+
+#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub enum Provider {
+    /// The name of a Secret that has a key for each variable.
+    Secret(ObjectName),
+    /// An ExternalSecret is printed in place of the Secret.
+    ExternalSecret(RemoteKey),
+}
+
+#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct RemoteKey {
+    /// The name of the store.
+    pub store: ObjectName,
+    /// Default: SecretStore.
+    #[serde(default)]
+    pub store_kind: StoreKind,
+    /// The store's key that has a property for each variable.
+    pub key: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema, strum::Display)]
+pub enum StoreKind {
+    #[default]
+    SecretStore,
+    ClusterSecretStore,
 }
 
 /// The keys that a `namespaces` or `services` rule sets and removes.
@@ -294,6 +338,18 @@ impl StorageRule {
 }
 
 impl EnvRule {
+    pub(super) fn problem(&self) -> Option<String> {
+        match &self.into {
+            Some(Provider::ExternalSecret(remote)) if remote.key.is_empty() => {
+                Some("`key` is empty".into())
+            }
+            Some(_) if self.checksum.is_some() => {
+                Some("with `into` there is no checksum; remove `checksum`".into())
+            }
+            _ => None,
+        }
+    }
+
     pub fn lifts(&self, variable: &str) -> bool {
         let any = |globs: &[Glob]| globs.iter().any(|glob| glob.matches_in_any_case(variable));
         any(&self.lift) && !any(&self.except)

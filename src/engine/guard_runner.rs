@@ -7,9 +7,9 @@ use anyhow::{Result, anyhow};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Run, ask_server, hazards};
+use super::{Purpose, Run, ask_server, hazards};
 use crate::catalog::is_cluster_scoped;
-use crate::changeset::{Cause, ChangeSet, Diff, LiveState, Query, Revision, Unknown};
+use crate::changeset::{Cause, ChangeSet, Diff, LiveState, Query, Revision, Unknown, tracking};
 use crate::config::{Allow, AskServer};
 use crate::guards::{
     Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, pruned_state,
@@ -42,6 +42,7 @@ struct Gap {
 impl GuardRunner {
     pub fn start(run: &mut Run) -> Result<Self> {
         let (settings, objects) = (run.settings, &run.objects);
+        let mut applier = settings.applier.clone();
         let (mut source, mut state) = (None, LiveState::default());
         if let Some(location) = &settings.live {
             // Whether a custom kind has a namespace, only the source can tell.
@@ -58,8 +59,19 @@ impl GuardRunner {
                 ChangeSet::release_query(&settings.applier, settings.config.namespace.as_deref());
             source.fetch(release.into_iter().collect(), &mut state)?;
             source.fetch(ChangeSet::queries(objects, &state), &mut state)?;
+            // The plugin will be the one to use such a snapshot.
+            if settings.purpose == Purpose::Snapshot
+                && applier.app.is_none()
+                && applier.verb().is_none()
+            {
+                applier.app = state.named().into_iter().find_map(tracking::app_of).map(Into::into);
+            }
+            if let Some(app) = &applier.app {
+                let namespace = settings.config.namespace.as_deref();
+                run.findings.extend(source.fetch_pruned(app, objects, namespace, &mut state)?);
+            }
         }
-        let changes = ChangeSet::new(objects, settings.applier.clone(), state);
+        let changes = ChangeSet::new(objects, applier, state);
         let runner = Self { source, changes, gaps: Vec::new() };
         let is_open = run.second_render.is_none()
             && !settings.config.allows_everywhere(regenerated_value::ID);

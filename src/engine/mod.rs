@@ -85,6 +85,15 @@ impl<'a> Run<'a> {
         self.transform_guarded().map(drop)
     }
 
+    /// Applies the rules alone, and gives the second render after the same.
+    pub fn apply_to_both(&mut self) -> Result<Option<Objects>> {
+        let apply = |run: &mut Run| run.apply_rules().and_then(|()| run.add_checksums());
+        apply(self)?;
+        let Some(sources) = &self.settings.second_render else { return Ok(None) };
+        let mut second = Run::read(sources, self.settings, Vec::new())?;
+        apply(&mut second).map(|()| Some(second.objects))
+    }
+
     /// Judges the input as it is. Fixes are made only so that each harm is reported once.
     pub fn check(&mut self) -> Result<()> {
         for finding in &mut self.findings {
@@ -149,7 +158,7 @@ impl<'a> Run<'a> {
     }
 
     fn transform_guarded(&mut self) -> Result<Option<GuardRunner>> {
-        let Settings { config, checksum_key, purpose, live, .. } = self.settings;
+        let Settings { config, purpose, live, .. } = self.settings;
         self.apply_rules()?;
         self.read_second_render()?;
         self.add_hidden_hooks()?;
@@ -161,9 +170,7 @@ impl<'a> Run<'a> {
             let findings = kept_value::without_live_state(config, &self.objects, is_preview)?;
             self.findings.extend(findings);
         }
-        if !config.env.is_empty() {
-            self.pass(env::Checksums::new(&config.env, checksum_key.as_ref(), self.view()))?;
-        }
+        self.add_checksums()?;
         self.pass(helm_filename::RemoveCopies)?;
         if let Some(guards) = &mut guards {
             guards.run(self, Stage::Input)?;
@@ -213,7 +220,15 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn view(&self) -> View<'_> {
+    fn add_checksums(&mut self) -> Result<()> {
+        let Settings { config, checksum_key, .. } = self.settings;
+        if config.env.is_empty() {
+            return Ok(());
+        }
+        self.pass(env::Checksums::new(&config.env, checksum_key.as_ref(), self.view()))
+    }
+
+    pub fn view(&self) -> View<'_> {
         View { objects: &self.objects, catalog: &self.settings.catalog }
     }
 
@@ -261,7 +276,9 @@ impl<'a> Run<'a> {
             }
         };
         // Records take as much memory as the objects, so they are kept only where they are read.
-        if self.settings.verbose || self.settings.purpose == Purpose::Preview {
+        if self.settings.verbose
+            || matches!(self.settings.purpose, Purpose::Preview | Purpose::Export)
+        {
             self.records.push(Record { id, origin, reason, object, effect });
         }
         Ok(())

@@ -15,6 +15,7 @@ pub struct Settings {
     pub checksum_key: Option<ChecksumKey>,
     pub live: Option<Location>,
     pub applier: Applier,
+    pub release: Option<String>,
     pub ask_server: AskServer,
     pub chart: Option<Box<dyn Chart>>,
     /// The same chart rendered again, by the user.
@@ -44,4 +45,5 @@ pub enum Purpose {
     Check,
     Diff,
     Snapshot,
+    Export,
 }

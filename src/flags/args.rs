@@ -70,6 +70,14 @@ pub enum Command {
         markdown: bool,
     },
 
+    /// Print the same protection in another system's own terms. Reads no live state
+    Export {
+        system: System,
+
+        #[command(flatten)]
+        filter: FilterArgs,
+    },
+
     /// Print the ClusterRoles that the guards need
     Role,
 
@@ -134,6 +142,16 @@ pub struct ReportArgs {
 
     #[command(flatten)]
     pub filter: FilterArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum System {
+    /// An Application's ignoreDifferences, for generated values, autoscaled replicas and injected CAs
+    Argocd,
+    /// A HelmRelease's patches, which do what the rules do, and what its drift detection must ignore
+    Flux,
+    /// A ValidatingAdmissionPolicy that denies deleting what holds data
+    Policy,
 }
 
 #[derive(Subcommand)]

@@ -37,6 +37,10 @@ pub struct LiveArgs {
     #[arg(long, value_name = "NAME")]
     pub release: Option<String>,
 
+    /// Argo CD will apply the output as this app, and prune what has left it
+    #[arg(long, value_name = "NAME")]
+    pub argocd_app: Option<String>,
+
     /// The field manager of a server-side applier [default: kubectl, or helm]
     #[arg(long, value_name = "NAME")]
     pub field_manager: Option<String>,
@@ -76,16 +80,11 @@ fn allow(text: &str) -> Result<Allow, String> {
 }
 
 impl LiveArgs {
-    /// `tool` is what applies the output unless Helm does.
-    pub fn target(&self, config: Option<&Config>, tool: Tool) -> Result<Target> {
+    pub fn target(&self, config: Option<&Config>) -> Result<Target> {
         let unset = LiveConfig::default();
         let config = config.map_or(&unset, |config| &config.live);
         let release = self.release.clone().or(config.release.clone());
-        Ok(Target {
-            location: self.location(config)?,
-            applier: self.applier(config, tool)?,
-            release,
-        })
+        Ok(Target { location: self.location(config)?, applier: self.applier(config)?, release })
     }
 
     pub fn timeout(&self) -> Duration {
@@ -94,7 +93,7 @@ impl LiveArgs {
 
     /// Whether any flag is given that `unclobber helm` works out for itself.
     pub fn names_a_target(&self) -> bool {
-        let names = [&self.context, &self.release, &self.field_manager];
+        let names = [&self.context, &self.release, &self.field_manager, &self.argocd_app];
         names.iter().any(|it| it.is_some()) || self.live_file.is_some() || self.applier.is_some()
     }
 
@@ -121,7 +120,8 @@ impl LiveArgs {
         Ok(cluster.or(file.clone().map(Location::File)))
     }
 
-    fn applier(&self, config: &LiveConfig, mut tool: Tool) -> Result<Option<Applier>> {
+    fn applier(&self, config: &LiveConfig) -> Result<Option<Applier>> {
+        let mut tool = if self.argocd_app.is_some() { Tool::ArgoCd } else { Tool::Kubectl };
         let Some(name) = self.applier.or(config.applier) else { return Ok(None) };
         if let ApplierName::Helm | ApplierName::HelmServerSide = name {
             let release = self.release.clone().or(config.release.clone());
@@ -139,6 +139,7 @@ impl LiveArgs {
             ApplierName::Replace => Method::Replace,
         };
         let mut applier = Applier::new(tool, Some(method));
+        applier.app = self.argocd_app.clone().filter(|_| applier.tool == Tool::ArgoCd);
         applier.force_conflicts |= self.force_conflicts || config.force_conflicts == Some(true);
         let manager = self.field_manager.clone().or(config.field_manager.clone());
         Ok(Some(Applier { field_manager: manager.unwrap_or(applier.field_manager), ..applier }))

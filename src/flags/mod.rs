@@ -6,6 +6,6 @@ mod live;
 mod parse;
 mod settings;
 
-pub use args::{ArgoCommand, Cli, Command, FilterArgs, HELM_LINK, Host, POST_RENDERER};
+pub use args::{ArgoCommand, Cli, Command, FilterArgs, HELM_LINK, Host, POST_RENDERER, System};
 pub use live::Target;
 pub use parse::is_helm_link;

@@ -23,6 +23,7 @@ impl FilterArgs {
         target: Target,
     ) -> Result<Settings> {
         let Target { location: live, applier, release } = target;
+        let live = live.filter(|_| purpose != Purpose::Export);
         let has_config = config.is_some();
         let mut config = config.unwrap_or_default();
         let allow_unmatched = self.rules.allow_unmatched;
@@ -42,6 +43,10 @@ impl FilterArgs {
                 "a snapshot is taken from a cluster; pass --context NAME"
             ),
             Purpose::Diff => {}
+            Purpose::Export => ensure!(
+                self.live.context.is_none() && self.live.live_file.is_none(),
+                "`export` reads no live state; take out --context and --live-file"
+            ),
             Purpose::Deploy | Purpose::Preview => ensure!(
                 has_config || has_rule_flags || live.is_some() || self.second_render.is_some(),
                 "there is no config ({CONFIG_FILE} is not here), no rule flag and no live state, so nothing \
@@ -50,7 +55,7 @@ impl FilterArgs {
         }
         config.namespace = self.namespace.or(config.namespace);
         config.narrow_to(release.as_deref())?;
-        let is_blind = live.is_none() && purpose != Purpose::Check;
+        let is_blind = live.is_none() && !matches!(purpose, Purpose::Check | Purpose::Export);
         if let Some(rule) =
             config.namespaces.iter().find(|rule| is_blind && rule.create && rule.from.is_none())
         {
@@ -63,7 +68,7 @@ impl FilterArgs {
         config.allow.extend(self.live.allow);
         config.files.extend(config.live.file.iter().cloned().chain(self.live.live_file));
         let checksum_key = match purpose {
-            Purpose::Check | Purpose::Snapshot => None,
+            Purpose::Check | Purpose::Snapshot | Purpose::Export => None,
             _ => ChecksumKey::for_rules(&config.env, env::var_os("UNCLOBBER_CHECKSUM_KEY"))?,
         };
         let ask_server = self.live.ask_server.or(config.live.ask_server).unwrap_or_default();
@@ -79,6 +84,7 @@ impl FilterArgs {
             checksum_key,
             live,
             applier: applier.unwrap_or(Applier::new(Tool::Kubectl, Some(Method::ClientSide))),
+            release,
             ask_server,
             chart: None,
             second_render: self

@@ -16,6 +16,14 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let mut fault = |field: &Field, message: &str, advice| {
         hazards.push(Finding::error(ID, message).at(object, field).advise(advice).into());
     };
+    let name = object.root().at("metadata.generateName");
+    if name.is_set() && context.changes.needs_a_name(object)? {
+        fault(
+            &name,
+            "`kubectl apply` rejects an object with no name",
+            "give it a name, or use `kubectl create` for it",
+        );
+    }
     let lists = env_lists(context, object);
     let variables = || lists.iter().flat_map(Field::items);
     let keys = KeyKind::BOTH.into_iter().flat_map(|kind| kind.of(&object.root()).children());

@@ -164,7 +164,7 @@ fn selected<'a>(
 }
 
 /// A Secret's key may stand under `data` or under `stringData`.
-fn spellings(path: &FieldPath, object: &Object) -> Vec<FieldPath> {
+pub fn spellings(path: &FieldPath, object: &Object) -> Vec<FieldPath> {
     let text = path.to_string();
     let (map, key) = text[1..].split_once('/').unwrap_or((&text[1..], "*"));
     if !object.is(Kind::SECRET) || !SECRET_MAPS.contains(&map) {

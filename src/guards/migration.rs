@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::volumes::{Reclaim, Volume};
 use super::{claim_template, leftover_claim};
 use crate::catalog::{Api, Claim, api};
+use crate::changeset::DeletionCause;
 use crate::config::Allow;
 use crate::manifest::{Finding, Identity, Kind, Object, keys};
 
@@ -89,9 +90,14 @@ pub fn to_a_larger_size(finding: Finding, owner: &Object, pvcs: &[&str], size: &
     finding.advise(format!("to grow each PVC: `{command}`, and run this again"))
 }
 
-pub fn keep_command(identity: &Identity) -> String {
+/// How to have the applier leave a live object that it would delete for `cause`.
+pub fn leave(identity: &Identity, cause: DeletionCause) -> String {
     let (kind, name) = (identity.kind().to_string().to_lowercase(), quoted(&identity.name));
-    format!("`{} annotate {kind} {name} {}=keep`", kubectl(identity), keys::HELM_RESOURCE_POLICY)
+    let (applier, key, value) = match cause {
+        DeletionCause::Pruned => ("Argo CD", keys::ARGO_SYNC_OPTIONS, "Prune=false"),
+        _ => ("Helm", keys::HELM_RESOURCE_POLICY, "keep"),
+    };
+    format!("have {applier} leave it: `{} annotate {kind} {name} {key}={value}`", kubectl(identity))
 }
 
 pub fn to_a_new_template(finding: Finding, stateful_set: &Object) -> Finding {

@@ -35,8 +35,11 @@ fn has_volumes(context: &GuardContext, object: &Object) -> bool {
 
 fn judge(context: &GuardContext) -> Judgement {
     let mut hazards = Vec::new();
-    for deletion in
-        context.changes.deletions()?.into_iter().filter(|it| it.cause == DeletionCause::LeftRender)
+    for deletion in context
+        .changes
+        .deletions()?
+        .into_iter()
+        .filter(|it| matches!(it.cause, DeletionCause::LeftRender | DeletionCause::Pruned))
     {
         let old = &deletion.transition.identity;
         let is_successor = |new: &&Object| {

@@ -23,7 +23,7 @@ pub const GUARD: Guard =
 
 const WAYS_OUT: [&str; 2] = [
     "read from the cluster, with --context or `unclobber helm`, so that the live value is kept",
-    "or set it in the chart's values, or name an existing Secret there; under Argo CD, list it in `ignoreDifferences` with RespectIgnoreDifferences=true",
+    "or set it in the chart's values, or name an existing Secret there; under Argo CD, `unclobber export argocd` prints the `ignoreDifferences` that keep it",
 ];
 
 /// Whether a second render could change the outcome.

@@ -1,8 +1,8 @@
-use super::migration::keep_command;
+use super::migration::leave;
 use super::pruned_state::{self, OWNERS};
 use super::*;
 use crate::catalog::references;
-use crate::changeset::{Action, Deletion, DeletionCause, Live, Role};
+use crate::changeset::{Action, Deletion, DeletionCause, Live, Revision, Role};
 use crate::manifest::{Identity, keys};
 use crate::suggest::first_few;
 
@@ -84,7 +84,8 @@ fn of_itself(context: &GuardContext, deletion: Deletion, users: &Users) -> Known
     let mut needing =
         users.iter().filter(|(needed, _)| needed == identity).map(|(_, user)| user).collect_vec();
     if needing.is_empty() && deletion.cause != DeletionCause::AfterHook {
-        needing = users_outside(context, identity)?;
+        // No snapshot can foresee which objects a later render will leave out.
+        needing = users_outside(context, identity).map_err(|why| why.since(Revision::MAX))?;
     }
     let message = format!(
         "{}, while {} would still need it",
@@ -150,10 +151,10 @@ fn refusal(
     message: String,
 ) -> Hazard {
     let identity = &transition.identity;
-    let keep = keep_command(identity);
+    let keep = leave(identity, cause);
     let finding = Finding::error(ID, message).advise(match cause {
         DeletionCause::AfterHook => "take `hook-succeeded` out of its delete policy".into(),
-        _ => format!("render it as before, or have Helm leave the live one: {keep}"),
+        _ => format!("render it as before, or {keep}"),
     });
     context.about(identity, finding).into()
 }

@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::kustomize;
-use crate::changeset::Tool;
 use crate::engine::{Purpose, Run, Settings};
 use crate::flags::{FilterArgs, Target};
 use crate::input::{self, Folder};
@@ -34,7 +33,7 @@ impl Invocation {
         console.findings(args.config.note().as_slice());
         let config = args.config.load(from_host.as_ref(), &Folder::default())?;
         let findings = from_host.as_ref().map_or(Ok(Vec::new()), kustomize::respelt_values)?;
-        let target = target.map_or_else(|| args.live.target(config.as_ref(), Tool::Kubectl), Ok)?;
+        let target = target.map_or_else(|| args.live.target(config.as_ref()), Ok)?;
         let settings = args.settings(config, purpose, target)?;
         let sources = match stdin {
             Some(stdin) => vec![stdin],

@@ -16,12 +16,6 @@ pub struct Folder {
     repository: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Depth {
-    One,
-    All,
-}
-
 impl Folder {
     pub fn at(path: &Path) -> Self {
         Self { path: path.into(), repository: None }
@@ -50,25 +44,28 @@ impl Folder {
         Ok(joined)
     }
 
-    /// As `resolve`, but a leading `/` means the repository, as it does for Argo CD.
-    pub fn resolve_in_repository(&self, path: &str) -> Result<PathBuf> {
-        match (path.strip_prefix('/'), &self.repository) {
-            (Some(rest), Some(repository)) => {
-                Self::confined(repository, repository).resolve(Path::new(rest))
+    /// A leading `/` means the repository, as it does for Argo CD.
+    pub fn in_repository(&self, path: &str) -> PathBuf {
+        match &self.repository {
+            Some(repository) if path.starts_with('/') => {
+                repository.join(path.trim_start_matches('/'))
             }
-            _ => self.resolve(Path::new(path)),
+            _ => path.into(),
         }
     }
 
+    pub fn resolve_in_repository(&self, path: &str) -> Result<PathBuf> {
+        let resolved = self.resolve(&self.in_repository(path)).ok();
+        resolved.with_context(|| format!("{path} is missing, or leads out of the repository"))
+    }
+
     /// The YAML and JSON files here by name, without hidden ones, kustomizations and `ours`.
-    pub(super) fn manifests(&self, depth: Depth, ours: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    pub(super) fn manifests(&self, ours: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let is_visible = |entry: &DirEntry| {
             entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
         };
         let ours: Vec<_> = ours.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let root = if self.path == Path::new("") { Path::new(".") } else { &self.path };
-        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
-        let walk = if let Depth::One = depth { walk.max_depth(1) } else { walk };
+        let walk = WalkDir::new(&self.path).follow_links(true).sort_by_file_name();
         let mut files = Vec::new();
         for entry in walk.into_iter().filter_entry(is_visible) {
             let entry = entry.context("cannot read a folder")?;
@@ -81,7 +78,7 @@ impl Folder {
                 && !KUSTOMIZATIONS.iter().any(|kustomization| name == *kustomization)
                 && !path.canonicalize().is_ok_and(|path| ours.contains(&path));
             if is_manifest {
-                files.push(self.resolve(path.strip_prefix(root)?)?);
+                files.push(path.into());
             }
         }
         Ok(files)

@@ -12,7 +12,7 @@ use crate::catalog::no_objects;
 use crate::manifest::{API_VERSION, Objects};
 use crate::stream::{Parse, Source, Stream};
 use crate::yaml::{self, Problem};
-pub use folder::{Depth, Folder, KUSTOMIZATIONS};
+pub use folder::{Folder, KUSTOMIZATIONS};
 
 const MAX_MIB: usize = 256;
 /// Room for an input of unknown size. What stays empty costs nothing, and growing costs a copy.
@@ -29,16 +29,12 @@ pub fn read_paths(paths: &[PathBuf], ours: &[PathBuf]) -> Result<Vec<Source>> {
         if path == Path::new("-") {
             sources.push(reader.read("stdin".into(), io::stdin().lock(), LIKELY_BYTES)?);
         } else if path.is_dir() {
-            sources.extend(reader.folder(&Folder::at(path), Depth::All, ours)?);
+            sources.extend(reader.folder(&Folder::at(path), ours)?);
         } else {
             sources.push(reader.file(path)?);
         }
     }
     Ok(sources)
-}
-
-pub fn read_folder(folder: &Folder, depth: Depth, ours: &[PathBuf]) -> Result<Vec<Source>> {
-    Reader::default().folder(folder, depth, ours)
 }
 
 pub fn read_stdin() -> Result<Source> {
@@ -67,8 +63,8 @@ struct Reader {
 }
 
 impl Reader {
-    fn folder(&mut self, folder: &Folder, depth: Depth, ours: &[PathBuf]) -> Result<Vec<Source>> {
-        let files = folder.manifests(depth, ours)?;
+    fn folder(&mut self, folder: &Folder, ours: &[PathBuf]) -> Result<Vec<Source>> {
+        let files = folder.manifests(ours)?;
         let sources = files.iter().map(|file| self.file(file));
         sources.filter(|source| !source.as_ref().is_ok_and(is_ours)).collect()
     }

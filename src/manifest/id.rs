@@ -57,6 +57,13 @@ pub enum Id {
     /// A variable of a Job, bare Pod or hook stays in place
     /// An existing one rejects the change. Set `includeJobs: true` if it is recreated each time.
     EnvInJob,
+    /// A lifted value is a placeholder for a later tool
+    /// In a Secret it is base64, where that tool may not see it. Run the tool first, or set
+    /// `placeholders: leave` on the rule.
+    EnvPlaceholder,
+    /// One key of a provided Secret would have to hold two values
+    /// With `into`, a key is named after its variable. Give each workload or container a rule of its own.
+    EnvKeyConflict,
     /// A variable cannot move into an operator's `config.env`
     /// The message says why. List it under `except`.
     EnvFile,

@@ -7,6 +7,8 @@ pub const ENV_CHECKSUM: &str = "unclobber/env-checksum";
 pub const ENV_OF: &str = "unclobber/env-of";
 /// Beside keys that were carried over from the cluster: the keys that were not.
 pub const RENDERED_KEYS: &str = "unclobber/rendered-keys";
+/// Set by users, to let an object past an exported policy.
+pub const ALLOW_DELETE: &str = "unclobber/allow-delete";
 
 pub const HELM_HOOK: &str = "helm.sh/hook";
 pub const HELM_HOOK_WEIGHT: &str = "helm.sh/hook-weight";

@@ -11,6 +11,19 @@ pub const CHANGED: &str = "<withheld, changed>";
 
 /// Keys inside env settings that hold names and references, not values.
 const REFERENCES: [&str; 4] = ["name", "valueFrom", "secretRef", "configMapRef"];
+const SECRET_WORDS: [&str; 9] =
+    ["PASSWORD", "PASSWD", "PASS", "SECRET", "TOKEN", "KEY", "APIKEY", "CREDENTIALS", "DSN"];
+/// A name that ends so tells where a secret is, and is not one.
+const POINTER_WORDS: [&str; 9] =
+    ["FILE", "PATH", "DIR", "NAME", "NAMESPACE", "ID", "TYPE", "TTL", "ENABLED"];
+
+/// Whether a variable of this name is likely to hold a secret.
+pub fn looks_secret(name: &str) -> bool {
+    let name = name.to_uppercase();
+    let words: Vec<_> = name.split(|character: char| !character.is_ascii_alphanumeric()).collect();
+    let is_secret = |word: &&str| SECRET_WORDS.iter().any(|secret| word.ends_with(secret));
+    words.iter().any(is_secret) && !words.last().is_some_and(|last| POINTER_WORDS.contains(last))
+}
 
 pub fn masked(value: &Value) -> Value {
     let mut masked = value.clone();
@@ -72,8 +85,9 @@ fn env(value: &mut Value) {
 
 /// Tools keep whole objects in annotations, and charts keep checksums of their Secrets there.
 fn annotations(map: &mut Value) {
+    let marks = [keys::RENDERED_KEYS, keys::ARGO_TRACKING_ID];
     for (key, value) in
-        map.as_object_mut().into_iter().flatten().filter(|(key, _)| *key != keys::RENDERED_KEYS)
+        map.as_object_mut().into_iter().flatten().filter(|(key, _)| !marks.contains(&&***key))
     {
         let key = key.to_ascii_lowercase();
         let text = value.as_str().unwrap_or_default();

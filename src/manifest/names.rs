@@ -64,6 +64,11 @@ checked_text!(
     "`{}` is not a valid storage class name: use lower-case letters, digits, `-` and `.`"
 );
 checked_text!(
+    ObjectName,
+    is_subdomain,
+    "`{}` is not a valid name: use lower-case letters, digits, `-` and `.`"
+);
+checked_text!(
     NamespaceName,
     |text: &str| text.len() <= MAX_LABEL_BYTES && is_dns_word(text),
     "`{}` is not a valid namespace name: use up to 63 lower-case letters, digits and `-`"

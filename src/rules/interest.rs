@@ -2,6 +2,7 @@
 //!
 //! This may say yes too often, and must never say no by mistake.
 
+use super::env::EXTERNAL_SECRET;
 use crate::catalog::Catalog;
 use crate::config::{Config, Rule};
 use crate::manifest::Kind;
@@ -25,6 +26,9 @@ pub fn could_concern(config: &Config, catalog: &Catalog, kind: Kind, text: &str)
         || (!config.services.is_empty()
             && (kind == Kind::SERVICE || row.is_some_and(|row| !row.services.is_empty())))
         || (!config.env.is_empty()
-            && (has_pods || kind == Kind::SECRET || catalog.env_file(kind).is_some()))
+            && (has_pods
+                || kind == Kind::SECRET
+                || kind == EXTERNAL_SECRET
+                || catalog.env_file(kind).is_some()))
         || (!config.storage.is_empty() && has_claims())
 }

@@ -4,11 +4,9 @@ use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
-use kube::core::{ApiResource, GroupVersionKind};
 
-use crate::catalog::known_kinds;
+use crate::catalog::{known_kinds, plural};
 use crate::guards::{GUARDS, Read};
-use crate::manifest::Kind;
 use crate::yaml;
 
 pub fn role() -> String {
@@ -24,6 +22,7 @@ pub fn role() -> String {
     let reads = needs.iter().map(|(rules, guards)| format!("  # For {}\n{rules}", ids(guards)));
     include_str!("role.template")
         .replace("READS\n", &reads.collect::<String>())
+        .replace("LISTS\n", &on_every_kind(&["list"]))
         .replace("WRITES\n", &on_every_kind(&["create", "patch", "update"]))
 }
 
@@ -46,8 +45,4 @@ fn on_every_kind(verbs: &[&str]) -> String {
 fn rule(groups: BTreeSet<&str>, resources: BTreeSet<String>, verbs: &[&str]) -> String {
     let rule = serde_json::json!([{"apiGroups": groups, "resources": resources, "verbs": verbs}]);
     yaml::block(&rule).lines().map(|line| format!("  {line}\n")).collect()
-}
-
-fn plural(kind: Kind) -> String {
-    ApiResource::from_gvk(&GroupVersionKind::gvk(kind.group, "v1", kind.name)).plural
 }

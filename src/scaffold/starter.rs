@@ -4,16 +4,12 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use crate::catalog::{View, claims, holds_data, made_services, namespace_maps, pods};
+use crate::manifest::mask::looks_secret;
 use crate::manifest::{API_VERSION, Field, Kind, Object, Objects, keys};
 use crate::report::printable;
 use crate::{generated, yaml};
 
 const MAX_LISTED: usize = 8;
-const SECRET_WORDS: [&str; 9] =
-    ["PASSWORD", "PASSWD", "PASS", "SECRET", "TOKEN", "KEY", "APIKEY", "CREDENTIALS", "DSN"];
-/// A name that ends so tells where a secret is, and is not one.
-const POINTER_WORDS: [&str; 9] =
-    ["FILE", "PATH", "DIR", "NAME", "NAMESPACE", "ID", "TYPE", "TTL", "ENABLED"];
 
 pub fn starter(view: View, second_render: Option<&Objects>) -> String {
     let head = format!(
@@ -142,13 +138,6 @@ fn holds_a_secret(variable: &Field) -> bool {
     !is_switch && !value.contains("$(") && (looks_secret(name) || has_login)
 }
 
-fn looks_secret(name: &str) -> bool {
-    let name = name.to_uppercase();
-    let words: Vec<_> = name.split(|character: char| !character.is_ascii_alphanumeric()).collect();
-    let is_secret = |word: &&str| SECRET_WORDS.iter().any(|secret| word.ends_with(secret));
-    words.iter().any(is_secret) && !words.last().is_some_and(|last| POINTER_WORDS.contains(last))
-}
-
 fn protect(view: View) -> Option<String> {
     let holders = view.objects.iter().filter(|object| holds_data(object, view.catalog));
     let found: Vec<_> = holders.map(|object| object.identity.to_string()).collect();
@@ -172,7 +161,7 @@ fn generated(view: View, second_render: Option<&Objects>) -> Option<String> {
     let lines = fields.iter().map(|it| format!("  {} {}", it.object.identity, it.field.pointer));
     let title = [
         "New in each render. `unclobber helm` keeps the live values, and so does --second-render with".into(),
-        "--context. Otherwise set them in the chart's values, or list them in Argo CD's ignoreDifferences:".into(),
+        "--context. Otherwise set them in the chart's values, or use `unclobber export argocd`:".into(),
     ];
     let comment = |line: String| format!("#{}", yaml::comment(&printable(&line)));
     (!fields.is_empty()).then(|| title.into_iter().chain(lines).map(comment).collect())

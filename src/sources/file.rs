@@ -1,7 +1,6 @@
 //! Live state from `kubectl get -o yaml`. What is missing from such a file is absent.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use anyhow::Result;
 
@@ -11,16 +10,16 @@ use crate::catalog::is_cluster_scoped;
 use crate::changeset::{Cause, Query};
 use crate::input;
 use crate::manifest::{API_VERSION, Finding, Id, Identity, Kind, Object, ObjectId, Objects};
+use crate::stream::Source;
 
 pub struct ObjectFile {
     objects: Objects,
     by_identity: HashMap<Identity, ObjectId>,
 }
 
-pub fn open(path: &Path, findings: &mut Vec<Finding>) -> Result<LiveSource, Unreadable> {
-    let unreadable = |problem: String| Unreadable(format!("{}: {problem}", path.display()));
+pub fn open(file: Source, findings: &mut Vec<Finding>) -> Result<LiveSource, Unreadable> {
+    let unreadable = |problem: String| Unreadable(format!("{}: {problem}", file.name));
     let with_causes = |error: anyhow::Error| Unreadable(format!("{error:#}"));
-    let file = input::read_file(path).map_err(with_causes)?;
     let objects = input::objects_of(std::slice::from_ref(&file), None).map_err(with_causes)?;
     let is_ours =
         |object: &&Object| API_VERSION.starts_with(&format!("{}/", object.identity.group));
@@ -38,7 +37,7 @@ pub fn open(path: &Path, findings: &mut Vec<Finding>) -> Result<LiveSource, Unre
         }
         (None, 0) if file.text.trim().is_empty() => {
             let message =
-                format!("{} is empty, so the cluster is taken to hold nothing", path.display());
+                format!("{} is empty, so the cluster is taken to hold nothing", file.name);
             findings.push(
                 Finding::warning(Id::EmptyLiveFile, message)
                     .advise("check the command that wrote it"),
@@ -59,6 +58,10 @@ pub fn open(path: &Path, findings: &mut Vec<Finding>) -> Result<LiveSource, Unre
 }
 
 impl ObjectFile {
+    pub fn all(&self) -> Vec<serde_json::Value> {
+        self.objects.iter().map(|object| object.value().clone()).collect()
+    }
+
     pub fn answer(&self, query: &Query) -> Result<Answer> {
         let values = |objects: &mut dyn Iterator<Item = &Object>| {
             objects.map(|object| object.value().clone()).collect()

@@ -5,14 +5,19 @@ mod file;
 mod release;
 pub mod snapshot;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::changeset::{DryRun, Known, LiveState, Query, Reply, Revision};
-use crate::manifest::Finding;
+use crate::changeset::{DryRun, Known, LiveState, Query, Reply, Revision, tracking};
+use crate::manifest::{Finding, Id, Objects};
+use crate::stream::Source;
+use crate::{input, suggest};
 pub use cluster::{Connection, Overrides};
+
+const MAX_LISTED: usize = 5;
 
 /// Live state could not be read: exit 3.
 #[derive(Debug, thiserror::Error)]
@@ -24,12 +29,19 @@ pub struct Unreadable(pub String);
 pub enum Location {
     Cluster(Box<Connection>),
     File(PathBuf),
+    /// The text of one that has just been taken.
+    Snapshot(String),
 }
 
 pub enum LiveSource {
     Cluster(Box<cluster::Cluster>),
     Objects(file::ObjectFile),
     Snapshot(snapshot::Snapshot),
+}
+
+pub struct Listing {
+    pub objects: Vec<Value>,
+    gaps: Vec<String>,
 }
 
 /// What a source cannot tell matters only once a guard needs it.
@@ -39,7 +51,15 @@ impl LiveSource {
     pub fn open(location: &Location, findings: &mut Vec<Finding>) -> Result<Self, Unreadable> {
         match location {
             Location::Cluster(to) => Ok(Self::Cluster(cluster::Cluster::connect(to)?.into())),
-            Location::File(path) => file::open(path, findings),
+            Location::File(path) => {
+                let file =
+                    input::read_file(path).map_err(|error| Unreadable(format!("{error:#}")))?;
+                file::open(file, findings)
+            }
+            Location::Snapshot(text) => file::open(
+                Source { name: "the cluster".into(), text: text.clone(), is_file: false },
+                findings,
+            ),
         }
     }
 
@@ -54,6 +74,38 @@ impl LiveSource {
             return Err(Unreadable("--ask-server always needs a cluster; pass --context".into()));
         };
         cluster.dry_run(runs)
+    }
+
+    /// The objects that may carry Argo CD's marks, and what could not be listed.
+    pub fn listing(&mut self, namespaces: &BTreeSet<&str>) -> Result<Listing> {
+        let all = |objects| Listing { objects, gaps: Vec::new() };
+        Ok(match self {
+            Self::Cluster(cluster) => cluster.list_everything(namespaces)?,
+            Self::Objects(file) => all(file.all()),
+            Self::Snapshot(snapshot) if snapshot.revision == 1 => Listing {
+                gaps: vec!["what this snapshot's input did not hold".into()],
+                ..all(snapshot.named())
+            },
+            Self::Snapshot(snapshot) => all(snapshot.named()),
+        })
+    }
+
+    /// Reads what a sync of `objects` would prune from `app`, whose namespace is `destination`.
+    pub fn fetch_pruned(
+        &mut self,
+        app: &str,
+        objects: &Objects,
+        destination: Option<&str>,
+        state: &mut LiveState,
+    ) -> Result<Option<Finding>> {
+        let namespaces = objects.iter().filter_map(|it| it.identity.namespace.as_deref());
+        let Listing { objects: listed, gaps } =
+            self.listing(&namespaces.chain(destination).collect())?;
+        let pruned = tracking::pruned(app, &Vec::from_iter(&listed), objects);
+        self.fetch(pruned.into_iter().filter_map(tracking::query_for).collect(), state)?;
+        let gaps = Some(suggest::first_few(&gaps, MAX_LISTED)).filter(|gaps| !gaps.is_empty());
+        let note = |gaps| format!("what Argo CD would prune could not be looked for among {gaps}");
+        Ok(gaps.map(|gaps| Finding::note(Id::NotChecked, note(gaps))))
     }
 
     pub fn fetch(&mut self, queries: Vec<Query>, state: &mut LiveState) -> Result<()> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Answer;
-use crate::changeset::{ALWAYS_RECORDED, Cause, INCOMPLETE, Query, Revision};
+use crate::changeset::{ALWAYS_RECORDED, Cause, INCOMPLETE, Query, Revision, tracking};
 use crate::manifest::API_VERSION;
 use crate::yaml;
 
@@ -53,8 +53,21 @@ impl Snapshot {
         whole.ok_or(DAMAGED.into())
     }
 
+    /// The objects that were sought by name.
+    pub(super) fn named(&self) -> Vec<Value> {
+        let answers = self.sought.iter().filter(|(query, _)| !query.ends_with('*'));
+        answers.flat_map(|(_, found)| found).filter(|it| it["kind"].is_string()).cloned().collect()
+    }
+
     pub(super) fn answer(&self, query: &Query) -> Answer {
-        let found = self.sought.get(&query.to_string());
+        // One of a custom kind with no namespace may have been sought as if it had one.
+        let is_it = |found: &&Vec<Value>| {
+            found.first().and_then(tracking::query_for).as_ref() == Some(query)
+        };
+        let found = self.sought.get(&query.to_string()).or_else(|| {
+            let is_bare = matches!(query, Query::Objects { identity, .. } if identity.namespace.is_none() && identity.kind().is_custom());
+            self.sought.values().filter(|_| is_bare).find(is_it)
+        });
         let mut found = found.cloned().ok_or_else(|| Cause::NeverSought(query.clone()))?;
         for value in &mut found {
             match value.get_mut("objects").filter(|_| matches!(query, Query::Release { .. })) {

@@ -30,11 +30,25 @@ fn corpus(applier: &str) {
         for (round, passed) in passed.iter_mut().enumerate() {
             let check = real.unclobber("check --context local --allow unknown-class").on(&input);
             for when in ["auto", "never"].into_iter().filter(|_| round == 1 && check.code == 0) {
-                let diff = real.unclobber(&format!("diff --context local --detailed-exitcode --allow unknown-class --ask-server {when}")).on(&input);
-                alarms.extend(
-                    (diff.code != 0)
-                        .then(|| format!("{name}, {when}: {:.1500}{}", diff.stdout, diff.stderr)),
-                );
+                let diff = real.unclobber("diff --context local --allow unknown-class -o json");
+                let diff: Value = serde_json::from_str(
+                    &diff.args(&format!("--ask-server {when}")).on(&input).ok(),
+                )
+                .unwrap();
+                // With no dry run and no record of the last apply, a CRD's defaults look like changes.
+                let is_blind = when == "never" && matches!(applier, "server-side" | "replace");
+                let is_custom = |it: &Value| {
+                    it["group"]
+                        .as_str()
+                        .is_some_and(|it| it.contains('.') && !it.ends_with("k8s.io"))
+                };
+                let changed = diff["objects"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .filter(|it| !(is_blind && is_custom(it)));
+                alarms
+                    .extend(changed.map(|it| format!("{name}, {when}: {:.1500}", it.to_string())));
             }
             match real.apply(&input) {
                 Ok(()) if check.code == 0 => *passed += 1,

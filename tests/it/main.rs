@@ -5,6 +5,7 @@ mod corpus;
 mod docs;
 mod fidelity;
 mod filter;
+mod gitops;
 mod guards;
 mod hosts;
 mod layers;

@@ -1,7 +1,7 @@
 mod scale_down;
 
 use super::claim_fixes::CLAIMS;
-use super::migration::{keep_command, retain};
+use super::migration::{leave, retain};
 use super::volumes::{Reclaim, STATUS, VOLUMES, Volume, reclaim_policy};
 use super::*;
 use crate::catalog::{Claim, api};
@@ -31,7 +31,7 @@ const LIFETIME: Fields = Fields::Found("finalizers, and policies for its volumes
 const READS: &[Read] = &[
     Read::Touched(&[Fields::At("metadata.annotations"), OWNERS, LIFETIME, CLAIMS, STATUS]),
     Read::List(Kind::PVC, &[OWNERS, CLAIMS, STATUS], |context, object| {
-        context.changes.verb().is_some() || object.is_hook()
+        context.changes.prunes() || object.is_hook()
     }),
     Read::List(Kind::NAMESPACE, &[OWNERS], |_, _| false),
     VOLUMES,
@@ -174,12 +174,12 @@ fn dependents<'a>(
 }
 
 fn how_to_keep(context: &GuardContext, identity: &Identity, cause: DeletionCause) -> String {
-    let keep = keep_command(identity);
+    let keep = leave(identity, cause);
     match cause {
         DeletionCause::LeftRender if context.changes.verb() == Some(HelmVerb::Rollback) => {
-            format!("roll back to a revision that has it, or have Helm leave it: {keep}")
+            format!("roll back to a revision that has it, or {keep}")
         }
-        DeletionCause::LeftRender => format!("render it again under this name, or have Helm leave it: {keep}"),
+        DeletionCause::LeftRender | DeletionCause::Pruned => format!("render it again under this name, or {keep}"),
         DeletionCause::BecameHook => "render it as an ordinary object again".into(),
         DeletionCause::Uninstall => "to keep it, first upgrade the release with --protect".into(),
         DeletionCause::BeforeHook | DeletionCause::AfterHook => {

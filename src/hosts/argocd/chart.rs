@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
-use super::{App, Parameter, output_of, variable};
+use super::{App, Parameter, expanded, output_of, value_files, variable};
 use crate::hosts::helm::Helm;
 use crate::hosts::scratch_folder;
 use crate::manifest::{Field, names};
@@ -35,19 +35,25 @@ fn template_command(app: &App, scratch: &Path) -> Result<Command> {
     command.args(flag("namespace", variable("ARGOCD_APP_NAMESPACE")));
     command.args(flag("kube-version", variable("KUBE_VERSION")));
     for name in [Parameter::Set, Parameter::SetString] {
-        let pairs = parameters.all(name).map(with_commas_escaped);
+        let pairs = parameters.all(name).map(|pair| with_commas_escaped(&expanded(pair)));
         command.args(pairs.map(|pair| format!("--{name}={pair}")));
     }
     // Helm splits a path at commas and fetches one that looks like a URL, so it gets copies.
-    let files = parameters.all(Parameter::ValueFiles).map(|name| {
-        let path = app.folder.resolve_in_repository(name).context("parameter `value-files`")?;
-        anyhow::Ok(input::read_file(&path)?.text)
-    });
+    let files = value_files::all(app).context("parameter `value-files`")?;
+    let files = files.iter().map(|path| anyhow::Ok(input::read_file(path)?.text));
     let inline = parameters.text(Parameter::Values).map(|text| anyhow::Ok(text.into()));
     for (index, values) in files.chain(inline).enumerate() {
         let copy = scratch.join(format!("values-{index}.yaml"));
         fs::write(&copy, values?)?;
         command.arg("--values").arg(copy);
+    }
+    for (index, pair) in parameters.all(Parameter::SetFile).enumerate() {
+        let (key, name) = pair.split_once('=').context("parameter `set-file` takes a `map`")?;
+        let path =
+            value_files::local_name(name).and_then(|it| app.folder.resolve_in_repository(&it));
+        let copy = scratch.join(format!("file-{index}"));
+        fs::copy(path.context("parameter `set-file`")?, &copy)?;
+        command.arg(format!("--set-file={key}={}", copy.display()));
     }
     let apis = variable("KUBE_API_VERSIONS");
     command.args(apis.split_terminator(',').map(|api| format!("--api-versions={api}")));
@@ -57,11 +63,9 @@ fn template_command(app: &App, scratch: &Path) -> Result<Command> {
     Ok(command)
 }
 
-/// An app outside Argo CD's own namespace is called `NAMESPACE_NAME`.
 pub(super) fn release_name(app: &App) -> Result<String> {
-    let app_name = variable("ARGOCD_APP_NAME");
     let given = app.parameters.text(Parameter::ReleaseName);
-    let name = given.or(app_name.rsplit('_').next()).unwrap_or_default();
+    let name = given.or(app.name.rsplit('_').next()).unwrap_or_default();
     // Helm would run anything else as a template.
     ensure!(
         names::is_subdomain(name),

@@ -1,39 +1,52 @@
 //! The Argo CD plugin. It gets no stdin, so it renders the app's folder itself.
 
+mod advice;
 mod chart;
+mod destination;
+mod directory;
+mod jsonnet;
 mod parameters;
+mod value_files;
 
 use std::env;
 use std::path::{Component, Path};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use regex_lite::{Captures, Regex};
 
 use super::Invocation;
-use crate::changeset::Tool;
 use crate::config::Config;
-use crate::engine::Purpose;
-use crate::flags::{Cli, FilterArgs};
-use crate::input::{self, Depth, Folder};
+use crate::engine::{Purpose, Run, Settings};
+use crate::flags::Cli;
+use crate::input::{self, Folder};
 use crate::report::Console;
+use crate::sources::Location;
 use crate::stream::Source;
 pub use parameters::announce;
 use parameters::{Parameter, Parameters};
 
 pub fn invocation(console: &mut Console) -> Result<Invocation> {
     console.log_to(None)?;
+    console.rephrase_with(advice::in_plugin_terms);
     let app = App::from_env()?;
-    let args = app.filter_args()?;
-    let config = args.config.load(None, &app.folder)?;
-    let mut target = args.live.target(config.as_ref(), Tool::ArgoCd)?;
-    target.release = target.release.or(chart::release_name(&app).ok());
-    let settings = args.settings(config, Purpose::Deploy, target)?;
+    let mut settings = app.settings(Purpose::Deploy)?;
     let sources = app.render(&settings.config, console)?;
+    // Argo CD caches the output, so a value from the cluster would be written back once it is stale.
+    if let Some(Location::Cluster(connection)) = &settings.live {
+        let for_snapshot = app.settings(Purpose::Snapshot)?;
+        let snapshot =
+            Location::Snapshot(Run::read(&sources, &for_snapshot, Vec::new())?.snapshot()?.0);
+        console.findings(destination::verify(&app.name, connection, &snapshot)?.as_slice());
+        settings.live = Some(snapshot);
+    }
     Ok(Invocation { sources, settings, findings: Vec::new() })
 }
 
 /// The app in the working folder, as Argo CD describes it in the environment.
 struct App {
+    /// `NAMESPACE_NAME` if it is outside Argo CD's own namespace.
+    name: String,
     folder: Folder,
     parameters: Parameters,
 }
@@ -43,14 +56,23 @@ impl App {
         let here = env::current_dir()?.canonicalize()?;
         let source_path = variable("ARGOCD_APP_SOURCE_PATH");
         let folder = Folder::confined(Path::new(""), repository_of(&here, Path::new(&source_path)));
-        Ok(Self { folder, parameters: Parameters::parse(&variable("ARGOCD_APP_PARAMETERS"))? })
+        Ok(Self {
+            name: variable("ARGOCD_APP_NAME"),
+            folder,
+            parameters: Parameters::parse(&variable("ARGOCD_APP_PARAMETERS"))?,
+        })
     }
 
-    fn filter_args(&self) -> Result<FilterArgs> {
+    fn settings(&self, purpose: Purpose) -> Result<Settings> {
         let namespace = Some(variable("ARGOCD_APP_NAMESPACE")).filter(|name| !name.is_empty());
         let mut flags = self.parameters.filter_flags();
         flags.extend(namespace.map(|name| format!("--namespace={name}")));
-        Cli::filter_args(&flags).context("ARGOCD_APP_PARAMETERS")
+        flags.push(format!("--argocd-app={}", self.name));
+        let args = Cli::filter_args(&flags).context("ARGOCD_APP_PARAMETERS")?;
+        let config = args.config.load(None, &self.folder)?;
+        let mut target = args.live.target(config.as_ref())?;
+        target.release = target.release.or(chart::release_name(self).ok());
+        args.settings(config, purpose, target)
     }
 
     /// Argo CD too takes a folder that has both for a kustomization.
@@ -63,9 +85,21 @@ impl App {
         if is_kustomization {
             return Ok(vec![output_of(Command::new("kustomize").args(["build", "."]), console)?]);
         }
-        let depth = if self.parameters.is_on(Parameter::Recurse) { Depth::All } else { Depth::One };
-        input::read_folder(&self.folder, depth, &config.files)
+        directory::read(self, &config.files)
     }
+}
+
+/// Fills in `$ARGOCD_APP_NAME` and the like, and `$$`, as Argo CD does. It would erase any other
+/// `$WORD`, which may be part of a password, so that stays.
+fn expanded(text: &str) -> String {
+    let reference =
+        Regex::new(r"\$\$|\$\{(ARGOCD_APP_\w+)\}|\$(ARGOCD_APP_\w+)").expect("it is valid");
+    let value = |found: &Captures| match found.get(1).or(found.get(2)).map(|name| name.as_str()) {
+        Some("ARGOCD_APP_PARAMETERS") => String::new(),
+        Some(name) => variable(name),
+        None => "$".into(),
+    };
+    reference.replace_all(text, value).into()
 }
 
 fn variable(name: &str) -> String {

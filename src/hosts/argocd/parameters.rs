@@ -16,14 +16,18 @@ use crate::suggest;
 pub enum Parameter {
     /// The Helm release's name. Default: the application's.
     ReleaseName,
-    /// Helm value files, relative to the chart, or to the repository if they start with /.
+    /// Helm value files or globs, relative to the chart, or to the repository if they start with /.
     ValueFiles,
+    /// true passes over value files that do not exist.
+    IgnoreMissingValueFiles,
     /// Helm values as YAML. They win over the value files.
     Values,
     /// Helm values, as --set.
     Set,
     /// Helm values, as --set-string.
     SetString,
+    /// Helm values, as --set-file.
+    SetFile,
     /// true leaves out the chart's crds folder.
     SkipCrds,
     /// true leaves out the chart's tests.
@@ -32,6 +36,16 @@ pub enum Parameter {
     SkipSchemaValidation,
     /// true also reads plain manifests in subfolders.
     Recurse,
+    /// A glob on the paths of the plain manifests to read.
+    Include,
+    /// A glob on the paths of the plain manifests to leave out.
+    Exclude,
+    /// Jsonnet's external variables.
+    JsonnetExtVars,
+    /// Jsonnet's top-level arguments.
+    JsonnetTlas,
+    /// Jsonnet's library folders, relative to the repository.
+    JsonnetLibs,
     /// The config file. Default: unclobber.yaml in the application's folder.
     Config,
     /// More configs, laid over the first.
@@ -77,15 +91,23 @@ enum Audience {
 }
 
 impl Parameter {
+    pub fn is_a_flag(self) -> bool {
+        self.role().0 == Audience::Filter
+    }
+
     fn role(self) -> (Audience, Shape) {
         match self {
             Self::ReleaseName | Self::Values => (Audience::Helm, Shape::Text),
             Self::ValueFiles => (Audience::Helm, Shape::List),
-            Self::Set | Self::SetString => (Audience::Helm, Shape::Map),
-            Self::SkipCrds | Self::SkipTests | Self::SkipSchemaValidation => {
-                (Audience::Helm, Shape::Switch)
-            }
+            Self::Set | Self::SetString | Self::SetFile => (Audience::Helm, Shape::Map),
+            Self::IgnoreMissingValueFiles
+            | Self::SkipCrds
+            | Self::SkipTests
+            | Self::SkipSchemaValidation => (Audience::Helm, Shape::Switch),
             Self::Recurse => (Audience::Plugin, Shape::Switch),
+            Self::Include | Self::Exclude => (Audience::Plugin, Shape::Text),
+            Self::JsonnetExtVars | Self::JsonnetTlas => (Audience::Plugin, Shape::Map),
+            Self::JsonnetLibs => (Audience::Plugin, Shape::List),
             Self::NamespaceLabel
             | Self::NamespaceAnnotation
             | Self::ServiceLabel

@@ -36,7 +36,7 @@ pub const SHARED: [&str; 6] =
 
 /// Ours, which the wrapper works out for itself.
 pub const FROM_HELM: &str =
-    "--applier --context --field-manager --live-file --release --second-render";
+    "--applier --argocd-app --context --field-manager --live-file --release --second-render";
 
 /// helm-diff's own, which `helm upgrade` does not take.
 pub const DIFF_SWITCHES: &str = "--allow-unreleased --color --detailed-exitcode \

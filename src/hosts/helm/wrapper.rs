@@ -16,6 +16,7 @@ use super::second_render::{self, SecondRender};
 use super::{Helm, Major, plugin, stored, supervise};
 use crate::flags::{Cli, POST_RENDERER};
 use crate::hosts::scratch_folder;
+use crate::manifest::{Identity, Kind};
 use crate::report::{Console, stdout};
 use crate::sources::Connection;
 
@@ -120,7 +121,7 @@ fn with_post_renderer(
         let connection = Connection { timeout, ..release.connection.clone() };
         if call.major == Major::Four
             && call.line.is_on("--create-namespace")
-            && connection.has_namespace(&namespace)?
+            && !connection.find(Identity::new(Kind::NAMESPACE, None, &namespace), "v1")?.is_empty()
         {
             call.line.remove("--create-namespace");
         }

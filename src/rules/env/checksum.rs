@@ -51,7 +51,9 @@ impl RulePass for Checksums<'_> {
             targets.extend(of_env_file(object, row, &self.secrets, view));
         }
         // Only a rule that could have lifted something here has a say.
-        let has_say = |rule: &&EnvRule| targets.iter().any(|target| target.concerns(rule));
+        let has_say = |rule: &&EnvRule| {
+            rule.into.is_none() && targets.iter().any(|target| target.concerns(rule))
+        };
         let rules = covering(self.rules.iter().filter(has_say), object)?;
         let Some(last) = rules.last() else { return Ok(Outcome::default()) };
         let kind = rules.iter().rev().find_map(|rule| rule.checksum).unwrap_or_default();

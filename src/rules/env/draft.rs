@@ -55,6 +55,15 @@ impl<'a> Draft<'a> {
             .filter(|_| self.existing.is_some() && reference["name"] == *self.name)
     }
 
+    /// Whether the stream has this Secret, or will.
+    pub fn is_used(&self) -> bool {
+        self.existing.is_some() || self.has_values()
+    }
+
+    pub fn has_values(&self) -> bool {
+        !self.values.is_empty()
+    }
+
     pub fn store(&mut self, key: String, value: String) {
         self.values.insert(key, value);
     }
@@ -104,19 +113,7 @@ impl<'a> Draft<'a> {
                 |(key, value): (&String, &String)| SecretValue::of(&secret.root(), key).set(value);
             return Edit::patch(secret, self.values.iter().map(set));
         }
-        let own = self.workload.root().get("metadata");
-        let mut metadata = json!({ "name": self.name });
-        if own.get("namespace").has_content() {
-            metadata["namespace"] = own.value["namespace"].clone();
-        }
-        // With the workload's labels, `kubectl apply -l` takes both or neither.
-        let labels = own.get("labels").entries().filter(|(key, _)| !keys::is_bookkeeping(key));
-        let labels: Map<_, _> =
-            labels.map(|(key, field)| (key.into(), field.value.clone())).collect();
-        if !labels.is_empty() {
-            metadata["labels"] = labels.into();
-        }
-        metadata["annotations"] = annotations_for(self.workload).into_iter().collect();
+        let metadata = metadata_for(self.workload, &self.name);
         let data: Value =
             self.values.iter().map(|(key, value)| (key, BASE64_STANDARD.encode(value))).collect();
         let value = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": "Opaque", "data": data});
@@ -129,12 +126,29 @@ impl<'a> Draft<'a> {
     }
 }
 
+pub fn metadata_for(workload: &Object, name: &str) -> Value {
+    let own = workload.root().get("metadata");
+    let mut metadata = json!({ "name": name });
+    if own.get("namespace").has_content() {
+        metadata["namespace"] = own.value["namespace"].clone();
+    }
+    // With the workload's labels, `kubectl apply -l` takes both or neither.
+    let labels = own.get("labels").entries().filter(|(key, _)| !keys::is_bookkeeping(key));
+    let labels: Map<_, _> = labels.map(|(key, field)| (key.into(), field.value.clone())).collect();
+    if !labels.is_empty() {
+        metadata["labels"] = labels.into();
+    }
+    metadata["annotations"] = annotations_for(workload).into_iter().collect();
+    metadata
+}
+
 /// Has each host create the Secret before its workload, and keep it for as long.
 fn annotations_for(workload: &Object) -> Vec<(&'static str, String)> {
     let mut annotations = vec![(keys::ENV_OF, workload.identity.kind().to_string())];
     for key in [
         keys::ARGO_SYNC_WAVE,
         keys::ARGO_HOOK,
+        keys::ARGO_HOOK_DELETE_POLICY,
         keys::HELM_HOOK,
         keys::HELM_RESOURCE_POLICY,
         keys::FLUX_PRUNE,

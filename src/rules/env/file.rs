@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{EnvPass, Secrets, config_env, is_duplicated, variables};
+use super::{EnvPass, Secrets, config_env, is_duplicated, is_left, placeholder_note, variables};
 use crate::catalog::{EnvFileRow, SecretValue};
 use crate::config::EnvRule;
 use crate::manifest::{Edit, Field, Finding, Id, Object, ObjectId, Objects, patch};
@@ -56,21 +56,29 @@ impl EnvPass<'_> {
         let mut lifted = Vec::new();
         for (name, variable) in &variables {
             let is_literal = variable.get("value").is_set() && !variable.get("valueFrom").is_set();
-            if !is_literal || !rules.iter().any(|rule| rule.lifts(name)) {
-                continue;
-            }
+            let rule = rules.iter().rfind(|rule| is_literal && rule.lifts(name));
+            let Some(rule) = rule.filter(|rule| !is_left(rule, variable)) else { continue };
             let moved = file.as_mut().map_err(|why| why.clone()).and_then(|file| {
+                if rule.into.is_some() {
+                    return Err("its operator reads no `valueFrom`, so `into` cannot serve".into());
+                }
                 let line = line_for(name, variable, &variables, row, &file.text)?;
                 file.text = config_env::append(&file.text, &line);
                 Ok(())
             });
             match moved {
-                Ok(()) => lifted.push((*name, variable)),
+                Ok(()) => {
+                    let note = placeholder_note(rule, name, variable);
+                    self.outcome
+                        .findings
+                        .extend(note.map(|it| it.at(resource, variable).by(rule.origin)));
+                    lifted.push((*name, variable));
+                }
                 Err(why) => {
                     let message = format!("{name} stays in {}: {why}", row.env);
                     let finding = Finding::warning(Id::EnvFile, message)
                         .at(resource, variable)
-                        .by(last.origin);
+                        .by(rule.origin);
                     let advice = "list it under `except` to silence this";
                     self.outcome.findings.push(finding.advise(advice));
                 }

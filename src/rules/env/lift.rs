@@ -2,20 +2,23 @@
 
 use anyhow::Result;
 use indexmap::IndexMap;
+use itertools::Itertools;
 use json_patch::PatchOperation;
 use serde_json::json;
 
 use super::draft::Draft;
-use super::{EnvPass, is_duplicated, literal, variables};
-use crate::catalog::{Container, Pod};
-use crate::config::{EnvRule, covering};
-use crate::manifest::{Edit, Field, Finding, Id, Object, Objects, Origin, patch};
+use super::provided::{EXTERNAL_SECRET, Property, external_secret};
+use super::{EnvPass, is_duplicated, is_left, literal, placeholder_note, variables};
+use crate::catalog::Pod;
+use crate::config::{EnvRule, Provider, covering};
+use crate::manifest::{Edit, Field, Finding, Id, Object, Objects, Origin, names, patch};
 
 /// What one rule lifts from one workload.
 #[derive(Default)]
 struct Lifted<'a> {
     names: Vec<&'a str>,
     operations: Vec<PatchOperation>,
+    secret: String,
 }
 
 impl EnvPass<'_> {
@@ -28,6 +31,7 @@ impl EnvPass<'_> {
         let name = Draft::name_for(workload);
         let existing = self.secrets.beside(workload, &name).map(|id| &objects[id]);
         let mut draft = Draft::new(workload, name, existing);
+        let mut properties = Vec::new();
         let mut lifted: IndexMap<Origin, Lifted> = IndexMap::new();
         for (pod, container) in
             pods.iter().flat_map(|pod| pod.containers.iter().map(move |container| (pod, container)))
@@ -45,15 +49,46 @@ impl EnvPass<'_> {
                     draft.key_of(variable).is_some() && variable.get("value").has_content();
                 let is_literal =
                     variable.get("value").is_set() && !variable.get("valueFrom").is_set();
-                if !is_set_anew && !is_literal {
+                if !is_set_anew && !is_literal || is_left(rule, variable) {
                     continue;
                 }
                 match liftable(workload, pod, &rules, variable, is_duplicated(name, &variables)) {
                     Ok(value) => {
-                        let lifted = lifted.entry(rule.origin).or_default();
+                        let conflict = rule
+                            .into
+                            .as_ref()
+                            .and_then(|it| self.provided.take(it, workload, name, &value));
+                        let remark = conflict.or_else(|| placeholder_note(rule, name, variable));
+                        self.outcome
+                            .findings
+                            .extend(remark.map(|it| it.at(workload, variable).by(rule.origin)));
+                        let own_key = draft.key_of(variable).map(String::from);
+                        let own_key =
+                            own_key.unwrap_or_else(|| draft.new_key(container, name, &value));
+                        let (secret, key) = match &rule.into {
+                            Some(Provider::Secret(secret)) => {
+                                (secret.to_string(), name.to_string())
+                            }
+                            Some(Provider::ExternalSecret(remote)) => {
+                                properties.push(Property {
+                                    secret_key: own_key.clone(),
+                                    variable: name,
+                                    remote,
+                                });
+                                (draft.name.clone(), own_key)
+                            }
+                            None => {
+                                draft.store(own_key.clone(), value);
+                                (draft.name.clone(), own_key)
+                            }
+                        };
+                        let source = json!({"secretKeyRef": {"name": secret, "key": key}});
+                        let lifted = lifted
+                            .entry(rule.origin)
+                            .or_insert(Lifted { secret, ..Lifted::default() });
                         lifted.names.push(name);
-                        let operations = refer(&mut draft, container, name, variable, value);
-                        lifted.operations.extend(operations);
+                        lifted.operations.push(patch::remove(&variable.get("value")));
+                        lifted.operations.push(patch::set(&variable.get("valueFrom"), source));
                     }
                     Err(Obstacle { id, why, advice }) => {
                         let message =
@@ -68,16 +103,40 @@ impl EnvPass<'_> {
             }
         }
         let Some((&origin, _)) = lifted.last() else { return Ok(()) };
-        let rival = self.made.insert(&draft.name, workload).map(|id| &objects[id].identity);
-        self.outcome.findings.extend(draft.problem(rival).map(|finding| finding.by(origin)));
-        for (origin, Lifted { names, operations }) in lifted {
-            let reason = format!("lifts {} into Secret {}", names.join(", "), draft.name);
+        for (origin, Lifted { names, operations, secret }) in lifted {
+            let reason = format!("lifts {} into Secret {secret}", names.join(", "));
             self.outcome.add(Id::LiftedEnv, origin, reason, Edit::patch(workload, operations));
         }
+        if !draft.has_values() && properties.is_empty() {
+            return Ok(());
+        }
+        let rival = self.made.insert(&draft.name, workload).map(|id| &objects[id].identity);
+        let problem =
+            draft.problem(rival).or_else(|| two_makers(&draft, &properties, workload, objects));
+        self.outcome.findings.extend(problem.map(|finding| finding.by(origin)));
         let reason = format!("holds the values lifted from {}", workload.identity);
-        self.outcome.add(Id::LiftedEnv, origin, reason, draft.finish());
+        let external = external_secret(workload, &draft.name, &properties);
+        self.outcome.add(Id::LiftedEnv, origin, reason, external.unwrap_or_else(|| draft.finish()));
         Ok(())
     }
+}
+
+/// The refusal, if an ExternalSecret would not be alone in making the workload's Secret.
+fn two_makers(
+    draft: &Draft,
+    properties: &[Property],
+    workload: &Object,
+    objects: &Objects,
+) -> Option<Finding> {
+    properties.first()?;
+    let own = workload.identity.neighbour(EXTERNAL_SECRET, &draft.name);
+    let is_taken = draft.is_used()
+        || !properties.iter().map(|it| (&it.remote.store, it.remote.store_kind)).all_equal()
+        || objects.of_kind(EXTERNAL_SECRET).any(|it| it.identity == own);
+    let message =
+        format!("an ExternalSecret would make Secret {}, and so would something else", draft.name);
+    let advice = "send all of a workload's variables to one store, and in one run";
+    is_taken.then(|| Finding::error(Id::SecretNameTaken, message).on(workload).advise(advice))
 }
 
 struct Obstacle {
@@ -109,24 +168,20 @@ fn liftable(
         let why = "the list has that name twice, and an apply could reorder the two";
         return Err(obstacle(Id::EnvDuplicate, why, "remove one of them"));
     }
+    let is_key = |name: &str| name.chars().all(names::is_secret_key_character);
+    if let Some(Some(Provider::Secret(_))) = rules.last().map(|rule| &rule.into)
+        && !variable.get("name").str().is_some_and(is_key)
+    {
+        return Err(obstacle(
+            Id::EnvKeyConflict,
+            "its name cannot be a Secret's key",
+            "list it under `except`",
+        ));
+    }
     let why = "its value is not text, which the API server rejects";
     let not_text = obstacle(Id::EnvNotText, why, "put it in quotes");
     let why = "its value holds a $(REFERENCE), which is not expanded in a Secret";
     let advice = "lift the variables that it refers to, and list this one under `except`";
     let reference = obstacle(Id::EnvReference, why, advice);
     literal::as_seen(variable.get("value").str().ok_or(not_text)?).ok_or(reference)
-}
-
-fn refer(
-    draft: &mut Draft,
-    container: &Container,
-    name: &str,
-    variable: &Field,
-    value: String,
-) -> [PatchOperation; 2] {
-    let key =
-        draft.key_of(variable).map_or_else(|| draft.new_key(container, name, &value), String::from);
-    draft.store(key.clone(), value);
-    let source = json!({"secretKeyRef": {"name": draft.name, "key": key}});
-    [patch::remove(&variable.get("value")), patch::set(&variable.get("valueFrom"), source)]
 }

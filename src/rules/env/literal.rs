@@ -1,5 +1,9 @@
 //! What the kubelet makes of a literal env value.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 /// The value that the container sees, or `None` if that depends on a `$(REFERENCE)`.
 pub fn as_seen(literal: &str) -> Option<String> {
     let mut seen = String::with_capacity(literal.len());
@@ -12,6 +16,15 @@ pub fn as_seen(literal: &str) -> Option<String> {
         rest = after.strip_prefix('$').unwrap_or(after);
     }
     Some(seen + rest)
+}
+
+/// Whether it is for Bank-Vaults, the Argo CD Vault plugin, vals or envsubst to fill in.
+pub fn is_placeholder(literal: &str) -> bool {
+    static FORMS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(>>)?vault:.*[#/]|<path:[^>]+>|ref\+\w+://|\$\{[A-Za-z_][^}]*\}")
+            .expect("it is valid")
+    });
+    (literal.contains(':') || literal.contains("${")) && FORMS.is_match(literal)
 }
 
 #[cfg(test)]

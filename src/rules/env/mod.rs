@@ -6,6 +6,7 @@ mod draft;
 mod file;
 mod lift;
 mod literal;
+mod provided;
 mod secrets;
 
 use std::collections::HashMap;
@@ -14,9 +15,10 @@ use anyhow::Result;
 
 use super::{RulePass, View};
 use crate::catalog::pods;
-use crate::config::{EnvRule, MatchTracker, covering};
-use crate::manifest::{Field, Object, ObjectId, Outcome};
+use crate::config::{EnvRule, MatchTracker, Placeholders, covering};
+use crate::manifest::{Field, Finding, Id, Object, ObjectId, Outcome};
 pub use checksum::{ChecksumKey, Checksums};
+pub use provided::EXTERNAL_SECRET;
 use secrets::{Index, Secrets};
 
 pub struct EnvPass<'a> {
@@ -25,6 +27,7 @@ pub struct EnvPass<'a> {
     file_readers: HashMap<ObjectId, Vec<ObjectId>>,
     /// The workload that each Secret name has gone to.
     made: Index,
+    provided: provided::ProvidedKeys,
     matches: MatchTracker,
     outcome: Outcome,
 }
@@ -33,8 +36,8 @@ impl<'a> EnvPass<'a> {
     pub fn new(rules: &'a [EnvRule], view: View) -> Self {
         let secrets = Secrets::of(view.objects);
         let file_readers = file::readers(view, &secrets);
-        let (made, matches, outcome) = Default::default();
-        Self { rules, secrets, file_readers, made, matches, outcome }
+        let (made, provided, matches, outcome) = Default::default();
+        Self { rules, secrets, file_readers, made, provided, matches, outcome }
     }
 }
 
@@ -66,4 +69,20 @@ fn variables<'a>(env: &Field<'a>) -> Vec<(&'a str, Field<'a>)> {
 
 fn is_duplicated(name: &str, variables: &[(&str, Field)]) -> bool {
     variables.iter().filter(|(other, _)| *other == name).count() > 1
+}
+
+fn holds_placeholder(variable: &Field) -> bool {
+    variable.value["value"].as_str().is_some_and(literal::is_placeholder)
+}
+
+fn is_left(rule: &EnvRule, variable: &Field) -> bool {
+    rule.placeholders == Placeholders::Leave && holds_placeholder(variable)
+}
+
+fn placeholder_note(rule: &EnvRule, name: &str, variable: &Field) -> Option<Finding> {
+    (rule.into.is_none() && holds_placeholder(variable)).then(|| {
+        let message = format!("{name} is a placeholder, which its tool may not find in a Secret");
+        Finding::note(Id::EnvPlaceholder, message)
+            .advise("run that tool first, or set `placeholders: leave` on the rule")
+    })
 }

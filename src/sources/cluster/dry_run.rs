@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use futures_util::{StreamExt, stream};
 use http::StatusCode;
 use itertools::Itertools;
-use kube::core::{DynamicObject, Resource as _};
 use serde_json::Value;
 
 use super::requests::Failure;
@@ -58,8 +57,7 @@ impl Cluster {
             return Err(Cause::Aggregated.into());
         }
         let namespace = run.identity.namespace.as_deref().filter(|_| resource.is_namespaced);
-        let mut path =
-            DynamicObject::url_path(&resource.api, namespace.map(path_segment).as_deref());
+        let mut path = resource.path(namespace);
         if write != Write::Create {
             path = format!("{path}/{}", path_segment(&run.identity.name));
         }

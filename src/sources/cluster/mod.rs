@@ -2,6 +2,7 @@
 
 mod connection;
 mod dry_run;
+mod listing;
 mod requests;
 
 use std::collections::HashMap;
@@ -18,7 +19,7 @@ use super::{Answer, Unreadable, release};
 use crate::changeset::{Cause, Query};
 use crate::manifest::{Identity, Kind};
 pub use connection::{Connection, Overrides};
-use requests::{Failure, Requests};
+use requests::{Failure, Requests, Shape};
 
 const AT_ONCE: usize = 16;
 const PAGE: u32 = 500;
@@ -34,6 +35,7 @@ pub struct Cluster {
 struct Resource {
     api: ApiResource,
     is_namespaced: bool,
+    can_be_pruned: bool,
 }
 
 /// One query, as the API knows it.
@@ -107,6 +109,9 @@ impl Cluster {
             Some(Resource {
                 api: ApiResource::from_gvk_with_plural(&kind, plural),
                 is_namespaced: entry["namespaced"] == true,
+                can_be_pruned: ["list", "delete"].iter().all(|verb| {
+                    entry["verbs"].as_array().is_some_and(|verbs| verbs.contains(&(*verb).into()))
+                }),
             })
         };
         let entries = listing["resources"].as_array().into_iter().flatten();
@@ -139,26 +144,37 @@ impl Cluster {
     }
 
     async fn read(&self, read: &Read<'_>, resource: &Resource) -> Result<Vec<Value>, Failure> {
-        let namespace = read.namespace(resource).map(path_segment);
-        let collection = DynamicObject::url_path(&resource.api, namespace.as_deref());
-        if !read.is_list() {
-            let path = format!("{collection}/{}", path_segment(&read.identity.name));
-            return match self.requests.get(&path).await {
-                Ok(object) if object["metadata"]["name"] == *read.identity.name => Ok(vec![object]),
-                Ok(_) => Err(Failure::Malformed),
-                Err(Failure::NotFound { from_api_server: true }) => Ok(Vec::new()),
-                Err(failure) => Err(failure),
-            };
+        let namespace = read.namespace(resource);
+        if read.is_list() {
+            return self.list(resource, namespace, read.labels.as_deref(), Shape::Whole).await;
         }
+        let path = format!("{}/{}", resource.path(namespace), path_segment(&read.identity.name));
+        match self.requests.get(&path).await {
+            Ok(object) if object["metadata"]["name"] == *read.identity.name => Ok(vec![object]),
+            Ok(_) => Err(Failure::Malformed),
+            Err(Failure::NotFound { from_api_server: true }) => Ok(Vec::new()),
+            Err(failure) => Err(failure),
+        }
+    }
+
+    async fn list(
+        &self,
+        resource: &Resource,
+        namespace: Option<&str>,
+        labels: Option<&str>,
+        shape: Shape,
+    ) -> Result<Vec<Value>, Failure> {
         let mut parameters = ListParams::default().limit(PAGE);
-        parameters.label_selector.clone_from(&read.labels);
+        parameters.label_selector = labels.map(Into::into);
         let mut objects = Vec::new();
         loop {
-            let request = Request::new(&collection).list(&parameters);
+            let request = Request::new(resource.path(namespace)).list(&parameters);
             let uri = request.map_err(|_| Failure::Malformed)?.uri().to_string();
-            let mut page = self.requests.get(&uri).await?;
-            let Some(Value::Array(items)) = page.get_mut("items").map(Value::take) else {
-                return Err(Failure::Malformed);
+            let mut page = self.requests.get_as(shape, &uri).await?;
+            let items = match page.get_mut("items").map(Value::take) {
+                Some(Value::Array(items)) => items,
+                Some(Value::Null) if shape == Shape::Metadata => Vec::new(),
+                _ => return Err(Failure::Malformed),
             };
             for mut item in items.into_iter().filter(Value::is_object) {
                 item["apiVersion"] = resource.api.api_version.as_str().into();
@@ -174,13 +190,17 @@ impl Cluster {
     }
 }
 
+impl Resource {
+    fn path(&self, namespace: Option<&str>) -> String {
+        DynamicObject::url_path(&self.api, namespace.map(path_segment).as_deref())
+    }
+}
+
 impl Connection {
-    /// False also where that may not be read.
-    pub fn has_namespace(&self, name: &str) -> Result<bool> {
-        let identity = Identity::new(Kind::NAMESPACE, None, name);
-        let answers =
-            Cluster::connect(self)?.answer(&[Query::beside(&identity, Kind::NAMESPACE, name)])?;
-        Ok(answers.into_iter().flatten().any(|found| !found.is_empty()))
+    /// Nothing also where that may not be read.
+    pub fn find(&self, identity: Identity, version: &str) -> Result<Vec<Value>> {
+        let query = Query::Objects { identity, version: version.into() };
+        Ok(Cluster::connect(self)?.answer(&[query])?.into_iter().flatten().flatten().collect())
     }
 }
 

@@ -23,8 +23,15 @@ pub struct Requests {
 
 #[derive(Clone, Copy)]
 enum Call<'a> {
-    Get,
+    Get(Shape),
     DryRun(Write, &'a DryRun),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Whole,
+    /// Of the objects in a list. That leaves out all Secret data.
+    Metadata,
 }
 
 pub type Response = http::Response<Option<Value>>;
@@ -45,7 +52,11 @@ impl Requests {
     }
 
     pub async fn get(&self, path: &str) -> Result<Value, Failure> {
-        let reply = self.send(path, Call::Get).await?;
+        self.get_as(Shape::Whole, path).await
+    }
+
+    pub async fn get_as(&self, shape: Shape, path: &str) -> Result<Value, Failure> {
+        let reply = self.send(path, Call::Get(shape)).await?;
         match (reply.status(), reply.into_body()) {
             (StatusCode::OK, body) => body.ok_or(Failure::Malformed),
             (StatusCode::NOT_FOUND, body) => Err(Failure::NotFound {
@@ -72,7 +83,7 @@ impl Requests {
             let reply = reply.map_err(|_| Failure::Timeout)??;
             let is_passing = match reply.status() {
                 // The server rejects some patches so.
-                StatusCode::INTERNAL_SERVER_ERROR => matches!(call, Call::Get),
+                StatusCode::INTERNAL_SERVER_ERROR => matches!(call, Call::Get(_)),
                 status => status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error(),
             };
             if !is_passing || attempt == ATTEMPTS {
@@ -109,8 +120,14 @@ impl Requests {
 
 impl Call<'_> {
     fn request(self, path: &str) -> http::Result<http::Request<Body>> {
+        let accepted = match self {
+            Self::Get(Shape::Metadata) => {
+                "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+            }
+            _ => "application/json",
+        };
         let request = http::Request::builder()
-            .header(http::header::ACCEPT, "application/json")
+            .header(http::header::ACCEPT, accepted)
             .header(http::header::USER_AGENT, concat!("unclobber/", env!("CARGO_PKG_VERSION")));
         let Self::DryRun(write, run) = self else { return request.uri(path).body(Body::empty()) };
         let (method, media_type) = match write {

@@ -1,6 +1,7 @@
 //! Against other people's real files, which are not part of this repository.
 
 mod argocd;
+mod flux;
 mod operators;
 mod reports;
 mod streams;

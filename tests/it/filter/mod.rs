@@ -1,6 +1,7 @@
 mod config;
 mod env;
 mod env_file;
+mod env_into;
 mod input;
 mod layers;
 mod namespaces;

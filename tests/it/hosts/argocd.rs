@@ -121,6 +121,11 @@ fn no_path_leads_out_of_the_repository() {
         sandbox.write("repo/apps/web/other.yaml", format!("namespaces: [{{from: '{path}'}}]"));
         refused("repo/apps/web", json!([{"name": "config", "string": "other.yaml"}]));
     }
+    sandbox
+        .write("repo/code/unclobber.yaml", "{}")
+        .write("repo/code/a.jsonnet", "error importstr '../../outside.yaml'");
+    refused("repo/code", Value::Null);
+    refused("repo/apps/web", json!([{"name": "value-files", "array": ["../../../*.yaml"]}]));
     refused("repo/shared", json!([{"name": "storage-class", "string": "a"}]));
 }
 
@@ -135,6 +140,7 @@ fn a_mistaken_parameter_is_refused() {
         ),
         (json!([{"name": "strict", "string": "yes"}]), "`true` or `false`"),
         (json!([{"name": "storage-class", "string": "--log-file=x"}]), "not a valid storage class"),
+        (json!([{"name": "value-files", "array": ["$values/a.yaml"]}]), "another source"),
         (json!({"values": "hush"}), "not a list of parameters"),
     ];
     for (parameters, why) in mistakes {

@@ -1,6 +1,7 @@
 //! Under the real Helm, helmfile and kustomize, and as Argo CD runs a plugin.
 
 mod argocd;
+mod argocd_live;
 mod helm;
 mod kustomize;
 mod package;

@@ -3,6 +3,7 @@
 pub mod applier;
 pub mod cluster;
 pub mod diff;
+pub mod flux;
 
 use std::ffi::OsStr;
 use std::io::Write;

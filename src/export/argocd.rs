@@ -1,0 +1,86 @@
+//! The settings with which Argo CD itself leaves alone what the cluster holds.
+
+use anyhow::Result;
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Value, json};
+
+use super::{document, set_in_the_cluster};
+use crate::catalog::View;
+use crate::config::{Config, covering};
+use crate::generated;
+use crate::manifest::{Field, Kind, Object, Objects, Pointer, PointerBuf};
+
+/// `second` is the same chart rendered again, after the same rules.
+pub fn argocd(view: View, second: Option<&Objects>, config: &Config) -> Result<String> {
+    let generated =
+        second.iter().flat_map(|second| generated::fields(view.objects, second, view.catalog));
+    let mut fields = Vec::from_iter(generated.map(|it| (it.object, it.field.pointer)));
+    fields.extend(set_in_the_cluster(view));
+    for object in view.objects.iter() {
+        let paths = covering(&config.keep, object)?.into_iter().flat_map(|rule| &rule.paths);
+        let paths = paths.flat_map(|path| crate::guards::kept_value::spellings(path, object));
+        let kept = paths.flat_map(|path| path.fields(&object.root())).filter(Field::is_set);
+        fields.extend(kept.map(|field| (object, field.pointer)));
+    }
+    let mut by_object: IndexMap<_, IndexSet<_>> = IndexMap::new();
+    // A hook is made anew at each sync.
+    for (object, pointer) in fields.into_iter().filter(|(object, _)| !object.is_hook()) {
+        let stored =
+            pointer.as_str().strip_prefix("/stringData/").filter(|_| object.is(Kind::SECRET));
+        let stored = stored.and_then(|key| PointerBuf::parse(format!("/data/{key}")).ok());
+        by_object.entry(object.id).or_default().extend([pointer].into_iter().chain(stored));
+    }
+    let rules = by_object.iter().map(|(&id, pointers)| rule(&view.objects[id], pointers));
+    let spec = json!({"spec": {
+        "ignoreDifferences": Value::from_iter(rules),
+        "syncPolicy": {"syncOptions": ["RespectIgnoreDifferences=true"]},
+    }});
+    let blind = if second.is_some() {
+        ""
+    } else {
+        " Generated values are found only with --second-render."
+    };
+    document(&format!("Add these to the Application.{blind}"), &spec)
+}
+
+fn rule(object: &Object, pointers: &IndexSet<PointerBuf>) -> Value {
+    let identity = &object.identity;
+    let mut rule = json!({"group": identity.group, "kind": identity.kind, "name": identity.name});
+    // A custom kind may have no namespace, whatever -n says.
+    let is_certain =
+        !identity.kind().is_custom() || object.root().at("metadata.namespace").is_set();
+    if let Some(namespace) = identity.namespace.as_deref().filter(|_| is_certain) {
+        rule["namespace"] = namespace.into();
+    }
+    let (mut plain, mut by_name) = (Vec::new(), Vec::new());
+    for pointer in pointers {
+        match jq_path(object, pointer) {
+            Some(path) => by_name.push(path),
+            None => plain.push(pointer.to_string()),
+        }
+    }
+    for (key, paths) in [("jsonPointers", plain), ("jqPathExpressions", by_name)] {
+        if !paths.is_empty() {
+            rule[key] = paths.into();
+        }
+    }
+    rule
+}
+
+/// For a place in a named item, whose index may change.
+fn jq_path(object: &Object, pointer: &Pointer) -> Option<String> {
+    let (mut path, mut field, mut has_name) = (String::from("."), object.root(), false);
+    for token in pointer.tokens() {
+        let (key, is_list) = (token.decoded(), field.value.is_array());
+        field = field.follow(&PointerBuf::from_tokens([&*key]));
+        path += &match field.value.get("name") {
+            Some(name) if is_list => {
+                has_name = true;
+                format!("[]? | select(.name == {name}) | .")
+            }
+            _ if is_list => format!("[{key}]"),
+            _ => format!("[{}]", Value::from(key)),
+        };
+    }
+    has_name.then(|| path.trim_end_matches(" | .").into())
+}

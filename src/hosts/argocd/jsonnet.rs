@@ -1,0 +1,161 @@
+//! Evaluates a Jsonnet file as Argo CD does, with imports confined to the repository.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use rsjsonnet_lang::arena::Arena;
+use rsjsonnet_lang::interner::InternedStr;
+use rsjsonnet_lang::program::{
+    Callbacks, EvalError, EvalErrorKind, EvalStackTraceItem, ImportError, NativeError, Program,
+    Thunk, Value,
+};
+use rsjsonnet_lang::span::{SpanContextId, SpanId};
+
+use super::{App, Parameter, expanded};
+use crate::input::{self, Folder};
+use crate::stream::Source;
+
+struct Importer<'a, 'p> {
+    folder: &'a Folder,
+    libraries: Vec<PathBuf>,
+    files: HashMap<SpanContextId, PathBuf>,
+    loaded: HashMap<PathBuf, Thunk<'p>>,
+    /// Why an import has failed, which the evaluator has no place for.
+    failure: Option<anyhow::Error>,
+}
+
+pub(super) fn evaluate(app: &App, path: &Path) -> Result<Source> {
+    let libraries = app.parameters.all(Parameter::JsonnetLibs);
+    let libraries = libraries.map(|name| app.folder.resolve_in_repository(&format!("/{name}")));
+    let libraries = [Ok(PathBuf::new())].into_iter().chain(libraries).collect::<Result<_>>()?;
+    let arena = Arena::new();
+    let mut program = Program::new(&arena);
+    let (files, loaded, failure) = Default::default();
+    let mut importer = Importer { folder: &app.folder, libraries, files, loaded, failure };
+    let mut variables = |parameter| {
+        let pairs = app.parameters.all(parameter).filter_map(|pair| pair.split_once('='));
+        let variable = |(name, text)| {
+            (program.intern_str(name), program.value_to_thunk(&Value::string(&expanded(text))))
+        };
+        Vec::from_iter(pairs.map(variable))
+    };
+    let (external, arguments) =
+        (variables(Parameter::JsonnetExtVars), variables(Parameter::JsonnetTlas));
+    HashMap::<_, _>::from_iter(external)
+        .iter()
+        .for_each(|(name, value)| program.add_ext_var(*name, value));
+
+    let file = importer.load(&mut program, path)?;
+    let json =
+        program.eval_value(&file, &mut importer).and_then(|value| match value.is_function() {
+            true => program.eval_call(&file, &[], &arguments, &mut importer),
+            false => Ok(value),
+        });
+    let json = json.and_then(|value| program.manifest_json(&value, false));
+    let name = path.display().to_string();
+    let json = json
+        .map_err(|error| importer.failure.unwrap_or_else(|| explain(error)))
+        .context(name.clone())?;
+    let objects = match serde_json::from_str(&json).with_context(|| name.clone())? {
+        serde_json::Value::Array(objects) => objects,
+        object => vec![object],
+    };
+    let text =
+        objects.iter().map(|object| format!("---\n{}", crate::yaml::block(object))).collect();
+    Ok(Source { name: format!("the output of {name}"), text, is_file: false })
+}
+
+/// The other errors can quote any value.
+fn explain(error: EvalError) -> anyhow::Error {
+    match error.kind {
+        EvalErrorKind::ExplicitError { message, .. }
+        | EvalErrorKind::AssertFailed { message: Some(message), .. } => anyhow!(message),
+        EvalErrorKind::UnknownExtVar { name, .. } => {
+            anyhow!("set {name} in the parameter `jsonnet-ext-vars`")
+        }
+        EvalErrorKind::CallParamNotBound { param_name, .. } => {
+            anyhow!(
+                "a call lacks {param_name}; for the file's own function, set it in the parameter `jsonnet-tlas`"
+            )
+        }
+        _ => anyhow!("its evaluation failed; `jsonnet` shows where"),
+    }
+}
+
+impl<'p> Importer<'_, 'p> {
+    fn load(&mut self, program: &mut Program<'p>, path: &Path) -> Result<Thunk<'p>> {
+        let real = path.canonicalize()?;
+        if let Some(loaded) = self.loaded.get(&real) {
+            return Ok(loaded.clone());
+        }
+        let Source { name, text, .. } = input::read_file(path)?;
+        let (context, _) = program.span_manager_mut().insert_source_context(text.len());
+        let loaded = program.load_source(context, text.as_bytes(), true, &name).ok();
+        let loaded = loaded
+            .with_context(|| format!("{name} is not valid Jsonnet; `jsonnet` shows where"))?;
+        self.files.insert(context, path.into());
+        self.loaded.insert(real, loaded.clone());
+        Ok(loaded)
+    }
+
+    /// Beside the importing file, or else in the last library that has it.
+    fn find(&self, program: &Program, from: SpanId, name: &str) -> Result<PathBuf> {
+        let importing = self.files.get(&program.span_manager().get_span(from).0);
+        let libraries = self.libraries.iter().rev().map(PathBuf::as_path);
+        let mut folders = importing.and_then(|file| file.parent()).into_iter().chain(libraries);
+        let found = folders.find_map(|folder| self.folder.resolve(&folder.join(name)).ok());
+        found.with_context(|| {
+            format!("the import {name} is missing, or leads out of the repository")
+        })
+    }
+
+    fn or_fail<T>(&mut self, result: Result<T>) -> Result<T, ImportError> {
+        result.map_err(|error| self.failure = Some(error)).or(Err(ImportError))
+    }
+}
+
+impl<'p> Callbacks<'p> for Importer<'_, 'p> {
+    fn import(
+        &mut self,
+        program: &mut Program<'p>,
+        from: SpanId,
+        name: &str,
+    ) -> Result<Thunk<'p>, ImportError> {
+        let loaded = self.find(program, from, name).and_then(|path| self.load(program, &path));
+        self.or_fail(loaded)
+    }
+
+    fn import_str(
+        &mut self,
+        program: &mut Program<'p>,
+        from: SpanId,
+        name: &str,
+    ) -> Result<String, ImportError> {
+        self.or_fail(
+            self.find(program, from, name).and_then(|path| Ok(input::read_file(&path)?.text)),
+        )
+    }
+
+    fn import_bin(
+        &mut self,
+        program: &mut Program<'p>,
+        from: SpanId,
+        name: &str,
+    ) -> Result<Vec<u8>, ImportError> {
+        self.or_fail(self.find(program, from, name).and_then(|path| Ok(std::fs::read(path)?)))
+    }
+
+    /// A trace can hold any value, so it is not shown.
+    fn trace(&mut self, _: &mut Program<'p>, _: &str, _: &[EvalStackTraceItem]) {}
+
+    /// Argo CD has no native functions.
+    fn native_call(
+        &mut self,
+        _: &mut Program<'p>,
+        _: InternedStr<'p>,
+        _: &[Value<'p>],
+    ) -> Result<Value<'p>, NativeError> {
+        Err(NativeError)
+    }
+}
