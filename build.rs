@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=src/catalog");
+    println!("cargo::rerun-if-changed=src/guards/examples");
     // A document may nest 1,000 deep, and Windows gives the main thread only 1 MiB of stack.
     if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|env| env == "msvc") {
         println!("cargo::rustc-link-arg-bins=/STACK:8388608");

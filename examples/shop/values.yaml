@@ -1,5 +1,5 @@
 # The name of a Namespace to bundle, if any.
-bundledNamespace: shop-jobs
+extraNamespace: shop-jobs
 env:
   SHOP_MODE: "on"
   SHOP_PASSWORD: sample-password

@@ -53,6 +53,7 @@ rules:
       - extensions
       - flowcontrol.apiserver.k8s.io
       - grafana.integreatly.org
+      - k8s.mariadb.com
       - k8ssandra.io
       - kafka.strimzi.io
       - kibana.k8s.elastic.co
@@ -65,6 +66,8 @@ rules:
       - networking.k8s.io
       - node.k8s.io
       - objectbucket.io
+      - opensearch.opster.io
+      - opensearch.org
       - opentelemetry.io
       - operator.knative.dev
       - packageregistry.k8s.elastic.co
@@ -82,6 +85,7 @@ rules:
       - serving.knative.dev
       - storage.k8s.io
       - tekton.dev
+      - tempo.grafana.com
       - upstream.pgv2.percona.com
     resources:
       - "*"
@@ -256,6 +260,7 @@ rules:
       - extensions
       - flowcontrol.apiserver.k8s.io
       - grafana.integreatly.org
+      - k8s.mariadb.com
       - k8ssandra.io
       - kafka.strimzi.io
       - kibana.k8s.elastic.co
@@ -268,6 +273,8 @@ rules:
       - networking.k8s.io
       - node.k8s.io
       - objectbucket.io
+      - opensearch.opster.io
+      - opensearch.org
       - opentelemetry.io
       - operator.knative.dev
       - packageregistry.k8s.elastic.co
@@ -285,6 +292,7 @@ rules:
       - serving.knative.dev
       - storage.k8s.io
       - tekton.dev
+      - tempo.grafana.com
       - upstream.pgv2.percona.com
     resources:
       - "*"
@@ -342,6 +350,7 @@ rules:
       - extensions
       - flowcontrol.apiserver.k8s.io
       - grafana.integreatly.org
+      - k8s.mariadb.com
       - k8ssandra.io
       - kafka.strimzi.io
       - kibana.k8s.elastic.co
@@ -354,6 +363,8 @@ rules:
       - networking.k8s.io
       - node.k8s.io
       - objectbucket.io
+      - opensearch.opster.io
+      - opensearch.org
       - opentelemetry.io
       - operator.knative.dev
       - packageregistry.k8s.elastic.co
@@ -371,6 +382,7 @@ rules:
       - serving.knative.dev
       - storage.k8s.io
       - tekton.dev
+      - tempo.grafana.com
       - upstream.pgv2.percona.com
     resources:
       - "*"

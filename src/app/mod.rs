@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clap::CommandFactory;
+use jiff::{Timestamp, Unit};
 
 use crate::catalog::{Catalog, View};
 use crate::engine::{Purpose, Run};
@@ -40,8 +41,9 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
             let (text, status) = diff(&invoke(report.filter, Purpose::Diff)?, request)?;
             print(&text).map(|_| Verdict::Status(status))
         }
-        Some(Command::Snapshot(args)) => {
-            let (text, findings) = invoke(args, Purpose::Snapshot)?.read()?.snapshot()?;
+        Some(Command::Snapshot { timestamp, filter }) => {
+            let time = timestamp.then(|| Timestamp::now().round(Unit::Second)).transpose()?;
+            let (text, findings) = invoke(filter, Purpose::Snapshot)?.read()?.snapshot(time)?;
             console.findings(&findings);
             print(&text)
         }

@@ -1,13 +1,16 @@
 //! Every place where an object asks for a volume.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::row::ClaimRow;
-use super::template::{NamePattern, Template};
-use super::{Catalog, Fit, Row};
-use crate::manifest::{Field, FieldPath, Found, Kind, Object, Pointer, PointerBuf, keys};
+use super::template::{Fit, NamePattern, Template};
+use super::{Catalog, Row};
+use crate::manifest::{Field, FieldPath, Found, Kind, Object, Pointer, PointerBuf, keys, names};
 
 const CLASS: &str = "storageClassName";
+/// A class in a block of such a name is an object store's tier.
+pub const BUCKET_WORDS: [&str; 7] =
+    ["bucket", "s3", "gcs", "azure", "blob", "glacier", "objectstor"];
 const SIZE: &str = "resources.requests.storage";
 
 pub struct Claim<'a> {
@@ -19,7 +22,13 @@ pub struct Claim<'a> {
     alias: Option<Field<'a>>,
     /// The `metadata` beside `spec`; null where the operator's own format has none.
     pub metadata: Field<'a>,
-    pub size: Field<'a>,
+    /// The fields that can hold the size, the strongest first. There is at least one.
+    pub size_fields: Vec<Field<'a>>,
+    pub default_size: Option<&'a str>,
+    /// Its operator grows the PVCs when the size grows.
+    pub resizes: bool,
+    /// What `spec` must hold beside the class, if it has to be created.
+    pub defaults: Option<&'a Map<String, Value>>,
     pub lifetime: Lifetime,
     /// The names of the PVCs that are made from it, where those are known.
     pub pvcs: Vec<NamePattern>,
@@ -88,18 +97,20 @@ impl<'a> Claim<'a> {
             path if path.contains("/ephemeral") => Lifetime::Temporary,
             _ => Lifetime::Template,
         };
-        let (size, (alias, pvcs, name_parts, conditions)) = (spec.at(SIZE), Default::default());
         Self {
             name,
+            size_fields: vec![spec.at(SIZE)],
             spec,
             class_field,
-            alias,
+            alias: None,
             metadata,
-            size,
+            default_size: None,
+            resizes: false,
+            defaults: None,
             lifetime,
-            pvcs,
-            name_parts,
-            conditions,
+            pvcs: Vec::new(),
+            name_parts: Vec::new(),
+            conditions: Vec::new(),
         }
     }
 
@@ -107,14 +118,9 @@ impl<'a> Claim<'a> {
         Self::new(pvc, pvc.root().get("spec").get(CLASS))
     }
 
-    /// Whether `pvc` is the name of one that is made from this claim.
-    pub fn fit(&self, pvc: &str) -> Option<Fit> {
-        self.pvcs.iter().filter_map(|pattern| pattern.fit(pvc)).min()
-    }
-
     /// Whether one of the present replicas has `pvc`.
     pub fn uses(&self, pvc: &str) -> bool {
-        self.fit(pvc) == Some(Fit::InUse)
+        self.pvcs.iter().any(|pattern| pattern.fit(pvc) == Some(Fit::InUse))
     }
 
     /// The fields that can name the class, the strongest first.
@@ -134,18 +140,36 @@ impl<'a> Claim<'a> {
         Class::of(self.class_fields().iter().find_map(Field::str))
     }
 
-    /// What ties this claim to particular volumes, if anything does.
+    /// The one that counts, or the usual one.
+    pub fn size_field(&self) -> &Field<'a> {
+        self.size_fields.iter().find(|field| field.has_content()).unwrap_or(&self.size_fields[0])
+    }
+
+    pub fn size(&self) -> Option<String> {
+        self.size_field().text().or(self.default_size.map(Into::into))
+    }
+
+    /// What ties this claim to particular volumes, if anything does. An operator's own fields may
+    /// stand around a claim template that does.
     pub fn static_binding(&self) -> Option<&'static str> {
+        let is_template = |field: &Field| {
+            let key = field.key().to_lowercase();
+            key.contains("claim")
+                || key.contains("pvc")
+                || self.alias.iter().any(|alias| alias.pointer.starts_with(&field.pointer))
+        };
+        let templates = self.spec.children().filter(is_template);
+        let specs = templates.flat_map(|template| [template.get("spec"), template]);
+        let specs: Vec<_> = specs.chain([self.spec.clone()]).collect();
+        let asks_for_none = match self.class() {
+            Class::Unset => specs.iter().any(|spec| spec.value[CLASS] == ""),
+            class => class == Class::Empty,
+        };
         let ties =
             [("volumeName", "names its volume"), ("selector", "selects its volume by label")];
-        let alias_spec = self
-            .alias
-            .as_ref()
-            .and_then(|alias| alias.pointer.strip_prefix(&self.spec.pointer)?.parent());
-        let specs = [Some(self.spec.clone()), alias_spec.map(|pointer| self.spec.follow(pointer))];
-        let is_tied = |key| specs.iter().flatten().any(|spec| spec.get(key).has_content());
+        let is_tied = |key| specs.iter().any(|spec| spec.get(key).has_content());
         (ties.into_iter().find(|(key, _)| is_tied(key)).map(|(_, why)| why))
-            .or((self.class() == Class::Empty).then_some("asks for no class (\"\")"))
+            .or(asks_for_none.then_some("asks for no class (\"\")"))
     }
 }
 
@@ -157,12 +181,17 @@ pub fn claims<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Claim<'a>> {
         let fields = claim.possible_class_fields();
         by_shape.retain(|class| fields.iter().all(|field| field.pointer != *class));
     }
+    let resizes =
+        row.iter().flat_map(|row| &row.resizes).any(|it| it.holds(&Found::whole(root.clone())));
     let mut claims: Vec<_> = (listed.into_iter())
         .filter(|(claim, row, place)| {
             (row.create || claim.spec.value.is_object()) && row.applies(place)
         })
-        .map(|(claim, ..)| claim)
-        .chain(by_shape.iter().map(|class| Claim::new(object, root.follow(class))))
+        .map(|(claim, row, place)| Claim {
+            resizes: row.resizes.as_ref().map_or(resizes, |own| own.holds(&place)),
+            ..claim
+        })
+        .chain(by_shape.iter().map(|it| Claim { resizes, ..Claim::new(object, root.follow(it)) }))
         .collect();
     let Some(row) = row else { return claims };
     let is_under = |paths: &[FieldPath], claim: &Claim| {
@@ -190,12 +219,37 @@ pub fn claim_inputs<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Field<'
         let metadata = (claim.lifetime != Lifetime::Itself).then_some(claim.metadata);
         class
             .chain(spec)
-            .chain([claim.size])
+            .chain(claim.size_fields)
             .chain(metadata)
             .chain(claim.name_parts)
             .chain(claim.conditions)
     };
     listed.chain(claims(object, catalog)).flat_map(inputs).collect()
+}
+
+/// The fields of a custom resource that look like a storage class, and that nothing accounts for.
+pub fn stray_class_fields<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Field<'a>> {
+    let (root, row) = (object.root(), catalog.row(object.identity.kind()));
+    let is_open =
+        |key: &str| object.identity.kind().is_custom() && !matches!(key, "metadata" | "status");
+    let looks_so = |field: &Field| {
+        let key = field.key().to_lowercase().replace(['_', '-'], "");
+        let block = parent(&field.pointer).as_str().to_lowercase();
+        (key.ends_with("storageclass") || key.ends_with("storageclassname"))
+            && field.str().map_or(!field.is_set(), |it| it.is_empty() || names::is_subdomain(it))
+            && !BUCKET_WORDS
+                .iter()
+                .any(|word| block.rsplit('/').take(2).any(|it| it.contains(word)))
+    };
+    let fields = root.entries().filter(|(key, _)| is_open(key)).flat_map(|it| it.1.descendants());
+    let mut fields: Vec<_> = fields.filter(looks_so).collect();
+    if !fields.is_empty() {
+        let known = listed(object, row).map(|(claim, ..)| claim).chain(claims(object, catalog));
+        let others = row.iter().flat_map(|row| &row.not_claims).flat_map(|it| it.fields(&root));
+        let known: Vec<_> = known.flat_map(|it| it.possible_class_fields()).chain(others).collect();
+        fields.retain(|field| !known.iter().any(|it| field.pointer.starts_with(&it.pointer)));
+    }
+    fields
 }
 
 /// Each place that `row` names, whether or not it holds a claim.
@@ -208,10 +262,16 @@ fn listed<'a>(
         let first = beside(&row.first_ordinal).and_then(|field| field.value.as_u64()).unwrap_or(0);
         let conditions = row.when.iter().chain(&row.unless);
         let usual = Claim::new(object, place.field.clone());
+        let alias = beside(&row.alias);
+        let beside_alias =
+            alias.iter().map(|it| object.root().follow(parent(&it.pointer)).at(SIZE));
+        let size_fields = beside(&row.size).map_or(usual.size_fields, |size| vec![size]);
         let claim = Claim {
+            size_fields: size_fields.into_iter().chain(beside_alias).collect(),
+            default_size: row.default_size.as_deref(),
+            defaults: row.defaults.as_ref(),
             name: row.name.as_ref().and_then(|name| name.names(&place).pop()).unwrap_or(usual.name),
-            alias: beside(&row.alias),
-            size: beside(&row.size).unwrap_or(usual.size),
+            alias,
             pvcs: row.pvcs.iter().map(|template| template.pattern(&place, first)).collect(),
             name_parts: (row.pvcs.iter().flat_map(Template::paths).chain(&row.first_ordinal))
                 .flat_map(|path| place.all_beside(path))

@@ -24,7 +24,7 @@ const DEFAULTS: &str = "protocol=TCP dnsPolicy=ClusterFirst restartPolicy=Always
     failurePolicy=Fail matchPolicy=Equivalent reinvocationPolicy=Never scope=* service/port=443 \
     timeoutSeconds=10 conversion/strategy=None attachRequired=true podInfoOnMount=false \
     volumeLifecycleModes/0=Persistent fsGroupPolicy=ReadWriteOnceWithFSType \
-    requiresRepublish=false storageCapacity=false seLinuxMount=false";
+    clientIP/timeoutSeconds=10800 requiresRepublish=false storageCapacity=false seLinuxMount=false";
 
 /// The server fills these in too, with a value that depends on other things.
 const DERIVED: &str = "imagePullPolicy clusterIP clusterIPs/0 clusterIPs/1 ipFamilies/0 \

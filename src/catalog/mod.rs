@@ -21,15 +21,17 @@ use kube::core::{ApiResource, GroupVersionKind};
 use crate::manifest::{Kind, Object, Objects};
 pub use api::{Api, Immutable, Permits};
 pub use ca_bundles::{ca_bundles, holds_certificate};
-pub use claims::{Claim, Class, claim_inputs, claims, lasting_claims};
+pub use claims::{
+    BUCKET_WORDS, Claim, Class, claim_inputs, claims, lasting_claims, stray_class_fields,
+};
 pub use condition::Condition;
 pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps};
 pub use pods::{Container, Pod, pods, rolling_fields};
 pub use references::{images, references};
-pub use row::{EnvFileRow, Row};
+pub use row::{EnvFileRow, IgnoreListsRow, Row};
 pub use secrets::SecretValue;
 pub use table::{api, is_cluster_scoped, known_kinds, operator_files, runs_once};
-pub use template::{Fit, Template};
+pub use template::Template;
 
 pub struct Catalog {
     /// The user's rows, each laid over the built-in row for its kind.

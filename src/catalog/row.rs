@@ -2,10 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::condition::Condition;
 use super::template::Template;
-use crate::manifest::{FieldPath, Found, Glob, Kind, Object};
+use crate::manifest::{FieldPath, Found, Glob, Kind};
 
 /// What is known about one kind of custom resource.
 #[serde_with::apply(Vec => #[serde(default)])]
@@ -16,6 +17,11 @@ pub struct Row {
     pub group: String,
     /// The kind, such as `Tenant`.
     pub kind: String,
+    /// The version of the operator's source that the row was checked against.
+    #[expect(dead_code, reason = "it is for the row's readers")]
+    pub source: Option<String>,
+    /// For built-in rows: the first snapshot revision that holds what the row reads.
+    pub since: Option<u32>,
     /// Storage fields that the general rule misses, or that have conditions.
     pub claims: Vec<ClaimRow>,
     /// Paths at and below which nothing is a claim, whatever it looks like.
@@ -25,11 +31,12 @@ pub struct Row {
     /// A glob on the provisioners that this resource itself runs. Its own claims never get one
     /// of their classes.
     pub provisions: Option<Glob>,
-    /// Whether the operator grows its volumes when a claim's size grows: `true`, or conditions of
-    /// which one must hold. Default: false.
+    /// The default for the `resizes` of each claim. Default: false.
     pub resizes: Option<Resizes>,
     /// The Services that the operator makes, and the fields that reach them.
     pub services: Vec<ServiceRow>,
+    /// For an operator that wipes other keys from a Service once its maps hold any.
+    pub ignore_lists: Option<IgnoreListsRow>,
     /// The fields that reach the Namespace, for an operator that rewrites its own.
     pub namespace: Option<NamespaceRow>,
     /// Pods whose env lists the operator passes on unchanged.
@@ -42,7 +49,31 @@ pub struct Row {
 #[serde(untagged, expecting = "true, false or a list of conditions")]
 pub enum Resizes {
     Always(bool),
-    When(Vec<Condition>),
+    When(Vec<Switch>),
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(untagged, deny_unknown_fields)]
+pub enum Switch {
+    Plain(Condition),
+    /// One that another can outrank.
+    Outranked {
+        when: Condition,
+        unless: Condition,
+    },
+}
+
+impl Resizes {
+    pub fn holds(&self, place: &Found) -> bool {
+        let is_on = |switch: &Switch| match switch {
+            Switch::Plain(when) => when.holds(place),
+            Switch::Outranked { when, unless } => when.holds(place) && !unless.holds(place),
+        };
+        match self {
+            Self::Always(resizes) => *resizes,
+            Self::When(switches) => switches.iter().any(is_on),
+        }
+    }
 }
 
 /// Adds `when` and `unless`. `#[serde(flatten)]` would accept unknown keys.
@@ -76,8 +107,15 @@ conditional! {
         pub alias: Option<FieldPath>,
         /// The field that holds the size. Default: `resources.requests.storage` beside `class`.
         pub size: Option<FieldPath>,
+        /// The size that the operator takes where none is set.
+        pub default_size: Option<String>,
+        /// Whether the operator grows the volumes when the size grows: `true`, or conditions of
+        /// which one must hold.
+        pub resizes: Option<Resizes>,
         /// The operator makes this claim even if the parent of `class` is missing.
         pub create: bool,
+        /// What that parent must then hold beside the class, so that nothing else changes.
+        pub defaults: Option<Map<String, Value>>,
         /// The claim's name, for a storage rule's `claim`.
         pub name: Option<Template>,
         /// The names of the PVCs that are made from it, so that leftovers are found.
@@ -101,6 +139,21 @@ conditional! {
         pub annotations: Option<FieldPath>,
         /// Set if the operator wipes other keys from the Services: globs on those that it sets itself.
         pub wipes_all_but: Option<Vec<Glob>>,
+        /// The operator creates the Services, and never updates them.
+        pub never_updated: bool,
+    }
+}
+
+conditional! {
+    pub struct IgnoreListsRow {
+        /// The list of label keys that the operator leaves alone.
+        pub labels: FieldPath,
+        /// The list of annotation keys that the operator leaves alone.
+        pub annotations: FieldPath,
+        /// Globs on the keys that the operator sets itself.
+        pub own: Vec<Glob>,
+        /// The Services from which it wipes nothing.
+        pub except: Vec<Template>,
     }
 }
 
@@ -112,7 +165,7 @@ pub struct NamespaceRow {
     pub labels: FieldPath,
     /// The map that becomes the Namespace's annotations.
     pub annotations: FieldPath,
-    /// Globs on the keys that the operator sets itself, which are never carried over.
+    /// Globs on the keys that the operator sets itself, which are never copied.
     pub own: Vec<Glob>,
 }
 
@@ -167,23 +220,14 @@ impl Row {
         }
     }
 
-    pub fn resizes(&self, resource: &Object) -> bool {
-        match &self.resizes {
-            None => false,
-            Some(Resizes::Always(resizes)) => *resizes,
-            Some(Resizes::When(conditions)) => {
-                conditions.iter().any(|condition| condition.holds(&Found::whole(resource.root())))
-            }
-        }
-    }
-
     /// This row, with all that `base` says about other fields.
     pub fn over(mut self, mut base: Self) -> Self {
         base.not_claims
             .retain(|path| !self.claims.iter().any(|claim| claim.class.starts_with(path)));
         self.not_claims.extend(base.not_claims);
+        let own = self.claims.len();
         for known in base.claims {
-            match self.claims.iter_mut().find(|claim| claim.class == known.class) {
+            match self.claims[..own].iter_mut().find(|claim| claim.class == known.class) {
                 Some(claim) => *claim = claim.clone().over(known),
                 None => self.claims.push(known),
             }
@@ -194,6 +238,8 @@ impl Row {
         self.pods.extend(base.pods);
         self.temporary.extend(base.temporary);
         Self {
+            since: base.since,
+            ignore_lists: self.ignore_lists.or(base.ignore_lists),
             provisions: self.provisions.or(base.provisions),
             resizes: self.resizes.or(base.resizes),
             namespace: self.namespace.or(base.namespace),
@@ -213,6 +259,9 @@ impl ClaimRow {
             class: self.class,
             alias: self.alias.or(base.alias),
             size: self.size.or(base.size),
+            default_size: self.default_size.or(base.default_size),
+            resizes: self.resizes.or(base.resizes),
+            defaults: self.defaults.or(base.defaults),
             create: self.create || base.create,
             name: self.name.or(base.name),
             pvcs,

@@ -27,7 +27,7 @@ enum Part {
 #[derive(Debug, Clone, PartialEq)]
 struct Lookup {
     path: FieldPath,
-    default: Option<String>,
+    default: Option<Template>,
 }
 
 /// A template with one object's values filled in.
@@ -87,6 +87,15 @@ impl NamePattern {
     pub fn fit(&self, name: &str) -> Option<Fit> {
         fit(&self.0, name)
     }
+
+    /// What each name that fits starts with.
+    pub fn prefix(&self) -> String {
+        let fixed = self.0.iter().map_while(|choice| match choice {
+            Choice::OneOf(texts) if texts.len() == 1 => Some(&*texts[0]),
+            _ => None,
+        });
+        fixed.collect()
+    }
 }
 
 fn fit(choices: &[Choice], name: &str) -> Option<Fit> {
@@ -106,10 +115,11 @@ fn fit(choices: &[Choice], name: &str) -> Option<Fit> {
 
 impl Lookup {
     fn texts(&self, place: &Found) -> Vec<String> {
-        let text = |field: &Field| {
-            field.text().filter(|text| !text.is_empty()).or_else(|| self.default.clone())
+        let texts = |field: &Field| match field.text().filter(|text| !text.is_empty()) {
+            Some(text) => vec![text],
+            None => self.default.iter().flat_map(|default| default.names(place)).collect(),
         };
-        place.all_beside(&self.path).iter().filter_map(text).collect()
+        place.all_beside(&self.path).iter().flat_map(texts).collect()
     }
 }
 
@@ -119,7 +129,7 @@ impl FromStr for Lookup {
     fn from_str(text: &str) -> Result<Self, String> {
         let (path, default) =
             text.split_once('|').map_or((text, None), |(path, default)| (path, Some(default)));
-        Ok(Self { path: path.parse()?, default: default.map(Into::into) })
+        Ok(Self { path: path.parse()?, default: default.map(str::parse).transpose()? })
     }
 }
 
@@ -127,17 +137,23 @@ impl FromStr for Template {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut chunks = text.split('{');
-        let mut parts = vec![Part::Text(chunks.next().unwrap_or_default().into())];
-        for chunk in chunks {
-            let (inside, after) =
-                chunk.split_once('}').ok_or(format!("`{text}` lacks a closing `}}`"))?;
-            parts.push(match inside.strip_prefix('#') {
-                Some(count) => Part::Ordinal(count.parse()?),
-                None => Part::Value(inside.parse()?),
+        let (mut parts, mut rest) = (Vec::new(), text);
+        while let Some((before, opened)) = rest.split_once('{') {
+            // A default may hold fields of its own.
+            let mut depth = 1;
+            let end = opened.find(|character| {
+                depth += i32::from(character == '{') - i32::from(character == '}');
+                depth == 0
             });
-            parts.push(Part::Text(after.into()));
+            let end = end.ok_or(format!("`{text}` lacks a closing `}}`"))?;
+            parts.push(Part::Text(before.into()));
+            parts.push(match opened[..end].strip_prefix('#') {
+                Some(count) => Part::Ordinal(count.parse()?),
+                None => Part::Value(opened[..end].parse()?),
+            });
+            rest = &opened[end + 1..];
         }
+        parts.push(Part::Text(rest.into()));
         Ok(Self(parts))
     }
 }

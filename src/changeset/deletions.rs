@@ -1,5 +1,9 @@
 //! All that an apply deletes: what the applier deletes itself, and what goes with that.
 
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+
 use super::{Action, ChangeSet, HelmVerb, Known, Live, Query, Role, Transition};
 use crate::manifest::{Identity, Kind};
 
@@ -92,7 +96,7 @@ impl ChangeSet {
             let (group, version) = Kind::group_and_version(api_version);
             let query = Query::beside(identity, Kind::new(group, kind), name).under(version);
             let by = match self.deleted_as(&identity.neighbour(Kind::new(group, kind), name)) {
-                None if depth > 0 => match self.others(query)?.next() {
+                None if depth > 0 => match self.others(query)?.first() {
                     Some(owner) => self.follow_owners(owner, depth - 1)?,
                     None => continue,
                 },
@@ -107,22 +111,30 @@ impl ChangeSet {
     fn deleted_as(&self, identity: &Identity) -> Option<&Identity> {
         let namespace = identity.namespace.as_deref();
         let holder = namespace.map(|name| Identity::new(Kind::NAMESPACE, None, name));
-        let is_it = |deleted: &&Transition| match deleted.live() {
-            Ok(Some(crd)) if deleted.identity.is(Kind::CRD) => {
-                let kind = crd.root().at("spec.names.kind").str().unwrap_or_default();
-                deleted.identity.name.split_once('.').map(|it| it.1) == Some(&identity.group)
-                    && kind == Some(&identity.kind)
-            }
-            // The stream cannot show that a custom kind has no namespace.
-            Ok(Some(live)) => *live.identity() == Identity { namespace: None, ..identity.clone() },
-            _ => false,
-        };
-        let direct = [Some(identity), holder.as_ref()]
-            .into_iter()
-            .flatten()
-            .find_map(|it| self.deletion(it));
-        let transition =
-            direct.map(|it| it.transition).or_else(|| self.deleted.values().find(is_it))?;
-        Some(&transition.identity)
+        let direct = [Some(identity), holder.as_ref()].into_iter().flatten();
+        let beyond = [&identity.name, "*"].map(|name| Identity::new(identity.kind(), None, name));
+        let beyond = beyond.iter().filter_map(|it| self.deleted_beyond.get(it));
+        direct.chain(beyond).find_map(|it| self.deletion(it)).map(|it| &it.transition.identity)
     }
+}
+
+/// A CRD takes all of its kind. And the stream cannot show that a custom kind has no namespace.
+pub(super) fn beyond_a_namespace(
+    deleted: &IndexMap<Identity, Transition>,
+) -> HashMap<Identity, Identity> {
+    let taken = |(identity, transition): (&Identity, &Transition)| {
+        let live = transition.live().ok()?.filter(|live| live.identity().namespace.is_none())?;
+        let taken = if identity.is(Kind::CRD) {
+            let (_, group) = identity.name.split_once('.')?;
+            Identity::new(
+                Kind::new(group, live.root().at("spec.names.kind").str().ok()??),
+                None,
+                "*",
+            )
+        } else {
+            live.identity().clone()
+        };
+        Some((taken, identity.clone()))
+    };
+    deleted.iter().filter_map(taken).collect()
 }

@@ -1,7 +1,9 @@
 //! What the apply will do to the cluster, object by object, and what follows from that.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::mem::take;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value;
 
@@ -77,32 +79,30 @@ impl ChangeSet {
             rendered.len() - changed.iter().map(|it| &it.identity).chain(&hooks).unique().count();
         name_stale_readers(&mut changed, &rendered, catalog);
 
+        let mut gone = IndexMap::new();
         for deletion in self.deletions().unwrap_or_default() {
             let identity = &deletion.transition.identity;
             let action =
                 if deletion.cause.creates_again() { Action::Recreate } else { Action::Delete };
-            let earlier =
-                changed.iter().position(|it| it.identity == *identity).map(|at| changed.remove(at));
-            let earlier = earlier.filter(|_| action == Action::Recreate);
             let (id, cause) = (self.rendered(identity), Some(deletion.cause.to_string()));
-            changed.push(ObjectDiff {
-                id,
-                cause,
-                action,
-                ..earlier.unwrap_or(ObjectDiff::new(identity, action))
-            });
+            gone.insert(identity, ObjectDiff { id, cause, ..ObjectDiff::new(identity, action) });
         }
         for (identity, by) in lost {
-            if !changed.iter().any(|it| it.identity == *identity && it.action != Action::Update) {
-                changed.retain(|it| it.identity != *identity);
-                let cause = Some(format!("it goes with the change to {by}"));
-                changed.push(ObjectDiff { cause, ..ObjectDiff::new(identity, Action::Delete) });
-            }
-            changed
-                .iter_mut()
-                .filter(|it| it.identity == *identity || it.identity == *by)
-                .for_each(|it| it.deletes_data = true);
+            let cause = Some(format!("it goes with the change to {by}"));
+            gone.entry(identity)
+                .or_insert(ObjectDiff { cause, ..ObjectDiff::new(identity, Action::Delete) });
         }
+        changed.retain_mut(|diff| {
+            let Some(deletion) = gone.get_mut(&diff.identity) else { return true };
+            if deletion.action == Action::Recreate {
+                (deletion.fields, deletion.rolling) =
+                    (take(&mut diff.fields), take(&mut diff.rolling));
+            }
+            false
+        });
+        changed.extend(gone.into_values());
+        let with_data: HashSet<_> = lost.iter().flat_map(|(identity, by)| [identity, by]).collect();
+        changed.iter_mut().for_each(|it| it.deletes_data = with_data.contains(&it.identity));
         Diff { objects: changed, hooks, unchanged }
     }
 }
@@ -142,7 +142,7 @@ fn object_diff(transition: &Transition, object: &Object, catalog: &Catalog) -> O
 fn name_stale_readers(changed: &mut [ObjectDiff], rendered: &[&Object], catalog: &Catalog) {
     let gets_new_pods =
         |diff: &&ObjectDiff| diff.action != Action::Update || diff.restarts_pods() != Some(false);
-    let renewed = changed.iter().filter(gets_new_pods).map(|it| it.identity.clone()).collect_vec();
+    let renewed: HashSet<_> = changed.iter().filter(gets_new_pods).map(|it| &it.identity).collect();
     let running = rendered
         .iter()
         .filter(|it| !renewed.contains(&it.identity) && !rolling_fields(it, catalog).is_empty());

@@ -125,6 +125,7 @@ impl<'a> Walk<'a, '_> {
             Value::Null if self.update.method == Method::ServerSide => self.visit_owned(place),
             Value::Null => Ok(false),
             _ if is_unset(self.kind, wanted) => self.loses_something(place),
+            _ if live.is_digest() => Ok(!live.equals(wanted.value)?),
             _ => {
                 Ok(!live.has_content()? && wanted.has_content() || !is_same(wanted, &live.read()?))
             }
@@ -245,7 +246,9 @@ impl<'a> Walk<'a, '_> {
             let found = found.map(|found| unmatched.remove(found));
             order.extend(found.map(|(at, _)| at));
             let live = found.map_or_else(|| place.live.get("-"), |(_, live)| live.clone());
-            let previous = previous.iter().enumerate().find(|(at, other)| is_it(*at, other));
+            // Most lists keep their order, so the search starts at the same index.
+            let mut others = previous.iter().enumerate().cycle().skip(index).take(previous.len());
+            let previous = others.find(|(at, other)| is_it(*at, other));
             let previous = previous.map_or_else(|| place.previous.get("-"), |(_, it)| it.clone());
             self.visit(Place { wanted: item.clone(), live, previous, is_replaced });
         }
@@ -327,6 +330,9 @@ impl<'a> Walk<'a, '_> {
         };
         if !was_written || is_derived(self.kind, pointer) && !previous.has_content()? {
             return Ok(false);
+        }
+        if live.is_digest() {
+            return Ok(true);
         }
         let children = live.children()?;
         if children.is_empty() {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Cause, Known, Unknown};
 use crate::catalog::{Condition, SecretValue, Template};
-use crate::manifest::mask::WITHHELD;
+use crate::manifest::mask::{self, WITHHELD};
 use crate::manifest::{
     Field, FieldPath, Found, Identity, Object, Pointer, PointerBuf, Step, Trace, keys,
 };
@@ -66,7 +66,7 @@ impl Live {
 
     /// The values that must never be shown.
     pub fn secrets(&self) -> Vec<String> {
-        crate::manifest::mask::secrets(self.object.value())
+        mask::secrets(self.object.value())
     }
 
     /// What `template` gives for this object, as far as that is known.
@@ -175,6 +175,9 @@ impl<'a> LiveField<'a> {
         if !self.live.is_redacted {
             return Ok(self.field.value == other);
         }
+        if self.is_digest() {
+            return Ok(other.as_str().is_some_and(|text| *self.field.value == mask::digest(text)));
+        }
         let other = Field::root(other);
         if !self.has_content()? || !other.has_content() {
             return Ok(self.field.value == other.value);
@@ -194,8 +197,15 @@ impl<'a> LiveField<'a> {
         self.field.value
     }
 
+    /// It can be compared, but not read.
+    pub(super) fn is_digest(&self) -> bool {
+        self.live.is_redacted && mask::is_digest(self.field.value)
+    }
+
     fn lacks_members(&self) -> bool {
-        self.live.is_redacted && (*self.field.value == WITHHELD || self.field.has(INCOMPLETE))
+        self.is_digest()
+            || self.live.is_redacted
+                && (*self.field.value == WITHHELD || self.field.has(INCOMPLETE))
     }
 
     fn unless<T>(&self, is_withheld: bool, answer: T) -> Known<T> {

@@ -9,13 +9,15 @@ use crate::manifest::{Field, Identity};
 pub struct LiveClaim<'a> {
     /// The strongest first.
     class_fields: Vec<LiveField<'a>>,
-    pub size: LiveField<'a>,
+    size_fields: Vec<LiveField<'a>>,
+    default_size: Option<String>,
 }
 
 impl<'a> LiveClaim<'a> {
     fn new(claim: &Claim, place: impl Fn(&Field) -> LiveField<'a>) -> Self {
         let class_fields = claim.possible_class_fields().iter().map(&place).collect();
-        Self { class_fields, size: place(&claim.size) }
+        let size_fields = claim.size_fields.iter().map(&place).collect();
+        Self { class_fields, size_fields, default_size: claim.default_size.map(Into::into) }
     }
 
     pub fn of_pvc(pvc: &'a Live) -> Self {
@@ -25,6 +27,17 @@ impl<'a> LiveClaim<'a> {
     pub fn class(&self) -> Known<Class<'a>> {
         let first = self.class_fields.iter().find_map(|field| field.str().transpose());
         Ok(Class::of(first.transpose()?))
+    }
+
+    pub fn size(&self) -> Known<Option<String>> {
+        for (rank, field) in self.size_fields.iter().enumerate() {
+            // The first release read only the usual field.
+            let field = field.read().map_err(|why| why.since(if rank == 0 { 1 } else { 2 }))?;
+            if field.has_content() {
+                return Ok(field.text());
+            }
+        }
+        Ok(self.default_size.clone())
     }
 }
 
@@ -60,7 +73,9 @@ impl<'a> Update<'a> {
         let may_exist =
             claim.conditions.iter().any(|field| self.live_at(&field.pointer).read().is_err());
         let mut live = claims(&self.live.object, catalog).into_iter();
-        let exists = may_exist || live.any(|live| live.class_field.pointer == class.pointer);
+        let is_it =
+            |live: Claim| live.possible_class_fields().iter().any(|it| it.pointer == class.pointer);
+        let exists = may_exist || live.any(is_it);
         Ok(exists.then(|| LiveClaim::new(claim, |field| self.live_at(&field.pointer))))
     }
 }

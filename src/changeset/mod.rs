@@ -7,6 +7,7 @@ mod diff;
 mod dry_run;
 mod field_changes;
 mod field_diff;
+mod index;
 mod live;
 mod live_claim;
 mod ownership;
@@ -21,11 +22,11 @@ mod unknown;
 mod update;
 
 use std::collections::{HashMap, HashSet};
+use std::ptr;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use serde_json::Value;
 
 use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, keys};
 pub use applier::{Applier, Helm, HelmVerb, Method, Tool};
@@ -50,6 +51,8 @@ pub struct ChangeSet {
     pub state: LiveState,
     rendered: IndexMap<ObjectId, Transition>,
     deleted: IndexMap<Identity, Transition>,
+    /// The deletions that the name of another object does not lead to, by what they take.
+    deleted_beyond: HashMap<Identity, Identity>,
     by_identity: HashMap<Identity, ObjectId>,
     by_kind: HashMap<String, Vec<ObjectId>>,
 }
@@ -72,14 +75,17 @@ impl ChangeSet {
     pub fn new(objects: &Objects, applier: Applier, state: LiveState) -> Self {
         let deletion = |previous: &Rc<Live>| Transition::deletion(previous, &applier, &state);
         let rendered = |(at, it): (_, &Object)| (it.id, Transition::to(it, at, &applier, &state));
-        let prune = |live: &Value| Transition::pruning(live, &applier, &state);
+        let named = state.by_name().filter(|_| applier.app.is_some());
+        let named: HashMap<_, _> = named.map(|it| (ptr::from_ref(it.object.value()), it)).collect();
+        let prune = |live| Transition::pruning(named[&ptr::from_ref(live)], &applier, &state);
         let pruned =
             applier.app.iter().flat_map(|app| tracking::pruned(app, &state.named(), objects));
-        let deleted =
-            left_out(objects, &state).filter_map(deletion).chain(pruned.filter_map(prune));
+        let deleted = left_out(objects, &state).filter_map(deletion).chain(pruned.map(prune));
+        let deleted: IndexMap<_, _> = deleted.map(|it| (it.identity.clone(), it)).collect();
         Self {
             rendered: objects.in_order().enumerate().map(rendered).collect(),
-            deleted: deleted.map(|deletion| (deletion.identity.clone(), deletion)).collect(),
+            deleted_beyond: deletions::beyond_a_namespace(&deleted),
+            deleted,
             by_identity: objects.iter().map(|o| (o.identity.clone(), o.id)).collect(),
             by_kind: objects.iter().map(|o| (o.identity.kind().to_string(), o.id)).into_group_map(),
             applier,
@@ -99,9 +105,44 @@ impl ChangeSet {
         self.by_kind.get(&kind.to_string()).map_or(&[], Vec::as_slice)
     }
 
-    /// Objects that the apply need not touch.
-    pub fn others(&self, query: Query) -> Known<impl Iterator<Item = &Live>> {
-        Ok(self.state.answer(query)?.iter().map(|live| &**live))
+    /// Those of a kind that hold `text` at `pointer`.
+    pub fn rendered_with<'a>(
+        &self,
+        objects: &'a Objects,
+        kind: Kind,
+        pointer: &'static str,
+        text: &str,
+    ) -> Vec<&'a Object> {
+        let key = |id: &ObjectId| {
+            Ok(Vec::from_iter(
+                objects[*id].value().pointer(pointer).and_then(|it| it.as_str()).map(Into::into),
+            ))
+        };
+        let ids = self.state.indexes.find(
+            (kind.to_string(), pointer),
+            self.rendered_of_kind(kind),
+            key,
+            text,
+        );
+        ids.into_iter().flatten().map(|&id| &objects[id]).collect()
+    }
+
+    /// Objects that the apply need not touch, in the order of their names.
+    pub fn others(&self, query: Query) -> Known<&[Rc<Live>]> {
+        self.state.answer(query)
+    }
+
+    /// Those of them that have `key` among their `keys_of`, which is known as `by`.
+    pub fn others_with<'a>(
+        &'a self,
+        query: Query,
+        by: &'static str,
+        keys_of: impl Fn(&'a Live) -> Known<Vec<String>>,
+        key: &str,
+    ) -> Known<Vec<&'a Live>> {
+        let (name, all) = ((query.to_string(), by), self.others(query)?);
+        let found = self.state.indexes.find(name, all, |live| keys_of(live), key)?;
+        Ok(found.into_iter().map(|live| &**live).collect())
     }
 
     pub fn verb(&self) -> Option<HelmVerb> {

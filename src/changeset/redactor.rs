@@ -9,7 +9,7 @@ use super::state::Release;
 use super::{Applier, ChangeSet, Live, Method, Query, StoredRelease};
 use crate::catalog::{ca_bundles, holds_certificate, no_objects};
 use crate::manifest::mask::{self, WITHHELD};
-use crate::manifest::{Field, ITEM_KEYS, Object, Objects, Pointer, PointerBuf, Trace, keys};
+use crate::manifest::{Field, ITEM_KEYS, Kind, Object, Objects, Pointer, PointerBuf, Trace, keys};
 
 /// The keys of `metadata` that are absent from a snapshot only if the object lacks them.
 pub const ALWAYS_RECORDED: [&str; 4] = ["name", "namespace", "labels", "annotations"];
@@ -17,16 +17,25 @@ pub const ALWAYS_RECORDED: [&str; 4] = ["name", "namespace", "labels", "annotati
 /// The fields that guards read in an answer to a query.
 type Needed<'a> = &'a dyn Fn(&Query, &Object) -> Vec<PointerBuf>;
 
+/// The fields that a guard copies, so that a digest will not do.
+type Pinned<'a> = &'a dyn Fn(&Object) -> Vec<PointerBuf>;
+
 struct Redactor<'a> {
     changes: &'a ChangeSet,
     objects: &'a Objects,
     needed: Needed<'a>,
+    pinned: Pinned<'a>,
 }
 
 impl ChangeSet {
     /// Each answer that was read, by its query's text.
-    pub fn redacted(&self, objects: &Objects, needed: Needed) -> BTreeMap<String, Vec<Value>> {
-        let redactor = Redactor { changes: self, objects, needed };
+    pub fn redacted(
+        &self,
+        objects: &Objects,
+        needed: Needed,
+        pinned: Pinned,
+    ) -> BTreeMap<String, Vec<Value>> {
+        let redactor = Redactor { changes: self, objects, needed, pinned };
         let mut sought = BTreeMap::new();
         for (query, answer) in &self.state.objects {
             let Ok(found) = answer else { continue };
@@ -45,10 +54,10 @@ impl Redactor<'_> {
     fn live(&self, query: &Query, live: &Live) -> Value {
         let (object, needed) = (&live.object, self.needed_in(query, &live.object));
         if query.is_list() {
-            return reduced(object, &needed);
+            return self.reduced(object, &needed);
         }
         let server_side = self.server_side_applier(object);
-        let mut redacted = reduced(object, &needed);
+        let mut redacted = self.reduced(object, &needed);
         if let Value::Object(mut record) = live.last_applied.clone() {
             record.extend(["apiVersion", "kind"].map(|key| (key.into(), redacted[key].clone())));
             let mut records = no_objects(None);
@@ -111,7 +120,27 @@ impl Redactor<'_> {
             let trace = |pointer: &PointerBuf| Trace::new(live.value(), pointer, record.value());
             needed.extend(pointers.iter().map(|pointer| trace(pointer).field.pointer));
         }
-        reduced(record, &needed)
+        self.reduced(record, &needed)
+    }
+
+    /// Arguments and the values of a ConfigMap can be secret, and guards only compare them.
+    fn reduced(&self, object: &Object, needed: &[PointerBuf]) -> Value {
+        let (mut reduced, pinned) = (reduced(object, needed), (self.pinned)(object));
+        let holds_texts = |field: &Field| match &*field.key() {
+            "data" | "binaryData" => object.is(Kind::CONFIG_MAP) && field.pointer.count() == 1,
+            key => matches!(key, "args" | "command"),
+        };
+        let texts =
+            Field::root(&reduced).descendants().filter(holds_texts).flat_map(|it| it.children());
+        let digests: Vec<_> = texts
+            .filter(|it| it.has_content() && *it.value != WITHHELD)
+            .filter(|it| !pinned.iter().any(|pinned| it.pointer.starts_with(pinned)))
+            .filter_map(|it| Some((mask::digest(it.str()?), it.pointer)))
+            .collect();
+        for (digest, pointer) in digests {
+            _ = pointer.assign(&mut reduced, digest);
+        }
+        reduced
     }
 }
 

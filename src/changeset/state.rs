@@ -1,5 +1,6 @@
 //! What has been read so far. Looking in it does no I/O.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -8,6 +9,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::index::Indexes;
 use super::ownership::fill_in_untracked;
 use super::{Cause, Known, Live, Query};
 use crate::catalog::no_objects;
@@ -20,6 +22,9 @@ pub struct LiveState {
     /// It is redacted, and what controllers change may be out of date.
     pub is_snapshot: bool,
     pub is_cluster: bool,
+    pub(super) indexes: Indexes,
+    /// What has been asked for in vain.
+    missed: RefCell<Vec<Query>>,
 }
 
 /// The revision of a Helm release that an upgrade starts from.
@@ -43,17 +48,26 @@ impl LiveState {
         self.objects.contains_key(query)
     }
 
+    pub fn take_missed(&mut self) -> Vec<Query> {
+        self.missed.take()
+    }
+
     pub fn has_release(&self) -> bool {
         matches!(self.release(), Ok(Some(_)))
     }
 
     /// The objects that were asked for by name. A snapshot withholds none of their tracking marks.
     pub fn named(&self) -> Vec<&Value> {
+        self.by_name().map(|live| live.object.value()).collect()
+    }
+
+    pub(super) fn by_name(&self) -> impl Iterator<Item = &Rc<Live>> {
         let answers = self.objects.iter().filter(|(query, _)| !query.is_list());
-        answers.flat_map(|(_, answer)| answer).flatten().map(|live| live.object.value()).collect()
+        answers.flat_map(|(_, answer)| answer).flatten()
     }
 
     pub fn learn(&mut self, query: Query, answer: Known<Vec<Value>>) -> Result<()> {
+        self.indexes = Indexes::default();
         let values = answer.as_ref().map_err(Clone::clone).map(drop);
         let mut objects = answer.unwrap_or_default();
         if let Query::Release { .. } = query {
@@ -69,7 +83,10 @@ impl LiveState {
     }
 
     pub(super) fn answer(&self, query: Query) -> Known<&[Rc<Live>]> {
-        let answer = self.objects.get(&query).ok_or(Cause::NotFetched(query))?;
+        let Some(answer) = self.objects.get(&query) else {
+            self.missed.borrow_mut().push(query.clone());
+            return Err(Cause::NotFetched(query).into());
+        };
         answer.as_deref().map_err(Clone::clone)
     }
 

@@ -86,16 +86,14 @@ impl Transition {
     }
 
     /// Argo CD's deletion of a live object that is its app's.
-    pub(super) fn pruning(live: &Value, applier: &Applier, state: &LiveState) -> Option<Self> {
-        let mut all = state.objects.values().flatten().flatten();
-        let live = all.find(|it| std::ptr::eq(it.object.value(), live))?;
-        Some(Self::new(
+    pub(super) fn pruning(live: &Rc<Live>, applier: &Applier, state: &LiveState) -> Self {
+        Self::new(
             live.identity(),
             Ok(Action::Delete),
             Ok(Some(live.clone())),
             applier.clone(),
             state,
-        ))
+        )
     }
 
     fn new(

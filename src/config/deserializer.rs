@@ -85,6 +85,13 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
         }
     }
 
+    fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
+        match self.meant.as_u64() {
+            Some(number) => self.here(visitor.visit_u64(number)),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
         if self.meant.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
     }
@@ -133,7 +140,7 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
     }
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char bytes byte_buf unit unit_struct
+        i8 i16 i32 i64 u8 u16 u64 f32 f64 char bytes byte_buf unit unit_struct
         newtype_struct tuple tuple_struct identifier
     }
 }

@@ -99,6 +99,7 @@ impl LiveConfig {
             release: self.release.or(base.release),
             field_manager: self.field_manager.or(base.field_manager),
             force_conflicts: self.force_conflicts.or(base.force_conflicts),
+            max_age: self.max_age.or(base.max_age),
             ask_server: self.ask_server.or(base.ask_server),
         }
     }

@@ -1,10 +1,13 @@
 //! Where live state is, and how the output will be applied.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::ValueEnum;
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_with::DeserializeFromStr;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -23,6 +26,34 @@ pub struct LiveConfig {
     pub force_conflicts: Option<bool>,
     /// Whether to try the output as a server dry run. Default: auto.
     pub ask_server: Option<AskServer>,
+    /// How old the snapshot may be, such as `12h` or `7d`.
+    pub max_age: Option<MaxAge>,
+}
+
+#[derive(Debug, Clone, Copy, DeserializeFromStr, JsonSchema)]
+#[schemars(with = "String", inline)]
+pub struct MaxAge(SignedDuration);
+
+impl MaxAge {
+    pub fn admits(self, time: Timestamp) -> bool {
+        Timestamp::now().duration_since(time) <= self.0
+    }
+}
+
+impl FromStr for MaxAge {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let duration = |span: Span| span.to_duration(SpanRelativeTo::days_are_24_hours());
+        let age = text.parse().and_then(duration).ok().filter(SignedDuration::is_positive);
+        age.map(Self).ok_or(format!("`{text}` is not an age; write it as `30m`, `12h` or `7d`"))
+    }
+}
+
+impl std::fmt::Display for MaxAge {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{:#}", self.0)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, ValueEnum, Deserialize, JsonSchema)]

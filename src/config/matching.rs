@@ -23,7 +23,7 @@ impl MatchTracker {
         self.matched.insert(rule.origin());
     }
 
-    /// Notes a place that some rule of this section could govern.
+    /// Notes a place that some rule of this section could apply to.
     pub fn saw(&mut self, place: impl Into<String>) {
         self.seen.insert(place.into());
     }

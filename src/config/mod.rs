@@ -25,7 +25,7 @@ use crate::manifest::RulePlace;
 use crate::manifest::names::NamespaceName;
 pub use allow::Allow;
 pub use layers::Layers;
-pub use live::{ApplierName, AskServer, LiveConfig};
+pub use live::{ApplierName, AskServer, LiveConfig, MaxAge};
 pub use matching::{MatchTracker, covering, is_kept_from_operator, reaching_operator};
 pub use patch_body::PatchBody;
 pub use rules::{

@@ -90,7 +90,7 @@ rule! {
 }
 
 rule! {
-    /// Folds keys into each Namespace whose name matches. Its other keys stay.
+    /// Sets labels and annotations on each Namespace whose name matches. Its other keys stay.
     pub struct NamespaceRule {
         /// A glob on the Namespace's name. Default: those in `from`, or else all.
         pub name: Option<Glob>,
@@ -102,9 +102,9 @@ rule! {
         /// Annotations to set. Values are taken as typed.
         #[schemars(with = "super::KeysAsTyped")]
         pub annotations: IndexMap<AnnotationKey, String>,
-        /// Label and annotation keys to remove, and no longer to carry over from the cluster.
+        /// Label and annotation keys to remove, and no longer to copy from the cluster.
         pub remove: Vec<AnnotationKey>,
-        /// Your own Namespace manifest, whose keys are folded in first.
+        /// Your own Namespace manifest, whose keys are set first.
         pub from: Option<PathBuf>,
         /// Also write the keys into the resource of an operator that rewrites the Namespace.
         /// Default: true.
@@ -117,7 +117,7 @@ rule! {
 }
 
 rule! {
-    /// Folds keys into each Service whose name matches, or into the field that reaches it.
+    /// Sets labels and annotations on each Service whose name matches, or in the field that reaches it.
     pub struct ServiceRule {
         /// A glob on the Service's name. Default: all.
         pub name: Option<Glob>,
@@ -127,7 +127,7 @@ rule! {
         /// Annotations to set. Values are taken as typed.
         #[schemars(with = "super::KeysAsTyped")]
         pub annotations: IndexMap<AnnotationKey, String>,
-        /// Label and annotation keys to remove, and no longer to carry over from the cluster.
+        /// Label and annotation keys to remove, and no longer to copy from the cluster.
         pub remove: Vec<AnnotationKey>,
     }
 }
@@ -175,7 +175,7 @@ rule! {
     /// Pins fields to their live values, where those exist. Needs live state.
     #[schemars(extend("required" = ["paths"]))]
     pub struct KeepRule {
-        /// JSON Pointers, in which `*` is any one segment. `/data/KEY` governs `stringData` too.
+        /// JSON Pointers, in which `*` is any one segment. `/data/KEY` covers `stringData` too.
         pub paths: Vec<FieldPath>,
     }
 }

@@ -6,18 +6,19 @@ use std::mem::discriminant;
 use anyhow::{Result, anyhow};
 use indexmap::IndexMap;
 use itertools::Itertools;
+use jiff::Timestamp;
 
 use super::{Purpose, Run, ask_server, hazards};
 use crate::catalog::is_cluster_scoped;
 use crate::changeset::{Cause, ChangeSet, Diff, LiveState, Query, Revision, Unknown, tracking};
 use crate::config::{Allow, AskServer};
 use crate::guards::{
-    Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, pruned_state,
-    regenerated_value,
+    Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, kept_value,
+    pruned_state, regenerated_value,
 };
 use crate::manifest::{Finding, Id, Identity, Object, Severity};
 use crate::sources::snapshot::Snapshot;
-use crate::sources::{LiveSource, Unreadable};
+use crate::sources::{LiveSource, Location, Unreadable};
 use crate::suggest;
 
 const MAX_LISTED: usize = 5;
@@ -53,6 +54,9 @@ impl GuardRunner {
                 return Err(Cause::NoNamespace(identity.clone()).into());
             }
             let source = source.insert(LiveSource::open(location, &mut run.findings)?);
+            if let (Location::File(_), Some(limit)) = (location, settings.max_age) {
+                source.check_age(limit)?;
+            }
             state.is_snapshot = matches!(source, LiveSource::Snapshot(_));
             state.is_cluster = matches!(source, LiveSource::Cluster(_));
             let release =
@@ -131,7 +135,7 @@ impl GuardRunner {
     }
 
     /// All that has been read, and the lists that the same objects may need later.
-    pub fn snapshot(&mut self, run: &Run) -> Result<String> {
+    pub fn snapshot(&mut self, run: &Run, taken_at: Option<Timestamp>) -> Result<String> {
         let mut lists = Vec::new();
         for (guard, read) in
             GUARDS.iter().flat_map(|it| it.reads.iter().map(move |read| (it, read)))
@@ -155,7 +159,11 @@ impl GuardRunner {
             GUARDS.iter().flat_map(of).map(|field| field.pointer).collect()
         };
         let revision = GUARDS.iter().map(|guard| guard.since).fold(LATEST_READS, Revision::max);
-        Snapshot::text(self.changes.redacted(&run.objects, &needed), revision)
+        let pinned = |object: &Object| {
+            let fields = kept_value::kept_fields(&self.context(run, &kept_value::GUARD), object);
+            fields.into_iter().map(|field| field.pointer).collect()
+        };
+        Snapshot::text(self.changes.redacted(&run.objects, &needed, &pinned), revision, taken_at)
     }
 
     pub fn diff(&mut self, run: &Run) -> Result<Diff> {
@@ -204,7 +212,13 @@ impl GuardRunner {
                         run.settings.ask_server != AskServer::Always
                     }
                     Cause::Withheld(..) if object.iter().any(|it| refused.contains(it)) => true,
-                    _ => guard.since.max(*since) > revision,
+                    _ => {
+                        let row = object.as_ref().and_then(|it| context.catalog.row(it.kind()));
+                        let row = row
+                            .and_then(|row| row.since)
+                            .filter(|_| self.changes.state.is_snapshot);
+                        guard.since.max(*since).max(row.unwrap_or(1)) > revision
+                    }
                 };
                 let (guard, object, cause) = (guard.id, object.clone(), cause.clone());
                 gaps.push(Gap { guard, object, cause, is_excused });
@@ -219,7 +233,9 @@ impl GuardRunner {
     /// Whether any of `queries` was new.
     fn fetch(&mut self, queries: Vec<Query>) -> Result<bool> {
         let state = &mut self.changes.state;
-        let new: Vec<_> = queries.into_iter().filter(|query| !state.has(query)).unique().collect();
+        let missed = state.take_missed().into_iter().filter(|_| !queries.is_empty()).collect_vec();
+        let new: Vec<_> =
+            queries.into_iter().chain(missed).filter(|query| !state.has(query)).unique().collect();
         let Some(source) = self.source.as_mut().filter(|_| !new.is_empty()) else {
             return Ok(false);
         };

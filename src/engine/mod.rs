@@ -9,6 +9,7 @@ mod settings;
 use std::borrow::Cow;
 
 use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 
 use crate::catalog::{View, no_objects};
 use crate::changeset::Diff;
@@ -110,9 +111,11 @@ impl<'a> Run<'a> {
     }
 
     /// What the filter would read for this input, and what that cannot serve.
-    pub fn snapshot(&mut self) -> Result<(String, Vec<Finding>)> {
-        let text =
-            self.transform_guarded()?.context("a snapshot needs live state")?.snapshot(self)?;
+    pub fn snapshot(&mut self, taken_at: Option<Timestamp>) -> Result<(String, Vec<Finding>)> {
+        let text = self
+            .transform_guarded()?
+            .context("a snapshot needs live state")?
+            .snapshot(self, taken_at)?;
         Ok((text, kept_value::beyond_a_snapshot(&self.settings.config, &self.objects)?))
     }
 

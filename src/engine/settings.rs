@@ -2,18 +2,19 @@
 
 use crate::catalog::Catalog;
 use crate::changeset::Applier;
-use crate::config::{AskServer, Config};
+use crate::config::{AskServer, Config, MaxAge};
 use crate::rules::env::ChecksumKey;
 use crate::sources::Location;
 use crate::stream::Source;
 
 pub struct Settings {
-    /// The config, with the flags folded in.
+    /// The config, with the flags laid over it.
     pub config: Config,
     pub purpose: Purpose,
     pub catalog: Catalog,
     pub checksum_key: Option<ChecksumKey>,
     pub live: Option<Location>,
+    pub max_age: Option<MaxAge>,
     pub applier: Applier,
     pub release: Option<String>,
     pub ask_server: AskServer,

@@ -82,7 +82,14 @@ pub enum Command {
     Role,
 
     /// Print the live objects that this input needs, for --live-file
-    Snapshot(FilterArgs),
+    Snapshot {
+        /// Record the time, for --max-age. Two snapshots of the same state then differ
+        #[arg(long)]
+        timestamp: bool,
+
+        #[command(flatten)]
+        filter: FilterArgs,
+    },
 
     /// Print a starter config for this input
     Init {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use crate::changeset::{Applier, Helm, Method, Tool};
-use crate::config::{Allow, ApplierName, AskServer, Config, LiveConfig};
+use crate::config::{Allow, ApplierName, AskServer, Config, LiveConfig, MaxAge};
 use crate::guards;
 use crate::manifest::names;
 use crate::sources::{Connection, Location};
@@ -28,6 +28,10 @@ pub struct LiveArgs {
     /// Read live state from a snapshot, or from `kubectl get -o yaml --show-managed-fields`
     #[arg(long, value_name = "FILE")]
     pub live_file: Option<PathBuf>,
+
+    /// Exit 3 if the snapshot is older than this, such as 12h or 7d
+    #[arg(long, value_name = "AGE")]
+    pub max_age: Option<MaxAge>,
 
     /// How the output will be applied. Required with live state
     #[arg(long, value_name = "A")]

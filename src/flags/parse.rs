@@ -59,7 +59,9 @@ impl Cli {
             Some(
                 Command::Plan(args) | Command::Check(args) | Command::Diff { report: args, .. },
             ) => &args.filter.inputs,
-            Some(Command::Snapshot(args) | Command::Export { filter: args, .. }) => &args.inputs,
+            Some(Command::Snapshot { filter: args, .. } | Command::Export { filter: args, .. }) => {
+                &args.inputs
+            }
             Some(Command::Init { inputs, .. }) => inputs,
             Some(_) => return None,
         };

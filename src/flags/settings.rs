@@ -72,6 +72,7 @@ impl FilterArgs {
             _ => ChecksumKey::for_rules(&config.env, env::var_os("UNCLOBBER_CHECKSUM_KEY"))?,
         };
         let ask_server = self.live.ask_server.or(config.live.ask_server).unwrap_or_default();
+        let max_age = self.live.max_age.or(config.live.max_age);
         let judges_all = self.strict
             || live.is_some()
             || self.second_render.is_some()
@@ -86,6 +87,7 @@ impl FilterArgs {
             applier: applier.unwrap_or(Applier::new(Tool::Kubectl, Some(Method::ClientSide))),
             release,
             ask_server,
+            max_age,
             chart: None,
             second_render: self
                 .second_render

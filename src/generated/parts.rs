@@ -107,6 +107,13 @@ pub fn counterparts(parts: &[Part], live: &str) -> Vec<Counterpart> {
     for (at, operation) in operations.iter().enumerate() {
         let (old, new) = (&ours[operation.old_range()], theirs[operation.new_range()].concat());
         let before = |steps| at.checked_sub(steps).map(|at| &operations[at]);
+        // The live text ends with the line of the first gap, and the lines after it are new.
+        let ends_here = theirs[operation.new_range().end..] == ["\n"] && !new.contains('\n');
+        if let ([GAP, "\n", later @ ..], true) = (old, ends_here && !new.is_empty()) {
+            found.push(Counterpart::Found(new));
+            found.extend(later.iter().filter(|word| **word == GAP).map(|_| Counterpart::Missing));
+            continue;
+        }
         let counterpart = match old {
             _ if new.is_empty() => Counterpart::Missing,
             _ if is_cut(before(1), before(2))

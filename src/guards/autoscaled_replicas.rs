@@ -1,5 +1,6 @@
 use super::*;
 use crate::catalog::api;
+use crate::changeset::Live;
 use crate::manifest::Identity;
 
 const ID: Id = Id::Guard(&About {
@@ -57,7 +58,9 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
 
 /// An upgrade that removes the autoscaler hands the count back to the manifest.
 fn live_autoscaler<'a>(context: &GuardContext<'a>, object: &Object) -> Known<Option<&'a Identity>> {
-    for hpa in context.list(Kind::AUTOSCALER, &object.identity)? {
+    let name = |hpa: &Live| Ok(Vec::from_iter(hpa.root().at(TARGET).get("name").read()?.text()));
+    let Identity { name: own, .. } = &object.identity;
+    for hpa in context.list_with((Kind::AUTOSCALER, &object.identity), TARGET, name, own)? {
         if is_target(&hpa.root().at(TARGET).read()?, object)
             && context.changes.deletion(hpa.identity()).is_none_or(|it| it.cause.creates_again())
         {
@@ -72,7 +75,9 @@ fn rendered_autoscaler<'a>(context: &GuardContext<'a>, object: &Object) -> Optio
         hpa.identity.namespace == object.identity.namespace
             && is_target(&hpa.root().at(TARGET), object)
     };
-    context.rendered_of_kind(Kind::AUTOSCALER).find(scales).map(|hpa| &hpa.identity)
+    let (pointer, name) = ("/spec/scaleTargetRef/name", &object.identity.name);
+    let named = context.changes.rendered_with(context.objects, Kind::AUTOSCALER, pointer, name);
+    named.into_iter().find(scales).map(|hpa| &hpa.identity)
 }
 
 fn is_target(Field { value: target, .. }: &Field, object: &Object) -> bool {

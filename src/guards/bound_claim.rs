@@ -66,14 +66,14 @@ fn size(
     let Some(Resize { old, new, amount, grows }) = Resize::between(live, claim)? else {
         return Ok(None);
     };
-    let harm = |what: String| Finding::error(ID, what).at(update.object, &claim.size);
+    let harm = |what: String| Finding::error(ID, what).at(update.object, claim.size_field());
     // A request that was never met can be lowered again.
     if !grows && capacity(update.live).is_some_and(|capacity| amount > capacity) {
         return Ok(None);
     }
     if !grows {
         let harm = harm(format!("it cannot shrink from {old} to {new}"));
-        let fix = restore(update, std::slice::from_ref(&claim.size))?;
+        let fix = restore(update, &claim.size_fields)?;
         return Ok(Some(keep_live("size", harm.advise(format!("set the size to {old}")), fix)));
     }
     let refusal = |why| harm(format!("it cannot grow to {new}, since {why}"));

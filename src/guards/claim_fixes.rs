@@ -71,8 +71,8 @@ pub struct Resize {
 
 impl Resize {
     pub fn between(live: &LiveClaim, claim: &Claim) -> Known<Option<Self>> {
-        let size = |field: &Field| Quantity::of(field).zip(field.text());
-        let sizes = size(&live.size.read()?).zip(size(&claim.size)).filter(|(a, b)| a.0 != b.0);
+        let size = |text: Option<String>| Quantity::parse(text.as_ref()?).zip(text);
+        let sizes = size(live.size()?).zip(size(claim.size())).filter(|(a, b)| a.0 != b.0);
         Ok(sizes.map(|((was, old), (amount, new))| Self { old, new, amount, grows: amount > was }))
     }
 }

@@ -116,27 +116,22 @@ fn size(
     let Some(Resize { old, new, amount, grows }) = Resize::between(live, claim)? else {
         return Ok(None);
     };
-    let is_resized =
-        context.catalog.row(object.identity.kind()).is_some_and(|row| row.resizes(object));
-    if (grows && is_resized) || !update.changes(&claim.size.pointer)? {
+    let fix =
+        if grows && claim.resizes { Vec::new() } else { restore(update, &claim.size_fields)? };
+    if fix.is_empty() {
         return Ok(None);
     }
     let message = format!("the size of claim template {name} cannot change from {old} to {new}");
-    let harm = Finding::error(ID, message).at(object, &claim.size);
+    let harm = Finding::error(ID, message).at(object, claim.size_field());
     if !grows {
         let advice = format!("a volume cannot shrink; set the size back to {old}");
         return Ok(Some(harm.advise(advice).into()));
     }
-    let mut pvcs = if claim.pvcs.is_empty() {
-        Vec::new()
-    } else {
-        context.list(Kind::PVC, &object.identity)?
-    };
-    pvcs.retain(|pvc| claim.fit(&pvc.identity().name).is_some());
+    let pvcs = context.pvcs_of(&object.identity, claim)?;
     let (mut small, mut obstacle) = (Vec::new(), None);
     for pvc in &pvcs {
         let own = LiveClaim::of_pvc(pvc);
-        if Quantity::of(&own.size.read()?).max(capacity(pvc)) < Some(amount) {
+        if own.size()?.and_then(|it| Quantity::parse(&it)).max(capacity(pvc)) < Some(amount) {
             small.push(&*pvc.identity().name);
             obstacle =
                 obstacle.or(if_known(obstacle_to_growth(context, own.class()?, object))?.flatten());
@@ -145,7 +140,6 @@ fn size(
     if small.is_empty() && !pvcs.is_empty() {
         let how =
             format!("keeps {old}, since every PVC has been grown; a new replica will get {old}");
-        let fix = restore(update, std::slice::from_ref(&claim.size))?;
         return Ok(Some(Hazard::fixable(harm, &how, fix)));
     }
     if let Some(why) = obstacle {

@@ -3,7 +3,7 @@
 use json_patch::PatchOperation;
 
 use super::Guard;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Claim};
 use crate::changeset::{ChangeSet, Known, Live, Query, Unknown, Update};
 use crate::config::Config;
 use crate::manifest::{Finding, Identity, Kind, Object, ObjectId, Objects, Severity};
@@ -43,17 +43,53 @@ impl<'a> GuardContext<'a> {
 
     /// The live objects of `kind` in the namespace of `neighbour`.
     pub fn list(&self, kind: Kind, neighbour: &Identity) -> Known<Vec<&'a Live>> {
-        self.ask(Query::beside(neighbour, kind, "*"))
+        let all = self.changes.others(self.declared(Query::beside(neighbour, kind, "*")))?;
+        Ok(all.iter().map(|live| &**live).collect())
+    }
+
+    /// Those of them that have `key` among their `keys_of`, which is known as `by`.
+    pub fn list_with(
+        &self,
+        (kind, neighbour): (Kind, &Identity),
+        by: &'static str,
+        keys_of: impl Fn(&'a Live) -> Known<Vec<String>>,
+        key: &str,
+    ) -> Known<Vec<&'a Live>> {
+        self.changes.others_with(
+            self.declared(Query::beside(neighbour, kind, "*")),
+            by,
+            keys_of,
+            key,
+        )
+    }
+
+    /// The live PVCs that are made from `claim` of `owner`, in use or not.
+    pub fn pvcs_of(&self, owner: &Identity, claim: &Claim) -> Known<Vec<&'a Live>> {
+        let mut found = Vec::new();
+        for pattern in &claim.pvcs {
+            let all = self.changes.others(self.declared(Query::beside(owner, Kind::PVC, "*")))?;
+            let prefix = pattern.prefix();
+            let from = &all[all.partition_point(|pvc| pvc.identity().name < prefix)..];
+            let near = from.iter().take_while(|pvc| pvc.identity().name.starts_with(&prefix));
+            found.extend(
+                near.filter(|it| pattern.fit(&it.identity().name).is_some()).map(|it| &**it),
+            );
+        }
+        Ok(found)
     }
 
     pub fn get(&self, identity: &Identity) -> Known<Option<&'a Live>> {
-        Ok(self.ask(Query::beside(identity, identity.kind(), &identity.name))?.pop())
+        let query = self.declared(Query::beside(identity, identity.kind(), &identity.name));
+        Ok(self.changes.others(query)?.last().map(|live| &**live))
     }
 
-    fn ask(&self, query: Query) -> Known<Vec<&'a Live>> {
-        let is_declared = self.guard.reads.iter().any(|read| read.fields_of(&query).is_some());
-        debug_assert!(is_declared, "{} does not declare that it reads {query}", self.guard.id);
-        Ok(self.changes.others(query)?.collect())
+    fn declared(&self, query: Query) -> Query {
+        debug_assert!(
+            self.guard.reads.iter().any(|read| read.fields_of(&query).is_some()),
+            "{} does not declare that it reads {query}",
+            self.guard.id
+        );
+        query
     }
 
     /// The update, unless the API server has accepted it. That settles what it would reject.

@@ -20,7 +20,7 @@ const READS: &[Read] = &[Read::Touched(&[Fields::Found("the paths of `keep` rule
 const SECRET_MAPS: [&str; 2] = ["data", "stringData"];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS);
 
-fn kept_fields<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
+pub fn kept_fields<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
     let rules =
         context.config.keep.iter().filter(|rule| rule.scope().may_cover(object.identity.kind()));
     let paths = rules.flat_map(|rule| &rule.paths).flat_map(|path| spellings(path, object));

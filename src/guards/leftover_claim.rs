@@ -1,7 +1,7 @@
 use super::claim_fixes::{CLAIMS, PVCS};
 use super::volumes::{VOLUMES, Volume};
 use super::*;
-use crate::catalog::{Fit, claims};
+use crate::catalog::claims;
 use crate::changeset::LiveClaim;
 
 pub const ID: Id = Id::Guard(&About {
@@ -21,13 +21,12 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             continue;
         }
         let (mut names, mut pvcs, mut is_in_use) = (Vec::new(), Vec::new(), false);
-        for pvc in context.list(Kind::PVC, &object.identity)? {
-            let Some(fit) = claim.fit(&pvc.identity().name) else { continue };
+        for pvc in context.pvcs_of(&object.identity, claim)? {
             let class = LiveClaim::of_pvc(pvc).class()?;
             if class != claim.class() {
                 names.push(format!("{} (class {class})", pvc.identity().name));
                 pvcs.push(pvc);
-                is_in_use |= fit == Fit::InUse;
+                is_in_use |= claim.uses(&pvc.identity().name);
             }
         }
         if names.is_empty() {
@@ -43,7 +42,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             if is_changing && !context.config.allows(claim_template::ID, &object.identity) {
                 continue;
             }
-            let volumes: Vec<_> = pvcs.iter().map(|it| Volume::of(context, it)).try_collect()?;
+            let volumes = Volume::of_all(context, pvcs)?;
             let message = format!("{asks}, but these PVCs have another: {names}");
             migration::claims_to_their_templates_class(
                 Finding::warning(ID, message),

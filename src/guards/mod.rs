@@ -30,6 +30,7 @@ mod still_in_use;
 mod unknown_class;
 mod volumes;
 
+use include_dir::{Dir, File, include_dir};
 use itertools::Itertools;
 
 use crate::changeset::{FieldOutcome, Known, Update};
@@ -67,6 +68,13 @@ pub const GUARDS: &[Guard] = &[
     field_conflict::GUARD,
     server_rejects::GUARD,
 ];
+
+/// In Markdown, which the tests run.
+pub fn example(id: Id) -> &'static str {
+    static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/guards/examples");
+    let file = EXAMPLES.get_file(format!("{id}.md"));
+    file.and_then(File::contents_utf8).expect("a test explains every guard")
+}
 
 pub fn ids() -> Vec<Id> {
     GUARDS.iter().map(|guard| guard.id).dedup().collect()

@@ -1,7 +1,9 @@
+use std::collections::{HashMap, HashSet};
+
 use super::claim_fixes::{CLAIMS, PVCS};
 use super::still_in_use::REFERENCES;
 use super::*;
-use crate::catalog::{images, lasting_claims, references};
+use crate::catalog::{Claim, images, lasting_claims, references};
 use crate::changeset::{Action, Deletion, DeletionCause, Live};
 use crate::manifest::Identity;
 
@@ -34,72 +36,106 @@ fn has_volumes(context: &GuardContext, object: &Object) -> bool {
 }
 
 fn judge(context: &GuardContext) -> Judgement {
-    let mut hazards = Vec::new();
-    for deletion in context
-        .changes
-        .deletions()?
-        .into_iter()
-        .filter(|it| matches!(it.cause, DeletionCause::LeftRender | DeletionCause::Pruned))
-    {
-        let old = &deletion.transition.identity;
-        let is_successor = |new: &&Object| {
-            matches!(context.changes.of(new).action, Ok(Action::Create))
-                && new.identity.namespace == old.namespace
-                && !context.allows(&new.identity)
-                && has_volumes(context, new)
-        };
-        for new in context
-            .rendered_of_kind(old.kind())
-            .filter(|_| !context.allows(old))
-            .filter(is_successor)
-        {
-            let unknown = |why| Some(Hazard::Unknown(why, Some(new.identity.clone())));
-            hazards.extend(renaming(context, deletion, new).unwrap_or_else(unknown));
-        }
+    let mut deletions = context.changes.deletions()?;
+    deletions.retain(|it| {
+        matches!(it.cause, DeletionCause::LeftRender | DeletionCause::Pruned)
+            && !context.allows(&it.transition.identity)
+    });
+    let place = |it: &Identity| Identity { name: String::new(), ..it.clone() };
+    let deletions = deletions.into_iter().into_group_map_by(|it| place(&it.transition.identity));
+    let is_successor = |new: &&Object| {
+        deletions.contains_key(&place(&new.identity))
+            && matches!(context.changes.of(new).action, Ok(Action::Create))
+            && !context.allows(&new.identity)
+            && has_volumes(context, new)
+    };
+    let successors = context.objects.iter().filter(is_successor).collect_vec();
+    let (mut hazards, mut predecessors) = (Vec::new(), HashMap::new());
+    let users = context.objects.iter().filter(|_| !successors.is_empty());
+    let in_use: HashSet<_> = users.flat_map(|it| pvcs_in_use(context, it)).flatten().collect();
+    for new in successors {
+        let old = predecessors.entry(place(&new.identity)).or_insert_with_key(|place| {
+            let found = deletions[place].iter().map(|it| predecessor(context, *it, &in_use));
+            found.collect_vec().into_iter().flatten_ok().collect::<Known<Vec<_>>>()
+        });
+        let found =
+            old.as_deref().map_err(Clone::clone).and_then(|old| renaming(context, old, new));
+        hazards.extend(
+            found.unwrap_or_else(|why| Some(Hazard::Unknown(why, Some(new.identity.clone())))),
+        );
     }
     Ok(hazards)
 }
 
-fn renaming(context: &GuardContext, deletion: Deletion, new: &Object) -> Known<Option<Hazard>> {
+/// A workload that goes, and leaves PVCs that nothing will use.
+struct Predecessor<'a> {
+    name: &'a Identity,
+    programs: Vec<&'a str>,
+    left: Vec<&'a Identity>,
+}
+
+fn predecessor<'a>(
+    context: &GuardContext<'a>,
+    deletion: Deletion<'a>,
+    in_use: &HashSet<&Identity>,
+) -> Known<Option<Predecessor<'a>>> {
     let Some(old) = deletion.transition.live()? else { return Ok(None) };
-    let [before, after] = [old.images(context.catalog)?, images(new, context.catalog)]
-        .map(|images| images.iter().filter_map(|image| program(image.str()?)).collect_vec());
-    if !before.is_empty() && !before.iter().any(|image| after.contains(image)) {
-        return Ok(None);
-    }
-    let uses = |object: &Object, pvc: &Identity| {
-        object.identity.namespace == pvc.namespace
-            && (lasting_claims(object, context.catalog).iter().any(|claim| claim.uses(&pvc.name))
-                || references(object, context.catalog).iter().any(|it| it.target == *pvc))
-    };
-    let (claims, named) = (old.lasting_claims(context.catalog)?, old.references(context.catalog)?);
-    let pvcs =
-        context.list(Kind::PVC, &new.identity)?.into_iter().map(Live::identity).collect_vec();
-    let is_left = |pvc: &&&Identity| {
-        (claims.iter().any(|claim| claim.uses(&pvc.name)) || named.contains(pvc))
-            && context.changes.deletion(pvc).is_none()
-            && !context.objects.iter().any(|object| uses(object, pvc))
-    };
-    let left = pvcs.iter().filter(is_left).map(|pvc| &pvc.name).join(", ");
+    let (name, catalog) = (old.identity(), context.catalog);
+    let mut left = pvcs(context, name, &old.lasting_claims(catalog)?, old.references(catalog)?)?;
+    left.retain(|pvc| context.changes.deletion(pvc).is_none() && !in_use.contains(pvc));
     // Where the old claims go too, `pruned-state` speaks.
     let pruning = GuardContext { guard: &pruned_state::OF_DELETIONS, ..*context };
-    if left.is_empty()
-        || pvcs.iter().any(|pvc| uses(new, pvc))
-        || pruned_state::of_deletion(&pruning, deletion)?.is_some()
-    {
+    if left.is_empty() || pruned_state::of_deletion(&pruning, deletion)?.is_some() {
         return Ok(None);
     }
-    let old = old.identity();
+    Ok(Some(Predecessor { name, programs: programs(&old.images(catalog)?), left }))
+}
+
+fn renaming(context: &GuardContext, old: &[Predecessor], new: &Object) -> Known<Option<Hazard>> {
+    let own = programs(&images(new, context.catalog));
+    let is_it = |old: &&Predecessor| {
+        old.programs.is_empty() || old.programs.iter().any(|it| own.contains(it))
+    };
+    let Some(Predecessor { name: old, left, .. }) = old.iter().find(is_it) else { return Ok(None) };
     let message = format!(
-        "it takes the place of {old}, but would start on new, empty claims, and leave the data in {left}"
+        "it takes the place of {old}, but would start on new, empty claims, and leave the data in {}",
+        left.iter().map(|pvc| &pvc.name).join(", ")
     );
     let finding = Finding::error(ID, message)
         .advise(format!("keep the name {}, as with the chart's `fullnameOverride`", old.name))
         .advise("or stop the workload, and copy the data into claims of the new names first");
-    Ok(Some(finding.on(new).into()))
+    Ok(pvcs_in_use(context, new)?.is_empty().then(|| finding.on(new).into()))
 }
 
-/// An image's name, without its registry, folders, tag or digest.
-fn program(image: &str) -> Option<&str> {
-    image.rsplit('/').next()?.split([':', '@']).next()
+fn pvcs_in_use<'a>(context: &GuardContext<'a>, object: &Object) -> Known<Vec<&'a Identity>> {
+    let named = references(object, context.catalog).into_iter().map(|it| it.target).collect();
+    pvcs(context, &object.identity, &lasting_claims(object, context.catalog), named)
+}
+
+/// The live PVCs that a workload has from its `claims`, or by name.
+fn pvcs<'a>(
+    context: &GuardContext<'a>,
+    workload: &Identity,
+    claims: &[Claim],
+    references: Vec<Identity>,
+) -> Known<Vec<&'a Identity>> {
+    let mut found = Vec::new();
+    for claim in claims {
+        found.extend(
+            context
+                .pvcs_of(workload, claim)?
+                .into_iter()
+                .filter(|it| claim.uses(&it.identity().name)),
+        );
+    }
+    for pvc in references.iter().filter(|it| it.is(Kind::PVC)) {
+        let name = |it: &Live| Ok(vec![it.identity().name.clone()]);
+        found.extend(context.list_with((Kind::PVC, workload), "name", name, &pvc.name)?);
+    }
+    Ok(found.into_iter().map(Live::identity).sorted().dedup().collect())
+}
+
+/// The names of `images`, without registry, folders, tag or digest.
+fn programs<'a>(images: &[Field<'a>]) -> Vec<&'a str> {
+    images.iter().filter_map(|it| it.str()?.rsplit('/').next()?.split([':', '@']).next()).collect()
 }

@@ -7,6 +7,7 @@ use crate::catalog::{Catalog, SecretValue, ca_bundles, pods, references};
 use crate::changeset::{Live, Role};
 use crate::config::covering;
 use crate::generated::{self, Generated, Keeping, Standing, Usage};
+use crate::manifest::names::MAX_NAME_BYTES;
 use crate::manifest::{Objects, Severity, keys};
 
 pub const ID: Id = Id::Guard(&About {
@@ -166,7 +167,11 @@ fn live_text(context: &GuardContext, generated: &Generated) -> Known<Option<Stri
 /// The live `value` of the variable that now refers to this key of a lifted Secret.
 fn literal_before_lifting(context: &GuardContext, secret: &Object, key: &str) -> Option<String> {
     secret.annotation(keys::ENV_OF)?;
-    context.objects.iter().find_map(|workload| {
+    let name = &secret.identity.name;
+    // The Secret is named after its workload, unless that name is too long.
+    let may_be_it =
+        |it: &&Object| name.starts_with(&it.identity.name) || name.len() == MAX_NAME_BYTES;
+    context.objects.iter().filter(may_be_it).find_map(|workload| {
         let is_it =
             |it: &Field| it.value["key"] == key && it.value["name"] == *secret.identity.name;
         let reference = references(workload, context.catalog)

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use super::migration::leave;
 use super::pruned_state::{self, OWNERS};
 use super::*;
@@ -41,7 +43,9 @@ const MAX_LISTED: usize = 5;
 fn judge(context: &GuardContext) -> Judgement {
     let mut deletions = context.changes.deletions()?;
     deletions.retain(|it| !it.cause.creates_again() && !context.allows(&it.transition.identity));
-    let users = if deletions.is_empty() { Vec::new() } else { rendered_users(context) };
+    let users = if deletions.is_empty() { Users::new() } else { rendered_users(context) };
+    let mut unrendered = users.clone();
+    unrendered.retain(|needed, _| !needed.is(Kind::PVC) && context.rendered(needed).is_none());
     let mut hazards = Vec::new();
     for deletion in deletions {
         let identity = &deletion.transition.identity;
@@ -50,7 +54,7 @@ fn judge(context: &GuardContext) -> Judgement {
             Kind::PVC if !context.config.allows(pruned_state::ID, identity) => Ok(Vec::new()),
             Kind::SERVICE_ACCOUNT if identity.name == "default" => Ok(Vec::new()),
             kind if NEEDED.contains(&kind) => of_itself(context, deletion, &users),
-            kind if kind.is_custom() => of_what_it_owns(context, deletion, &users),
+            kind if kind.is_custom() => of_what_it_owns(context, deletion, &unrendered),
             _ => Ok(Vec::new()),
         };
         hazards
@@ -59,8 +63,8 @@ fn judge(context: &GuardContext) -> Judgement {
     Ok(hazards)
 }
 
-/// Each object that is needed, with the workload that needs it.
-type Users = Vec<(Identity, Identity)>;
+/// Each object that is needed, with the workloads that need it.
+type Users = BTreeMap<Identity, Vec<Identity>>;
 
 fn rendered_users(context: &GuardContext) -> Users {
     let stays = |object: &&Object| {
@@ -75,14 +79,21 @@ fn rendered_users(context: &GuardContext) -> Users {
             .map(|it| (it.target, object.identity.clone()))
             .collect_vec()
     };
-    context.objects.iter().filter(stays).flat_map(needs).unique().collect()
+    context
+        .objects
+        .iter()
+        .filter(stays)
+        .flat_map(needs)
+        .unique()
+        .into_group_map()
+        .into_iter()
+        .collect()
 }
 
 fn of_itself(context: &GuardContext, deletion: Deletion, users: &Users) -> Known<Vec<Hazard>> {
     let identity = &deletion.transition.identity;
     deletion.transition.action.clone()?;
-    let mut needing =
-        users.iter().filter(|(needed, _)| needed == identity).map(|(_, user)| user).collect_vec();
+    let mut needing = users.get(identity).into_iter().flatten().collect_vec();
     if needing.is_empty() && deletion.cause != DeletionCause::AfterHook {
         // No snapshot can foresee which objects a later render will leave out.
         needing = users_outside(context, identity).map_err(|why| why.since(Revision::MAX))?;
@@ -101,19 +112,16 @@ fn users_outside<'a>(context: &GuardContext<'a>, needed: &Identity) -> Known<Vec
         .iter()
         .filter_map(|read| if let Read::List(kind, ..) = read { Some(*kind) } else { None });
     let needs = |live: &Live| {
-        Ok(context.rendered(live.identity()).is_none()
+        let counts = context.rendered(live.identity()).is_none()
             && context.changes.deletion(live.identity()).is_none()
             && !live.root().at("metadata.ownerReferences").has_content()?
             && live.annotation(keys::HELM_HOOK)?.is_none()
-            && !matches!(live.root().at("status.phase").str()?, Some("Succeeded" | "Failed"))
-            && live.references(context.catalog)?.contains(needed))
+            && !matches!(live.root().at("status.phase").str()?, Some("Succeeded" | "Failed"));
+        let references = if counts { live.references(context.catalog)? } else { Vec::new() };
+        Ok(references.iter().map(Identity::key).collect())
     };
-    let lists: Vec<_> = kinds.map(|kind| context.list(kind, needed)).try_collect()?;
-    let users = lists
-        .into_iter()
-        .flatten()
-        .map(|live| needs(live).map(|it: bool| it.then(|| live.identity())));
-    users.flatten_ok().collect()
+    let of_kind = |kind| context.list_with((kind, needed), "what it needs", needs, &needed.key());
+    kinds.map(of_kind).collect_vec().into_iter().flatten_ok().map_ok(Live::identity).collect()
 }
 
 /// Such as the Secret of an ExternalSecret. If that is only renamed, it will make the Secret again.
@@ -127,13 +135,9 @@ fn of_what_it_owns(
     if context.rendered_of_kind(identity.kind()).any(is_new) {
         return Ok(Vec::new());
     }
-    let is_candidate = |needed: &Identity| {
-        needed.namespace == identity.namespace
-            && !needed.is(Kind::PVC)
-            && context.rendered(needed).is_none()
-    };
     let mut hazards = Vec::new();
-    for (needed, user) in users.iter().filter(|(it, _)| is_candidate(it)).unique_by(|(it, _)| it) {
+    for (needed, users) in users.iter().filter(|(it, _)| it.namespace == identity.namespace) {
+        let user = &users[0];
         if let Some(live) = context.get(needed)?
             && context.changes.deleted_with(live)? == Some(identity)
         {

@@ -1,6 +1,7 @@
 use super::claim_fixes::{CLAIMS, CLASSES};
 use super::*;
 use crate::catalog::claims;
+use crate::manifest::Identity;
 use crate::suggest;
 
 const ID: Id = Id::Guard(&About {
@@ -55,7 +56,12 @@ fn is_on_a_volume(context: &GuardContext, object: &Object, class: &str) -> Known
 
 /// A volume made by hand needs only a name in common with its claim.
 fn is_rendered(context: &GuardContext, class: &str) -> bool {
-    context.rendered_of_kind(Kind::STORAGE_CLASS).any(|it| it.identity.name == class)
-        || (context.rendered_of_kind(Kind::VOLUME))
-            .any(|it| it.value()["spec"]["storageClassName"] == class)
+    let volumes = context.changes.rendered_with(
+        context.objects,
+        Kind::VOLUME,
+        "/spec/storageClassName",
+        class,
+    );
+    context.rendered(&Identity::new(Kind::STORAGE_CLASS, None, class)).is_some()
+        || !volumes.is_empty()
 }

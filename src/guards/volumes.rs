@@ -32,12 +32,12 @@ pub enum Reclaim {
 
 impl<'a> Volume<'a> {
     pub fn of(context: &GuardContext<'a>, pvc: &'a Live) -> Known<Self> {
-        let sizes = [pvc.root().at(CAPACITY), LiveClaim::of_pvc(pvc).size];
+        let capacity = pvc.root().at(CAPACITY).read().ok().and_then(|it| it.text());
         let name = pvc.root().at("spec.volumeName").str().unwrap_or_default();
         let volume = name.map(|name| context.get(&Identity::new(Kind::VOLUME, None, name)));
         Ok(Self {
             claim: pvc.identity(),
-            size: sizes.iter().find_map(|size| size.read().ok()?.text()),
+            size: capacity.or_else(|| LiveClaim::of_pvc(pvc).size().ok()?),
             name,
             policy: if_known(volume.transpose())?.flatten().flatten().and_then(reclaim_policy),
         })
@@ -49,10 +49,12 @@ impl<'a> Volume<'a> {
         owner: &Identity,
         claim: &Claim,
     ) -> Known<Vec<Self>> {
-        let pvcs =
-            if claim.pvcs.is_empty() { None } else { if_known(context.list(Kind::PVC, owner))? };
-        let its = pvcs.into_iter().flatten().filter(|it| claim.fit(&it.identity().name).is_some());
-        its.map(|pvc| Self::of(context, pvc)).collect()
+        Self::of_all(context, if_known(context.pvcs_of(owner, claim))?.unwrap_or_default())
+    }
+
+    /// All are asked before any fails, so that their volumes are fetched in one round.
+    pub fn of_all(context: &GuardContext<'a>, pvcs: Vec<&'a Live>) -> Known<Vec<Self>> {
+        pvcs.into_iter().map(|pvc| Self::of(context, pvc)).collect_vec().into_iter().collect()
     }
 }
 

@@ -33,12 +33,19 @@ pub enum Id {
     /// An operator has no field for a Service's labels or annotations
     /// Those keys are not set. Set them on the Service itself, or `exclude` it from the rule.
     NoSuchField,
+    /// An operator never updates this Service
+    /// The keys reach it only when it is created. Set them on the Service itself, or `exclude` it.
+    ServiceNotUpdated,
     /// An operator's field reaches more Services than the rule names
     /// They all get the keys. If they must not, `exclude` the custom resource.
     SharedField,
     /// A claim is bound on purpose, and keeps its class
     /// With `""`, `volumeName` or `selector`, another class would leave it Pending. `exclude` it.
     StaticClaim,
+    /// A field looks like a storage class, but no rule has reached it
+    /// Its operator may prefer it to a claim that was set. `unclobber operators --crds PATH` suggests
+    /// a row for it. If it is no storage class, list it under a row's `notClaims`.
+    UnreachedClass,
     /// `inherit` found no class in the object's other claims
     /// The claim stays unset, and gets the cluster's default. Use `class` to choose one.
     NoClassToInherit,

@@ -63,6 +63,11 @@ impl Identity {
         self.kind() == kind
     }
 
+    /// A text that no other object has.
+    pub fn key(&self) -> String {
+        format!("{} {self}", self.group)
+    }
+
     /// Another object in the same namespace.
     pub fn neighbour(&self, kind: Kind, name: &str) -> Self {
         Self::new(kind, self.namespace.as_deref(), name)

@@ -5,7 +5,7 @@
 pub const ENV_CHECKSUM: &str = "unclobber/env-checksum";
 /// On a Secret that we made: the `Kind.group` of the workload that it serves.
 pub const ENV_OF: &str = "unclobber/env-of";
-/// Beside keys that were carried over from the cluster: the keys that were not.
+/// Beside keys that were copied from the cluster: the keys that were not.
 pub const RENDERED_KEYS: &str = "unclobber/rendered-keys";
 /// Set by users, to let an object past an exported policy.
 pub const ALLOW_DELETE: &str = "unclobber/allow-delete";

@@ -1,13 +1,16 @@
 //! Withholds the values that must not be shown or committed, wherever they stand.
 
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
-use super::{Field, keys};
+use super::{Field, Pointer, PointerBuf, keys};
 
 /// What a plan or a snapshot holds in place of a value, or of a whole part of an object.
 pub const WITHHELD: &str = "<withheld>";
 /// In place of a second masked value, which would look the same as the first.
 pub const CHANGED: &str = "<withheld, changed>";
+
+const DIGEST: &str = "<withheld, sha256:";
 
 /// Keys inside env settings that hold names and references, not values.
 const REFERENCES: [&str; 4] = ["name", "valueFrom", "secretRef", "configMapRef"];
@@ -25,10 +28,43 @@ pub fn looks_secret(name: &str) -> bool {
     words.iter().any(is_secret) && !words.last().is_some_and(|last| POINTER_WORDS.contains(last))
 }
 
+/// What a snapshot holds in place of a text that is only ever compared.
+pub fn digest(text: &str) -> String {
+    format!("{DIGEST}{}>", hex::encode(Sha256::digest(text)))
+}
+
+pub fn is_digest(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.starts_with(DIGEST))
+}
+
 pub fn masked(value: &Value) -> Value {
     let mut masked = value.clone();
     object(&mut masked);
     masked
+}
+
+/// What [`masked`] holds at `pointer`, at the cost of that part alone. `-` is a list's last item.
+pub fn masked_at(mut value: &Value, pointer: &Pointer) -> Option<Value> {
+    let (mut way, mut place) = (Value::Null, PointerBuf::root());
+    for token in pointer.tokens() {
+        // Of what stands beside the way, only these decide what is secret.
+        let signs =
+            ["kind", "name"].into_iter().filter_map(|key| Some((key, value.get(key)?.clone())));
+        let (holder, step) = (place.resolve_mut(&mut way).ok()?, token.decoded());
+        if let Value::Array(items) = value {
+            value =
+                if step == "-" { items.last() } else { items.get(step.parse::<usize>().ok()?) }?;
+            *holder = vec![Value::Null].into();
+            place.push_back(0);
+        } else {
+            *holder = signs.chain([(&*step, Value::Null)]).collect();
+            value = value.get(&*step)?;
+            place.push_back(token);
+        }
+    }
+    place.assign(&mut way, value.clone()).ok()?;
+    object(&mut way);
+    place.resolve_mut(&mut way).ok().map(Value::take)
 }
 
 pub fn object(value: &mut Value) {

@@ -167,10 +167,10 @@ impl Objects {
             object.as_read.get_or_insert_with(|| object.value.clone().into());
         }
         let applied = patch::apply(&mut object.value, operations)?;
-        for operation in applied.iter().filter(|_| !self.keeps_originals) {
-            let map =
-                operation.path().parent().and_then(|it| it.resolve_mut(&mut object.value).ok());
-            map.into_iter().for_each(compact);
+        let maps =
+            applied.iter().filter(|_| !self.keeps_originals).filter_map(|it| it.path().parent());
+        for map in maps.unique() {
+            map.resolve_mut(&mut object.value).into_iter().for_each(compact);
         }
         if !applied.is_empty() {
             object.is_local_config = is_local_config(object.value());

@@ -39,6 +39,7 @@ fn entry(About { name, summary, explanation }: About) -> String {
     if let Some(guard) = GUARDS.iter().find(|guard| guard.id.name() == name) {
         text += &format!("\nSwitch it off with `--allow {name}`, or `--allow {name}=KIND/NAME`.\n");
         text.extend(guard.reads.iter().map(|read| format!("- It reads {}.\n", in_words(read))));
+        text += &format!("\nFor example:\n{}", guards::example(guard.id));
     }
     text
 }

@@ -34,7 +34,7 @@ pub fn code_block(language: &str, text: &str) -> String {
 }
 
 /// `lines` behind a `heading` that opens them.
-pub fn folded(heading: &str, lines: &str) -> String {
+pub fn collapsed(heading: &str, lines: &str) -> String {
     let entity = |it: char| match it {
         _ if it.is_alphanumeric() || " /.-()".contains(it) => it.to_string(),
         _ => format!("&#{};", u32::from(it)),

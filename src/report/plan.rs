@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use json_patch::PatchOperation;
 use serde_json::Value;
 
-use crate::manifest::mask::{CHANGED, WITHHELD, masked};
+use crate::manifest::mask::{CHANGED, WITHHELD, masked, masked_at};
 use crate::manifest::{
     Effect, Field, Finding, Identity, ObjectId, Objects, PointerBuf, Record, Trace, patch,
 };
@@ -69,10 +69,7 @@ fn replay(value: &mut Value, effect: &Effect) -> Vec<PatchOperation> {
         | PatchOperation::Replace(json_patch::ReplaceOperation { path, value: given }) =
             &mut operation
         {
-            let masked = masked(value);
-            let appended = || path.parent()?.resolve(&masked).ok()?.as_array()?.last();
-            *given =
-                path.resolve(&masked).ok().or_else(appended).cloned().unwrap_or(WITHHELD.into());
+            *given = masked_at(value, path).unwrap_or(WITHHELD.into());
         }
         operation
     };

@@ -1,7 +1,7 @@
 //! The lines of one object's plan: its changed lines, under the keys that lead to them.
 
 use serde_json::Value;
-use similar::{ChangeTag, TextDiff};
+use similar::{Algorithm, ChangeTag, TextDiff};
 
 use super::plan::ObjectPlan;
 use super::text::Tone;
@@ -19,7 +19,7 @@ pub fn lines(plan: &ObjectPlan) -> Vec<(Tone, String)> {
 
     let [before, after] = [&plan.before, &plan.after]
         .map(|value| if value.is_null() { String::new() } else { yaml::block(value) });
-    let diff = TextDiff::from_lines(&before, &after);
+    let diff = TextDiff::configure().algorithm(Algorithm::Patience).diff_lines(&before, &after);
     // The unchanged lines that the current one is nested in, and that are not shown yet.
     let mut parents: Vec<&str> = Vec::new();
     for change in diff.iter_all_changes() {

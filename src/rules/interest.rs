@@ -14,7 +14,10 @@ pub fn could_concern(config: &Config, catalog: &Catalog, kind: Kind, text: &str)
     let has_pods = row.is_some_and(|row| !row.pods.is_empty());
     let has_claims = || match kind {
         _ if kind == Kind::STORAGE_CLASS || row.is_some_and(|row| !row.claims.is_empty()) => true,
-        _ if kind.is_custom() => may_hold(text, "requests") && may_hold(text, "storage"),
+        _ if kind.is_custom() => {
+            (may_hold(text, "requests") && may_hold(text, "storage"))
+                || text.contains("lass") && text.contains("torage")
+        }
         _ => has_pods && may_hold(text, "ephemeral"),
     };
     kind == Kind::NAMESPACE

@@ -2,9 +2,9 @@
 
 pub mod drop;
 pub mod env;
-mod fold;
 pub mod helm_filename;
 pub mod interest;
+mod key_changes;
 pub mod namespaces;
 pub mod patches;
 pub mod protect;

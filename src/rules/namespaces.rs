@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::fold::{Fold, KeyEdit};
+use super::key_changes::{KeyChanges, KeyEdit};
 use super::{RulePass, View};
 use crate::catalog::{KeyKind, Maps, namespace_maps};
 use crate::config::{
@@ -96,7 +96,7 @@ pub struct NamespacePass<'a> {
 impl<'a> NamespacePass<'a> {
     pub fn new(rules: &'a [NamespaceRule], view: View) -> Result<Self> {
         let mut matches = MatchTracker::default();
-        let for_operators = fold_into_operators(rules, view, &mut matches)?;
+        let for_operators = set_in_operators(rules, view, &mut matches)?;
         Ok(Self { rules, matches, for_operators })
     }
 }
@@ -106,12 +106,12 @@ impl RulePass for NamespacePass<'_> {
         let mut outcome = Outcome::default();
         if object.is(Kind::NAMESPACE) {
             let name = &object.identity.name;
-            let mut fold = Fold::default();
+            let mut changes = KeyChanges::default();
             for rule in covering(self.rules.iter().filter(|rule| rule.is_for(name)), object)? {
                 self.matches.matched(rule);
-                add_rule(&mut fold, rule, name);
+                add_rule(&mut changes, rule, name);
             }
-            record(&mut outcome, object, &fold, &Maps::of(object), "");
+            record(&mut outcome, object, &changes, &Maps::of(object), "");
         }
         Ok(outcome)
     }
@@ -127,7 +127,7 @@ impl RulePass for NamespacePass<'_> {
     }
 }
 
-fn fold_into_operators(
+fn set_in_operators(
     rules: &[NamespaceRule],
     view: View,
     matches: &mut MatchTracker,
@@ -145,55 +145,61 @@ fn fold_into_operators(
         name.inspect(|name| matches.saw(*name));
         let rules = reaching_operator(rules, resource, document)?;
         let Some(last) = rules.last().filter(|_| !is_kept_from_operator(&rules)) else { continue };
-        let mut fold = Fold::default();
+        let mut changes = KeyChanges::default();
         let row = view.catalog.row(resource.identity.kind()).and_then(|row| row.namespace.as_ref());
         if let Some((document, row)) = document.zip(row) {
-            add_document(&mut fold, last.origin, document, &maps, &row.own);
+            add_document(&mut changes, last.origin, document, &maps, &row.own);
         }
         for rule in rules {
             matches.matched(rule);
-            add_rule(&mut fold, rule, name.unwrap_or_default());
+            add_rule(&mut changes, rule, name.unwrap_or_default());
         }
-        record(&mut outcome, resource, &fold, &maps, ", since its operator rewrites the Namespace");
+        record(
+            &mut outcome,
+            resource,
+            &changes,
+            &maps,
+            ", since its operator rewrites the Namespace",
+        );
     }
     Ok(outcome)
 }
 
-fn add_rule<'a>(fold: &mut Fold<'a>, rule: &'a NamespaceRule, name: &str) {
+fn add_rule<'a>(changes: &mut KeyChanges<'a>, rule: &'a NamespaceRule, name: &str) {
     if let Some(own) = rule.own_manifest(name) {
         let (labels, annotations) = (&own.labels, &own.annotations);
-        fold.add(rule.origin, Keys { labels, annotations, remove: &[] });
+        changes.add(rule.origin, Keys { labels, annotations, remove: &[] });
     }
-    fold.add(rule.origin, rule.keys());
+    changes.add(rule.origin, rule.keys());
 }
 
 /// The operator would wipe the document's keys too. What the resource already says stays.
 fn add_document<'a>(
-    fold: &mut Fold<'a>,
+    changes: &mut KeyChanges<'a>,
     origin: Origin,
     document: &'a Object,
     maps: &Maps,
     own: &[Glob],
 ) {
-    // A copy of the operator's version label, which a guard carried, would pin that version.
-    let is_carried = |key| {
+    // A copy of the operator's version label, which a guard made, would pin that version.
+    let is_copy = |key| {
         document.annotation(keys::RENDERED_KEYS).is_some()
             && own.iter().any(|glob| glob.matches(key))
     };
     for kind in KeyKind::BOTH {
         for (key, field) in kind.of(&document.root()).entries() {
             let is_news = !keys::is_bookkeeping(key)
-                && !is_carried(key)
+                && !is_copy(key)
                 && !maps.get(kind).is_some_and(|map| map.has(key));
             if let Some(value) = field.str().filter(|_| is_news) {
-                fold.set(origin, kind, key, value);
+                changes.set(origin, kind, key, value);
             }
         }
     }
 }
 
-fn record(outcome: &mut Outcome, object: &Object, fold: &Fold, maps: &Maps, why: &str) {
-    for KeyEdit { origin, operations, summary } in fold.edits(maps) {
+fn record(outcome: &mut Outcome, object: &Object, changes: &KeyChanges, maps: &Maps, why: &str) {
+    for KeyEdit { origin, operations, summary } in changes.edits(maps) {
         outcome.add(Id::NamespaceKeys, origin, summary + why, Edit::patch(object, operations));
     }
 }

@@ -9,6 +9,9 @@ use super::{RulePass, View};
 use crate::config::{MatchTracker, PatchBody, PatchRule, Rule, covering};
 use crate::manifest::{Edit, Finding, Id, Identity, Object, Outcome, Pointer, PointerBuf, patch};
 
+/// The API server has the same limit on a JSON Patch.
+const MAX_COPIED_MIB: usize = 3;
+
 /// One rule at a time, since each works on the result of the last.
 pub struct PatchPass<'a> {
     rule: &'a PatchRule,
@@ -59,7 +62,16 @@ fn operations(body: &PatchBody, object: &Object) -> Result<Vec<PatchOperation>, 
     let mut done = Vec::new();
     match body {
         PatchBody::Json(operations) => {
+            let mut copied = 0;
             for operation in operations {
+                if let PatchOperation::Copy(copy) = operation {
+                    copied += copy.from.resolve(&patched).map_or(0, |it| it.to_string().len());
+                    if copied > MAX_COPIED_MIB << 20 {
+                        let why =
+                            format!("its `copy` operations add more than {MAX_COPIED_MIB} MiB");
+                        return Err(patch::Failure::at(&copy.path, why));
+                    }
+                }
                 refuse_index_of_missing_list(&patched, operation)?;
                 done.extend(patch::apply(&mut patched, vec![operation.clone()])?);
             }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::fold::{Fold, KeyEdit};
+use super::key_changes::{KeyChanges, KeyEdit};
 use super::{RulePass, View};
 use crate::catalog::{KeyKind, MadeService, Maps, made_services};
 use crate::config::{MatchTracker, Rule, ServiceRule, covering};
@@ -43,12 +43,12 @@ impl<'a> ServicePass<'a> {
     fn in_stream(&mut self, service: &Object) -> Result<()> {
         let name = &service.identity.name;
         self.matches.saw(name);
-        let mut fold = Fold::default();
+        let mut changes = KeyChanges::default();
         for rule in covering(self.rules.iter().filter(|rule| rule.is_for(name)), service)? {
             self.matches.matched(rule);
-            fold.add(rule.origin, rule.keys());
+            changes.add(rule.origin, rule.keys());
         }
-        for KeyEdit { origin, operations, summary } in fold.edits(&Maps::of(service)) {
+        for KeyEdit { origin, operations, summary } in changes.edits(&Maps::of(service)) {
             self.outcome.add(Id::ServiceKeys, origin, summary, Edit::patch(service, operations));
         }
         Ok(())
@@ -57,7 +57,7 @@ impl<'a> ServicePass<'a> {
     fn made_by_operator(&mut self, resource: &Object, service: &MadeService) -> Result<()> {
         let Some(name) = service.names.first() else { return Ok(()) };
         self.matches.saw(name);
-        let mut fold = Fold::default();
+        let mut changes = KeyChanges::default();
         for rule in self.rules {
             let (asked, others): (Vec<_>, Vec<_>) =
                 service.names.iter().partition(|name| rule.is_for(name));
@@ -77,15 +77,23 @@ impl<'a> ServicePass<'a> {
                     .findings
                     .push(Finding::note(Id::SharedField, message).on(resource).by(origin));
             }
-            fold.add(rule.origin, rule.keys());
+            changes.add(rule.origin, rule.keys());
         }
-        for (kind, origin) in fold.unplaceable(&service.maps) {
+        for (kind, origin) in changes.unplaceable(&service.maps) {
             let message = format!("its operator has no field for a {kind} on Service {name}");
             self.outcome
                 .findings
                 .push(Finding::warning(Id::NoSuchField, message).on(resource).by(origin));
         }
-        let mut edits = fold.edits(&service.maps);
+        let mut edits = changes.edits(&service.maps);
+        if let Some(edit) = edits.last().filter(|_| service.row.never_updated) {
+            let message = format!(
+                "its operator never updates Service {name}, so the keys reach only a new one"
+            );
+            let finding = Finding::warning(Id::ServiceNotUpdated, message)
+                .advise("set them on the Service itself, or `exclude` it from the rule");
+            self.outcome.findings.push(finding.on(resource).by(edit.origin));
+        }
         if let Some(list) = &service.missing_from
             && let Some(origin) = edits.last().map(|edit| edit.origin)
         {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{RulePass, View};
-use crate::catalog::{Claim, Class, claims};
+use crate::catalog::{Claim, Class, claims, stray_class_fields};
 use crate::config::{MatchTracker, StorageRule, covering};
 use crate::manifest::{Edit, Finding, Id, Kind, Object, Origin, Outcome, patch};
 
@@ -17,6 +17,31 @@ impl<'a> StoragePass<'a> {
     pub fn new(rules: &'a [StorageRule]) -> Self {
         Self { rules, matches: MatchTracker::default() }
     }
+
+    /// A warning for each field that a rule would have set, if it were known to be a class.
+    fn unreached(&self, object: &Object, view: View) -> Result<Vec<Finding>> {
+        let mut findings = Vec::new();
+        for field in stray_class_fields(object, view.catalog) {
+            let would_set = |rule: &&StorageRule| {
+                rule.claim.is_none() && !(field.has_content() && (rule.only_unset || rule.inherit))
+            };
+            let rule = covering(self.rules.iter().filter(would_set), object)?.pop();
+            let Some(rule) =
+                rule.filter(|it| it.class.as_deref().is_some_and(|it| field.value != it))
+            else {
+                continue;
+            };
+            let message = format!(
+                "{} looks like a storage class, but the operator table does not list it, so it stays as it is",
+                field.key()
+            );
+            let finding = Finding::warning(Id::UnreachedClass, message)
+                .advise("`unclobber operators --crds PATH` suggests a row from its CRD")
+                .advise("if it is no storage class, list it under a row's `notClaims`");
+            findings.push(finding.at(object, &field).by(rule.origin));
+        }
+        Ok(findings)
+    }
 }
 
 impl RulePass for StoragePass<'_> {
@@ -25,7 +50,7 @@ impl RulePass for StoragePass<'_> {
         for claim in &claims {
             self.matches.saw(format!("{} in {}", claim.name, object.identity));
         }
-        let has_claim_for = |rule: &&StorageRule| claims.iter().any(|claim| governs(rule, claim));
+        let has_claim_for = |rule: &&StorageRule| claims.iter().any(|claim| is_for(rule, claim));
         let rules = covering(self.rules.iter().filter(has_claim_for), object)?;
         rules.iter().for_each(|&rule| self.matches.matched(rule));
         let decisions = match decide(&rules, &claims) {
@@ -42,6 +67,7 @@ impl RulePass for StoragePass<'_> {
             }
             record(&mut outcome, object, claim, decision);
         }
+        outcome.findings.extend(self.unreached(object, view)?);
         Ok(outcome)
     }
 
@@ -73,7 +99,7 @@ fn is_provided_by(object: &Object, class: &str, view: View) -> bool {
     named.filter_map(|it| it.root().get("provisioner").str()).any(|it| provisioners.matches(it))
 }
 
-fn governs(rule: &StorageRule, claim: &Claim) -> bool {
+fn is_for(rule: &StorageRule, claim: &Claim) -> bool {
     rule.claim.as_ref().is_none_or(|glob| glob.matches(&claim.name))
 }
 
@@ -90,8 +116,7 @@ fn decide<'a>(
         for rule in rules {
             let named: Vec<&str> =
                 classes.iter().filter_map(|class| class.name()).unique().collect();
-            for (index, claim) in
-                claims.iter().enumerate().filter(|(_, claim)| governs(rule, claim))
+            for (index, claim) in claims.iter().enumerate().filter(|(_, claim)| is_for(rule, claim))
             {
                 let class = rule.class.as_deref().or(named.first().copied());
                 let current = classes[index].name();
@@ -133,7 +158,10 @@ fn record(outcome: &mut Outcome, object: &Object, claim: &Claim, decision: Decis
         Decision::Leave => return,
         Decision::Set { class, origin } => {
             let fields = claim.class_fields();
-            let set = Edit::patch(object, fields.iter().map(|field| patch::set(field, class)));
+            let defaults = claim.defaults.filter(|_| !claim.spec.is_set());
+            let defaults = defaults.map(|defaults| patch::set(&claim.spec, defaults.clone()));
+            let set = fields.iter().map(|field| patch::set(field, class));
+            let set = Edit::patch(object, defaults.into_iter().chain(set));
             let reason = format!("sets the class of claim {name} to {class}");
             return outcome.add(Id::StorageClass, origin, reason, set);
         }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::catalog::Catalog;
+use crate::catalog::{BUCKET_WORDS, Catalog};
 use crate::manifest::{FieldPath, Kind, Objects};
 use crate::yaml;
 
@@ -16,7 +16,6 @@ const CLASS_NAMES: [&str; 2] = ["storageClassName", "storageClass"];
 const VOLUME_SETTINGS: [&str; 6] =
     ["accessModes", "accessMode", "volumeMode", "capacity", "size", "storageSize"];
 const VOLUME_WORDS: [&str; 5] = ["volume", "persistence", "pvc", "claim", "disk"];
-const BUCKET_WORDS: [&str; 7] = ["bucket", "s3", "gcs", "azure", "blob", "glacier", "objectstor"];
 const UNDESCRIBED: &str = "The schema has no description.";
 const MAX_DESCRIPTION_CHARS: usize = 300;
 

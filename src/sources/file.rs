@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::snapshot::{self, Snapshot};
 use super::{Answer, LiveSource, Unreadable, release};
@@ -15,6 +16,8 @@ use crate::stream::Source;
 pub struct ObjectFile {
     objects: Objects,
     by_identity: HashMap<Identity, ObjectId>,
+    /// By the identity that a query for their list has.
+    lists: HashMap<Identity, Vec<ObjectId>>,
 }
 
 pub fn open(file: Source, findings: &mut Vec<Finding>) -> Result<LiveSource, Unreadable> {
@@ -54,7 +57,12 @@ pub fn open(file: Source, findings: &mut Vec<Finding>) -> Result<LiveSource, Unr
         return Err(unreadable(format!("no cluster holds `{identity}`; check its kind and name")));
     }
     let by_identity = objects.iter().map(|object| (object.identity.clone(), object.id)).collect();
-    Ok(LiveSource::Objects(ObjectFile { objects, by_identity }))
+    let in_lists = |Object { id, identity, .. }: &Object| {
+        [identity.namespace.as_deref(), Some("*")]
+            .map(|it| (Identity::new(identity.kind(), it, "*"), *id))
+    };
+    let lists = objects.iter().flat_map(in_lists).into_group_map();
+    Ok(LiveSource::Objects(ObjectFile { objects, by_identity, lists }))
 }
 
 impl ObjectFile {
@@ -67,14 +75,9 @@ impl ObjectFile {
             objects.map(|object| object.value().clone()).collect()
         };
         Ok(Ok(match query {
-            Query::Objects { identity, .. } if query.is_list() => {
-                let all = self.objects.of_kind(identity.kind());
-                let is_anywhere = identity.namespace.as_deref() == Some("*");
-                values(
-                    &mut all
-                        .filter(|it| is_anywhere || it.identity.namespace == identity.namespace),
-                )
-            }
+            Query::Objects { identity, .. } if query.is_list() => values(
+                &mut self.lists.get(identity).into_iter().flatten().map(|&id| &self.objects[id]),
+            ),
             Query::Objects { identity, .. } => {
                 // Only the file can show that a custom kind has no namespace.
                 let bare = Identity { namespace: None, ..identity.clone() };

@@ -12,6 +12,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::changeset::{DryRun, Known, LiveState, Query, Reply, Revision, tracking};
+use crate::config::MaxAge;
 use crate::manifest::{Finding, Id, Objects};
 use crate::stream::Source;
 use crate::{input, suggest};
@@ -68,6 +69,20 @@ impl LiveSource {
         if let Self::Snapshot(snapshot) = self { snapshot.revision } else { 1 }
     }
 
+    pub fn check_age(&self, limit: MaxAge) -> Result<(), Unreadable> {
+        let taken_at = match self {
+            Self::Cluster(_) => return Ok(()),
+            Self::Objects(_) => None,
+            Self::Snapshot(snapshot) => snapshot.taken_at,
+        };
+        let problem = match taken_at {
+            Some(time) if limit.admits(time) => return Ok(()),
+            Some(time) => format!("the snapshot is from {time}, more than {limit} ago"),
+            None => format!("the live file must be at most {limit} old, and does not say its age"),
+        };
+        Err(Unreadable(format!("{problem}; take it again with `unclobber snapshot --timestamp`")))
+    }
+
     /// Only a cluster can answer.
     pub fn dry_run(&mut self, runs: &[DryRun]) -> Result<Vec<Known<Reply>>, Unreadable> {
         let Self::Cluster(cluster) = self else {
@@ -76,7 +91,7 @@ impl LiveSource {
         cluster.dry_run(runs)
     }
 
-    /// The objects that may carry Argo CD's marks, and what could not be listed.
+    /// The objects that may have Argo CD's marks, and what could not be listed.
     pub fn listing(&mut self, namespaces: &BTreeSet<&str>) -> Result<Listing> {
         let all = |objects| Listing { objects, gaps: Vec::new() };
         Ok(match self {

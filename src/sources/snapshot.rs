@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -30,6 +31,9 @@ pub struct Snapshot {
     /// That of the newest guard when it was taken.
     #[serde(default = "first_revision")]
     pub(super) revision: Revision,
+    /// Only on request, since it makes each snapshot differ from the last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) taken_at: Option<Timestamp>,
     /// All that was looked for. What was absent has an empty list.
     sought: BTreeMap<String, Vec<Value>>,
     /// Last, so that a file that was cut short is not taken for whole.
@@ -37,9 +41,13 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn text(sought: BTreeMap<String, Vec<Value>>, revision: Revision) -> Result<String> {
+    pub fn text(
+        sought: BTreeMap<String, Vec<Value>>,
+        revision: Revision,
+        taken_at: Option<Timestamp>,
+    ) -> Result<String> {
         let (api_version, kind) = (API_VERSION.into(), KIND.into());
-        let snapshot = Self { api_version, kind, revision, sought, complete: true };
+        let snapshot = Self { api_version, kind, revision, taken_at, sought, complete: true };
         Ok(yaml::rewrite(HEADER, yaml::Syntax::Yaml, &serde_json::to_value(snapshot)?)?)
     }
 

@@ -56,14 +56,16 @@ pub fn edit(
 pub fn edit_in_place(text: &str, current: Option<&Value>, wanted: &Value) -> Option<String> {
     let read_again = || read(text, Syntax::Yaml).ok().map(|reading| Cow::Owned(reading.value));
     (current.map(Cow::Borrowed).or_else(read_again))
-        .and_then(|current| edit_lines(text, &current, wanted))
+        .and_then(|current| edit_lines(text, current, wanted))
         .or_else(|| edit_whole(text, wanted))
 }
 
 /// The quick way. It takes one round, so it gives up where an edit leaks through an anchor.
-pub(super) fn edit_lines(text: &str, current: &Value, wanted: &Value) -> Option<String> {
+pub(super) fn edit_lines(text: &str, current: Cow<Value>, wanted: &Value) -> Option<String> {
     let edited =
-        contain::panics(|| line_edit::edit(&with_last_line_ended(text), current, wanted))??;
+        contain::panics(|| line_edit::edit(&with_last_line_ended(text), &current, wanted))??;
+    // The proof needs as much memory again.
+    drop(current);
     (read(&edited, Syntax::Yaml).ok()?.value == *wanted && is_one_document(&edited))
         .then_some(edited)
 }

@@ -9,6 +9,7 @@ mod decode;
 mod edit;
 mod emit;
 mod error;
+mod flow_lines;
 mod json;
 mod line_edit;
 mod locate;

@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 use similar::{Algorithm, DiffOp};
 use yaml_edit::{Document, Mapping, MappingEntry, Sequence, YamlFile, YamlNode};
 
-use super::syntax_tree::{Key, as_list, as_map, key_of, root, splice};
+use super::flow_lines::FlowLines;
+use super::syntax_tree::{Key, as_list, as_map, key_of, root, span, splice};
 use super::{emit, newline_of};
 
 /// How new values are written.
@@ -33,6 +34,7 @@ pub struct Reconciler {
     merges: Merges,
     /// Literal blocks with their new text. These are spliced, to keep their indentation.
     literals: Vec<(YamlNode, String)>,
+    flows: Vec<FlowLines>,
     newline: &'static str,
 }
 
@@ -46,11 +48,22 @@ impl Reconciler {
         wanted: &Value,
     ) -> Option<String> {
         let file = YamlFile::from_str(text).ok()?;
-        let mut reconciler =
-            Self { layout, merges, literals: Vec::new(), newline: newline_of(text) };
+        let mut reconciler = Self {
+            layout,
+            merges,
+            literals: Vec::new(),
+            flows: Vec::new(),
+            newline: newline_of(text),
+        };
         let Step::Done = reconciler.node(&root(&file)?, current, wanted)? else { return None };
         // The green tree prints much faster than the one that can be edited.
-        Some(splice(file.syntax().green().to_string(), reconciler.literals))
+        let text = file.syntax().green().to_string();
+        let mut splices =
+            reconciler.literals.into_iter().map(|(it, new)| (span(&it), new)).collect_vec();
+        for flow in &reconciler.flows {
+            splices.extend(flow.replacements(&text, layout == Layout::Json)?);
+        }
+        Some(splice(&text, splices))
     }
 
     fn node(&mut self, node: &YamlNode, current: &Value, wanted: &Value) -> Option<Step> {
@@ -58,12 +71,12 @@ impl Reconciler {
             (Value::Object(current), Value::Object(wanted), Some(map), _)
                 if !current.is_empty() && !wanted.is_empty() =>
             {
-                self.map(&map, current, wanted)?;
+                self.map(&map, FlowLines::of(node, current.len()), current, wanted)?;
             }
             (Value::Array(current), Value::Array(wanted), _, Some(list))
                 if !current.is_empty() && !wanted.is_empty() =>
             {
-                self.list(&list, current, wanted)?;
+                self.list(&list, FlowLines::of(node, current.len()), current, wanted)?;
             }
             _ => match self.refilled_literal(node, wanted) {
                 Some(text) => self.literals.push((node.clone(), text)),
@@ -76,11 +89,14 @@ impl Reconciler {
     fn map(
         &mut self,
         map: &Mapping,
+        lines: Option<FlowLines>,
         current: &Map<String, Value>,
         wanted: &Map<String, Value>,
     ) -> Option<()> {
         let flow = map.is_flow_style();
         let written: Vec<_> = map.entries().map(|entry| (key_of(&entry), entry)).collect();
+        let mut lines =
+            lines.filter(|_| written.iter().all(|(key, _)| matches!(key, Key::Name(_))));
         let entries_for = |name: &str| -> Vec<&MappingEntry> {
             let named =
                 written.iter().filter(|(key, _)| matches!(key, Key::Name(key) if key == name));
@@ -112,7 +128,13 @@ impl Reconciler {
                     map.rename_key(entry.key_node()?, self.new_key(name)?);
                     entry.set_value(self.new_value(value, None, flow)?, flow);
                 }
-                _ => map.set(self.new_key(name)?, self.new_value(value, None, flow)?),
+                _ => match &mut lines {
+                    Some(lines) => {
+                        let entry = format!("{}: {}", self.key_text(name), self.inline(value));
+                        lines.added.push((written.len(), entry));
+                    }
+                    None => map.set(self.new_key(name)?, self.new_value(value, None, flow)?),
+                },
             }
         }
         if merges == Merges::Expand {
@@ -126,6 +148,11 @@ impl Reconciler {
             }
             surplus.extend(merge_entries.into_iter().map(|(_, entry)| entry));
         }
+        if let Some(mut lines) = lines {
+            lines.removed.extend(written.iter().positions(|(_, entry)| surplus.contains(&entry)));
+            self.flows.push(lines);
+            return Some(());
+        }
         for entry in surplus {
             let key = entry.key_node()?;
             let occurrence = map.find_all_entries_by_key(&key).position(|other| other == *entry)?;
@@ -134,18 +161,28 @@ impl Reconciler {
         Some(())
     }
 
-    fn list(&mut self, list: &Sequence, current: &[Value], wanted: &[Value]) -> Option<()> {
+    fn list(
+        &mut self,
+        list: &Sequence,
+        mut lines: Option<FlowLines>,
+        current: &[Value],
+        wanted: &[Value],
+    ) -> Option<()> {
         let flow = list.is_flow_style();
         let nodes: Vec<_> = list.values().collect();
         // From the end, so that the indices still to come stay true.
         for run in runs(current, wanted).iter().rev() {
             let (old, new) = (run.old_range(), run.new_range());
             let paired = old.len().min(new.len());
-            for index in old.clone().skip(paired).rev() {
-                list.remove(index)?;
-            }
-            for item in wanted[new.clone()][paired..].iter().rev() {
-                list.insert(old.end, self.new_value(item, None, flow)?);
+            let (removed, added) = (old.clone().skip(paired), &wanted[new.clone()][paired..]);
+            if let Some(lines) = &mut lines {
+                lines.removed.extend(removed);
+                lines.added.splice(..0, added.iter().map(|item| (old.end, self.inline(item))));
+            } else {
+                removed.rev().try_for_each(|index| list.remove(index).map(drop))?;
+                for item in added.iter().rev() {
+                    list.insert(old.end, self.new_value(item, None, flow)?);
+                }
             }
             for (index, item) in
                 old.zip(&wanted[new]).filter(|&(index, item)| current[index] != *item)
@@ -156,16 +193,20 @@ impl Reconciler {
                 }
             }
         }
+        self.flows.extend(lines);
         Some(())
     }
 
+    fn key_text(&self, name: &str) -> String {
+        if self.layout == Layout::Json { emit::double_quoted(name) } else { emit::string(name) }
+    }
+
+    fn inline(&self, value: &Value) -> String {
+        if self.layout == Layout::Json { emit::inline_json(value) } else { emit::inline(value) }
+    }
+
     fn new_key(&self, name: &str) -> Option<YamlNode> {
-        let key = if self.layout == Layout::Json {
-            emit::double_quoted(name)
-        } else {
-            emit::string(name)
-        };
-        Document::from_str(&format!("{key}: 0\n")).ok()?.keys().next()
+        Document::from_str(&format!("{}: 0\n", self.key_text(name))).ok()?.keys().next()
     }
 
     /// A replaced string keeps the quotes that it had.
@@ -183,9 +224,8 @@ impl Reconciler {
         };
         let entry = match (quoted, self.layout) {
             (Some(quoted), _) => format!("k: {quoted}\n"),
-            (None, Layout::Json) => format!("k: {}\n", emit::inline_json(value)),
             (None, Layout::Block) if !flow => emit::block(&serde_json::json!({ "k": value })),
-            (None, _) => format!("k: {}\n", emit::inline(value)),
+            (None, _) => format!("k: {}\n", self.inline(value)),
         };
         Document::from_str(&entry).ok()?.get("k")
     }

@@ -1,6 +1,7 @@
 //! Finding one's way in `yaml-edit`'s lossless tree.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use serde_json::Value;
 use yaml_edit::{Mapping, MappingEntry, Sequence, YamlFile, YamlNode};
@@ -18,7 +19,7 @@ pub fn null_foreign_aliases(text: &str) -> Option<String> {
             let start = node.byte_range().start;
             if !text.get(..start as usize)?.contains(&format!("&{}", alias.name())) {
                 let nothing = if merges.contains(&start) { "{}" } else { "null" };
-                foreign.push((node.clone(), nothing.to_owned()));
+                foreign.push((span(&node), nothing.to_owned()));
             }
         }
         for entry in as_map(&node).iter().flat_map(Mapping::entries) {
@@ -30,7 +31,7 @@ pub fn null_foreign_aliases(text: &str) -> Option<String> {
         }
         pending.extend(as_list(&node).iter().flat_map(Sequence::values));
     }
-    Some(splice(text.to_owned(), foreign))
+    Some(splice(text, foreign))
 }
 
 #[derive(PartialEq)]
@@ -71,11 +72,17 @@ pub fn as_list(node: &YamlNode) -> Option<Sequence> {
     node.as_sequence().cloned().or_else(|| node.as_tagged()?.as_sequence())
 }
 
-pub fn splice(mut text: String, mut replacements: Vec<(YamlNode, String)>) -> String {
-    replacements.sort_by_key(|(node, _)| node.byte_range().start);
-    for (node, replacement) in replacements.iter().rev() {
-        let range = node.byte_range();
-        text.replace_range(range.start as usize..range.end as usize, replacement);
+pub fn span(node: &YamlNode) -> Range<usize> {
+    node.byte_range().start as usize..node.byte_range().end as usize
+}
+
+/// Of those at one place, insertions go first, in the order in which they are given.
+pub fn splice(text: &str, mut replacements: Vec<(Range<usize>, String)>) -> String {
+    replacements.sort_by_key(|(range, _)| (range.start, range.end));
+    let (mut spliced, mut done) = (String::new(), 0);
+    for (range, replacement) in &replacements {
+        spliced.extend([&text[done..range.start], replacement]);
+        done = range.end;
     }
-    text
+    spliced + &text[done..]
 }

@@ -2,10 +2,15 @@
 //!
 //! On each page, in order: a block whose first line is `# NAME.yaml` becomes that file; an `sh`
 //! block must succeed; a `console` block must print what it shows. Other blocks are not run.
+//! The current context is `prod`, a real API server with the namespace `shop`.
 
 use itertools::Itertools;
 
+use crate::support::cluster::kubeconfig;
 use crate::support::*;
+
+/// `.ci/run` runs these around the tests.
+const RUN_BY_CI: &str = "cargo install --locked --path .\nscripts/test";
 
 fn pages() -> Vec<(String, String)> {
     let docs =
@@ -22,7 +27,15 @@ fn examples_run_as_shown() {
     let mut commands = 0;
     for (page, text) in pages() {
         let sandbox = Sandbox::with(&["examples", "testdata"]);
+        let context = std::fs::read_to_string(kubeconfig()).unwrap().replace("local", "prod");
+        sandbox.write("home/.kube/config", context);
+        // The tests have built what this would.
+        sandbox
+            .program("cargo", r#"[ "$1 $2 $3" = "run -q --" ] && shift 3 && exec unclobber "$@""#);
         let bash = |script: &str| sandbox.command("bash -o pipefail -c").arg(script).run();
+        if commands == 0 {
+            bash("kubectl create namespace shop");
+        }
         for (language, block) in
             text.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
         {
@@ -50,6 +63,7 @@ fn examples_run_as_shown() {
                         commands += 1;
                     }
                 }
+                ("shell", _) => assert_eq!(block, RUN_BY_CI, "{page}: no test runs this"),
                 _ => {}
             }
         }

@@ -35,8 +35,9 @@ fn corpus(applier: &str) {
                     &diff.args(&format!("--ask-server {when}")).on(&input).ok(),
                 )
                 .unwrap();
-                // With no dry run and no record of the last apply, a CRD's defaults look like changes.
-                let is_blind = when == "never" && matches!(applier, "server-side" | "replace");
+                // With no dry run, and no patch to go by, a CRD's defaults look like changes.
+                let is_blind =
+                    when == "never" && (applier.ends_with("server-side") || applier == "replace");
                 let is_custom = |it: &Value| {
                     it["group"]
                         .as_str()
@@ -80,10 +81,10 @@ fn corpus(applier: &str) {
 fn prepared(cluster: &Cluster, input: &str) -> Vec<Value> {
     let mut objects = read_by_kubectl(input).unwrap();
     objects.retain(|it| it["metadata"]["annotations"]["helm.sh/hook"].is_null());
-    let (mut needed, mut bundled) = (BTreeSet::new(), BTreeSet::new());
+    let (mut needed, mut rendered) = (BTreeSet::new(), BTreeSet::new());
     for object in &mut objects {
         let (key, names) = match object["kind"] == "Namespace" {
-            true => ("name", &mut bundled),
+            true => ("name", &mut rendered),
             false => ("namespace", &mut needed),
         };
         if let Some(Value::String(name)) = object["metadata"].get_mut(key) {
@@ -91,7 +92,7 @@ fn prepared(cluster: &Cluster, input: &str) -> Vec<Value> {
             names.insert(name.clone());
         }
     }
-    for namespace in needed.difference(&bundled) {
+    for namespace in needed.difference(&rendered) {
         cluster.kubectl("create namespace").arg(namespace).run();
     }
     crate::corpus::crds_of(&objects).for_each(|stem| assert!(install_crd(stem)));

@@ -1,4 +1,4 @@
-{{- with .Values.bundledNamespace }}
+{{- with .Values.extraNamespace }}
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,6 +1,7 @@
 # KubeVirt CDI
 - group: cdi.kubevirt.io
   kind: CDI
+  source: commit c07cdb6fb of 2026-08-20
   claims:
     - class: spec.config.scratchSpaceStorageClass
       name: scratch
@@ -9,6 +10,7 @@
   notClaims: [spec.config.filesystemOverhead.storageClass]
 - group: cdi.kubevirt.io
   kind: DataVolume
+  source: commit c07cdb6fb of 2026-08-20
   claims:
     # A clone may leave out the size.
     - class: spec.storage.storageClassName
@@ -17,6 +19,7 @@
       pvcs: ["{metadata.name}"]
 - group: cdi.kubevirt.io
   kind: DataImportCron
+  source: commit c07cdb6fb of 2026-08-20
   claims:
     - class: spec.template.spec.storage.storageClassName
   # Each import gets a DataVolume of its own. CDI's webhook still rejects any change to spec.

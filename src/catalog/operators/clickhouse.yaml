@@ -3,4 +3,5 @@
 # applies only where it is referred to, and its name may hold the operator's macros.
 - group: clickhouse.altinity.com
   kind: ClickHouseInstallation
+  source: commit 50e8d0490 of 2025-12-17
   resizes: true

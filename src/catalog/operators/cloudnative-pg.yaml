@@ -1,6 +1,7 @@
 # CloudNativePG
 - group: postgresql.cnpg.io
   kind: Cluster
+  source: commit a95a534db of 2026-08-21
   # Creating walStorage would add a volume.
   claims:
     - class: spec.storage.storageClass
@@ -14,7 +15,7 @@
     - class: spec.tablespaces[].storage.storageClass
       alias: spec.tablespaces[].storage.pvcTemplate.storageClassName
       size: spec.tablespaces[].storage.size
-  # Unless spec.storage.resizeInUseVolumes is false, which a condition cannot say.
+  # Without resizeInUseVolumes it takes the new size too, for the PVCs that it makes from then on.
   resizes: true
   temporary: [spec.ephemeralVolumeSource]
   # Only inheritedMetadata reaches the -rw, -ro and -r Services, and it reaches the pods too.
@@ -24,6 +25,7 @@
       annotations: spec.managed.services.additional[].serviceTemplate.metadata.annotations
 - group: postgresql.cnpg.io
   kind: Pooler
+  source: commit a95a534db of 2026-08-21
   services:
     - names: ["{metadata.name}"]
       labels: spec.serviceTemplate.metadata.labels

@@ -1,6 +1,7 @@
 # Crunchy Postgres
 - group: postgres-operator.crunchydata.com
   kind: PostgresCluster
+  source: commit 0fbac3062 of 2026-08-20
   # It describes the repository to restore from.
   notClaims: [spec.dataSource.pgbackrest.repo.volume.volumeClaimSpec.storageClassName]
   temporary: ["spec.instances[].volumes.temp"]
@@ -28,4 +29,5 @@
       when: [spec.proxy.pgBouncer]
 - group: postgres-operator.crunchydata.com
   kind: PGAdmin
+  source: commit 0fbac3062 of 2026-08-20
   resizes: true

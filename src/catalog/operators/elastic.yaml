@@ -2,6 +2,7 @@
 # Pod templates are left out: the operator reads variables such as ES_JAVA_OPTS from them.
 - group: elasticsearch.k8s.elastic.co
   kind: Elasticsearch
+  source: commit 7b93383d8 of 2026-08-21
   # A node set with no templates gets a 1Gi claim, which no field reaches.
   claims:
     - class: spec.nodeSets[].volumeClaimTemplates[].spec.storageClassName
@@ -21,36 +22,42 @@
       when: [spec.remoteClusterServer.enabled]
 - group: kibana.k8s.elastic.co
   kind: Kibana
+  source: commit 7b93383d8 of 2026-08-21
   services:
     - names: ["{metadata.name}-kb-http"]
       labels: spec.http.service.metadata.labels
       annotations: spec.http.service.metadata.annotations
 - group: apm.k8s.elastic.co
   kind: ApmServer
+  source: commit 7b93383d8 of 2026-08-21
   services:
     - names: ["{metadata.name}-apm-http"]
       labels: spec.http.service.metadata.labels
       annotations: spec.http.service.metadata.annotations
 - group: enterprisesearch.k8s.elastic.co
   kind: EnterpriseSearch
+  source: commit 7b93383d8 of 2026-08-21
   services:
     - names: ["{metadata.name}-ent-http"]
       labels: spec.http.service.metadata.labels
       annotations: spec.http.service.metadata.annotations
 - group: maps.k8s.elastic.co
   kind: ElasticMapsServer
+  source: commit 7b93383d8 of 2026-08-21
   services:
     - names: ["{metadata.name}-ems-http"]
       labels: spec.http.service.metadata.labels
       annotations: spec.http.service.metadata.annotations
 - group: packageregistry.k8s.elastic.co
   kind: PackageRegistry
+  source: commit 7b93383d8 of 2026-08-21
   services:
     - names: ["{metadata.name}-epr-http"]
       labels: spec.http.service.metadata.labels
       annotations: spec.http.service.metadata.annotations
 - group: agent.k8s.elastic.co
   kind: Agent
+  source: commit 7b93383d8 of 2026-08-21
   services:
     - names: ["{metadata.name}-agent-http"]
       labels: spec.http.service.metadata.labels
@@ -58,6 +65,7 @@
       when: [spec.fleetServerEnabled]
 - group: logstash.k8s.elastic.co
   kind: Logstash
+  source: commit 7b93383d8 of 2026-08-21
   resizes: true
   services:
     - names: ["{metadata.name}-ls-{spec.services[].name}"]

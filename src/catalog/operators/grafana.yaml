@@ -1,6 +1,7 @@
 # Grafana Operator
 - group: grafana.integreatly.org
   kind: Grafana
+  source: commit 60d3ebd2b of 2026-08-20
   claims:
     - class: spec.persistentVolumeClaim.spec.storageClassName
       pvcs: ["{metadata.name}-pvc"]

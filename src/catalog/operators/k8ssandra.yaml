@@ -1,6 +1,7 @@
 # K8ssandra
 - group: k8ssandra.io
   kind: K8ssandraCluster
+  source: commit 9e3d1b51d of 2026-07-09
   claims:
     - class: spec.medusa.storageProperties.podStorage.storageClassName
       size: spec.medusa.storageProperties.podStorage.size

@@ -2,6 +2,7 @@
 # The operator applies a Namespace of its own, from inside its image. spec.namespace needs 1.16.
 - group: operator.knative.dev
   kind: KnativeServing
+  source: commit b4f2c2549 of 2026-08-21
   namespace:
     labels: spec.namespace.labels
     annotations: spec.namespace.annotations
@@ -12,7 +13,7 @@
       - "*.knative.dev/release"
       - networking.knative.dev/ingress-provider
   services:
-    - names: [activator-service, autoscaler, controller, webhook]
+    - names: [activator-service, autoscaler, autoscaler-hpa, controller, webhook]
       list: spec.services
       labels: labels
       annotations: annotations
@@ -23,6 +24,7 @@
       when: [spec.ingress.kourier.enabled]
 - group: operator.knative.dev
   kind: KnativeEventing
+  source: commit b4f2c2549 of 2026-08-21
   namespace:
     labels: spec.namespace.labels
     annotations: spec.namespace.annotations
@@ -33,7 +35,9 @@
       - "*.knative.dev/release"
       - networking.knative.dev/ingress-provider
   services:
-    - names: [eventing-webhook, broker-filter, broker-ingress, imc-dispatcher]
+    - names:
+        [eventing-webhook, job-sink, request-reply, broker-filter, broker-ingress, imc-dispatcher,
+        inmemorychannel-webhook]
       list: spec.services
       labels: labels
       annotations: annotations

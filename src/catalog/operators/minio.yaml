@@ -1,6 +1,7 @@
 # MinIO
 - group: minio.min.io
   kind: Tenant
+  source: commit 0ee2c2546 of 2025-10-03
   # The operator never updates its claim templates.
   claims:
     - class: spec.pools[].volumeClaimTemplate.spec.storageClassName
@@ -22,7 +23,7 @@
     - names: ["{metadata.name}-kes-hl-svc"]
       labels: spec.serviceMetadata.kesServiceLabels
       annotations: spec.serviceMetadata.kesServiceAnnotations
-      wipesAllBut: [v1.min.io/*]
+      neverUpdated: true
       when: [spec.kes]
   # From v6 on, a valueFrom in spec.env becomes an empty string, and nothing restarts the
   # servers after a change unless a pool's annotations change too.

@@ -1,6 +1,7 @@
 # Percona Server for MongoDB
 - group: psmdb.percona.com
   kind: PerconaServerMongoDB
+  source: commit b15af5003 of 2026-07-02
   # A persistentVolumeClaim overrides emptyDir and hostPath, so none is ever created.
   claims:
     - class: spec.replsets[].volumeSpec.persistentVolumeClaim.storageClassName
@@ -17,11 +18,17 @@
       pvcs: ["mongod-data-{metadata.name}-cfg-{#spec.sharding.configsvrReplSet.size}"]
     - class: spec.replsets[].sidecarPVCs[].spec.storageClassName
       pvcs: ["{spec.replsets[].sidecarPVCs[].metadata.name}-{metadata.name}-{spec.replsets[].name}-{#spec.replsets[].size}"]
-  resizes: [spec.enableVolumeExpansion, spec.storageScaling.enableVolumeScaling]
+      resizes: false
+  resizes: [spec.storageScaling.enableVolumeScaling, {when: spec.enableVolumeExpansion, unless: spec.storageScaling}]
   # An object-store tier.
   notClaims: [spec.backup.storages.*.s3.storageClass]
-  # Once an expose block has labels or annotations, the operator drops other keys from its Service,
-  # but for those in spec.ignoreLabels and spec.ignoreAnnotations.
+  ignoreLists:
+    labels: spec.ignoreLabels
+    annotations: spec.ignoreAnnotations
+    own: [app.kubernetes.io/*, percona.com/*]
+    except: ["{metadata.name}-{spec.replsets[].name}", "{metadata.name}-cfg"]
+    # The annotations for external-dns are then the operator's own, and must not be frozen.
+    unless: ["spec.replsets[].expose.externalDNS", spec.sharding.mongos.expose.externalDNS]
   # The schema rejects a replica set's expose block that lacks `enabled`, so none is created.
   services:
     - names:
@@ -66,5 +73,6 @@
       when: [spec.sharding.enabled, spec.sharding.mongos]
 - group: psmdb.percona.com
   kind: PerconaServerMongoDBRestore
+  source: commit b15af5003 of 2026-07-02
   # An object-store tier.
   notClaims: [spec.backupSource.s3.storageClass]

@@ -1,16 +1,20 @@
 # Percona Server for MySQL
 - group: ps.percona.com
   kind: PerconaServerMySQL
+  source: commit 9adfefaac of 2026-08-21
   claims:
     - class: spec.mysql.volumeSpec.persistentVolumeClaim.storageClassName
       name: datadir
       pvcs: ["datadir-{metadata.name}-mysql-{#spec.mysql.size}"]
-  resizes: [spec.enableVolumeExpansion]
+      resizes: [spec.storageScaling.enableVolumeScaling, {when: spec.enableVolumeExpansion, unless: spec.storageScaling}]
   temporary: [spec.backup.storages]
   # Object-store tiers.
   notClaims: [spec.backup.storages.*.azure.storageClass, spec.backup.storages.*.gcs.storageClass]
-  # Once an expose block has labels or annotations, the operator drops other keys from its Service,
-  # but for those in spec.ignoreLabels and spec.ignoreAnnotations.
+  ignoreLists:
+    labels: spec.ignoreLabels
+    annotations: spec.ignoreAnnotations
+    own: [app.kubernetes.io/*, percona.com/*]
+    except: ["{metadata.name}-mysql-primary"]
   services:
     - names: ["{metadata.name}-mysql-primary"]
       labels: spec.mysql.exposePrimary.labels
@@ -46,6 +50,7 @@
       when: [spec.proxy.router.enabled]
 - group: ps.percona.com
   kind: PerconaServerMySQLRestore
+  source: commit 9adfefaac of 2026-08-21
   # These describe a backup that exists.
   notClaims:
     - spec.backupSource.storage.azure.storageClass

@@ -1,6 +1,7 @@
 # Percona Operator for PostgreSQL
 - group: pgv2.percona.com
   kind: PerconaPGCluster
+  source: commit adafb34ff of 2026-08-21
   # It describes the repository to restore from.
   notClaims: [spec.dataSource.pgbackrest.repo.volume.volumeClaimSpec.storageClassName]
   resizes: true
@@ -30,6 +31,7 @@
 # The operator writes this kind itself, from a PerconaPGCluster.
 - group: upstream.pgv2.percona.com
   kind: PostgresCluster
+  source: commit adafb34ff of 2026-08-21
   # It describes the repository to restore from.
   notClaims: [spec.dataSource.pgbackrest.repo.volume.volumeClaimSpec.storageClassName]
   resizes: true

@@ -1,20 +1,24 @@
 # Percona XtraDB Cluster
 - group: pxc.percona.com
   kind: PerconaXtraDBCluster
+  source: commit b3b0b10a7 of 2026-03-24
   claims:
     - class: spec.pxc.volumeSpec.persistentVolumeClaim.storageClassName
       name: datadir
       pvcs: ["datadir-{metadata.name}-pxc-{#spec.pxc.size}"]
+      resizes: [spec.storageScaling.enableVolumeScaling, {when: spec.enableVolumeExpansion, unless: spec.storageScaling}]
     - class: spec.proxysql.volumeSpec.persistentVolumeClaim.storageClassName
       name: proxydata
       pvcs: ["proxydata-{metadata.name}-proxysql-{#spec.proxysql.size}"]
-  resizes: [spec.enableVolumeExpansion, spec.storageScaling.enableVolumeScaling]
   # Each backup gets a claim of its own.
   temporary: [spec.backup.storages]
   # An object-store tier.
   notClaims: [spec.backup.storages.*.azure.storageClass]
-  # Once an expose block has labels or annotations, the operator drops other keys from its Service,
-  # but for those in spec.ignoreLabels and spec.ignoreAnnotations.
+  ignoreLists:
+    labels: spec.ignoreLabels
+    annotations: spec.ignoreAnnotations
+    own: [app.kubernetes.io/*, percona.com/*]
+    except: ["{metadata.name}-pxc-unready"]
   services:
     - names: ["{metadata.name}-pxc", "{metadata.name}-pxc-unready"]
       labels: spec.pxc.expose.labels
@@ -53,6 +57,7 @@
       when: [spec.proxysql.enabled]
 - group: pxc.percona.com
   kind: PerconaXtraDBClusterRestore
+  source: commit b3b0b10a7 of 2026-03-24
   # These describe a backup that exists.
   notClaims:
     - spec.backupSource.azure.storageClass

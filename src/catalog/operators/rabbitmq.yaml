@@ -1,10 +1,13 @@
 # RabbitMQ Cluster Operator
 - group: rabbitmq.com
   kind: RabbitmqCluster
+  source: commit 06cda8e8e of 2026-08-06
   # Even a cluster with no spec gets a 10Gi claim.
   claims:
     - class: spec.persistence.storageClassName
       size: spec.persistence.storage
+      defaultSize: 10Gi
+      resizes: true
       create: true
       name: persistence
       pvcs: ["persistence-{metadata.name}-server-{#spec.replicas|1}"]
@@ -12,7 +15,7 @@
     - class: spec.override.statefulSet.spec.volumeClaimTemplates[].spec.storageClassName
       pvcs:
         - "{spec.override.statefulSet.spec.volumeClaimTemplates[].metadata.name}-{metadata.name}-server-{#spec.replicas|1}"
-  resizes: true
+      resizes: ["spec.override.statefulSet.spec.volumeClaimTemplates[].metadata.name=persistence"]
   # No field reaches Service {name}-nodes.
   services:
     - names: ["{metadata.name}"]

@@ -1,6 +1,7 @@
 # Strimzi
 - group: kafka.strimzi.io
   kind: KafkaNodePool
+  source: commit 8541da1e3 of 2026-08-22
   claims:
     - class: spec.storage.class
       size: spec.storage.size
@@ -18,6 +19,7 @@
       when: [spec.template.pod]
 - group: kafka.strimzi.io
   kind: Kafka
+  source: commit 8541da1e3 of 2026-08-22
   # The Services of external listeners are left out: their names depend on the listener.
   services:
     - names: ["{metadata.name}-kafka-bootstrap"]
@@ -47,6 +49,7 @@
       when: [spec.kafkaExporter]
 - group: kafka.strimzi.io
   kind: KafkaConnect
+  source: commit 8541da1e3 of 2026-08-22
   services:
     - names: ["{metadata.name}-connect-api"]
       labels: spec.template.apiService.metadata.labels
@@ -59,6 +62,7 @@
       annotations: spec.template.pod.metadata.annotations
 - group: kafka.strimzi.io
   kind: KafkaMirrorMaker2
+  source: commit 8541da1e3 of 2026-08-22
   services:
     - names: ["{metadata.name}-mirrormaker2-api"]
       labels: spec.template.apiService.metadata.labels
@@ -71,6 +75,7 @@
       annotations: spec.template.pod.metadata.annotations
 - group: kafka.strimzi.io
   kind: KafkaBridge
+  source: commit 8541da1e3 of 2026-08-22
   services:
     - names: ["{metadata.name}-bridge-service"]
       labels: spec.template.apiService.metadata.labels

@@ -2,6 +2,7 @@
 # Pods are left out: a change to podAnnotations does not restart them.
 - group: acid.zalan.do
   kind: postgresql
+  source: commit a7aaad0a0 of 2026-07-30
   claims:
     - class: spec.volume.storageClass
       size: spec.volume.size

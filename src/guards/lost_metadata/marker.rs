@@ -1,4 +1,4 @@
-//! `unclobber/rendered-keys`: which keys we did not carry over from the cluster, so that the next
+//! `unclobber/rendered-keys`: which keys we did not copy from the cluster, so that the next
 //! run can tell a key that the chart dropped from one that is the user's.
 //!
 //! It lives on in clusters, so its format never changes: a JSON map of sorted key lists.

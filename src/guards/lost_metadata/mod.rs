@@ -1,7 +1,8 @@
-//! Only keys at risk are carried. A copy of a safe key would put it into the applier's record,
+//! Only keys at risk are copied. A copy of a safe key would put it into the applier's record,
 //! and so at risk.
 
-mod carry;
+mod copying;
+mod ignore_lists;
 mod marker;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ use crate::catalog::{KeyKind, Maps, made_services, namespace_maps};
 use crate::changeset::Method;
 use crate::config::{Keys, Rule, is_kept_from_operator, reaching_operator};
 use crate::manifest::{Glob, Identity, keys};
-use carry::{Carry, Risk};
+use copying::{Copying, Risk};
 use marker::{Marker, MarkerScope};
 
 const ID: Id = Id::Guard(&About {
@@ -33,7 +34,7 @@ const READS: &[Read] = &[
 ];
 const LABELS: Fields = Fields::At(KeyKind::Label.path());
 const ANNOTATIONS: Fields = Fields::At(KeyKind::Annotation.path());
-/// Namespaces go first, since what they carry must reach their operators too.
+/// Namespaces go first, since what they copy must reach their operators too.
 pub const OF_NAMESPACES: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(of_namespace), READS);
 pub const OF_OTHERS: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(of_others), READS);
 
@@ -41,7 +42,9 @@ fn operators_maps<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Fie
     let services = made_services(object, context.catalog).into_iter();
     let services = services.filter(|service| service.missing_from.is_none()).map(|it| it.maps);
     let maps: Vec<_> = services.chain(namespace_maps(object, context.catalog)).collect();
-    maps.iter().flat_map(Maps::iter).map(|(_, map)| map.clone()).collect()
+    let row = context.catalog.row(object.identity.kind()).and_then(|it| it.ignore_lists.as_ref());
+    let lists = row.into_iter().flat_map(|row| ignore_lists::lists(object, row)).map(|it| it.1);
+    maps.iter().flat_map(Maps::iter).map(|(_, map)| map.clone()).chain(lists).collect()
 }
 
 fn of_namespace(context: &GuardContext, object: &Object) -> Judgement {
@@ -54,6 +57,13 @@ fn of_namespace(context: &GuardContext, object: &Object) -> Judgement {
 fn of_others(context: &GuardContext, object: &Object) -> Judgement {
     let mut marker = Marker::default();
     let mut hazards = operators_services(context, object)?;
+    let row = context.catalog.row(object.identity.kind()).and_then(|it| it.ignore_lists.as_ref());
+    hazards.extend(match row.map(|row| ignore_lists::judge(context, object, row)).transpose() {
+        Err(Blocked::Unknown(why)) => {
+            vec![Hazard::Unknown(why.since(2), Some(object.identity.clone()))]
+        }
+        found => found?.unwrap_or_default(),
+    });
     if !object.is(Kind::NAMESPACE)
         && matches!(context.changes.of(object).method, Ok(Method::Replace))
     {
@@ -69,7 +79,7 @@ fn with_marker(
     marker: &Marker,
     home: &Field,
 ) -> Vec<Hazard> {
-    let (object, why) = (object.id, "records which keys are not carried over");
+    let (object, why) = (object.id, "records which keys are not copied");
     let upkeep = |operation| Hazard::Upkeep { object, operation, why };
     hazards.extend(marker.write_to(home).map(upkeep));
     hazards
@@ -77,7 +87,7 @@ fn with_marker(
 
 fn own_keys(context: &GuardContext, object: &Object, marker: &mut Marker) -> Judgement {
     let Some(update) = context.update(object)? else { return Ok(Vec::new()) };
-    let carry = Carry {
+    let copying = Copying {
         object,
         update: Some(&update),
         holder: update.live,
@@ -87,17 +97,17 @@ fn own_keys(context: &GuardContext, object: &Object, marker: &mut Marker) -> Jud
         removed: &removed_by_rules(context, &object.identity, object)?,
     };
     let has_own_record = context.changes.of(object).has_own_record();
-    let carried = carry.judge(marker, |_, key, field| {
+    let copied = copying.judge(marker, |_, key, field| {
         let is_appliers = has_own_record && key == keys::MANAGED_BY;
         Ok(if is_appliers || !update.removes_if_omitted(&field.pointer)? {
             Risk::None
         } else if has_own_record && update.previous_at(&field.pointer).is_set()? {
-            Risk::IfCarriedBefore
+            Risk::IfCopiedBefore
         } else {
             Risk::Lost
         })
     })?;
-    Ok(dropped_label_map(&update)?.into_iter().chain(carried).collect())
+    Ok(dropped_label_map(&update)?.into_iter().chain(copied).collect())
 }
 
 /// A patch that drops the whole map takes even the labels that were never applied.
@@ -134,7 +144,7 @@ fn operators_services(context: &GuardContext, resource: &Object) -> Judgement {
         let holder = if context.allows(&identity) { None } else { context.get(&identity)? };
         let Some(holder) = holder else { continue };
         let (update, mut marker) = (context.update(resource)?, Marker::default());
-        let carry = Carry {
+        let copying = Copying {
             object: resource,
             update: update.as_ref(),
             holder,
@@ -144,8 +154,9 @@ fn operators_services(context: &GuardContext, resource: &Object) -> Judgement {
             scope: MarkerScope::Own,
             removed: &removed_by_rules(context, &identity, resource)?,
         };
-        let risk = |_, key: &str, field: &Field| risk_from_operator(carry.update, own, key, field);
-        hazards.extend(match carry.judge(&mut marker, risk) {
+        let risk =
+            |_, key: &str, field: &Field| risk_from_operator(copying.update, own, key, field);
+        hazards.extend(match copying.judge(&mut marker, risk) {
             // The first release's snapshots withhold the maps of a Service that has a condition.
             Err(Blocked::Unknown(unknown)) if !service.row.when.is_empty() => {
                 vec![Hazard::Unknown(unknown.since(2), Some(identity))]
@@ -177,7 +188,7 @@ fn operators_namespace(
     let Some(holder) = holder else { return Ok(Vec::new()) };
     let charts = Marker::parse(holder.annotation(keys::RENDERED_KEYS)?);
     let applied = document.filter(|document| !context.changes.of(document).has_own_record());
-    let carry = Carry {
+    let copying = Copying {
         object: resource,
         update: update.as_ref(),
         holder,
@@ -186,12 +197,12 @@ fn operators_namespace(
         scope: MarkerScope::Namespace,
         removed: &removed_by_rules(context, &identity, resource)?,
     };
-    carry.judge(marker, |kind, key, field| {
+    copying.judge(marker, |kind, key, field| {
         let was_applied = holder.last_applied().at(kind.path()).get(key).exists()?;
         let is_exposed = applied.is_some_and(|document| kind.of(&document.root()).has(key))
             || (was_applied && !charts.names(MarkerScope::Own, kind, key));
         if is_exposed {
-            risk_from_operator(carry.update, &row.own, key, field)
+            risk_from_operator(copying.update, &row.own, key, field)
         } else {
             Ok(Risk::None)
         }
@@ -206,7 +217,7 @@ fn risk_from_operator(
 ) -> Known<Risk> {
     Ok(match update {
         _ if own.iter().any(|glob| glob.matches(key)) => Risk::None,
-        Some(update) if update.live_at(&field.pointer).is_set()? => Risk::IfCarriedBefore,
+        Some(update) if update.live_at(&field.pointer).is_set()? => Risk::IfCopiedBefore,
         _ => Risk::Lost,
     })
 }

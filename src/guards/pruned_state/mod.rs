@@ -96,7 +96,7 @@ pub fn of_deletion(context: &GuardContext, deletion: Deletion) -> Known<Option<F
     };
     let (pvcs, namespaces): (Vec<_>, Vec<_>) =
         lost.into_iter().partition(|it| it.identity().is(Kind::PVC));
-    let volumes: Vec<_> = pvcs.into_iter().map(|pvc| Volume::of(context, pvc)).try_collect()?;
+    let volumes = Volume::of_all(context, pvcs)?;
     let names = namespaces.iter().map(|it| it.identity().to_string());
     let names = names.chain(volumes.iter().map(Volume::to_string)).join(", ");
     let message = match (own, names.is_empty()) {
@@ -124,9 +124,8 @@ fn own_loss(context: &GuardContext, live: &Live, holds: Option<&str>) -> Known<O
     }
     let claims = live.lasting_claims(context.catalog)?;
     if !claims.is_empty() {
-        let sized = |it: &Claim| {
-            format!("{} of {}", it.name, it.size.text().unwrap_or("a default size".into()))
-        };
+        let sized =
+            |it: &Claim| format!("{} of {}", it.name, it.size().unwrap_or("a default size".into()));
         return Ok(Some(format!(
             "its operator may delete its claims ({})",
             claims.iter().map(sized).join(", ")
@@ -154,22 +153,24 @@ fn dependents<'a>(
         None => return Ok(Vec::new()),
     };
     let place = Identity::new(Kind::PVC, Some(namespace), "");
-    let namespaces =
-        if namespace == "*" { context.list(Kind::NAMESPACE, &place)? } else { Vec::new() };
+    let taken = |kind, place: &Identity| {
+        let deletion =
+            |live| Ok(Vec::from_iter(context.changes.deleted_with(live)?.map(Identity::key)));
+        context.list_with((kind, place), "the deletion that takes it", deletion, &identity.key())
+    };
+    let mut lost = if namespace == "*" { taken(Kind::NAMESPACE, &place)? } else { Vec::new() };
+    let (inside, mut pvcs) = (lost.iter().map(|it| &it.identity().name), taken(Kind::PVC, &place)?);
+    for name in inside {
+        let namespace = |pvc: &Live| Ok(Vec::from_iter(pvc.identity().namespace.clone()));
+        pvcs.extend(context.list_with((Kind::PVC, &place), "namespace", namespace, name)?);
+    }
     let claims = live.lasting_claims(context.catalog)?;
     let takes_claims = !claims.is_empty()
         && (kind.is_custom() || live.root().at(POLICY).get("whenDeleted").str()? == Some("Delete"));
-    let mut lost: Vec<&Live> = Vec::new();
-    for other in namespaces.into_iter().chain(context.list(Kind::PVC, &place)?) {
-        let Identity { name, namespace, .. } = other.identity();
-        let is_its = (takes_claims && claims.iter().any(|claim| claim.fit(name).is_some()))
-            || lost.iter().any(|it| {
-                it.identity().is(Kind::NAMESPACE) && Some(&it.identity().name) == namespace.as_ref()
-            });
-        if is_its || context.changes.deleted_with(other)? == Some(identity) {
-            lost.push(other);
-        }
+    for claim in claims.iter().filter(|_| takes_claims && namespace != "*") {
+        pvcs.extend(context.pvcs_of(&place, claim)?);
     }
+    lost.extend(pvcs.into_iter().sorted_by_key(|it| it.identity()).unique_by(|it| it.identity()));
     Ok(lost)
 }
 

@@ -4,8 +4,7 @@ use super::*;
 use crate::catalog::{lasting_claims, no_objects};
 
 pub fn judge(context: &GuardContext, object: &Object) -> Judgement {
-    let lost = lost_claims(context, object)?.into_iter().map(|pvc| Volume::of(context, pvc));
-    let lost: Vec<_> = lost.try_collect()?;
+    let lost = Volume::of_all(context, lost_claims(context, object)?)?;
     let names = lost.iter().join(", ");
     let message = format!("scaling it down under `whenScaled: Delete` would delete {names}");
     let finding = Finding::error(ID, message).at(object, &object.root().at("spec.replicas"));
@@ -34,7 +33,8 @@ pub fn lost_claims<'a>(context: &GuardContext<'a>, object: &'a Object) -> Known<
     let staying = lasting_claims(&after[id], context.catalog);
     let present = update.live.lasting_claims(context.catalog)?;
     let uses = |claims: &[Claim], pvc: &Live| claims.iter().any(|it| it.uses(&pvc.identity().name));
-    let mut pvcs = context.list(Kind::PVC, &object.identity)?;
+    let of_claim = |claim| context.pvcs_of(&object.identity, claim);
+    let mut pvcs: Vec<_> = present.iter().map(of_claim).flatten_ok().try_collect()?;
     pvcs.retain(|pvc| uses(&present, pvc) && !uses(&staying, pvc));
     Ok(pvcs)
 }

@@ -36,7 +36,7 @@ pub fn invocation(console: &mut Console) -> Result<Invocation> {
     if let Some(Location::Cluster(connection)) = &settings.live {
         let for_snapshot = app.settings(Purpose::Snapshot)?;
         let snapshot =
-            Location::Snapshot(Run::read(&sources, &for_snapshot, Vec::new())?.snapshot()?.0);
+            Location::Snapshot(Run::read(&sources, &for_snapshot, Vec::new())?.snapshot(None)?.0);
         console.findings(destination::verify(&app.name, connection, &snapshot)?.as_slice());
         settings.live = Some(snapshot);
     }

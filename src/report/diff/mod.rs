@@ -85,7 +85,7 @@ impl<'a> DiffReport<'a> {
             .map(|line| markdown::code_block("text", &Palette::Plain.line(Style::new(), &line)));
         let objects = self.objects.iter().map(|(object, _)| {
             let mut lines = lines::of(object);
-            markdown::folded(&lines.remove(0).1, &Palette::Plain.lines(lines))
+            markdown::collapsed(&lines.remove(0).1, &Palette::Plain.lines(lines))
         });
         let head = format!("### unclobber diff\n\n{}\n", self.summary());
         markdown::within_limit(

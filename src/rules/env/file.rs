@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{EnvPass, Secrets, config_env, is_duplicated, is_left, placeholder_note, variables};
+use super::{EnvPass, Secrets, config_env, is_left, placeholder_note, variables};
 use crate::catalog::{EnvFileRow, SecretValue};
 use crate::config::EnvRule;
 use crate::manifest::{Edit, Field, Finding, Id, Object, ObjectId, Objects, patch};
@@ -138,7 +138,7 @@ fn line_for(
         Err("the operator reads it only there".into())
     } else if config_env::defines(file, name) {
         Err(format!("{} already sets it, and that value wins", row.key))
-    } else if is_duplicated(name, all) {
+    } else if all.iter().filter(|(other, _)| *other == name).count() > 1 {
         Err("the list has that name twice".into())
     } else if is_referred_to || super::literal::as_seen(value).as_deref() != Some(value) {
         Err("some versions of the operator expand `$(NAME)` and `$$` in the list, and none in the file".into())

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::draft::Draft;
 use super::provided::{EXTERNAL_SECRET, Property, external_secret};
-use super::{EnvPass, is_duplicated, is_left, literal, placeholder_note, variables};
+use super::{EnvPass, duplicates, is_left, literal, placeholder_note, variables};
 use crate::catalog::Pod;
 use crate::config::{EnvRule, Provider, covering};
 use crate::manifest::{Edit, Field, Finding, Id, Object, Objects, Origin, names, patch};
@@ -37,6 +37,7 @@ impl EnvPass<'_> {
             pods.iter().flat_map(|pod| pod.containers.iter().map(move |container| (pod, container)))
         {
             let variables = variables(&container.env);
+            let duplicates = duplicates(&variables);
             for (name, variable) in &variables {
                 self.matches.saw(*name);
                 let wants =
@@ -52,7 +53,7 @@ impl EnvPass<'_> {
                 if !is_set_anew && !is_literal || is_left(rule, variable) {
                     continue;
                 }
-                match liftable(workload, pod, &rules, variable, is_duplicated(name, &variables)) {
+                match liftable(workload, pod, &rules, variable, duplicates.contains(name)) {
                     Ok(value) => {
                         let conflict = rule
                             .into

@@ -9,9 +9,10 @@ mod literal;
 mod provided;
 mod secrets;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::{RulePass, View};
 use crate::catalog::pods;
@@ -67,8 +68,8 @@ fn variables<'a>(env: &Field<'a>) -> Vec<(&'a str, Field<'a>)> {
     env.items().filter_map(|item| Some((item.value["name"].as_str()?, item))).collect()
 }
 
-fn is_duplicated(name: &str, variables: &[(&str, Field)]) -> bool {
-    variables.iter().filter(|(other, _)| *other == name).count() > 1
+fn duplicates<'a>(variables: &[(&'a str, Field)]) -> HashSet<&'a str> {
+    variables.iter().map(|(name, _)| *name).duplicates().collect()
 }
 
 fn holds_placeholder(variable: &Field) -> bool {

@@ -1,16 +1,23 @@
 //! Which cluster to read, and as whom.
 
+use std::net::IpAddr;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use kube::config::{
-    Cluster, Context, KubeConfigOptions, Kubeconfig, KubeconfigError, NamedCluster, NamedContext,
+    AuthInfo, Cluster, Context, KubeConfigOptions, Kubeconfig, KubeconfigError, NamedCluster,
+    NamedContext,
 };
 use kube::{Client, Config};
 use serde::{Deserialize, Serialize};
 
-use super::requests::{Requests, describe};
+use super::credential::{Credential, LoginError};
+use super::requests::{Requests, root_cause};
 use crate::sources::Unreadable;
+
+/// A run logs in once, however often it connects.
+static CREDENTIAL: OnceLock<Credential> = OnceLock::new();
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Connection {
@@ -43,19 +50,39 @@ impl Connection {
                 .map_err(|_| Unreadable("the kubeconfig has no current context".into()))?,
             _ => {
                 let name = context.clone().unwrap_or_else(|| add_blank_context(&mut kubeconfig));
-                self.overrides.apply_to_cluster(&mut kubeconfig, &name)?;
+                let cluster = cluster_of(&mut kubeconfig, &name)?;
+                let names_proxy = cluster.as_ref().is_some_and(|it| it.proxy_url.is_some());
+                cluster.into_iter().for_each(|cluster| self.overrides.apply_to_cluster(cluster));
                 let options =
                     KubeConfigOptions { context: Some(name), ..KubeConfigOptions::default() };
-                Config::from_custom_kubeconfig(kubeconfig, &options).await.map_err(explain)?
+                let mut config =
+                    Config::from_custom_kubeconfig(kubeconfig, &options).await.map_err(explain)?;
+                config.proxy_url.take_if(|_| !names_proxy && is_loopback(&config.cluster_url));
+                config
             }
         };
         self.overrides.apply_to_user(&mut config);
         config.default_retry = false;
         let cluster = context
             .map_or_else(|| config.cluster_url.to_string(), |name| format!("context {name}"));
+        self.log_in(&mut config.auth_info).await.map_err(|why| {
+            Unreadable(format!("{cluster}: the kubeconfig's login command {why}"))
+        })?;
         let client = Client::try_from(config)
-            .map_err(|error| Unreadable(format!("{cluster}: {}", describe(&error))))?;
+            .map_err(|error| Unreadable(format!("{cluster}: {}", root_cause(&error))))?;
         Ok(Requests::new(client, self.timeout, cluster))
+    }
+
+    /// As for kubectl, a token in the kubeconfig outranks its plugin.
+    async fn log_in(&self, user: &mut AuthInfo) -> Result<(), LoginError> {
+        let has_token = user.token.is_some() || user.token_file.is_some();
+        let Some(plugin) = user.exec.take().filter(|_| !has_token) else { return Ok(()) };
+        let credential = match CREDENTIAL.get() {
+            Some(credential) => credential.clone(),
+            None => Credential::from_plugin(&plugin, self.timeout).await?,
+        };
+        CREDENTIAL.get_or_init(|| credential).apply_to(user);
+        Ok(())
     }
 
     /// As for kubectl, a file that only the environment names may be missing.
@@ -70,32 +97,38 @@ impl Connection {
         let mut files = paths.iter().filter(|path| path.exists());
         files
             .try_fold(Kubeconfig::default(), |merged, path| {
-                merged.merge(Kubeconfig::read_from(path)?)
+                let mut next = Kubeconfig::read_from(path)?;
+                next.current_context.take_if(|name| name.is_empty());
+                merged.merge(next)
             })
             .map_err(explain)
     }
 }
 
+fn cluster_of<'a>(
+    kubeconfig: &'a mut Kubeconfig,
+    context: &str,
+) -> Result<Option<&'a mut Cluster>, Unreadable> {
+    let Some(found) = kubeconfig.contexts.iter().find(|named| named.name == context) else {
+        let known = itertools::join(kubeconfig.contexts.iter().map(|named| &named.name), ", ");
+        return Err(Unreadable(format!(
+            "the kubeconfig has no context {context}; it has [{known}]"
+        )));
+    };
+    let is_its = |named: &&mut NamedCluster| {
+        found.context.as_ref().is_some_and(|context| context.cluster == named.name)
+    };
+    Ok(kubeconfig.clusters.iter_mut().find(is_its).and_then(|named| named.cluster.as_mut()))
+}
+
+/// kubectl never takes the environment's proxy for these.
+fn is_loopback(url: &http::Uri) -> bool {
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}
+
 impl Overrides {
-    fn apply_to_cluster(
-        &self,
-        kubeconfig: &mut Kubeconfig,
-        context: &str,
-    ) -> Result<(), Unreadable> {
-        let Some(found) = kubeconfig.contexts.iter().find(|named| named.name == context) else {
-            let known = itertools::join(kubeconfig.contexts.iter().map(|named| &named.name), ", ");
-            return Err(Unreadable(format!(
-                "the kubeconfig has no context {context}; it has [{known}]"
-            )));
-        };
-        let is_its = |named: &&mut NamedCluster| {
-            found.context.as_ref().is_some_and(|context| context.cluster == named.name)
-        };
-        let Some(cluster) =
-            kubeconfig.clusters.iter_mut().find(is_its).and_then(|named| named.cluster.as_mut())
-        else {
-            return Ok(());
-        };
+    fn apply_to_cluster(&self, cluster: &mut Cluster) {
         cluster.server = self.server.clone().or(cluster.server.take());
         cluster.tls_server_name = self.tls_server_name.clone().or(cluster.tls_server_name.take());
         if self.ca_file.is_some() || self.skips_tls_verify {
@@ -103,7 +136,6 @@ impl Overrides {
             cluster.certificate_authority.clone_from(&self.ca_file);
             cluster.insecure_skip_tls_verify = Some(self.skips_tls_verify);
         }
-        Ok(())
     }
 
     fn apply_to_user(&self, Config { auth_info: user, .. }: &mut Config) {

@@ -1,14 +1,16 @@
 //! Live state from an API server.
 
 mod connection;
+mod credential;
 mod dry_run;
 mod listing;
 mod requests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use futures_util::{StreamExt, TryStreamExt, stream};
+use http::StatusCode;
 use itertools::Itertools;
 use kube::api::ListParams;
 use kube::core::{ApiResource, DynamicObject, GroupVersionKind, Request, Resource as _};
@@ -166,11 +168,19 @@ impl Cluster {
     ) -> Result<Vec<Value>, Failure> {
         let mut parameters = ListParams::default().limit(PAGE);
         parameters.label_selector = labels.map(Into::into);
-        let mut objects = Vec::new();
+        let (mut objects, mut tokens) = (Vec::new(), HashSet::new());
         loop {
             let request = Request::new(resource.path(namespace)).list(&parameters);
             let uri = request.map_err(|_| Failure::Malformed)?.uri().to_string();
-            let mut page = self.requests.get_as(shape, &uri).await?;
+            let mut page = match self.requests.get_as(shape, &uri).await {
+                // The token has expired, so the list is read again in one piece.
+                Err(Failure::Status(StatusCode::GONE)) if parameters.limit.is_some() => {
+                    (parameters.limit, parameters.continue_token) = (None, None);
+                    (objects, tokens) = Default::default();
+                    continue;
+                }
+                page => page?,
+            };
             let items = match page.get_mut("items").map(Value::take) {
                 Some(Value::Array(items)) => items,
                 Some(Value::Null) if shape == Shape::Metadata => Vec::new(),
@@ -183,8 +193,9 @@ impl Cluster {
             }
             let token = page["metadata"]["continue"].as_str();
             parameters.continue_token = token.filter(|token| !token.is_empty()).map(Into::into);
-            if parameters.continue_token.is_none() {
-                return Ok(objects);
+            let Some(token) = &parameters.continue_token else { return Ok(objects) };
+            if !tokens.insert(token.clone()) {
+                return Err(Failure::RepeatedPage);
             }
         }
     }

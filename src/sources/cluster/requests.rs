@@ -1,16 +1,20 @@
 //! The only code that holds the client. It can send a GET or a dry run, and nothing else.
 
+use std::error::Error;
+use std::io::ErrorKind;
 use std::time::Duration;
 
 use http::{Method, StatusCode};
 use kube::Client;
-use kube::client::{AuthError, Body};
+use kube::client::Body;
 use serde_json::Value;
 
 use crate::changeset::{DryRun, Write};
 use crate::sources::Unreadable;
 
 const ATTEMPTS: u32 = 5;
+/// As many as kubectl makes.
+const ATTEMPTS_WHEN_THROTTLED: u32 = 11;
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const MAX_PAUSE: Duration = Duration::from_secs(3);
 
@@ -38,11 +42,16 @@ pub type Response = http::Response<Option<Value>>;
 
 /// None of these holds a reply's body, which may hold a Secret.
 pub enum Failure {
-    NotFound { from_api_server: bool },
+    NotFound {
+        from_api_server: bool,
+    },
     Forbidden,
     Status(StatusCode),
     Timeout,
     Transport(String),
+    /// The connection was made, and then lost.
+    Dropped(String),
+    RepeatedPage,
     Malformed,
 }
 
@@ -80,25 +89,36 @@ impl Requests {
         let mut attempt = 1;
         loop {
             let reply = tokio::time::timeout(self.timeout, self.once(path, call)).await;
-            let reply = reply.map_err(|_| Failure::Timeout)??;
-            let is_passing = match reply.status() {
+            let reply = reply.map_err(|_| Failure::Timeout)?;
+            let attempts = match reply.as_ref().map(Response::status) {
+                Ok(StatusCode::TOO_MANY_REQUESTS) => ATTEMPTS_WHEN_THROTTLED,
                 // The server rejects some patches so.
-                StatusCode::INTERNAL_SERVER_ERROR => matches!(call, Call::Get(_)),
-                status => status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error(),
+                Ok(StatusCode::INTERNAL_SERVER_ERROR) if matches!(call, Call::DryRun(..)) => 1,
+                Ok(status) if status.is_server_error() => ATTEMPTS,
+                Err(Failure::Dropped(_)) => ATTEMPTS,
+                _ => 1,
             };
-            if !is_passing || attempt == ATTEMPTS {
-                return Ok(reply);
+            if attempt >= attempts {
+                return reply;
             }
-            let asked = reply.headers().get(http::header::RETRY_AFTER);
-            let asked = asked.and_then(|text| text.to_str().ok()?.parse().ok());
-            let pause = asked.map_or(FIRST_PAUSE * (1 << attempt), Duration::from_secs);
-            tokio::time::sleep(pause.min(MAX_PAUSE)).await;
+            let asked = reply.ok().and_then(|reply| {
+                reply.headers().get(http::header::RETRY_AFTER)?.to_str().ok()?.parse().ok()
+            });
+            let pause =
+                asked.map_or(MAX_PAUSE.min(FIRST_PAUSE * (1 << attempt)), Duration::from_secs);
+            tokio::time::sleep(pause.min(self.timeout)).await;
             attempt += 1;
         }
     }
 
     async fn once(&self, path: &str, call: Call<'_>) -> Result<Response, Failure> {
-        let transport = |error| Failure::Transport(describe(&error));
+        let transport = |error| match root_cause(&error).downcast_ref().map(std::io::Error::kind) {
+            None
+            | Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe) => {
+                Failure::Dropped(root_cause(&error).to_string())
+            }
+            Some(_) => Failure::Transport(root_cause(&error).to_string()),
+        };
         let reply = self.client.send(call.request(path).map_err(|_| Failure::Malformed)?).await;
         let (head, body) = reply.map_err(transport)?.into_parts();
         let bytes = body.collect_bytes().await.map_err(transport)?;
@@ -111,7 +131,8 @@ impl Requests {
             Failure::Status(status) => format!("the server answered {status}; try again later"),
             Failure::Forbidden => "forbidden (403): this needs permission to get that path, which every logged-in user normally has".into(),
             Failure::Timeout => format!("no answer in {} s; check the connection, or raise --request-timeout", self.timeout.as_secs()),
-            Failure::Transport(cause) => format!("{cause}; check the connection"),
+            Failure::RepeatedPage => "the server gave one page of a list twice; check any proxy in front of it".into(),
+            Failure::Transport(cause) | Failure::Dropped(cause) => format!("{cause}; check the connection"),
             Failure::NotFound { .. } | Failure::Malformed => "the answer is not an API server's; check the server's address".into(),
         };
         Unreadable(format!("{what} from {}: {why}", self.cluster))
@@ -151,20 +172,6 @@ impl Call<'_> {
     }
 }
 
-/// The root cause. A failed login plugin's own message would quote its output.
-pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
-    let causes = std::iter::successors(Some(error), |error| error.source());
-    let plugin_failure = causes.clone().find_map(|cause| match cause.downcast_ref() {
-        Some(AuthError::AuthExecRun { out, .. }) => {
-            Some(format!("the kubeconfig's login command failed ({})", out.status))
-        }
-        Some(AuthError::AuthExecParse(_)) => {
-            Some("the kubeconfig's login command printed no credential".into())
-        }
-        Some(AuthError::AuthExecStart(cause)) => {
-            Some(format!("the kubeconfig's login command cannot be run: {cause}"))
-        }
-        _ => None,
-    });
-    plugin_failure.unwrap_or_else(|| causes.last().unwrap_or(error).to_string())
+pub fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
+    error.source().map_or(error, root_cause)
 }

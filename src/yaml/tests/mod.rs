@@ -3,6 +3,8 @@
 mod generate;
 mod kubectl;
 
+use std::borrow::Cow;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -44,7 +46,7 @@ proptest! {
         prop_assert_eq!(&value_of(&text.to_string()), &wanted);
 
         let path = generate::change(&mut wanted, change, new.value());
-        for edited in [edit_lines(&text.to_string(), &node.value(), &wanted), edit_whole(&text.to_string(), &wanted)] {
+        for edited in [edit_lines(&text.to_string(), Cow::Owned(node.value()), &wanted), edit_whole(&text.to_string(), &wanted)] {
             let edited = edited.ok_or_else(|| TestCaseError::fail(format!("no edit at {path} of\n{text}")))?;
             prop_assert_eq!(&value_of(&edited), &wanted);
             let mut lines = edited.split_inclusive('\n');
@@ -89,7 +91,7 @@ fn a_line_edit_that_is_misled_gives_up() {
         let mut wanted = current.clone();
         *wanted.pointer_mut(path).unwrap() = 2.into();
         assert!(line_edit::edit(text, &current, &wanted).is_some(), "{text}");
-        assert_eq!(edit_lines(text, &current, &wanted), None);
+        assert_eq!(edit_lines(text, Cow::Borrowed(&current), &wanted), None);
     }
 }
 
@@ -99,5 +101,5 @@ fn an_item_keeps_its_lines_beside_a_new_one_of_the_same_name() {
     let wanted = json!([{"name": "a"}, {"name": "a", "b": null}]);
     let expected = Some(format!("- name: a\n{text}"));
     assert_eq!(edit_whole(text, &wanted), expected);
-    assert_eq!(edit_lines(text, &value_of(text), &wanted), expected);
+    assert_eq!(edit_lines(text, Cow::Owned(value_of(text)), &wanted), expected);
 }

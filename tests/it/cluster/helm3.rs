@@ -10,7 +10,7 @@ fn a_chart_installs_and_upgrades_through_the_post_renderer() {
     let namespace = &cluster.namespace;
     let upgrade = |values: &str| {
         let line = format!(
-            "helm3 upgrade --install -n {namespace} --post-renderer unclobber --set bundledNamespace={namespace}-jobs shop"
+            "helm3 upgrade --install -n {namespace} --post-renderer unclobber --set extraNamespace={namespace}-jobs shop"
         );
         cluster.command(&line).arg(repository("examples/shop")).args(values).run().ok();
         (

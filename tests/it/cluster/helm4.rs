@@ -39,7 +39,7 @@ fn a_hook_with_a_lifted_variable_survives_install_upgrade_and_rollback() {
     };
     cluster.sandbox.write("rules.yaml", "env: [{lift: ['*PASSWORD'], includeJobs: true}]");
     let upgrade = |password: &str| {
-        let values = format!("--set migrate=true,bundledNamespace=,env.SHOP_PASSWORD={password}");
+        let values = format!("--set migrate=true,extraNamespace=,env.SHOP_PASSWORD={password}");
         helm("upgrade --install --post-renderer unclobber shop")
             .arg(repository("examples/shop"))
             .args(&values)

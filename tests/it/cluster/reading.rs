@@ -73,7 +73,7 @@ fn a_snapshot_is_repeatable_and_holds_no_secret_even_from_helm() {
     let cluster = Cluster::new().with_classes();
     let name = &cluster.namespace;
     let render =
-        format!("shop -n {name} --set bundledNamespace=,env.SHOP_PASSWORD=hush,env.SHOP_MODE=hush");
+        format!("shop -n {name} --set extraNamespace=,env.SHOP_PASSWORD=hush,env.SHOP_MODE=hush");
     let helm = |verb: &str| {
         cluster
             .command(&format!("unclobber helm {verb} {render} --lift-env *PASSWORD"))

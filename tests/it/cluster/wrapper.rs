@@ -5,7 +5,7 @@ use crate::support::*;
 
 fn wrapper(cluster: &Cluster, helm: &str, args: &str) -> Call {
     let line = format!(
-        "unclobber helm {args} -n {} --set bundledNamespace= --kubeconfig",
+        "unclobber helm {args} -n {} --set extraNamespace= --kubeconfig",
         cluster.namespace
     );
     cluster
@@ -97,6 +97,22 @@ fn a_created_namespace_must_not_exist_outside_the_release() {
     for _ in 0..2 {
         create(&format!("{}-new", cluster.namespace)).ok();
     }
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn an_empty_current_context_gives_way_to_a_later_kubeconfigs() {
+    let cluster = Cluster::new();
+    cluster.sandbox.write("first", "current-context: ''\n");
+    let list = std::env::join_paths([cluster.sandbox.path("first"), kubeconfig()]).unwrap();
+    let install = format!("unclobber helm install notes --dry-run=server -n {}", cluster.namespace);
+    cluster
+        .sandbox
+        .command(&install)
+        .arg(repository("examples/notes"))
+        .env("KUBECONFIG", list)
+        .run()
+        .ok();
 }
 
 #[test]

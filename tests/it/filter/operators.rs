@@ -81,6 +81,94 @@ fn ceph_is_not_put_on_its_own_volumes() {
 }
 
 #[test]
+fn claims_that_an_operator_makes_unasked_get_a_class_and_stay_as_they_are() {
+    let galera =
+        with_class("k8s.mariadb.com/MariaDB", "{storage: {size: 1Gi}, galera: {enabled: true}}");
+    assert_eq!(galera["storage"], json!({"size": "1Gi", "storageClassName": "fast"}));
+    assert_eq!(
+        galera["galera"]["config"]["volumeClaimTemplate"],
+        json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "100Mi"}}, "storageClassName": "fast"})
+    );
+    let search = with_class(
+        "opensearch.org/OpenSearchCluster",
+        "{nodePools: [{}, {persistence: {emptyDir: {}}}]}",
+    );
+    let pvc = json!({"accessModes": ["ReadWriteOnce"], "storageClass": "fast"});
+    assert_eq!(
+        search,
+        json!({"nodePools": [{"persistence": {"pvc": pvc}}, {"persistence": {"emptyDir": {}}}], "bootstrap": {"storageClass": "fast"}})
+    );
+    for (backend, class) in [("pv", json!("fast")), ("memory", Value::Null)] {
+        let spec = format!("{{storage: {{traces: {{backend: {backend}}}}}}}");
+        assert_eq!(
+            with_class("tempo.grafana.com/TempoMonolithic", &spec)["storage"]["traces"]["storageClassName"],
+            class
+        );
+    }
+}
+
+const NESTED: &str = "{storage: {size: 1Gi, storageClassName: slow, volumeClaimTemplate: {resources: {requests: {storage: 1Gi}}}}}";
+
+#[test]
+fn the_field_that_wins_gets_the_class_unless_the_claim_is_bound_on_purpose() {
+    let maria = "k8s.mariadb.com/MariaDB";
+    assert_eq!(with_class(maria, NESTED)["storage"]["storageClassName"], "fast");
+    let by_template = with_class(maria, &NESTED.replace("size: 1Gi, ", ""));
+    assert_eq!(by_template["storage"]["volumeClaimTemplate"]["storageClassName"], "fast");
+
+    let own_row = "operators: [{group: example.test, kind: Db, claims: [{class: spec.storage.storageClassName}]}]";
+    for kind in [maria, "example.test/Db"] {
+        let bound = resource(kind, &NESTED.replace("{resources", "{volumeName: one, resources"));
+        let ran = configured(own_row).args("--storage-class fast").on(&bound);
+        assert_mentions(&ran.stderr, &["static-claim"]);
+        assert_eq!(ran.ok(), bound);
+    }
+}
+
+#[test]
+fn a_class_that_no_rule_reaches_is_not_missed_in_silence() {
+    let strict = |spec| {
+        let input = resource("example.test/Db", spec) + "---\n" + &testdata("shop.yaml");
+        unclobber("--storage-class fast --strict").on(input)
+    };
+    for spec in [NESTED, "{disk: {storageClass: ''}}", "{cache_storage_class: slow}"] {
+        assert_mentions(&strict(spec).fails(1), &["unreached-class", "operators --crds"]);
+    }
+    for spec in
+        ["{storageClass: fast}", "{s3: {storageClass: cold}}", "{to: {storageClass: STANDARD_IA}}"]
+    {
+        strict(spec).ok();
+    }
+    let filler = format!(
+        "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\n#{}\n",
+        "x".repeat(4000)
+    );
+    let long = resource("example.test/Db", "{storageClass: slow}") + &filler.repeat(9);
+    assert_mentions(
+        &unclobber("--storage-class fast --allow-unmatched").on(long).stderr,
+        &["unreached-class"],
+    );
+}
+
+#[test]
+fn a_knative_service_passes_its_keys_on_and_a_kes_service_takes_none_later() {
+    let labelled =
+        unclobber("--service-label a=b").on(resource("serving.knative.dev/Service", "{}"));
+    assert_eq!(labelled.objects()[0]["metadata"]["labels"], json!({"a": "b"}));
+    let tenant = unclobber("--service-label a=b").on(resource("minio.min.io/Tenant", "{kes: {}}"));
+    assert_mentions(&tenant.stderr, &["warning[service-not-updated]", "db-kes-hl-svc"]);
+}
+
+#[test]
+fn each_row_says_what_it_was_checked_against() {
+    let table = objects(&unclobber("operators").run().ok()).remove(0);
+    let (read, unread): (Vec<_>, Vec<_>) = (table["operators"].as_array().unwrap().iter())
+        .map(|row| row["source"].as_str().unwrap())
+        .partition(|source| source.starts_with("commit "));
+    assert!(!read.is_empty() && unread.iter().all(|source| *source == "the CRD alone"));
+}
+
+#[test]
 fn env_is_lifted_from_sidecars_and_embedded_templates() {
     let sidecar =
         |value| format!("sidecars: [{{name: exporter, env: [{{name: A, value: {value}}}]}}]");
@@ -202,7 +290,8 @@ fn the_table_in_the_docs_is_made_from_the_data() {
                 ""
             }
         };
-        let resizes = rows.iter().find_map(|row| match row["resizes"] {
+        let claims = rows.iter().flat_map(|row| row["claims"].as_array()).flatten();
+        let resizes = rows.iter().chain(claims).find_map(|row| match row["resizes"] {
             Value::Bool(true) => Some("yes"),
             Value::Array(_) => Some("if enabled"),
             _ => None,

@@ -145,3 +145,27 @@ fn a_patched_value_that_is_then_lifted_is_repeatable() {
     assert_eq!(configured(&config("one")).on(&once).ok(), once);
     assert_eq!(decoded(&configured(&config("two")).on(&once).objects()[0]["data"]["app.A"]), "two");
 }
+
+#[test]
+fn copies_cannot_grow_without_limit() {
+    let copies: Vec<_> = (0..60)
+        .map(|at| format!("{{op: copy, from: /metadata, path: /metadata/copy{at}}}"))
+        .collect();
+    let config =
+        format!("patches: [{{select: {{kind: Namespace}}, json: [{}]}}]", copies.join(", "));
+    assert_mentions(
+        &configured(&config).on(testdata("shop.yaml")).fails(1),
+        &["patch-failed", "3 MiB"],
+    );
+}
+
+#[test]
+fn members_of_a_flow_collection_come_and_go_as_lines() {
+    let input = "apiVersion: v1\nkind: A\nmetadata: {name: a}\nmap: {\n  a: 1, # one\n  b: 2 # two\n}\nlist: [\n  1, # one\n  2, # two\n  3 # three\n]\n";
+    let config = "patches: [{select: {kind: A}, json: [{op: add, path: /map/c, value: 3}, {op: remove, path: /list/2}, {op: add, path: /list/0, value: 0}]}]";
+    let expected = input
+        .replace("2 # two\n}", "2, # two\n  c: 3\n}")
+        .replace("[\n", "[\n  0,\n")
+        .replace("  3 # three\n", "");
+    assert_eq!(configured(config).on(input).ok(), expected);
+}

@@ -47,7 +47,7 @@ fn immutable_claim_labels() {
 #[test]
 fn namespace_labels_wiped() {
     assert_snapshot!(case("namespace-labels-wiped", ""), @r#"
-    note[lost-metadata]: Namespace orchard: it would lose label mesh, annotation example.test/owner; unclobber carries them over
+    note[lost-metadata]: Namespace orchard: it would lose label mesh, annotation example.test/owner; unclobber copies them into the manifest
       at /metadata/labels
       in the input, line 6
       help: nothing records whose these are; to let one go, name it under `remove` in a rule
@@ -79,7 +79,7 @@ fn null_vs_empty_class() {
 #[test]
 fn operator_service_annotations() {
     assert_snapshot!(case("operator-service-annotations", ""), @r#"
-    note[lost-metadata]: Tenant orchard/silo: its operator would wipe annotation metallb.io/ip-allocated-from-pool from Service orchard/minio; unclobber carries them over
+    note[lost-metadata]: Tenant orchard/silo: its operator would wipe annotation metallb.io/ip-allocated-from-pool from Service orchard/minio; unclobber copies them into the manifest
       at /spec/serviceMetadata/minioServiceAnnotations
       in the input, line 10
       help: nothing records whose these are; to let one go, name it under `remove` in a rule

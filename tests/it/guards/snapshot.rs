@@ -193,3 +193,41 @@ fn what_is_withheld_is_never_copied_into_a_manifest() {
     );
     assert_eq!(from_both(&live, &input).objects(), objects(&live));
 }
+
+#[test]
+fn it_says_its_age_only_on_request() {
+    let input = deployment("");
+    let [plain, dated] =
+        ["snapshot", "snapshot --timestamp"].map(|it| against(&input, it).on(&input).ok());
+    let time = dated.lines().find(|line| line.starts_with("takenAt: ")).unwrap();
+    assert_eq!(dated.replace(&format!("{time}\n"), ""), plain);
+    against(&dated, "--max-age 1h").on(&input).ok();
+    assert_mentions(&against(&plain, "--max-age 1h").on(&input).fails(3), &["--timestamp"]);
+
+    let old = dated.replace(time, "takenAt: '2020-01-02T03:04:05Z'");
+    against(&old, "").on(&input).ok();
+    assert_mentions(
+        &with_config("live: {maxAge: 7d}", &old, "").on(&input).fails(3),
+        &["2020-01-02"],
+    );
+    assert_mentions(&against(&old, "--max-age soon").on(&input).fails(2), &["`12h`"]);
+}
+
+#[test]
+fn arguments_and_config_maps_are_compared_by_their_digests() {
+    let job = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: a, namespace: a}\n\
+        spec: {template: {spec: {containers: [{name: a, command: [hush], args: [--password=hush-1, last]}]}}}\n";
+    let map = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: a}\nimmutable: true\ndata: {url: hush-1}\n";
+    for live in [job, map] {
+        let snapshot = against(live, "snapshot").on(live).ok();
+        assert!(!leaks(&snapshot), "{snapshot}");
+        assert_eq!(against(&snapshot, "").on(live).ok(), live);
+        assert_mentions(
+            &against(&snapshot, "").on(live.replace("-1", "-2")).fails(1),
+            &["immutable-field"],
+        );
+    }
+    let keep = "keep: [{paths: [/data/url]}]";
+    let snapshot = with_config(keep, map, "snapshot").on(map).ok();
+    assert_eq!(with_config(keep, &snapshot, "").on(map.replace("-1", "-2")).ok(), map);
+}

@@ -24,6 +24,11 @@ fn status(code: u16) -> String {
 
 /// The filter, against a server that knows its kinds and answers all else with `answer(path)`.
 fn served_by(answer: impl Fn(&str) -> String + Send + 'static) -> Call {
+    with_kubeconfig(&server(answer), "token: hush")
+}
+
+/// Its entry in a kubeconfig.
+fn server(answer: impl Fn(&str) -> String + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
     std::thread::spawn(move || {
@@ -44,7 +49,7 @@ fn served_by(answer: impl Fn(&str) -> String + Send + 'static) -> Call {
             drop(connection.write_all(text.as_bytes()));
         }
     });
-    with_kubeconfig(&format!("server: 'http://{address}'"), "token: hush")
+    format!("server: 'http://{address}'")
 }
 
 fn with_kubeconfig(cluster: &str, user: &str) -> Call {
@@ -119,6 +124,65 @@ fn every_page_of_a_list_is_read() {
         }
     });
     pages.on(super::pvc("a", "fast", "1Gi")).ok();
+}
+
+/// The filter on a claim of class `fast`, where `classes` answers for the list of classes.
+fn listing(classes: impl Fn(&str) -> String + Send + 'static) -> Ran {
+    served_by(move |path| if path.contains("storageclasses") { classes(path) } else { status(404) })
+        .on(super::pvc("a", "fast", "1Gi"))
+}
+
+#[test]
+fn a_list_that_goes_in_a_circle_ends() {
+    let page = |_: &str| reply(200, json!({"metadata": {"continue": "same"}, "items": []}));
+    assert_mentions(&listing(page).fails(3), &["one page of a list twice"]);
+}
+
+#[test]
+fn a_list_whose_token_has_expired_is_read_whole() {
+    listing(|path| match (path.contains("continue="), path.contains("limit=")) {
+        (true, _) => status(410),
+        (false, true) => reply(200, json!({"metadata": {"continue": "old"}, "items": []})),
+        (false, false) => reply(200, json!({"items": [{"metadata": {"name": "fast"}}]})),
+    })
+    .ok();
+}
+
+#[test]
+fn a_dropped_connection_and_ten_429s_are_outlasted() {
+    let throttled = status(429).replacen("\r\n", "\r\nRetry-After: 0\r\n", 1);
+    for (failure, times) in [(String::new(), 2), (throttled, 10)] {
+        let calls = AtomicUsize::new(0);
+        let answer = move |_: &str| {
+            if calls.fetch_add(1, Ordering::Relaxed) < times {
+                failure.clone()
+            } else {
+                status(404)
+            }
+        };
+        served_by(answer).on(NAMESPACE).ok();
+    }
+}
+
+fn login(script: &str) -> String {
+    format!(
+        "exec: {{apiVersion: client.authentication.k8s.io/v1, command: sh, args: [-c, {script:?}]}}"
+    )
+}
+
+#[test]
+fn a_credential_plugin_runs_once_and_not_for_ever() {
+    let script = r#"echo ran >&2; echo '{"status": {"token": "hush"}}'"#;
+    let ran = with_kubeconfig(&server(|_| status(404)), &login(script)).on(NAMESPACE);
+    assert_eq!((ran.code, &*ran.stderr), (0, "ran\n"));
+    let hanging = with_kubeconfig(&server(|_| status(404)), &login("exec sleep 600"));
+    assert_unreadable(hanging, &["login command gave no answer in 2 s"]);
+}
+
+#[test]
+fn loopback_is_reached_past_the_environments_proxy() {
+    let proxy = server(|_| status(500)).replace("server: ", "").replace('\'', "");
+    served_by(|_| status(404)).env("HTTPS_PROXY", proxy).on(NAMESPACE).ok();
 }
 
 #[test]

@@ -1,10 +1,10 @@
-//! Carries the keys at risk from one live object into one pair of maps.
+//! Copies the keys at risk from one live object into one pair of maps.
 
 use super::marker::{Marker, MarkerScope};
 use super::*;
 use crate::changeset::Live;
 
-pub struct Carry<'a> {
+pub struct Copying<'a> {
     pub object: &'a Object,
     /// `object` over its live version, if it has one.
     pub update: Option<&'a Update<'a>>,
@@ -23,12 +23,12 @@ pub struct Carry<'a> {
 pub enum Risk {
     None,
     /// It would be lost. With no marker, it is taken for an earlier render's.
-    IfCarriedBefore,
+    IfCopiedBefore,
     Lost,
 }
 
-impl Carry<'_> {
-    /// Adds what is not carried to `marker`, if the next run will need to know.
+impl Copying<'_> {
+    /// Adds what is not copied to `marker`, if the next run will need to know.
     pub fn judge(
         &self,
         marker: &mut Marker,
@@ -38,7 +38,7 @@ impl Carry<'_> {
         let given = self.marker_home.get(keys::RENDERED_KEYS);
         let earlier = update.map_or(Ok(None), |update| update.live_at(&given.pointer).str())?;
         let [earlier, given] = [earlier, given.str()].map(Marker::parse);
-        let (mut carried, mut let_go) = (Vec::new(), Vec::new());
+        let (mut copied, mut let_go) = (Vec::new(), Vec::new());
         for (kind, map) in self.maps.iter() {
             let live = self.holder.root().at(kind.path());
             for key in
@@ -53,7 +53,7 @@ impl Carry<'_> {
                 };
                 let is_at_risk = match risk(kind, key, &field)? {
                     Risk::None => false,
-                    Risk::IfCarriedBefore => earlier.has(scope),
+                    Risk::IfCopiedBefore => earlier.has(scope),
                     Risk::Lost => true,
                 } && !update.map_or(Ok(false), stays)?;
                 if is_at_risk && self.removed.contains(&key) {
@@ -63,11 +63,11 @@ impl Carry<'_> {
                     && !given.names(scope, kind, key)
                 {
                     let value = live.get(key).read()?.value.clone();
-                    carried.push((kind, key, patch::set(&field, value)));
+                    copied.push((kind, key, patch::set(&field, value)));
                 }
             }
         }
-        if !carried.is_empty() || !let_go.is_empty() || earlier.has(scope) {
+        if !copied.is_empty() || !let_go.is_empty() || earlier.has(scope) {
             for kind in KeyKind::BOTH {
                 let rendered =
                     self.maps.get(kind).into_iter().flat_map(Field::entries).map(|(key, _)| key);
@@ -77,10 +77,10 @@ impl Carry<'_> {
                 marker.record(scope, kind, rendered.chain(removed));
             }
         }
-        let Some(map) = carried.first().and_then(|(kind, ..)| self.maps.get(*kind)) else {
+        let Some(map) = copied.first().and_then(|(kind, ..)| self.maps.get(*kind)) else {
             return Ok(Vec::new());
         };
-        let listed = carried.iter().map(|(kind, key, _)| format!("{kind} {key}")).join(", ");
+        let listed = copied.iter().map(|(kind, key, _)| format!("{kind} {key}")).join(", ");
         let message = if self.holder.identity().kind() == self.object.identity.kind() {
             format!("it would lose {listed}")
         } else {
@@ -92,7 +92,7 @@ impl Carry<'_> {
                 "nothing records whose these are; to let one go, name it under `remove` in a rule",
             );
         }
-        let fix = carried.into_iter().map(|(.., operation)| operation);
-        Ok(vec![Hazard::fixable(harm, "carries them over", fix)])
+        let fix = copied.into_iter().map(|(.., operation)| operation);
+        Ok(vec![Hazard::fixable(harm, "copies them into the manifest", fix)])
     }
 }

@@ -1,4 +1,4 @@
-//! Folds several rules' labels and annotations into one object. Only the last word on each key
+//! Sets several rules' labels and annotations on one object. Only the last word on each key
 //! becomes a change, so a second run finds nothing to do.
 
 use indexmap::IndexMap;
@@ -10,7 +10,7 @@ use crate::config::Keys;
 use crate::manifest::{Origin, patch};
 
 #[derive(Default, Clone)]
-pub struct Fold<'a> {
+pub struct KeyChanges<'a> {
     decisions: IndexMap<(KeyKind, &'a str), Decision<'a>>,
 }
 
@@ -29,7 +29,7 @@ pub struct KeyEdit {
     pub summary: String,
 }
 
-impl<'a> Fold<'a> {
+impl<'a> KeyChanges<'a> {
     pub fn add(&mut self, origin: Origin, keys: Keys<'a>) {
         for (key, kind) in keys.remove.iter().cartesian_product(KeyKind::BOTH) {
             self.decisions.insert((kind, key), Decision { value: None, origin });
