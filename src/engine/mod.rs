@@ -169,7 +169,7 @@ impl<'a> Run<'a> {
         if let Some(guards) = &mut guards {
             guards.run(self, Stage::Fix)?;
         } else {
-            let is_preview = *purpose == Purpose::Preview;
+            let is_preview = matches!(purpose, Purpose::Preview | Purpose::ClientDryRun);
             let findings = kept_value::without_live_state(config, &self.objects, is_preview)?;
             self.findings.extend(findings);
         }
@@ -280,7 +280,10 @@ impl<'a> Run<'a> {
         };
         // Records take as much memory as the objects, so they are kept only where they are read.
         if self.settings.verbose
-            || matches!(self.settings.purpose, Purpose::Preview | Purpose::Export)
+            || matches!(
+                self.settings.purpose,
+                Purpose::Preview | Purpose::ClientDryRun | Purpose::Export
+            )
         {
             self.records.push(Record { id, origin, reason, object, effect });
         }

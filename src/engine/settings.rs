@@ -43,6 +43,8 @@ pub enum Purpose {
     Deploy,
     /// The output is only looked at, so what needs live state may do without.
     Preview,
+    /// A preview of what `unclobber helm` would deploy. That needs no config, so neither does this.
+    ClientDryRun,
     Check,
     Diff,
     Snapshot,

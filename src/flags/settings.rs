@@ -42,7 +42,7 @@ impl FilterArgs {
                 matches!(live, Some(Location::Cluster(_))) || self.live.live_file.is_some(),
                 "a snapshot is taken from a cluster; pass --context NAME"
             ),
-            Purpose::Diff => {}
+            Purpose::Diff | Purpose::ClientDryRun => {}
             Purpose::Export => ensure!(
                 self.live.context.is_none() && self.live.live_file.is_none(),
                 "`export` reads no live state; take out --context and --live-file"

@@ -2,6 +2,7 @@
 # appliers: kubectl server-side replace helm
 # finds: overwritten-field
 # refuses: none
+# snapshot: stale
 # meanwhile: k patch configmap settings --field-manager filler -p '{"data": {"id": "one", "added": "two"}}'
 # holds: [ "$(k get configmap settings -o jsonpath='{.data.id} {.data.added}')" = 'one two' ]
 apiVersion: v1

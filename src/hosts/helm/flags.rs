@@ -35,8 +35,8 @@ pub const SHARED: [&str; 6] =
     ["--namespace", "--kubeconfig", "--force-conflicts", "--take-ownership", "--help", "--version"];
 
 /// Ours, which the wrapper works out for itself.
-pub const FROM_HELM: &str =
-    "--applier --argocd-app --context --field-manager --live-file --release --second-render";
+pub const FROM_HELM: &str = "--applier --argocd-app --context --field-manager --live-file \
+    --max-age --release --second-render";
 
 /// helm-diff's own, which `helm upgrade` does not take.
 pub const DIFF_SWITCHES: &str = "--allow-unreleased --color --detailed-exitcode \

@@ -24,31 +24,33 @@ pub struct Handoff {
     pub relay: PathBuf,
     pub namespace: String,
     pub release: Option<String>,
-    /// For `install` and `upgrade`; `template` stays offline.
-    pub target: Option<(ReleaseTarget, SecondRender)>,
+    pub mode: Mode,
     pub diff_only: Option<DiffOnly>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Mode {
+    Template,
+    ClientDryRun,
+    Guarded(Box<ReleaseTarget>, SecondRender),
 }
 
 pub fn invocation(console: &mut Console) -> Result<(Invocation, Option<DiffOnly>)> {
     let handoff = std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
-    let Handoff { args, relay, namespace, release, target, diff_only } =
+    let Handoff { args, relay, namespace, release, mode, diff_only } =
         handoff.context("this command is only for `unclobber helm` to run")?;
     console.relay_to(&relay)?;
     let mut args = Cli::filter_args(&args)?;
     args.namespace = Some(namespace.parse().map_err(anyhow::Error::msg)?);
-    let Some((target, chart)) = target else {
-        return Ok((
-            Invocation::new(
-                args,
-                Purpose::Preview,
-                Some(Target { release, ..Target::default() }),
-                console,
-            )?,
-            None,
-        ));
+    let (purpose, target, chart) = match mode {
+        Mode::Template => (Purpose::Preview, Target::default(), None),
+        Mode::ClientDryRun => (Purpose::ClientDryRun, Target::default(), None),
+        Mode::Guarded(target, chart) => {
+            (Purpose::Deploy, target.with_timeout(args.live.timeout()), Some(chart))
+        }
     };
-    let target = Target { release, ..target.with_timeout(args.live.timeout()) };
-    let mut invocation = Invocation::new(args, Purpose::Deploy, Some(target), console)?;
-    invocation.settings.chart = Some(Box::new(chart));
+    let mut invocation =
+        Invocation::new(args, purpose, Some(Target { release, ..target }), console)?;
+    invocation.settings.chart = chart.map(|chart| Box::new(chart) as _);
     Ok((invocation, diff_only))
 }

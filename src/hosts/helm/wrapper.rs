@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::command_line::{CommandLine, Plugin, Verb};
 use super::diff_only::DiffOnly;
-use super::handoff::{self, Handoff};
+use super::handoff::{self, Handoff, Mode};
 use super::help::help;
 use super::release_target::{self, ReleaseTarget};
 use super::second_render::{self, SecondRender};
@@ -51,7 +51,12 @@ pub fn wrap(words: &[String], console: &mut Console) -> Result<u8> {
         }
         return supervise::run(helm.command().args(words), None).with_context(|| helm.cannot_run());
     };
-    let major = helm.major()?;
+    // Each start of Helm is slow, so the two go side by side.
+    let (major, settings) = thread::scope(|scope| {
+        let settings = scope.spawn(|| settings_of(&helm, &line));
+        (helm.major(), settings.join().expect("it does not panic"))
+    });
+    let major = major?;
     refuse_what_would_bypass_us(&line, major)?;
     let filter = Cli::filter_args(&line.ours())?;
     ensure!(filter.inputs.is_empty(), "Helm gives the filter its input, so it takes no files here");
@@ -59,7 +64,7 @@ pub fn wrap(words: &[String], console: &mut Console) -> Result<u8> {
         !filter.live.names_a_target(),
         "the cluster, release and applier are taken from Helm's own flags; use --kube-context and the like"
     );
-    let mut call = Call { settings: settings_of(&helm, &line)?, helm, major, line };
+    let mut call = Call { settings: settings?, helm, major, line };
     let scratch = scratch_folder()?;
     let diff_only = DiffOnly::take_from(&mut call.line, scratch.path())?;
     if !matches!(verb, Verb::Rollback | Verb::Uninstall) {
@@ -110,12 +115,14 @@ fn with_post_renderer(
     console: &Console,
 ) -> Result<u8> {
     let namespace = call.namespace()?.to_owned();
-    let mut target = None;
     let release = release_target::release(&call.line)?.map(String::from);
-    if call.is_client_dry_run() {
+    let mode = if call.is_client_dry_run() {
         console
             .say("note: the guards do not run without the cluster; for them use --dry-run=server");
-    } else if call.line.verb() != Some(Verb::Template) {
+        Mode::ClientDryRun
+    } else if call.line.verb() == Some(Verb::Template) {
+        Mode::Template
+    } else {
         let release = call.target(release.as_deref())?;
         // Helm 4 applies that Namespace server-side, which wipes the keys that any release set.
         let connection = Connection { timeout, ..release.connection.clone() };
@@ -126,11 +133,11 @@ fn with_post_renderer(
             call.line.remove("--create-namespace");
         }
         second_render::save_piped_values(&mut call.line, scratch)?;
-        target = Some((release, SecondRender::of(call.major, &call.line)));
-    }
+        Mode::Guarded(release.into(), SecondRender::of(call.major, &call.line))
+    };
     let Call { helm, major, line, .. } = &call;
     let relay = scratch.join("diagnostics");
-    let handoff = Handoff { args: line.ours(), relay, namespace, release, target, diff_only };
+    let handoff = Handoff { args: line.ours(), relay, namespace, release, mode, diff_only };
     fs::write(&handoff.relay, "")?;
 
     let mut command = helm.command();

@@ -2,6 +2,8 @@
 
 mod lines;
 
+use std::collections::HashSet;
+
 use anstyle::Style;
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -23,15 +25,12 @@ pub struct DiffReport<'a> {
 impl<'a> DiffReport<'a> {
     pub fn new(diff: &'a Diff, positions: Vec<Position>, mut findings: Vec<Finding>) -> Self {
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-        let is_refused = |object: &ObjectDiff| {
-            findings.iter().any(|it| {
-                it.severity == Severity::Error && it.object.as_ref() == Some(&object.identity)
-            })
-        };
+        let errors = findings.iter().filter(|it| it.severity == Severity::Error);
+        let refused: HashSet<_> = errors.flat_map(|it| &it.object).collect();
         let calm = |it: &ObjectDiff| {
             let dangers = [
                 it.deletes_data,
-                is_refused(it),
+                refused.contains(&it.identity),
                 it.restarts_pods() == Some(true),
                 it.cause.is_some(),
                 it.action == Action::Update && it.is_certain(),
@@ -40,7 +39,7 @@ impl<'a> DiffReport<'a> {
             dangers.iter().position(|holds| *holds).unwrap_or(dangers.len())
         };
         let objects =
-            diff.objects.iter().zip(positions).sorted_by_key(|(it, _)| calm(it)).collect();
+            diff.objects.iter().zip(positions).sorted_by_cached_key(|(it, _)| calm(it)).collect();
         Self { diff, objects, findings }
     }
 

@@ -119,9 +119,10 @@ fn an_empty_current_context_gives_way_to_a_later_kubeconfigs() {
 #[ignore = "needs scripts/test"]
 fn helms_own_connection_flags_are_followed() {
     let cluster = Cluster::new();
-    let ran = wrapper(&cluster, "helm", "install shop --dry-run=client --kube-token wrong").run();
-    assert_mentions(&ran.stderr, &["cannot read live state", "401"]);
-    let ran =
-        wrapper(&cluster, "helm", "install shop --dry-run=client --kube-as-user nobody").run();
-    assert_mentions(&ran.stderr, &["cannot read live state", "403"]);
+    for (flag, status) in [("--kube-token wrong", "401"), ("--kube-as-user nobody", "403")] {
+        // With --create-namespace we ask the cluster before Helm does.
+        let ran =
+            wrapper(&cluster, "helm", &format!("install shop --create-namespace {flag}")).run();
+        assert_mentions(&ran.stderr, &["cannot read live state", status]);
+    }
 }

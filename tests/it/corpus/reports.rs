@@ -120,11 +120,12 @@ fn perconas_old_config_server_volume_is_named() {
         &["error[leftover-claim]", "mongod-data-mongodb-psmdb-db-cfg-0 (class gp2)"],
     );
 
-    cluster.kubectl("apply --validate=false -f -").on(&input).ok();
+    let deployed = unclobber("--storage-class gp3").on(&input).ok();
+    cluster.kubectl("apply --validate=false -f -").on(&deployed).ok();
     let existing = filter();
     assert_mentions(
         &existing.stderr,
         &["warning[leftover-claim]", "mongod-data-mongodb-psmdb-db-cfg-0 (class gp2)"],
     );
-    assert_eq!(existing.objects(), objects(&input));
+    assert_eq!(existing.objects(), objects(&deployed));
 }

@@ -115,9 +115,7 @@ fn a_schema_and_a_status_hold_no_claim() {
 fn a_namespace_selector_does_not_guess() {
     let config = "storage: [{class: fast, select: {namespace: prod}}]";
     let input = pvc("name: a", "");
-    assert_snapshot!(configured(config).on(&input).fails(2), @r#"
-    error: unclobber.yaml, line 1: storage[0]: it selects by namespace, but PersistentVolumeClaim a names none; pass -n NAMESPACE, or set `namespace:` in the config
-    "#);
+    assert_snapshot!(configured(config).on(&input).fails(2), @"error: unclobber.yaml, line 1: storage[0]: it selects by namespace, but PersistentVolumeClaim a names none; pass -n NAMESPACE, or set `namespace:` in the config");
     assert_eq!(
         configured(config).args("-n prod").on(&input).ok(),
         pvc("name: a", ", storageClassName: fast")

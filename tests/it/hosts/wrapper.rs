@@ -36,9 +36,13 @@ fn an_unknown_plugin_is_said_to_run_unfiltered_and_help_shows_our_flags() {
 fn a_client_dry_run_needs_no_cluster() {
     let sandbox = chart(&[("claim.yaml", CLAIM)]);
     sandbox.write("config", "{current-context: a, contexts: [{name: a, context: {cluster: c}}], clusters: [{name: c, cluster: {server: 'https://127.0.0.1:1'}}]}");
-    let call =
-        sandbox.command("unclobber helm install r ./chart --dry-run=client --storage-class fast");
-    let ran = call.env("KUBECONFIG", "config").run();
+    let install = || {
+        sandbox
+            .command("unclobber helm install r ./chart --dry-run=client")
+            .env("KUBECONFIG", "config")
+    };
+    assert_mentions(&install().run().ok(), &["kind: PersistentVolumeClaim"]);
+    let ran = install().args("--storage-class fast").run();
     assert_mentions(&ran.stderr, &["--dry-run=server"]);
     assert_mentions(&ran.ok(), &["storageClassName: fast"]);
 }

@@ -7,12 +7,12 @@ use serde_json::Value;
 
 use super::applier::Applier;
 
-/// What controllers write in their own time, the appliers' records, and a default that comes with a
-/// Service's type.
+/// What controllers write in their own time, and the appliers' records.
 const UPKEEP: &str = "/status /metadata/managedFields /metadata/resourceVersion /metadata/generation \
     /metadata/uid /metadata/annotations/kubectl.kubernetes.io /metadata/annotations/deployment.kubernetes.io \
-    /metadata/annotations/deprecated.daemonset /metadata/annotations/volume. /metadata/annotations/pv. \
-    /spec/externalTrafficPolicy";
+    /metadata/annotations/deprecated.daemonset /metadata/annotations/volume. /metadata/annotations/pv.";
+/// It comes and goes with a Service's type, which only a dry run shows.
+const DEFAULT: &str = "/spec/externalTrafficPolicy";
 
 /// The live objects that `manifests` name, by kind and name.
 pub fn state(real: Applier, manifests: &str) -> BTreeMap<String, Value> {
@@ -62,7 +62,9 @@ pub fn mismatches(
             .any(|kind| name.starts_with(kind))
             && changed.iter().any(|path| path.starts_with("/spec/template/"));
         if said["action"].as_str() != action
-            || changed.iter().any(|real| !fields.iter().any(|field| is_one(real, field)))
+            || changed
+                .iter()
+                .any(|real| real != DEFAULT && !fields.iter().any(|field| is_one(real, field)))
             || fields.iter().any(|field| !changed.iter().any(|real| is_one(real, field)))
             || (said["restartsPods"] == true) != rolls
         {
