@@ -1,5 +1,6 @@
 //! Every place where an object asks for a volume.
 
+use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::row::ClaimRow;
@@ -234,12 +235,10 @@ pub fn stray_class_fields<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<F
         |key: &str| object.identity.kind().is_custom() && !matches!(key, "metadata" | "status");
     let looks_so = |field: &Field| {
         let key = field.key().to_lowercase().replace(['_', '-'], "");
-        let block = parent(&field.pointer).as_str().to_lowercase();
+        let blocks = parent(&field.pointer).as_str().rsplit('/').take(2).map(str::to_lowercase);
         (key.ends_with("storageclass") || key.ends_with("storageclassname"))
             && field.str().map_or(!field.is_set(), |it| it.is_empty() || names::is_subdomain(it))
-            && !BUCKET_WORDS
-                .iter()
-                .any(|word| block.rsplit('/').take(2).any(|it| it.contains(word)))
+            && !blocks.cartesian_product(BUCKET_WORDS).any(|(block, word)| block.contains(word))
     };
     let fields = root.entries().filter(|(key, _)| is_open(key)).flat_map(|it| it.1.descendants());
     let mut fields: Vec<_> = fields.filter(looks_so).collect();

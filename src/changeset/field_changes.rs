@@ -97,6 +97,9 @@ impl<'a> Walk<'a, '_> {
     /// Whether the place changes as a whole. Changes further down are recorded on the way.
     fn changes(&mut self, place: &Place<'a>) -> Known<bool> {
         let Place { wanted, live, previous, .. } = place;
+        if wanted.has_content() && live.shape() == wanted.value && live.read().is_ok() {
+            return Ok(false);
+        }
         if self.update.sends_differences()
             && !place.is_replaced
             && wanted.is_set()
@@ -148,7 +151,7 @@ impl<'a> Walk<'a, '_> {
             keys => keys?,
         };
         let way = self.within.strip_prefix(live.pointer()).and_then(Pointer::first);
-        let way = way.as_ref().map(|key| key.encoded());
+        let way = way.as_ref().map(|key| key.decoded());
         let is_patch = self.update.method == Method::ClientSide;
         let is_whole = is_patch
             && wanted.is_set()
@@ -156,12 +159,13 @@ impl<'a> Walk<'a, '_> {
                 || is_replaced(self.kind, &wanted.pointer));
         let place = Place { is_replaced: place.is_replaced || is_whole, ..place.clone() };
         let is_secret = self.kind == Kind::SECRET && wanted.pointer.is_root();
-        let keys = wanted.entries().map(|(key, _)| key).chain(live_keys).chain(way);
+        let keys = wanted.entries().map(|(key, _)| key).chain(live_keys).chain(way.as_deref());
         for key in keys.chain(is_secret.then_some("data")).unique() {
             match key {
                 "stringData" if is_secret => {}
                 "data" if is_secret => self.visit_secret_data(&place.get(key)),
                 _ if self.is_ignored(wanted, key) => {}
+                _ if way.as_ref().is_some_and(|way| way != key) => {}
                 _ => self.visit(place.get(key)),
             }
         }

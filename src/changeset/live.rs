@@ -100,26 +100,32 @@ impl<'a> LiveField<'a> {
     }
 
     pub fn get(&self, key: &str) -> Self {
-        self.follow(&PointerBuf::from_tokens([key]))
+        match self.field.value {
+            Value::Array(_) => self.follow(&PointerBuf::from_tokens([key])),
+            _ => self.child(self.field.get(key), self.field.has(key)),
+        }
     }
 
     /// Follows keys that are separated by dots.
     pub fn at(&self, path: &str) -> Self {
-        self.follow(&PointerBuf::from_tokens(path.split('.')))
+        path.split('.').fold(self.clone(), |parent, key| parent.get(key))
     }
 
     pub fn follow(&self, pointer: &Pointer) -> Self {
         let steps = (0..pointer.count()).filter_map(|depth| pointer.get(depth..=depth));
-        steps.fold(self.clone(), |parent, step| Self {
-            presence: match parent.presence {
-                _ if step.resolve(parent.field.value).is_ok() => Presence::Present,
-                Presence::Present if parent.lacks_members() => Presence::Unknown,
-                Presence::Present => Presence::Absent,
-                other => other,
-            },
-            field: parent.field.follow(step),
-            ..parent
+        steps.fold(self.clone(), |parent, step| {
+            parent.child(parent.field.follow(step), step.resolve(parent.field.value).is_ok())
         })
+    }
+
+    fn child(&self, field: Field<'a>, exists: bool) -> Self {
+        let presence = match self.presence {
+            _ if exists => Presence::Present,
+            Presence::Present if self.lacks_members() => Presence::Unknown,
+            Presence::Present => Presence::Absent,
+            other => other,
+        };
+        Self { field, presence, live: self.live }
     }
 
     /// The place that `pointer` is in `from`, though list items may be in another order here.

@@ -16,7 +16,9 @@ pub fn could_concern(config: &Config, catalog: &Catalog, kind: Kind, text: &str)
         _ if kind == Kind::STORAGE_CLASS || row.is_some_and(|row| !row.claims.is_empty()) => true,
         _ if kind.is_custom() => {
             (may_hold(text, "requests") && may_hold(text, "storage"))
-                || text.contains("lass") && text.contains("torage")
+                || [["lass", "LASS"], ["torage", "TORAGE"]]
+                    .iter()
+                    .all(|spellings| spellings.iter().any(|part| text.contains(part)))
         }
         _ => has_pods && may_hold(text, "ephemeral"),
     };

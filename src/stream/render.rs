@@ -129,7 +129,8 @@ impl<'a> Document<'a> {
                 method: Method::InPlace,
             },
         };
-        Ok(Some(self.with_body(vec![text.into()], method)))
+        // A copy, since the text has grown by doubling, and all of the output is held at once.
+        Ok(Some(self.with_body(vec![text.as_str().to_owned().into()], method)))
     }
 }
 

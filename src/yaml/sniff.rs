@@ -53,7 +53,7 @@ fn sections(text: &str) -> Option<Vec<(&str, &str)>> {
 pub fn may_hold(text: &str, word: &str) -> bool {
     let bytes = text.as_bytes();
     let is_edge = |index: usize| {
-        bytes.get(index).is_none_or(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
+        bytes.get(index).is_none_or(|byte| !byte.is_ascii_alphanumeric() && !b"_./".contains(byte))
     };
     let is_escape =
         |at: usize| matches!(bytes.get(at + 1), Some(b'x' | b'u' | b'U' | b'\n' | b'\r'));

@@ -21,6 +21,12 @@ fn pages() -> Vec<(String, String)> {
     docs.chain([repository("README.md")]).map(read).collect()
 }
 
+/// Helm and the wrapper write to one stderr, so Helm's line can come before or after ours.
+fn settled(output: &str) -> String {
+    let lines = output.trim_end().lines().map(str::trim_end);
+    lines.sorted_by_key(|line| line.starts_with("Error: ")).join("\n")
+}
+
 #[test]
 #[ignore = "needs scripts/test"]
 fn examples_run_as_shown() {
@@ -55,11 +61,7 @@ fn examples_run_as_shown() {
                     for step in format!("\n{block}").replace("\\\n", "").split("\n$ ").skip(1) {
                         let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
                         let printed = bash(&format!("exec 2>&1\n{command}")).stdout;
-                        assert_eq!(
-                            printed.trim_end().lines().map(str::trim_end).join("\n"),
-                            shown.trim_end(),
-                            "{page}: {command}"
-                        );
+                        assert_eq!(settled(&printed), settled(shown), "{page}: {command}");
                         commands += 1;
                     }
                 }

@@ -79,7 +79,7 @@ fn a_word_is_found_however_it_is_spelt() {
         let text = format!("{key}: 1\n");
         assert!(value_of(&text) == json!({"storage": 1}) && may_hold(&text, "storage"), "{text}");
     }
-    assert!(!may_hold("expr: remote_storage_bytes", "storage"));
+    assert!(!may_hold("expr: remote_storage_bytes\nsummary: No more storage.", "storage"));
 }
 
 #[test]

@@ -18,6 +18,13 @@ fn a_skipped_document_is_not_validated_unless_asked() {
 }
 
 #[test]
+fn a_class_that_no_rule_reaches_is_seen_in_capitals_too() {
+    let input = long("apiVersion: example.test/v1\nkind: Db\nspec: {STORAGE_CLASS: slow}\n");
+    let ran = unclobber("--allow-unmatched --storage-class fast").on(input);
+    assert_mentions(&ran.stderr, &["unreached-class"]);
+}
+
+#[test]
 fn no_disguise_gets_a_document_skipped() {
     let claim = "{resources: {requests: {storage: 1Gi}}}";
     let disguises = [

@@ -72,7 +72,10 @@ impl Sandbox {
         let inherited = std::env::var_os("PATH").unwrap();
         let ours = Path::new(BINARY).parent().unwrap().to_owned();
         let path = [self.path("bin"), ours].into_iter().chain(std::env::split_paths(&inherited));
-        let mut command = Command::new(words.next().unwrap());
+        let (path, name) = (Vec::from_iter(path), words.next().unwrap());
+        // For a bare name `Command` would fork, and copying this process costs more than the run.
+        let found = path.iter().map(|folder| folder.join(name)).find(|file| file.is_file());
+        let mut command = Command::new(found.unwrap_or(name.into()));
         command.args(words).current_dir(self.0.path()).env_clear();
         command.env("PATH", std::env::join_paths(path).unwrap()).env("HOME", self.path("home"));
         Call { command, stdin: Vec::new(), sandbox: self.clone() }
