@@ -47,6 +47,8 @@ pub struct Immutable {
     pub r#while: Vec<Condition>,
     pub unless: Vec<Condition>,
     pub permits: Option<Permits>,
+    /// It may change to the value of this other field.
+    pub in_tandem_with: Option<FieldPath>,
     /// Keys below `path` that may change, if all of `except_when` hold.
     pub except: Vec<String>,
     pub except_when: Vec<Condition>,

@@ -109,6 +109,7 @@
       - {path: spec.template, except: [metadata, affinity, nodeSelector, tolerations, schedulingGates], exceptWhen: [spec.suspend]}
       - {path: spec.completionMode}
       - {path: spec.completions, unless: [spec.completionMode=Indexed], since: 2}
+      - {path: spec.completions, when: [spec.completionMode=Indexed], inTandemWith: spec.parallelism, since: 2}
       - {path: spec.podFailurePolicy, since: 2}
       - {path: spec.successPolicy, since: 2}
       - {path: spec.backoffLimitPerIndex, since: 2}

@@ -48,8 +48,11 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let unknown = |why| Hazard::Unknown(why, Some(object.identity.clone()));
     let mut hazards = Vec::new();
     for row in rows(object) {
-        let message =
-            format!("the server would reject the change to {}, which is immutable", row.path);
+        let limit = match &row.in_tandem_with {
+            Some(other) => format!("can only change in tandem with {other}"),
+            None => "is immutable".into(),
+        };
+        let message = format!("the server would reject the change to {}, which {limit}", row.path);
         hazards.extend(match change_to(&update, row) {
             Ok(path) => path.map(|path| refusal(message, path)),
             Err(why) => Some(unknown(why.since(row.since.unwrap_or(1)))),
@@ -64,8 +67,11 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
 fn change_to(update: &Update, row: &Immutable) -> Known<Option<PointerBuf>> {
     let root = update.object.root();
     let Some(field) = row.path.fields(&root).pop() else { return Ok(None) };
-    let is_exempt = !update.live.meets(&row.when)?
-        || !Condition::all_hold(&row.r#while, &[], &Found::whole(root))
+    // One that the object leaves out may well have that value, by default or from the cluster.
+    let mut partners = row.in_tandem_with.iter().flat_map(|path| path.fields(&root));
+    let is_exempt = partners.any(|other| !other.is_set() || other.value == field.value)
+        || !update.live.meets(&row.when)?
+        || !Condition::all_hold(&row.r#while, &[], &Found::whole(root.clone()))
         || (row.permits == Some(Permits::AddingOrOmitting) && !field.has_content());
     let changes = if is_exempt { Vec::new() } else { update.field_changes(&field.pointer) };
     if changes.is_empty()
