@@ -84,10 +84,19 @@ spec:
   completions: 2
   parallelism: 2
   completionMode: Indexed
-  backoffLimitPerIndex: 1
-  successPolicy: {rules: [{succeededCount: 1}]}
   template:
     spec: {restartPolicy: Never, nodeSelector: {tier: one}, containers: [{name: main, image: one}]}
+---
+# Apart, since the API server panics when a Job with a limit or policy by index loses its completions.
+apiVersion: batch/v1
+kind: Job
+metadata: {name: NAME}
+spec:
+  suspend: true
+  completionMode: Indexed
+  backoffLimitPerIndex: 1
+  successPolicy: {rules: [{succeededCount: 1}]}
+  template: {spec: {restartPolicy: Never, containers: [{name: main, image: one}]}}
 ---
 apiVersion: batch/v1
 kind: CronJob
