@@ -1,6 +1,6 @@
 # A quota is raised for the Service that the same upgrade adds.
 # appliers: helm
-# meanwhile: k wait --for=jsonpath={.status.hard.services}=0 quota/storage
+# meanwhile: k wait --for=jsonpath={.status.hard.services}=0 quota/storage --timeout 3m
 apiVersion: v1
 kind: ResourceQuota
 metadata: {name: storage}

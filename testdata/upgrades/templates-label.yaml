@@ -1,6 +1,6 @@
 # A template's label.
 # appliers: kubectl server-side replace helm helm-server-side
-# meanwhile: k wait --for create pvc/data-db-0
+# meanwhile: k wait --for create pvc/data-db-0 --timeout 3m
 # holds: [ "$(k get statefulset/db -o jsonpath='{.spec.minReadySeconds}')" = 5 ]
 # harms: kubectl server-side replace helm helm-server-side
 # finds: claim-template

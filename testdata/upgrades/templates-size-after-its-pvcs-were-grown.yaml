@@ -1,6 +1,6 @@
 # A template's size after its PVCs were grown.
 # appliers: kubectl server-side replace helm helm-server-side
-# meanwhile: k wait --for create pvc/data-db-0
+# meanwhile: k wait --for create pvc/data-db-0 --timeout 3m
 # meanwhile: k create --validate=false -f - <<< $'---\n'"{apiVersion: v1, kind: PersistentVolume, metadata: {name: $NS}, spec: {storageClassName: slow, claimRef: {namespace: $NS, name: data-db-0}, capacity: {storage: 2Gi}, accessModes: [ReadWriteOnce], hostPath: {path: /data}}}"
 # meanwhile: k patch pvc data-db-0 --field-manager binder -p '{"spec":{"volumeName":"'$NS'"}}'
 # meanwhile: k wait pvc/data-db-0 --for 'jsonpath={.status.phase}=Bound' --timeout 120s

@@ -72,7 +72,7 @@ fn after_protect_an_uninstall_leaves_every_claim() {
             .arg("--protect")
             .run()
             .ok();
-        cluster.kubectl("wait --for create pvc/data-db-0").run().ok();
+        cluster.kubectl("wait --for create pvc/data-db-0 --timeout 3m").run().ok();
         assert_eq!(real.helm("unclobber helm uninstall r --strict --wait").run().stderr, "");
         let left = cluster.kubectl("get pvc,statefulset,configmap -o name").run().ok();
         assert_mentions(&left, &["claim/data\n", "claim/data-db-0", "statefulset.apps/db"]);

@@ -98,7 +98,7 @@ fn a_snapshot_is_repeatable_and_holds_no_secret_even_from_helm() {
                 .any(|secret| snapshot.contains(secret)),
             "{snapshot}"
         );
-        cluster.kubectl("wait --for create pvc/data-db-0").run().ok();
+        cluster.kubectl("wait --for create pvc/data-db-0 --timeout 3m").run().ok();
         // Other tests add classes meanwhile.
         let without_classes = |text: String| {
             text.split("\n    - ")
