@@ -78,6 +78,8 @@ impl Sandbox {
         let mut command = Command::new(found.unwrap_or(name.into()));
         command.args(words).current_dir(self.0.path()).env_clear();
         command.env("PATH", std::env::join_paths(path).unwrap()).env("HOME", self.path("home"));
+        // kubectl and Helm live briefly, and would spend a quarter of that collecting garbage.
+        command.env("GOGC", "800");
         Call { command, stdin: Vec::new(), sandbox: self.clone() }
     }
 }
