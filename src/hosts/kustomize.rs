@@ -23,7 +23,8 @@ pub fn legacy_config(inputs: &mut Vec<PathBuf>) -> Option<Source> {
 
 /// The `functionConfig`, if `stdin` is a `ResourceList` with one.
 pub fn function_config(stdin: &Source) -> Option<Source> {
-    let text = stdin.text.contains("functionConfig").then_some(&stdin.text)?;
+    let text = &stdin.text;
+    memchr::memmem::find(text.as_bytes(), b"functionConfig")?;
     let text = block_under_key(text).or_else(|| {
         let [piece] = yaml::split(text).ok()?.try_into().ok()?;
         let list = yaml::read(piece.body, piece.syntax).ok()?.value;

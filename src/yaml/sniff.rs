@@ -2,7 +2,9 @@
 //! never wrong.
 
 use std::collections::HashSet;
+use std::iter::zip;
 
+use itertools::Itertools;
 use memchr::{memchr_iter, memchr2_iter, memchr3_iter, memmem};
 
 #[derive(Debug, PartialEq)]
@@ -34,19 +36,28 @@ fn sections(text: &str) -> Option<Vec<(&str, &str)>> {
     if has_unusual_line_break(text) {
         return None;
     }
-    let mut keys: Vec<(usize, &str)> = Vec::new();
-    for start in
-        [0].into_iter().chain(memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1))
-    {
+    let text = without_leading_filler(text);
+    let mut keys = vec![(0, bare_key(text)?)];
+    for start in later_unindented_lines(text.as_bytes()) {
         match &text.as_bytes()[start..] {
-            [b' ', ..] | [b'-', b' ', ..] if !keys.is_empty() => {}
-            [] | [b'#' | b'\n' | b'\r', ..] => {}
-            _ if is_filler(text[start..].lines().next()?) => {}
+            [b'-', b' ', ..] | [b'#' | b'\n' | b'\r', ..] => {}
             _ => keys.push((start, bare_key(&text[start..])?)),
         }
     }
     let ends = keys.iter().skip(1).map(|(start, _)| *start).chain([text.len()]);
     Some(keys.iter().zip(ends).map(|(&(start, key), end)| (key, &text[start..end])).collect())
+}
+
+/// Where each line but the first starts, unless with a blank.
+fn later_unindented_lines(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    const BLOCK: usize = 256;
+    let starts_line = |(&before, &byte): (&u8, &u8)| (before == b'\n') & (byte != b' ');
+    let shifted = bytes.get(1..).unwrap_or_default();
+    let blocks = zip(bytes.chunks(BLOCK), shifted.chunks(BLOCK)).map(|(a, b)| zip(a, b));
+    zip((1..).step_by(BLOCK), blocks)
+        // Most blocks have none. Without an early exit, the compiler tests many bytes at once.
+        .filter(move |(_, pairs)| pairs.clone().fold(false, |any, pair| any | starts_line(pair)))
+        .flat_map(move |(offset, pairs)| pairs.positions(starts_line).map(move |at| offset + at))
 }
 
 /// Whether a key or value of `text` could be `word`, however it is spelt.
@@ -95,6 +106,11 @@ fn lone_word(value: &str) -> Option<&str> {
     let is_word = word.starts_with(|c: char| c.is_ascii_alphabetic())
         && word.bytes().all(|b| b.is_ascii_alphanumeric() || b"./-".contains(&b));
     (is_word && super::scalar::stays_text(word) && lines.all(is_filler)).then_some(word)
+}
+
+pub(super) fn without_leading_filler(text: &str) -> &str {
+    let filler = text.split_inclusive('\n').take_while(|line| is_filler(line));
+    &text[filler.map(str::len).sum()..]
 }
 
 pub(super) fn is_filler(line: &str) -> bool {

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::emit::needs_escape;
-use super::sniff::is_filler;
+use super::sniff::without_leading_filler;
 use super::{BOM, Error, Problem, Syntax, json};
 
 /// One document's share of the stream.
@@ -22,8 +22,7 @@ pub struct Piece<'a> {
 impl<'a> Piece<'a> {
     /// The body from its first line that is neither blank nor a comment.
     pub fn content(&self) -> &'a str {
-        let filler = self.body.split_inclusive('\n').take_while(|line| is_filler(line));
-        &self.body[filler.map(str::len).sum()..]
+        without_leading_filler(self.body)
     }
 
     /// Helm's `# Source:` comment, which names the template that made this document.

@@ -68,6 +68,15 @@ proptest! {
 }
 
 #[test]
+fn sniffing_sees_a_key_at_any_offset() {
+    for length in 0..600 {
+        let text = format!("apiVersion: v1\ndata:\n  a: {}\nkind: List", "b".repeat(length));
+        assert_eq!(sniff(&text).map(|header| header.kind), Some("List"), "{length}");
+        assert_eq!(sniff(&format!("{text}\nitems:")), None, "{length}");
+    }
+}
+
+#[test]
 fn a_word_is_found_however_it_is_spelt() {
     for key in [
         "storage",
