@@ -54,7 +54,9 @@ fn main() -> ExitCode {
         Ok(Verdict::Status(status)) => status,
         Err(error) => {
             console.error(&error);
-            if error.is::<sources::Unreadable>() { 3 } else { 2 }
+            let is_unknown =
+                error.is::<sources::Unreadable>() || engine::Unchecked::is_cause_of(&error);
+            if is_unknown { 3 } else { 2 }
         }
     })
 }

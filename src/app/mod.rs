@@ -63,17 +63,18 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
             let advice = "pipe a render in, or name its files";
             anyhow::ensure!(objects.iter().next().is_some(), "the input has no objects; {advice}");
             let catalog = &Catalog::new(Vec::new());
-            print(&scaffold::starter(View { objects: &objects, catalog }, second.as_ref()))
+            print(&scaffold::starter(View { objects: &objects, catalog }, second.as_ref())?)
         }
         Some(Command::Helm { args }) => helm::wrap(&args, console).map(Verdict::Status),
-        Some(Command::HelmPostRenderer) => match helm::invocation(console)? {
-            (invocation, None) => filter(&invocation, console),
-            (invocation, Some(wanted)) => {
-                let (text, status) = diff(&invocation, wanted.request)?;
+        Some(Command::HelmPostRenderer) => {
+            let verdict = helm::post_render(console, |invocation, diff_only, console| {
+                let Some(wanted) = diff_only else { return filter(invocation, console) };
+                let (text, status) = diff(invocation, wanted.request)?;
                 // Failing is what keeps Helm from going on.
                 wanted.deliver(&text, status).map(|()| Verdict::Refused)
-            }
-        },
+            });
+            Ok(verdict?.unwrap_or(Verdict::Done))
+        }
         Some(Command::Argocd(ArgoCommand::Generate)) => {
             filter(&argocd::invocation(console)?, console)
         }

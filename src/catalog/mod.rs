@@ -2,6 +2,7 @@
 //! Rules and guards share these, so they agree on what a claim is.
 
 mod api;
+mod bindings;
 mod ca_bundles;
 mod claims;
 mod condition;
@@ -20,6 +21,7 @@ use kube::core::{ApiResource, GroupVersionKind};
 
 use crate::manifest::{Kind, Object, Objects};
 pub use api::{Api, Immutable, Permits};
+pub use bindings::{Binding, Place, Source, bindings};
 pub use ca_bundles::{ca_bundles, holds_certificate};
 pub use claims::{
     BUCKET_WORDS, Claim, Class, claim_inputs, claims, lasting_claims, stray_class_fields,
@@ -27,9 +29,9 @@ pub use claims::{
 pub use condition::Condition;
 pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps};
 pub use pods::{Container, Pod, pods, rolling_fields};
-pub use references::{images, references};
+pub use references::{images, program, references};
 pub use row::{EnvFileRow, IgnoreListsRow, Row};
-pub use secrets::SecretValue;
+pub use secrets::{SecretValue, data_keys, data_value};
 pub use table::{api, is_cluster_scoped, known_kinds, operator_files, runs_once};
 pub use template::Template;
 

@@ -6,6 +6,8 @@ use crate::manifest::{Field, Object, PointerBuf};
 pub struct Pod<'a> {
     pub containers: Vec<Container<'a>>,
     pub annotations: Field<'a>,
+    /// Null where an operator's own format has no such list.
+    pub volumes: Field<'a>,
     /// The fields that its pods are made from.
     pub sources: Vec<PointerBuf>,
     /// It cannot be changed once it exists.
@@ -14,6 +16,7 @@ pub struct Pod<'a> {
 
 pub struct Container<'a> {
     pub name: &'a str,
+    pub field: Field<'a>,
     pub env: Field<'a>,
 }
 
@@ -34,6 +37,7 @@ pub fn pods<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Pod<'a>> {
             Pod {
                 containers: containers.collect(),
                 annotations: place.field,
+                volumes: Field::root(&serde_json::Value::Null),
                 sources,
                 runs_once: row.job,
             }
@@ -63,6 +67,7 @@ impl<'a> Pod<'a> {
         Self {
             containers: containers.collect(),
             annotations: template.at("metadata.annotations"),
+            volumes: template.at("spec.volumes"),
             sources: vec![template.pointer.clone()],
             runs_once,
         }
@@ -71,6 +76,6 @@ impl<'a> Pod<'a> {
 
 impl<'a> Container<'a> {
     fn with(holder: &Field<'a>, env: Field<'a>) -> Self {
-        Self { name: holder.value["name"].as_str().unwrap_or("main"), env }
+        Self { name: holder.value["name"].as_str().unwrap_or("main"), field: holder.clone(), env }
     }
 }

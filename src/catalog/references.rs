@@ -52,7 +52,11 @@ fn target_kind(field: &Field) -> Option<Kind<'static>> {
 
 pub fn images<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Field<'a>> {
     let containers = pods(object, catalog).into_iter().flat_map(|pod| pod.containers);
-    containers
-        .filter_map(|it| Some(object.root().follow(it.env.pointer.parent()?).get("image")))
-        .collect()
+    containers.map(|container| container.field.get("image")).collect()
+}
+
+/// The name of an image, without its registry, folders, tag or digest.
+pub fn program(image: &str) -> &str {
+    let name = image.rsplit('/').next().unwrap_or(image);
+    name.split([':', '@']).next().unwrap_or(name)
 }

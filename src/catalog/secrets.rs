@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use json_patch::PatchOperation;
 
-use crate::manifest::{Field, patch};
+use crate::manifest::{Field, Kind, Object, patch};
 
 pub enum SecretValue<'a> {
     Text(Field<'a>),
@@ -51,4 +51,21 @@ impl<'a> SecretValue<'a> {
             Self::Base64(field) => patch::set(field, BASE64_STANDARD.encode(text)),
         }
     }
+}
+
+/// The keys of a Secret or a ConfigMap.
+pub fn data_keys(object: &Object) -> impl Iterator<Item = &str> {
+    let has_data = matches!(object.identity.kind(), Kind::SECRET | Kind::CONFIG_MAP);
+    let maps = ["data", "stringData", "binaryData"].into_iter().filter(move |_| has_data);
+    maps.flat_map(|map| object.root().get(map).entries()).map(|(key, _)| key)
+}
+
+/// What a container reads under `key` of a Secret or a ConfigMap.
+pub fn data_value(object: &Object, key: &str) -> Option<Vec<u8>> {
+    let root = object.root();
+    if object.is(Kind::SECRET) {
+        return SecretValue::of(&root, key).bytes();
+    }
+    let text = SecretValue::Text(root.get("data").get(key));
+    text.bytes().or_else(|| SecretValue::Base64(root.get("binaryData").get(key)).bytes())
 }

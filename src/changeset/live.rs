@@ -50,6 +50,11 @@ impl Live {
         self.view(self.object.value())
     }
 
+    /// The object, if all of it is known.
+    pub fn whole(&self) -> Known<&Object> {
+        self.root().read().map(|_| &self.object)
+    }
+
     /// What `kubectl apply` recorded of its last run, or null.
     pub fn last_applied(&self) -> LiveField<'_> {
         self.view(&self.last_applied)

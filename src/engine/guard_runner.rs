@@ -79,13 +79,15 @@ impl GuardRunner {
         let runner = Self { source, changes, gaps: Vec::new() };
         let is_open = run.second_render.is_none()
             && !settings.config.allows_everywhere(regenerated_value::ID);
-        if is_open
-            && settings.chart.is_some()
-            && regenerated_value::depends_on_a_second_render(
-                &runner.context(run, &regenerated_value::GUARD),
-            )
-        {
-            run.ask_for_second_render()?;
+        if is_open && settings.chart.is_some() {
+            let context = runner.context(run, &regenerated_value::GUARD);
+            let changing = regenerated_value::objects_that_may_change(&context)
+                .map(|object| object.id)
+                .collect_vec();
+            if !changing.is_empty() {
+                let with_hidden_hooks = changing.iter().any(|id| run.hidden_hooks.contains(id));
+                run.ask_for_second_render(with_hidden_hooks)?;
+            }
         }
         Ok(runner)
     }
@@ -255,6 +257,7 @@ impl GuardRunner {
             created,
             hidden_hooks,
             second_render,
+            third_render: run.third_render.as_ref(),
         }
     }
 }

@@ -8,11 +8,13 @@ mod settings;
 
 use std::borrow::Cow;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
 use crate::catalog::{View, no_objects};
 use crate::changeset::Diff;
+use crate::generated::Mismatch;
 use crate::guards::{Stage, kept_value};
 use crate::manifest::mask::WITHHELD;
 use crate::manifest::{
@@ -24,7 +26,18 @@ use crate::rules::{
 };
 use crate::stream::{Parse, Source, Stream};
 use guard_runner::GuardRunner;
-pub use settings::{Chart, Purpose, Settings};
+pub use settings::{Chart, Purpose, Render, Rendered, Settings};
+
+/// A check that must be made could not be made: exit 3.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unchecked(pub String);
+
+impl Unchecked {
+    pub fn is_cause_of(error: &anyhow::Error) -> bool {
+        error.is::<Self>() || error.is::<Mismatch>()
+    }
+}
 
 /// A shorter one could be any word of a report.
 const MIN_SECRET_BYTES: usize = 8;
@@ -40,12 +53,28 @@ pub struct Run<'a> {
     /// The hooks that Helm 3 keeps from its post-renderer. They are judged, and never printed.
     hidden_hooks: Vec<ObjectId>,
     second_render: Option<Objects>,
+    /// The hidden hooks, rendered once more.
+    third_render: Option<Objects>,
     /// Generated values, which can stand in any field.
     secrets: Vec<String>,
 }
 
 impl<'a> Run<'a> {
     pub fn read(
+        sources: &'a [Source],
+        settings: &'a Settings,
+        findings: Vec<Finding>,
+    ) -> Result<Self> {
+        let run = Self::load(sources, settings, findings)?;
+        ensure!(
+            settings.allow_empty || !run.is_empty(),
+            "the input has no objects, and empty output would delete a release; check the command \
+             before this one, or pass --allow-empty"
+        );
+        Ok(run)
+    }
+
+    fn load(
         sources: &'a [Source],
         settings: &'a Settings,
         mut findings: Vec<Finding>,
@@ -57,24 +86,18 @@ impl<'a> Run<'a> {
         let parse = if settings.parse_all { Parse::All } else { Parse::Concerning(&concerns) };
         let stream = Stream::load(sources, parse, &mut objects, &mut findings)?;
         stream.mark_chart_crds(&mut objects);
-        let (records, created, hidden_hooks, second_render, secrets) = Default::default();
-        let run = Self {
+        Ok(Self {
             settings,
             stream,
             objects,
-            records,
+            records: Vec::new(),
             findings,
-            created,
-            hidden_hooks,
-            second_render,
-            secrets,
-        };
-        ensure!(
-            settings.allow_empty || !run.is_empty(),
-            "the input has no objects, and empty output would delete a release; check the command \
-             before this one, or pass --allow-empty"
-        );
-        Ok(run)
+            created: Vec::new(),
+            hidden_hooks: Vec::new(),
+            second_render: None,
+            third_render: None,
+            secrets: Vec::new(),
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -126,7 +149,11 @@ impl<'a> Run<'a> {
             lines.filter(|line| line.len() >= MIN_SECRET_BYTES && !line.starts_with("-----"));
         let spellings = lines
             .flat_map(|line| [line.into(), line.escape_default().to_string().replace("\\'", "'")]);
-        spellings.fold(report, |report, secret: String| report.replace(&secret, WITHHELD))
+        let spellings: Vec<String> = spellings.collect();
+        let finder =
+            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&spellings);
+        let finder = finder.expect("the input is smaller than the limits of the automaton");
+        finder.replace_all(&report, &vec![WITHHELD; spellings.len()])
     }
 
     /// What applying the filter's output would do to the cluster.

@@ -2,65 +2,74 @@
 
 use anyhow::Result;
 
-use super::Run;
+use super::{Purpose, Render, Run, Unchecked};
+use crate::generated;
 use crate::guards::regenerated_value;
 use crate::input;
-use crate::manifest::{Finding, Id, Objects, keys};
+use crate::manifest::{Finding, Objects};
 use crate::stream::Source;
 
 impl Run<'_> {
     /// Takes in the second render that the user gave, if there is one.
     pub(super) fn read_second_render(&mut self) -> Result<()> {
         let settings = self.settings;
-        self.second_render =
-            settings.second_render.as_deref().map(|it| self.after_the_rules(it)).transpose()?;
-        if let (Some(second), None) = (&self.second_render, &settings.live) {
+        let Some(sources) = &settings.second_render else { return Ok(()) };
+        let mut second = self.after_the_rules(sources)?;
+        // `check` applies no rule, but its input may be the filter's output.
+        if settings.purpose == Purpose::Check {
+            let as_it_is = Run::load(sources, settings, Vec::new())?.objects;
+            if generated::fields(&self.objects, &as_it_is, &settings.catalog).is_ok() {
+                second = as_it_is;
+            }
+        }
+        if settings.live.is_none() {
             let found =
-                regenerated_value::without_live_state(&self.objects, second, &settings.catalog);
-            let is_allowed = |it: &Finding| {
-                it.object.iter().any(|it| settings.config.allows(regenerated_value::ID, it))
+                regenerated_value::without_live_state(&self.objects, &second, &settings.catalog)?;
+            let is_allowed = |finding: &Finding| {
+                finding.object.iter().any(|object| settings.config.allows(finding.id, object))
             };
             self.findings.extend(found.into_iter().filter(|finding| !is_allowed(finding)));
         }
+        self.second_render = Some(second);
         Ok(())
     }
 
-    /// Has the host render again.
-    pub(super) fn ask_for_second_render(&mut self) -> Result<()> {
+    /// Has the host render again. Hidden hooks need a third render, since the first lacks them.
+    pub(super) fn ask_for_second_render(&mut self, with_hidden_hooks: bool) -> Result<()> {
         let Some(chart) = &self.settings.chart else { return Ok(()) };
-        match chart.render() {
-            Ok(sources) => self.second_render = Some(self.after_the_rules(sources)?),
-            Err(why) => self.note_failure("generated values", &why),
+        let manifest = &checked(chart.render(Render::Second))?.manifest;
+        self.second_render = Some(self.after_the_rules(std::slice::from_ref(manifest))?);
+        if with_hidden_hooks {
+            let hooks = &checked(chart.render(Render::Third))?.hidden_hooks;
+            let namespace = self.settings.config.namespace.as_deref();
+            self.third_render = Some(input::objects_of(std::slice::from_ref(hooks), namespace)?);
         }
         Ok(())
     }
 
     pub(super) fn add_hidden_hooks(&mut self) -> Result<()> {
-        let Some(chart) = self.settings.chart.as_ref().filter(|it| it.hides_hooks()) else {
+        let Some(chart) = self.settings.chart.as_ref().filter(|chart| chart.hides_hooks()) else {
             return Ok(());
         };
-        match chart.render().and_then(|sources| input::objects_of(sources, None)) {
-            Ok(objects) => {
-                for hook in objects.iter().filter(|it| it.annotation(keys::HELM_HOOK).is_some()) {
-                    self.hidden_hooks.push(self.objects.push(hook.value().clone())?);
-                }
-            }
-            Err(why) => self.note_failure("the chart's hooks", &why),
+        let hooks = &checked(chart.render(Render::Second))?.hidden_hooks;
+        for hook in input::objects_of(std::slice::from_ref(hooks), None)?.iter() {
+            self.hidden_hooks.push(self.objects.push(hook.value().clone())?);
         }
         Ok(())
     }
 
-    fn note_failure(&mut self, what: &str, why: &anyhow::Error) {
-        self.findings
-            .push(Finding::note(Id::NotChecked, format!("{what} could not be checked: {why}")));
-    }
-
-    /// So that a lifted value stands in the same Secret in both renders.
+    /// So that a lifted value is in the same Secret in both renders.
     fn after_the_rules(&self, sources: &[Source]) -> Result<Objects> {
-        let mut run = Run::read(sources, self.settings, Vec::new())?;
-        if self.settings.purpose != super::Purpose::Check {
-            run.apply_rules()?;
-        }
+        let mut run = Run::load(sources, self.settings, Vec::new())?;
+        run.apply_rules()?;
         Ok(run.objects)
     }
+}
+
+fn checked<T>(render: Result<T>) -> Result<T, Unchecked> {
+    render.map_err(|error| {
+        Unchecked(format!(
+            "cannot render the chart a second time, to find its generated values and its hooks: {error:#}"
+        ))
+    })
 }

@@ -33,8 +33,20 @@ pub trait Chart {
     /// Whether it may have hooks that are not in the input.
     fn hides_hooks(&self) -> bool;
 
-    /// All of its objects, hooks too, with no rule applied.
-    fn render(&self) -> anyhow::Result<&[Source]>;
+    /// With no rule applied.
+    fn render(&self, which: Render) -> anyhow::Result<&Rendered>;
+}
+
+#[derive(Clone, Copy)]
+pub enum Render {
+    Second,
+    Third,
+}
+
+pub struct Rendered {
+    /// What the host would give to the filter.
+    pub manifest: Source,
+    pub hidden_hooks: Source,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

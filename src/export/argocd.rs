@@ -12,9 +12,9 @@ use crate::manifest::{Field, Kind, Object, Objects, Pointer, PointerBuf};
 
 /// `second` is the same chart rendered again, after the same rules.
 pub fn argocd(view: View, second: Option<&Objects>, config: &Config) -> Result<String> {
-    let generated =
-        second.iter().flat_map(|second| generated::fields(view.objects, second, view.catalog));
-    let mut fields = Vec::from_iter(generated.map(|it| (it.object, it.field.pointer)));
+    let generated = second.map(|second| generated::fields(view.objects, second, view.catalog));
+    let generated = generated.transpose()?.into_iter().flatten();
+    let mut fields = Vec::from_iter(generated.map(|found| (found.object, found.field.pointer)));
     fields.extend(set_in_the_cluster(view));
     for object in view.objects.iter() {
         let paths = covering(&config.keep, object)?.into_iter().flat_map(|rule| &rule.paths);

@@ -8,10 +8,18 @@ use x509_cert::der::{Decode, Encode};
 use x509_cert::ext::pkix::{AuthorityKeyIdentifier, SubjectAltName, SubjectKeyIdentifier};
 
 const RENEW_BEFORE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-/// Of a public key. Its private key holds the same bytes.
-const KEY_SAMPLE: usize = 24;
+/// So many bytes of a public key are looked for in private keys, which hold a copy of it.
+pub(super) const KEY_SAMPLE: usize = 24;
 
 pub struct Certificate(x509_cert::Certificate);
+
+/// One CA, as the certificates that it has issued name it.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct Authority {
+    name: String,
+    /// Tells two CAs of one name apart.
+    key: Option<Vec<u8>>,
+}
 
 /// The bytes of the first PEM block in `text`.
 pub(super) fn der(text: &str) -> Option<Vec<u8>> {
@@ -26,36 +34,48 @@ impl Certificate {
 
     /// Whether one is, by its names, the other's issuer.
     pub fn is_related_to(&self, other: &Self) -> bool {
-        self.is_named_by(other) || other.is_named_by(self)
+        self.subject() == other.issuer().name || other.subject() == self.issuer().name
     }
 
-    pub(super) fn is_named_by(&self, issued: &Self) -> bool {
-        self.0.tbs_certificate().subject() == issued.0.tbs_certificate().issuer()
+    fn subject(&self) -> String {
+        self.0.tbs_certificate().subject().to_string()
     }
 
-    /// Whether `issued` comes from this very CA, and not from another of the same name.
-    pub(super) fn has_issued(&self, issued: &Self) -> bool {
-        let own = self.0.tbs_certificate().get_extension::<SubjectKeyIdentifier>().ok().flatten();
-        let named =
-            issued.0.tbs_certificate().get_extension::<AuthorityKeyIdentifier>().ok().flatten();
-        let identifiers = own.zip(named.and_then(|(_, it)| it.key_identifier));
-        self.is_named_by(issued) && identifiers.is_none_or(|((_, own), named)| own.0 == named)
-    }
-
-    pub(super) fn has_key(&self, private: &[u8]) -> bool {
-        let public =
-            self.0.tbs_certificate().subject_public_key_info().subject_public_key.raw_bytes();
-        let sample = public.get(public.len() / 3..).and_then(|rest| rest.get(..KEY_SAMPLE));
-        sample.is_some_and(|sample| memchr::memmem::find(private, sample).is_some())
-    }
-
-    /// Its subject, its issuer and the names that it covers.
-    pub(super) fn names(&self) -> (String, String, BTreeSet<Option<Vec<u8>>>) {
+    pub(super) fn issuer(&self) -> Authority {
         let certificate = self.0.tbs_certificate();
-        let others = certificate.get_extension::<SubjectAltName>().ok().flatten();
-        let others: BTreeSet<_> =
-            others.iter().flat_map(|(_, it)| &it.0).map(|it| it.to_der().ok()).collect();
-        (certificate.subject().to_string(), certificate.issuer().to_string(), others)
+        let extension = certificate.get_extension::<AuthorityKeyIdentifier>().ok().flatten();
+        let key = extension.and_then(|(_, identifier)| identifier.key_identifier);
+        Authority {
+            name: certificate.issuer().to_string(),
+            key: key.map(|key| key.as_bytes().into()),
+        }
+    }
+
+    /// The ways in which the certificates that this one issues can name it.
+    pub(super) fn as_issuer(&self) -> [Authority; 2] {
+        let extension = self.0.tbs_certificate().get_extension::<SubjectKeyIdentifier>();
+        let key = extension.ok().flatten().map(|(_, identifier)| identifier.0.as_bytes().into());
+        [key, None].map(|key| Authority { name: self.subject(), key })
+    }
+
+    pub(super) fn is_self_signed(&self) -> bool {
+        self.as_issuer().contains(&self.issuer())
+    }
+
+    pub(super) fn key_sample(&self) -> Option<&[u8]> {
+        let key = self.0.tbs_certificate().subject_public_key_info().subject_public_key.raw_bytes();
+        key.get(key.len() / 3..)?.get(..KEY_SAMPLE)
+    }
+
+    /// Whether this is valid for the subject and for every other name of `wanted`.
+    pub(super) fn covers(&self, wanted: &Self) -> bool {
+        self.subject() == wanted.subject() && self.other_names().is_superset(&wanted.other_names())
+    }
+
+    fn other_names(&self) -> BTreeSet<Vec<u8>> {
+        let extension = self.0.tbs_certificate().get_extension::<SubjectAltName>().ok().flatten();
+        let names = extension.iter().flat_map(|(_, names)| &names.0);
+        names.filter_map(|name| name.to_der().ok()).collect()
     }
 
     pub(super) fn expires_soon(&self, now: SystemTime) -> bool {

@@ -22,6 +22,8 @@ pub struct GuardContext<'a> {
     pub hidden_hooks: &'a [ObjectId],
     /// The same chart again, after the same rules.
     pub second_render: Option<&'a Objects>,
+    /// The hidden hooks, rendered once more. `None` if they cannot hold a generated value.
+    pub third_render: Option<&'a Objects>,
 }
 
 impl<'a> GuardContext<'a> {

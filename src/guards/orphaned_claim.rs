@@ -3,7 +3,7 @@ use std::collections::{HashMap, HashSet};
 use super::claim_fixes::{CLAIMS, PVCS};
 use super::still_in_use::REFERENCES;
 use super::*;
-use crate::catalog::{Claim, images, lasting_claims, references};
+use crate::catalog::{Claim, images, lasting_claims, program, references};
 use crate::changeset::{Action, Deletion, DeletionCause, Live};
 use crate::manifest::Identity;
 
@@ -137,5 +137,5 @@ fn pvcs<'a>(
 
 /// The names of `images`, without registry, folders, tag or digest.
 fn programs<'a>(images: &[Field<'a>]) -> Vec<&'a str> {
-    images.iter().filter_map(|it| it.str()?.rsplit('/').next()?.split([':', '@']).next()).collect()
+    images.iter().filter_map(Field::str).map(program).collect()
 }

@@ -14,7 +14,10 @@ use tempfile::TempDir;
 pub use invocation::Invocation;
 
 fn scratch_folder() -> Result<TempDir> {
-    TempDir::with_prefix("unclobber-").context("cannot make a temporary folder")
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("unclobber-").tempdir().context("cannot make a temporary folder")
 }
 
 /// Makes `path` run this binary. A link follows upgrades; Windows gets a copy.

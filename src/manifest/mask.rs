@@ -14,18 +14,39 @@ const DIGEST: &str = "<withheld, sha256:";
 
 /// Keys inside env settings that hold names and references, not values.
 const REFERENCES: [&str; 4] = ["name", "valueFrom", "secretRef", "configMapRef"];
-const SECRET_WORDS: [&str; 9] =
-    ["PASSWORD", "PASSWD", "PASS", "SECRET", "TOKEN", "KEY", "APIKEY", "CREDENTIALS", "DSN"];
+const SECRET_WORDS: [&str; 12] = [
+    "PASSWORD",
+    "PASSWORDS",
+    "PASSWD",
+    "PASS",
+    "PASSPHRASE",
+    "PWD",
+    "SECRET",
+    "TOKEN",
+    "KEY",
+    "CREDENTIALS",
+    "DSN",
+    "SALT",
+];
 /// A name that ends so tells where a secret is, and is not one.
 const POINTER_WORDS: [&str; 9] =
     ["FILE", "PATH", "DIR", "NAME", "NAMESPACE", "ID", "TYPE", "TTL", "ENABLED"];
 
-/// Whether a variable of this name is likely to hold a secret.
+/// Whether a variable, key or flag of this name is likely to hold a secret.
 pub fn looks_secret(name: &str) -> bool {
-    let name = name.to_uppercase();
-    let words: Vec<_> = name.split(|character: char| !character.is_ascii_alphanumeric()).collect();
-    let is_secret = |word: &&str| SECRET_WORDS.iter().any(|secret| word.ends_with(secret));
-    words.iter().any(is_secret) && !words.last().is_some_and(|last| POINTER_WORDS.contains(last))
+    let words = words_of(name);
+    let is_secret = |word: &String| SECRET_WORDS.iter().any(|secret| word.ends_with(secret));
+    words.iter().any(is_secret)
+        && !words.last().is_some_and(|last| POINTER_WORDS.contains(&&**last))
+}
+
+/// The words of `DB_HOST`, `db-host` or `dbHost`, in upper case.
+pub fn words_of(name: &str) -> Vec<String> {
+    let parts = name.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
+    let is_one_word =
+        |before: &u8, after: &u8| !(before.is_ascii_lowercase() && after.is_ascii_uppercase());
+    let words = parts.flat_map(|part| part.chunk_by(is_one_word));
+    words.map(|word| String::from_utf8_lossy(word).to_uppercase()).collect()
 }
 
 /// What a snapshot holds in place of a text that is only ever compared.

@@ -4,14 +4,17 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use crate::catalog::{View, claims, holds_data, made_services, namespace_maps, pods};
+use crate::generated::{self, Generated, Mismatch};
 use crate::manifest::mask::looks_secret;
 use crate::manifest::{API_VERSION, Field, Kind, Object, Objects, keys};
 use crate::report::printable;
-use crate::{generated, yaml};
+use crate::yaml;
 
 const MAX_LISTED: usize = 8;
 
-pub fn starter(view: View, second_render: Option<&Objects>) -> String {
+pub fn starter(view: View, second_render: Option<&Objects>) -> Result<String, Mismatch> {
+    let fields = second_render.map(|second| generated::fields(view.objects, second, view.catalog));
+    let fields = fields.transpose()?;
     let head = format!(
         "## Nothing changes until you uncomment a rule. Then see what it does with `unclobber plan`.\n\
          apiVersion: {API_VERSION}\nkind: Unclobber\nmetadata: {{name: unclobber}}\n\n\
@@ -26,9 +29,9 @@ pub fn starter(view: View, second_render: Option<&Objects>) -> String {
         storage(view),
         env(view),
         protect(view),
-        generated(view, second_render),
+        generated(view, fields),
     ];
-    [head].into_iter().chain(sections.into_iter().flatten()).join("\n")
+    Ok([head].into_iter().chain(sections.into_iter().flatten()).join("\n"))
 }
 
 /// `## title`, a line for each thing found, and the rule behind `# `.
@@ -146,8 +149,8 @@ fn protect(view: View) -> Option<String> {
 }
 
 /// No rule is needed for these, and `keep` would hide real changes to them.
-fn generated(view: View, second_render: Option<&Objects>) -> Option<String> {
-    let Some(second) = second_render else {
+fn generated(view: View, fields: Option<Vec<Generated>>) -> Option<String> {
+    let Some(fields) = fields else {
         let secrets =
             view.objects.of_kind(Kind::SECRET).filter(|it| it.annotation(keys::ENV_OF).is_none());
         let found: Vec<_> = secrets.map(|secret| secret.identity.to_string()).collect();
@@ -157,7 +160,6 @@ fn generated(view: View, second_render: Option<&Objects>) -> Option<String> {
             &[],
         );
     };
-    let fields = generated::fields(view.objects, second, view.catalog);
     let lines = fields.iter().map(|it| format!("  {} {}", it.object.identity, it.field.pointer));
     let title = [
         "New in each render. `unclobber helm` keeps the live values, and so does --second-render with".into(),

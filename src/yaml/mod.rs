@@ -19,6 +19,7 @@ mod reconcile;
 mod repair;
 mod scalar;
 mod sniff;
+mod spans;
 mod split;
 mod syntax_tree;
 #[cfg(test)]
@@ -31,6 +32,7 @@ pub use error::{Error, Position, Problem};
 pub use locate::locate;
 pub use read::{AliasBudget, Anchors, Dropped, Reader, Reading, read, read_as_typed};
 pub use sniff::{may_hold, may_use_anchors, sniff};
+pub use spans::{Spanned, spanned};
 pub use split::{Piece, split};
 
 /// How deep maps and lists may nest.

@@ -9,10 +9,11 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::command_line::{CommandLine, Plugin, Verb};
+use super::handoff::FailureFile;
 use super::supervise;
 use crate::report::{Console, DiffRequest, Format, stdout};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct DiffOnly {
     pub request: DiffRequest,
     result: PathBuf,
@@ -49,7 +50,13 @@ impl DiffOnly {
     }
 
     /// Helm's own words matter only if it never reached the filter, or the filter failed.
-    pub(super) fn run(&self, helm: &mut Command, relay: &Path, console: &Console) -> Result<u8> {
+    pub(super) fn run(
+        &self,
+        helm: &mut Command,
+        relay: &Path,
+        failure: &FailureFile,
+        console: &Console,
+    ) -> Result<u8> {
         let said = self.result.with_extension("stderr");
         supervise::run(helm.stdout(Stdio::null()).stderr(File::create(&said)?), None)?;
         let diagnostics = fs::read_to_string(relay)?;
@@ -61,6 +68,6 @@ impl DiffOnly {
         if diagnostics.is_empty() {
             console.say(&String::from_utf8_lossy(&fs::read(said)?));
         }
-        Ok(if diagnostics.contains("cannot read live state") { 3 } else { 2 })
+        Ok(if failure.read().is_some() { 3 } else { 2 })
     }
 }

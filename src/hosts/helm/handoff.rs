@@ -1,5 +1,7 @@
 //! What the wrapper tells the filter that Helm starts for it. Helm itself tells it nothing.
 
+use std::fs::{self, File};
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -8,13 +10,47 @@ use serde::{Deserialize, Serialize};
 use super::diff_only::DiffOnly;
 use super::release_target::ReleaseTarget;
 use super::second_render::SecondRender;
-use crate::engine::Purpose;
+use crate::engine::{Purpose, Unchecked};
 use crate::flags::{Cli, Target};
 use crate::hosts::Invocation;
-use crate::report::Console;
+use crate::report::{Console, stdout};
+use crate::sources::Unreadable;
 
 /// The environment is inherited through Helm, and is not on show as a command line is.
 pub const VARIABLE: &str = "UNCLOBBER_HANDOFF";
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    Filter(Box<Handoff>),
+    /// Write the render into this file, and give Helm no objects.
+    Capture(PathBuf),
+}
+
+/// Why the filter failed, where Helm's own exit status cannot tell.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Failure {
+    Unreadable,
+    Unchecked,
+}
+
+/// The file in which the filter leaves its `Failure` for the wrapper.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct FailureFile(pub PathBuf);
+
+impl FailureFile {
+    pub fn write(&self, error: &anyhow::Error) -> Result<()> {
+        let failure = if error.is::<Unreadable>() {
+            Some(Failure::Unreadable)
+        } else {
+            Unchecked::is_cause_of(error).then_some(Failure::Unchecked)
+        };
+        Ok(fs::write(&self.0, serde_json::to_vec(&failure)?)?)
+    }
+
+    pub fn read(&self) -> Option<Failure> {
+        serde_json::from_slice(&fs::read(&self.0).ok()?).ok()?
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Handoff {
@@ -22,6 +58,7 @@ pub struct Handoff {
     pub args: Vec<String>,
     /// The file whose diagnostics the wrapper shows.
     pub relay: PathBuf,
+    pub failure: FailureFile,
     pub namespace: String,
     pub release: Option<String>,
     pub mode: Mode,
@@ -32,13 +69,33 @@ pub struct Handoff {
 pub enum Mode {
     Template,
     ClientDryRun,
-    Guarded(Box<ReleaseTarget>, SecondRender),
+    Guarded(Box<ReleaseTarget>, Box<SecondRender>),
 }
 
-pub fn invocation(console: &mut Console) -> Result<(Invocation, Option<DiffOnly>)> {
-    let handoff = std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
-    let Handoff { args, relay, namespace, release, mode, diff_only } =
-        handoff.context("this command is only for `unclobber helm` to run")?;
+/// Does what the wrapper asks of Helm's post-renderer. `work` filters, or makes a diff.
+pub fn post_render<T>(
+    console: &mut Console,
+    work: impl FnOnce(&Invocation, Option<DiffOnly>, &Console) -> Result<T>,
+) -> Result<Option<T>> {
+    let request = std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
+    match request.context("this command is only for `unclobber helm` to run")? {
+        Request::Capture(path) => {
+            io::copy(&mut io::stdin(), &mut File::options().write(true).open(path)?)?;
+            // Helm 4 takes no output at all for a failure.
+            stdout::print(&["# unclobber has taken the render\n"]).map(|()| None)
+        }
+        Request::Filter(handoff) => {
+            let failure = handoff.failure.clone();
+            invocation(*handoff, console)
+                .and_then(|(invocation, diff_only)| work(&invocation, diff_only, console))
+                .map(Some)
+                .or_else(|error| failure.write(&error).and(Err(error)))
+        }
+    }
+}
+
+fn invocation(handoff: Handoff, console: &mut Console) -> Result<(Invocation, Option<DiffOnly>)> {
+    let Handoff { args, relay, namespace, release, mode, diff_only, .. } = handoff;
     console.relay_to(&relay)?;
     let mut args = Cli::filter_args(&args)?;
     args.namespace = Some(namespace.parse().map_err(anyhow::Error::msg)?);
@@ -51,6 +108,6 @@ pub fn invocation(console: &mut Console) -> Result<(Invocation, Option<DiffOnly>
     };
     let mut invocation =
         Invocation::new(args, purpose, Some(Target { release, ..target }), console)?;
-    invocation.settings.chart = chart.map(|chart| Box::new(chart) as _);
+    invocation.settings.chart = chart.map(|chart| chart as _);
     Ok((invocation, diff_only))
 }

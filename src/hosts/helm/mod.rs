@@ -5,7 +5,9 @@ mod diff_only;
 mod flags;
 mod handoff;
 mod help;
+mod piped_values;
 mod plugin;
+mod private_file;
 mod release_target;
 mod second_render;
 mod stored;
@@ -19,7 +21,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::environment;
 use crate::flags::is_helm_link;
-pub use handoff::invocation;
+pub use handoff::post_render;
 pub use plugin::{install, install_link};
 pub use wrapper::wrap;
 

@@ -2,17 +2,20 @@
 
 use std::cell::OnceCell;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::command_line::CommandLine;
+use super::handoff::{self, Request};
+use super::private_file::{self, PrivateFile};
 use super::{Helm, Major};
-use crate::engine::Chart;
-use crate::input;
+use crate::engine::{Chart, Render, Rendered};
+use crate::flags::POST_RENDERER;
 use crate::manifest::keys;
 use crate::stream::Source;
 
@@ -20,20 +23,32 @@ use crate::stream::Source;
 pub struct SecondRender {
     args: Vec<String>,
     hides_hooks: bool,
+    /// The copies of piped values.
+    inputs: Vec<PathBuf>,
     #[serde(skip)]
-    rendered: OnceCell<Result<Source>>,
+    second: OnceCell<Result<Rendered>>,
+    #[serde(skip)]
+    third: OnceCell<Result<Rendered>>,
 }
 
 #[derive(Deserialize)]
 struct Release {
     #[serde(default)]
+    hooks: Vec<Hook>,
+}
+
+#[derive(Deserialize)]
+struct Hook {
     manifest: String,
-    #[serde(default)]
-    hooks: Vec<Self>,
 }
 
 impl SecondRender {
-    pub(super) fn of(major: Major, line: &CommandLine) -> Self {
+    pub(super) fn of(
+        major: Major,
+        line: &CommandLine,
+        post_renderer: &str,
+        inputs: &[PrivateFile],
+    ) -> Self {
         let hides_hooks = major == Major::Three
             && !line.is_on("--no-hooks")
             && line.plain_words().last().is_none_or(|chart| may_have_hooks(Path::new(chart)));
@@ -41,19 +56,41 @@ impl SecondRender {
         for flag in ["--dependency-update", "--dry-run", "--hide-secret", "--output", "--debug"] {
             line.remove(flag);
         }
-        let args = line.helms(&["--dry-run=server", "--output=json"]);
-        Self { args, hides_hooks, rendered: OnceCell::new() }
+        let args = line.helms(&[
+            "--dry-run=server",
+            "--output=json",
+            "--post-renderer",
+            post_renderer,
+            "--post-renderer-args",
+            POST_RENDERER,
+        ]);
+        let inputs = inputs.iter().map(|input| input.path.clone()).collect();
+        Self { args, hides_hooks, inputs, second: OnceCell::new(), third: OnceCell::new() }
     }
 
-    fn run(&self) -> Result<Source> {
-        // Helm's own message can quote values, and the real run will give it anyway.
-        let printed = Helm::find().ask(&self.args).map_err(|_| anyhow!("Helm's dry run failed"))?;
+    /// Our post-renderer takes the render, and gives Helm no objects back. So it sees the same text
+    /// as in the real run, and Helm cannot fail on an object that a rule would have changed.
+    fn run(&self) -> Result<Rendered> {
+        self.inputs.iter().try_for_each(|input| private_file::rewind(input))?;
+        let mut capture = PrivateFile::new()?;
+        let helm = Helm::find();
+        let output = (helm.command().args(&self.args))
+            .env(handoff::VARIABLE, serde_json::to_string(&Request::Capture(capture.path.clone()))?)
+            .stdin(Stdio::null())
+            .output()
+            .with_context(|| helm.cannot_run())?;
+        // Helm's own message can quote values.
+        ensure!(
+            output.status.success(),
+            "Helm's dry run failed; try again, or run Helm with --dry-run=server to see why"
+        );
+        let printed = String::from_utf8_lossy(&output.stdout);
         let json = printed.lines().find(|line| line.starts_with('{')).unwrap_or_default();
         let release: Release =
             serde_json::from_str(json).ok().context("Helm's dry run printed no release")?;
-        let text =
-            [&release].into_iter().chain(&release.hooks).map(|it| &it.manifest).join("\n---\n");
-        Ok(Source { name: "Helm's dry run".into(), text, is_file: false })
+        let hooks = release.hooks.iter().map(|hook| &hook.manifest).join("\n---\n");
+        let source = |text| Source { name: "Helm's dry run".into(), text, is_file: false };
+        Ok(Rendered { manifest: source(capture.read()?), hidden_hooks: source(hooks) })
     }
 }
 
@@ -62,9 +99,12 @@ impl Chart for SecondRender {
         self.hides_hooks
     }
 
-    fn render(&self) -> Result<&[Source]> {
-        let rendered = self.rendered.get_or_init(|| self.run()).as_ref();
-        rendered.map(std::slice::from_ref).map_err(|error| anyhow!("{error:#}"))
+    fn render(&self, which: Render) -> Result<&Rendered> {
+        let cell = match which {
+            Render::Second => &self.second,
+            Render::Third => &self.third,
+        };
+        cell.get_or_init(|| self.run()).as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 }
 
@@ -77,24 +117,4 @@ fn may_have_hooks(chart: &Path) -> bool {
     };
     let mut files = WalkDir::new(chart).follow_links(true).into_iter();
     !chart.is_dir() || files.any(|file| file.map_or(true, |file| may_hold_one(file.path())))
-}
-
-/// Copies values from stdin and from pipes into `folder`, since those can be read only once.
-pub(super) fn save_piped_values(line: &mut CommandLine, folder: &Path) -> Result<()> {
-    let mut count = 0;
-    let mut save = |name: &str| {
-        let text = match name {
-            "-" => input::read_stdin()?.text,
-            _ if fs::metadata(name).is_ok_and(|it| !it.is_file() && !it.is_dir()) => {
-                input::read_file(Path::new(name))?.text
-            }
-            _ => return Ok(name.to_owned()),
-        };
-        count += 1;
-        let copy = folder.join(format!("values-{count}.yaml"));
-        fs::write(&copy, text).map(|()| copy.display().to_string()).map_err(anyhow::Error::from)
-    };
-    line.replace_values("--values", |names| {
-        Ok(names.split(',').map(&mut save).collect::<Result<Vec<_>>>()?.join(","))
-    })
 }

@@ -9,11 +9,11 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::command_line::{CommandLine, Plugin, Verb};
 use super::diff_only::DiffOnly;
-use super::handoff::{self, Handoff, Mode};
+use super::handoff::{self, Failure, FailureFile, Handoff, Mode, Request};
 use super::help::help;
 use super::release_target::{self, ReleaseTarget};
-use super::second_render::{self, SecondRender};
-use super::{Helm, Major, plugin, stored, supervise};
+use super::second_render::SecondRender;
+use super::{Helm, Major, piped_values, plugin, stored, supervise};
 use crate::flags::{Cli, POST_RENDERER};
 use crate::hosts::scratch_folder;
 use crate::manifest::{Identity, Kind};
@@ -116,6 +116,11 @@ fn with_post_renderer(
 ) -> Result<u8> {
     let namespace = call.namespace()?.to_owned();
     let release = release_target::release(&call.line)?.map(String::from);
+    let post_renderer = match call.major {
+        Major::Three => env::current_exe()?.display().to_string(),
+        Major::Four => PLUGIN.into(),
+    };
+    let piped_values = piped_values::save(&mut call.line)?;
     let mode = if call.is_client_dry_run() {
         console
             .say("note: the guards do not run without the cluster; for them use --dry-run=server");
@@ -132,35 +137,41 @@ fn with_post_renderer(
         {
             call.line.remove("--create-namespace");
         }
-        second_render::save_piped_values(&mut call.line, scratch)?;
-        Mode::Guarded(release.into(), SecondRender::of(call.major, &call.line))
+        let chart = SecondRender::of(call.major, &call.line, &post_renderer, &piped_values);
+        Mode::Guarded(release.into(), chart.into())
     };
     let Call { helm, major, line, .. } = &call;
     let relay = scratch.join("diagnostics");
-    let handoff = Handoff { args: line.ours(), relay, namespace, release, mode, diff_only };
-    fs::write(&handoff.relay, "")?;
+    let failure = FailureFile(scratch.join("failure"));
+    fs::write(&relay, "")?;
+    let handoff = Handoff {
+        args: line.ours(),
+        relay: relay.clone(),
+        failure: failure.clone(),
+        namespace,
+        release,
+        mode,
+        diff_only: diff_only.clone(),
+    };
 
     let mut command = helm.command();
-    command.env(handoff::VARIABLE, serde_json::to_string(&handoff)?);
-    let post_renderer = match major {
-        Major::Three => env::current_exe()?.display().to_string(),
-        Major::Four => {
-            plugin::write(&scratch.join(PLUGIN), PLUGIN)?;
-            // The user's own plugins may be needed to fetch the chart or its values.
-            let folders = env::split_paths(call.setting("HELM_PLUGINS")?).chain([scratch.into()]);
-            command.env("HELM_PLUGINS", env::join_paths(folders)?);
-            PLUGIN.into()
-        }
-    };
+    command.env(handoff::VARIABLE, serde_json::to_string(&Request::Filter(handoff.into()))?);
+    if *major == Major::Four {
+        plugin::write(&scratch.join(PLUGIN), PLUGIN)?;
+        // The user's own plugins may be needed to fetch the chart or its values.
+        let folders = env::split_paths(call.setting("HELM_PLUGINS")?).chain([scratch.into()]);
+        command.env("HELM_PLUGINS", env::join_paths(folders)?);
+    }
     let mut more = vec!["--post-renderer", &post_renderer, "--post-renderer-args", POST_RENDERER];
-    more.extend(handoff.diff_only.as_ref().map(|_| "--dry-run=server"));
+    more.extend(diff_only.as_ref().map(|_| "--dry-run=server"));
     command.args(line.helms(&more));
-    if let Some(diff_only) = &handoff.diff_only {
+    if let Some(diff_only) = &diff_only {
         return diff_only
-            .run(&mut command, &handoff.relay, console)
+            .run(&mut command, &relay, &failure, console)
             .with_context(|| helm.cannot_run());
     }
-    supervise::run(&mut command, Some(&handoff.relay)).with_context(|| helm.cannot_run())
+    let status = supervise::run(&mut command, Some(&relay)).with_context(|| helm.cannot_run())?;
+    Ok(if status != 0 && failure.read() == Some(Failure::Unchecked) { 3 } else { status })
 }
 
 fn refuse_what_would_bypass_us(line: &CommandLine, major: Major) -> Result<()> {

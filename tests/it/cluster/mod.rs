@@ -11,5 +11,6 @@ mod namespace_rounds;
 pub mod one_field;
 mod reading;
 mod storage_steps;
+mod stories;
 pub mod upgrades;
 mod wrapper;

@@ -1,0 +1,234 @@
+//! Follows a value that moves: to another key or Secret, from env into a Secret, or back. The
+//! container that reads the value shows where it was before.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use crate::catalog::{Binding, Place, Source, bindings, data_value, images, program};
+use crate::changeset::{Known, Live};
+use crate::generated::{Counterpart, Generated};
+use crate::guards::GuardContext;
+use crate::manifest::{Field, Identity, Kind, Object, ObjectId, PointerBuf};
+
+pub struct Moves<'a> {
+    context: GuardContext<'a>,
+    workloads: Vec<Workload<'a>>,
+    readers: HashMap<Origin, Vec<Reader<'a>>>,
+}
+
+/// Where the render has a value.
+#[derive(PartialEq, Eq, Hash)]
+enum Origin {
+    Literal(ObjectId, PointerBuf),
+    Key(Identity, String),
+    AllKeys(Identity),
+}
+
+struct Reader<'a> {
+    /// An index into `Moves::workloads`.
+    workload: usize,
+    container: &'a str,
+    place: Place,
+}
+
+struct Workload<'a> {
+    object: &'a Object,
+    /// What its pods read today. This is worked out on first use.
+    before: OnceCell<Known<Option<Before<'a>>>>,
+}
+
+struct Before<'a> {
+    object: &'a Object,
+    single: HashMap<Place, Vec<Binding<'a>>>,
+    wholesale: Vec<Binding<'a>>,
+}
+
+impl<'a> Moves<'a> {
+    pub fn new(context: &GuardContext<'a>) -> Self {
+        let mut moves = Self { context: *context, workloads: Vec::new(), readers: HashMap::new() };
+        for object in context.objects.iter().filter(|object| !object.is_hook()) {
+            let workload = moves.workloads.len();
+            for Binding { container, place, source } in bindings(object, context.catalog) {
+                let origin = match source {
+                    Source::Literal(field) => Origin::Literal(object.id, field.pointer),
+                    Source::Key(holder, key) => Origin::Key(holder, key.into()),
+                    Source::AllKeys(holder) => Origin::AllKeys(holder),
+                };
+                moves.readers.entry(origin).or_default().push(Reader {
+                    workload,
+                    container,
+                    place,
+                });
+            }
+            moves.workloads.push(Workload { object, before: OnceCell::new() });
+        }
+        moves
+    }
+
+    /// The different values that the readers of `generated` get today, from a place that goes away.
+    pub fn earlier_values(&self, generated: &Generated) -> Known<Vec<Vec<u8>>> {
+        let Generated { object, field, .. } = generated;
+        let key = field.key();
+        let is_data = matches!(object.identity.kind(), Kind::SECRET | Kind::CONFIG_MAP);
+        if is_data && self.has_live_key(object, &key) {
+            return Ok(Vec::new());
+        }
+        let by_name = self
+            .readers_of(Origin::Literal(object.id, field.pointer.clone()))
+            .chain(self.readers_of(Origin::Key(object.identity.clone(), key.clone())));
+        let by_name = by_name.map(|reader| (reader, reader.place.clone()));
+        let wholesale = self
+            .readers_of(Origin::AllKeys(object.identity.clone()))
+            .map(|reader| (reader, reader.place.with_key(&key)));
+        // All are asked before any fails, so that what they need is fetched in one round.
+        let values = by_name
+            .chain(wholesale)
+            .map(|(reader, place)| self.earlier_value(reader, &place))
+            .collect_vec();
+        let values: Vec<_> = values.into_iter().flatten_ok().try_collect()?;
+        let spelled = |value: Vec<u8>| if is_data { value } else { as_literal(value) };
+        Ok(values.into_iter().filter(|value| !value.is_empty()).map(spelled).unique().collect())
+    }
+
+    fn readers_of(&self, origin: Origin) -> impl Iterator<Item = &Reader<'a>> {
+        self.readers.get(&origin).into_iter().flatten()
+    }
+
+    fn has_live_key(&self, object: &Object, key: &str) -> bool {
+        let live = self.context.changes.of(object).live().ok().flatten();
+        live.is_some_and(|live| live.root().get("data").get(key).has_content().unwrap_or(false))
+    }
+
+    fn earlier_value(&self, reader: &Reader, place: &Place) -> Known<Option<Vec<u8>>> {
+        let Some(before) = self.before(reader.workload)? else { return Ok(None) };
+        let single = before.single.get(place).into_iter().flatten();
+        let all = before.wholesale.iter().chain(single).collect_vec();
+        // A container may have been renamed.
+        let is_there = all.iter().any(|binding| binding.container == reader.container);
+        for binding in all
+            .into_iter()
+            .rev()
+            .filter(|binding| !is_there || binding.container == reader.container)
+        {
+            let (holder, key) = match &binding.source {
+                Source::Literal(value) => {
+                    return Ok(value.text().map(|text| text.replace("$$", "$").into()));
+                }
+                Source::Key(holder, key) => (holder, Some(*key)),
+                Source::AllKeys(holder) => (holder, binding.place.key_of(place)),
+            };
+            let Some(key) = key else { continue };
+            let Some(value) = self.live_value(holder, key)? else { continue };
+            // A key that is still rendered has not moved. Its reader has only been given another.
+            let stays = self
+                .context
+                .rendered(holder)
+                .is_some_and(|holder| data_value(holder, key).is_some());
+            return Ok((!stays).then_some(value));
+        }
+        self.in_env_file(before.object, place)
+    }
+
+    fn live_value(&self, holder: &Identity, key: &str) -> Known<Option<Vec<u8>>> {
+        let live = self.context.get(holder)?.map(Live::whole).transpose()?;
+        Ok(live.and_then(|holder| data_value(holder, key)))
+    }
+
+    fn before(&self, workload: usize) -> Known<Option<&Before<'a>>> {
+        let Workload { object, before } = &self.workloads[workload];
+        let before = before.get_or_init(|| {
+            let live = match self.context.changes.of(object).live()? {
+                Some(live) => Some(live.whole()?),
+                None => self.predecessor(object)?,
+            };
+            Ok(live.map(|object| {
+                let all = bindings(object, self.context.catalog).into_iter();
+                let (wholesale, single): (Vec<_>, Vec<_>) =
+                    all.partition(|binding| matches!(binding.source, Source::AllKeys(_)));
+                let single = single.into_iter().into_group_map_by(|binding| binding.place.clone());
+                Before { object, single, wholesale }
+            }))
+        });
+        before.as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+
+    /// The one workload that is deleted, and that runs the same programs as the new `workload`.
+    fn predecessor(&self, workload: &'a Object) -> Known<Option<&'a Object>> {
+        let programs = |object: &'a Object| {
+            let images = images(object, self.context.catalog);
+            images.iter().filter_map(Field::str).map(program).sorted().dedup().collect_vec()
+        };
+        let own = programs(workload);
+        let mut alike = Vec::new();
+        for deletion in self.context.changes.deletions()? {
+            let identity = &deletion.transition.identity;
+            let has_pods =
+                self.context.catalog.row(identity.kind()).is_some_and(|row| !row.pods.is_empty());
+            if has_pods
+                && identity.namespace == workload.identity.namespace
+                && let Some(live) = deletion.transition.live()?
+            {
+                alike.extend(
+                    Some(live.whole()?).filter(|old| !own.is_empty() && programs(old) == own),
+                );
+            }
+        }
+        Ok(alike.into_iter().exactly_one().ok())
+    }
+
+    /// The value of a variable that an `env` rule had moved into an operator's env file.
+    fn in_env_file(&self, resource: &Object, place: &Place) -> Known<Option<Vec<u8>>> {
+        let (Some(row), Place::Variable(name)) =
+            (self.context.catalog.env_file(resource.identity.kind()), place)
+        else {
+            return Ok(None);
+        };
+        let Some(secret) = row.secret.fields(&resource.root()).iter().find_map(Field::str) else {
+            return Ok(None);
+        };
+        let file = self.live_value(&resource.identity.neighbour(Kind::SECRET, secret), &row.key)?;
+        let file = String::from_utf8_lossy(file.as_deref().unwrap_or_default());
+        let start = format!("export {name}=\"");
+        Ok(file
+            .lines()
+            .find_map(|line| line.strip_prefix(&start)?.strip_suffix('"'))
+            .map(Into::into))
+    }
+
+    /// If `generated` is an operator's env file, the live variables that an `env` rule now moves
+    /// there count as lines of its `live` text.
+    pub fn add_variables_of_an_env_file(
+        &self,
+        generated: &Generated,
+        live: &mut Known<Counterpart>,
+    ) {
+        let Ok(Counterpart::Found(text)) = live else { return };
+        for reader in self.readers_of(Origin::AllKeys(generated.object.identity.clone())) {
+            let kind = self.workloads[reader.workload].object.identity.kind();
+            let row =
+                self.context.catalog.env_file(kind).filter(|row| row.key == generated.field.key());
+            let Some((row, Ok(Some(before)))) = row.map(|row| (row, self.before(reader.workload)))
+            else {
+                continue;
+            };
+            for variable in row.env.fields(&before.object.root()).iter().flat_map(Field::items) {
+                if let Some((name, value)) =
+                    variable.get("name").str().zip(variable.get("value").str())
+                    && !text.contains(&format!("{name}="))
+                {
+                    *text += &format!("\nexport {name}=\"{value}\"\n");
+                }
+            }
+        }
+    }
+}
+
+/// The kubelet expands `$(NAME)` and `$$` in the `value` of a variable.
+fn as_literal(value: Vec<u8>) -> Vec<u8> {
+    match str::from_utf8(&value) {
+        Ok(text) if text.contains("$$") || text.contains("$(") => text.replace('$', "$$").into(),
+        _ => value,
+    }
+}

@@ -1,0 +1,65 @@
+//! Tells whether another render is worth its time.
+
+use std::collections::HashSet;
+
+use crate::catalog::{data_keys, data_value};
+use crate::changeset::Live;
+use crate::guards::GuardContext;
+use crate::manifest::{Field, Kind, Object, Trace, keys};
+
+/// A value with fewer new letters and digits than this is not generated, or is too short to matter.
+const MIN_NEW_CHARACTERS: usize = 2;
+
+/// The objects in which the apply would change a field that could hold a generated value.
+pub fn objects_that_may_change<'a>(
+    context: &GuardContext<'a>,
+) -> impl Iterator<Item = &'a Object> + use<'a> {
+    let changes = context.changes;
+    let exists = move |object: &Object| {
+        !matches!(changes.of(object).live(), Ok(None)) && !object.is(Kind::CRD)
+    };
+    let is_upgrade = changes.state.has_release() || context.objects.iter().any(exists);
+    let has_deletions = changes.deletions().is_ok_and(|deletions| !deletions.is_empty());
+    context.objects.iter().filter(move |object| {
+        match changes.of(object).live().map(|live| live.map(Live::whole)) {
+            Ok(Some(Ok(live))) => has_new_text(object, live),
+            // A value may move into a new object.
+            Ok(None) => is_upgrade && (data_keys(object).next().is_some() || has_deletions),
+            _ => true,
+        }
+    })
+}
+
+fn has_new_text(object: &Object, live: &Object) -> bool {
+    if object.is(Kind::SECRET) {
+        return data_keys(object).any(|key| data_value(object, key) != data_value(live, key));
+    }
+    if object.is(Kind::CRD) {
+        return object
+            .root()
+            .at("spec.conversion")
+            .descendants()
+            .any(|field| is_new(object, &field, live));
+    }
+    let is_public = |field: &Field| {
+        let path = field.pointer.as_str();
+        field.key() == "image" || path.contains("/labels/") || path.starts_with("/status/")
+    };
+    object.root().descendants().any(|field| !is_public(&field) && is_new(object, &field, live))
+}
+
+fn is_new(object: &Object, field: &Field, live: &Object) -> bool {
+    let Some(text) = field.str() else { return false };
+    if keys::tracks_document(&field.key()) {
+        return false;
+    }
+    let before =
+        Trace::new(object.value(), &field.pointer, live.value()).field.str().unwrap_or_default();
+    if text == before {
+        return false;
+    }
+    let words = |text| str::split(text, |character: char| !character.is_alphanumeric());
+    let known: HashSet<_> = words(before).collect();
+    words(text).filter(|word| !known.contains(word)).map(str::len).sum::<usize>()
+        >= MIN_NEW_CHARACTERS
+}
