@@ -20,6 +20,7 @@ mod scaffold;
 mod sources;
 mod stream;
 mod suggest;
+mod wording;
 mod yaml;
 
 use std::process::ExitCode;

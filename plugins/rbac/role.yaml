@@ -91,6 +91,20 @@ rules:
       - "*"
     verbs:
       - get
+  # For regenerated-value, still-in-use
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
+  # For regenerated-value, still-in-use
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
   # For lost-metadata
   - apiGroups:
       - ""
@@ -147,20 +161,6 @@ rules:
       - namespaces
     verbs:
       - list
-  # For still-in-use
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - get
-  # For still-in-use
-  - apiGroups:
-      - ""
-    resources:
-      - configmaps
-    verbs:
-      - get
   # For still-in-use
   - apiGroups:
       - ""
@@ -300,7 +300,7 @@ rules:
       - list
 ---
 # For the dry run, beside the reader. RBAC cannot tell a dry run from a write, so this role can
-# change all of these for real: give it only to what may deploy anyway.
+# change and delete all of these for real: give it only to what may deploy anyway.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: unclobber-dry-run}
@@ -326,6 +326,7 @@ rules:
       - create
       - patch
       - update
+      - delete
   - apiGroups:
       - acid.zalan.do
       - admissionregistration.k8s.io
@@ -390,3 +391,4 @@ rules:
       - create
       - patch
       - update
+      - delete

@@ -13,6 +13,8 @@ pub struct Api {
     /// What is lost when it is deleted.
     pub holds: Option<String>,
     pub ca_bundle: Option<CaBundleRow>,
+    /// A field manager that puts its fields back at once, so that overwriting them loses nothing.
+    pub restored_by: Option<String>,
     /// Claims have guards of their own.
     pub immutable: Vec<Immutable>,
     /// A change to its pod template replaces its pods.

@@ -182,8 +182,10 @@ pub fn claims<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Claim<'a>> {
         let fields = claim.possible_class_fields();
         by_shape.retain(|class| fields.iter().all(|field| field.pointer != *class));
     }
-    let resizes =
-        row.iter().flat_map(|row| &row.resizes).any(|it| it.holds(&Found::whole(root.clone())));
+    let resizes = row
+        .iter()
+        .flat_map(|row| &row.resizes)
+        .any(|resizes| resizes.holds(&Found::whole(root.clone())));
     let mut claims: Vec<_> = (listed.into_iter())
         .filter(|(claim, row, place)| {
             (row.create || claim.spec.value.is_object()) && row.applies(place)
@@ -192,7 +194,11 @@ pub fn claims<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Claim<'a>> {
             resizes: row.resizes.as_ref().map_or(resizes, |own| own.holds(&place)),
             ..claim
         })
-        .chain(by_shape.iter().map(|it| Claim { resizes, ..Claim::new(object, root.follow(it)) }))
+        .chain(
+            by_shape
+                .iter()
+                .map(|class| Claim { resizes, ..Claim::new(object, root.follow(class)) }),
+        )
         .collect();
     let Some(row) = row else { return claims };
     let is_under = |paths: &[FieldPath], claim: &Claim| {
@@ -208,7 +214,10 @@ pub fn claims<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Claim<'a>> {
 
 /// The templates whose PVCs outlive their pods.
 pub fn lasting_claims<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Claim<'a>> {
-    claims(object, catalog).into_iter().filter(|it| it.lifetime == Lifetime::Template).collect()
+    claims(object, catalog)
+        .into_iter()
+        .filter(|claim| claim.lifetime == Lifetime::Template)
+        .collect()
 }
 
 /// Every field that shows what claims an object has, also where a row's conditions rule one out.
@@ -237,16 +246,20 @@ pub fn stray_class_fields<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<F
         let key = field.key().to_lowercase().replace(['_', '-'], "");
         let blocks = parent(&field.pointer).as_str().rsplit('/').take(2).map(str::to_lowercase);
         (key.ends_with("storageclass") || key.ends_with("storageclassname"))
-            && field.str().map_or(!field.is_set(), |it| it.is_empty() || names::is_subdomain(it))
+            && field
+                .str()
+                .map_or(!field.is_set(), |name| name.is_empty() || names::is_subdomain(name))
             && !blocks.cartesian_product(BUCKET_WORDS).any(|(block, word)| block.contains(word))
     };
-    let fields = root.entries().filter(|(key, _)| is_open(key)).flat_map(|it| it.1.descendants());
+    let fields =
+        root.entries().filter(|(key, _)| is_open(key)).flat_map(|entry| entry.1.descendants());
     let mut fields: Vec<_> = fields.filter(looks_so).collect();
     if !fields.is_empty() {
         let known = listed(object, row).map(|(claim, ..)| claim).chain(claims(object, catalog));
-        let others = row.iter().flat_map(|row| &row.not_claims).flat_map(|it| it.fields(&root));
-        let known: Vec<_> = known.flat_map(|it| it.possible_class_fields()).chain(others).collect();
-        fields.retain(|field| !known.iter().any(|it| field.pointer.starts_with(&it.pointer)));
+        let others = row.iter().flat_map(|row| &row.not_claims).flat_map(|path| path.fields(&root));
+        let known: Vec<_> =
+            known.flat_map(|claim| claim.possible_class_fields()).chain(others).collect();
+        fields.retain(|field| !known.iter().any(|known| field.pointer.starts_with(&known.pointer)));
     }
     fields
 }
@@ -263,7 +276,7 @@ fn listed<'a>(
         let usual = Claim::new(object, place.field.clone());
         let alias = beside(&row.alias);
         let beside_alias =
-            alias.iter().map(|it| object.root().follow(parent(&it.pointer)).at(SIZE));
+            alias.iter().map(|alias| object.root().follow(parent(&alias.pointer)).at(SIZE));
         let size_fields = beside(&row.size).map_or(usual.size_fields, |size| vec![size]);
         let claim = Claim {
             size_fields: size_fields.into_iter().chain(beside_alias).collect(),

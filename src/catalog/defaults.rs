@@ -1,120 +1,181 @@
-//! What the API server makes of the fields of Kubernetes' own kinds, so that two spellings of one
-//! value are no change.
+//! What the API server stores for an object: without unset fields, and with its defaults.
+//!
+//! Fixed defaults are in the table of types. This file adds those that depend on other fields.
 
-use serde_json::Value;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Map, Value, json};
 
-use crate::manifest::{Field, Kind, Object, Pointer, Quantity};
+use super::types::{Form, Type};
 
-/// The ends of paths, each with a value that the server gives where a manifest has none.
-const DEFAULTS: &str = "protocol=TCP dnsPolicy=ClusterFirst restartPolicy=Always \
-    schedulerName=default-scheduler terminationGracePeriodSeconds=30 enableServiceLinks=true \
-    terminationMessagePath=/dev/termination-log terminationMessagePolicy=File defaultMode=420 \
-    fieldRef/apiVersion=v1 divisor=0 scheme=HTTP httpGet/path=/ Probe/timeoutSeconds=1 \
-    periodSeconds=10 successThreshold=1 failureThreshold=3 expirationSeconds=3600 priority=0 \
-    preemptionPolicy=PreemptLowerPriority replicas=1 revisionHistoryLimit=10 \
-    progressDeadlineSeconds=600 trategy/type=RollingUpdate maxSurge=25% maxUnavailable=25% \
-    updateStrategy/rollingUpdate/maxSurge=0 updateStrategy/rollingUpdate/maxUnavailable=1 \
-    partition=0 podManagementPolicy=OrderedReady whenDeleted=Retain whenScaled=Retain \
-    volumeMode=Filesystem backoffLimit=6 completions=1 parallelism=1 completionMode=NonIndexed \
-    suspend=false manualSelector=false podReplacementPolicy=TerminatingOrFailed \
-    concurrencyPolicy=Allow successfulJobsHistoryLimit=3 failedJobsHistoryLimit=1 minReplicas=1 \
-    spec/type=ClusterIP sessionAffinity=None TrafficPolicy=Cluster ipFamilyPolicy=SingleStack \
-    allocateLoadBalancerNodePorts=true /type=Opaque apiGroup=rbac.authorization.k8s.io \
-    eclaimPolicy=Delete persistentVolumeReclaimPolicy=Retain volumeBindingMode=Immediate \
-    failurePolicy=Fail matchPolicy=Equivalent reinvocationPolicy=Never scope=* service/port=443 \
-    timeoutSeconds=10 conversion/strategy=None attachRequired=true podInfoOnMount=false \
-    volumeLifecycleModes/0=Persistent fsGroupPolicy=ReadWriteOnceWithFSType \
-    clientIP/timeoutSeconds=10800 requiresRepublish=false storageCapacity=false seLinuxMount=false";
+type Fields = Map<String, Value>;
 
-/// The server fills these in too, with a value that depends on other things.
-const DERIVED: &str = "imagePullPolicy clusterIP clusterIPs/0 clusterIPs/1 ipFamilies/0 \
-    ipFamilies/1 nodePort healthCheckNodePort targetPort serviceAccount listKind singular \
-    policyTypes/0 policyTypes/1 spec/finalizers/0";
-
-/// The server cannot tell false or 0 in these from no value.
-const ZERO_IS_UNSET: &str = "hostNetwork hostPID hostIPC hostPort readOnly stdin stdinOnce tty \
-    initialDelaySeconds Probe/timeoutSeconds periodSeconds successThreshold failureThreshold \
-    minReadySeconds paused publishNotReadyAddresses nodePort healthCheckNodePort targetPort \
-    globalDefault insecureSkipTLSVerify unschedulable preserveUnknownFields deprecated nullable \
-    uniqueItems exclusiveMinimum exclusiveMaximum embedded-resource int-or-string";
-
-const TEMPLATES: &str = "/spec/volumeClaimTemplates";
-const AMOUNTS: &str =
-    "/resources/ /sizeLimit /divisor /hard/ /capacity/ /limits/ /overhead/ /target/";
-
-pub fn is_default(kind: Kind, field: &Field) -> bool {
-    let is_it = |(path, value): (&str, &str)| {
-        field.pointer.as_str().ends_with(path) && field.text().is_some_and(|text| text == value)
-    };
-    let is_template_key = ["apiVersion", "kind"].contains(&&*field.key())
-        && field.pointer.parent().and_then(Pointer::parent).is_some_and(|list| list == TEMPLATES);
-    let selects_all =
-        ["/webhooks/", "/spec/match"].iter().any(|it| field.pointer.as_str().starts_with(it))
-            && field.key().ends_with("Selector")
-            && !field.has_content();
-    has_schema(kind, &field.pointer)
-        && (is_template_key
-            || field.key() == "emptyDir" && !field.has_content()
-            || selects_all
-            || DEFAULTS.split(' ').filter_map(|it| it.split_once('=')).any(is_it))
+/// List items keep their positions.
+pub fn as_stored(value: &mut Value, its_type: Type) {
+    match value {
+        _ if its_type.form() == Form::JsonSchema => drop_unset_keywords(value),
+        _ if its_type.form() == Form::Unknown => {}
+        Value::Array(items) => items.iter_mut().for_each(|item| as_stored(item, its_type.item())),
+        Value::Object(fields) => {
+            fields.retain(|key, value| {
+                let is_blank_entry = its_type.form() == Form::Map && !value.is_null();
+                is_blank_entry || !(its_type.field(key).is_unset(value) || its_type.prunes(key))
+            });
+            fill_in_defaults(fields, its_type);
+            for (key, child) in fields {
+                as_stored(child, its_type.field(key));
+            }
+        }
+        _ => {}
+    }
 }
 
-/// Whether `object` rules out the default that the server would otherwise give at `pointer`.
-pub fn has_no_default(object: &Object, pointer: &Pointer) -> bool {
-    let Some((parent, key)) = pointer.split_back() else { return false };
-    let map = object.root().follow(parent);
-    match key.encoded() {
-        "completions" => map.get("parallelism").is_set(),
-        "emptyDir" => map.children().count() > 1,
-        "rollingUpdate" => map.get("type").str().is_some_and(|it| it != "RollingUpdate"),
+fn fill_in_defaults(fields: &mut Fields, its_type: Type) {
+    let missing = its_type.defaults().into_iter().filter(|(key, _)| !fields.contains_key(*key));
+    let defaults = missing.filter_map(|(key, usual)| {
+        Some((key.to_owned(), default_beside(fields, its_type.name(), key, usual)?))
+    });
+    fields.extend(Vec::from_iter(defaults));
+    derive(fields, its_type.name());
+}
+
+/// The default of `key`, where the other `fields` of the struct change or cancel the `usual` one.
+fn default_beside(fields: &Fields, name: &str, key: &str, usual: &Value) -> Option<Value> {
+    let text = |key| fields.get(key).and_then(Value::as_str);
+    let has = |key| fields.contains_key(key);
+    let has_default = match (name, key) {
+        ("DeploymentStrategy" | "DaemonSetUpdateStrategy", "rollingUpdate") => {
+            text("type").is_none_or(|strategy| strategy == "RollingUpdate")
+        }
+        ("StatefulSetUpdateStrategy", "rollingUpdate") => !has("type"),
+        ("Volume", "emptyDir") => fields.keys().all(|key| key == "name"),
+        ("JobSpec", "completions") => !has("parallelism"),
+        ("ServiceSpec", "internalTrafficPolicy") => text("type") != Some("ExternalName"),
+        _ => true,
+    };
+    has_default.then(|| match (name, key) {
+        (_, "imagePullPolicy") if text("image").is_some_and(is_latest) => "Always".into(),
+        ("JobSpec", "backoffLimit") if has("backoffLimitPerIndex") => i32::MAX.into(),
+        ("JobSpec", "podReplacementPolicy") if has("podFailurePolicy") => "Failed".into(),
+        ("ServicePort", "targetPort") => fields.get("port").unwrap_or(usual).clone(),
+        ("NetworkPolicySpec", "policyTypes") if has("egress") => json!(["Ingress", "Egress"]),
+        ("CustomResourceDefinitionSpec", "conversion") => json!({"strategy": "None"}),
+        _ => usual.clone(),
+    })
+}
+
+fn is_latest(image: &str) -> bool {
+    let (name, digest) = image.split_once('@').unwrap_or((image, ""));
+    let tag = name.rsplit('/').next().and_then(|last| last.split_once(':'));
+    tag.map_or(digest.is_empty(), |(_, tag)| tag == "latest")
+}
+
+/// Fills in the fields that have a default only beside certain other fields.
+fn derive(fields: &mut Fields, name: &str) {
+    let text = |key| fields.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
+    match name {
+        "PodSpec" => {
+            let account =
+                fields.get("serviceAccountName").or(fields.get("serviceAccount")).cloned();
+            for alias in ["serviceAccountName", "serviceAccount"] {
+                fields.extend(account.clone().map(|account| (alias.into(), account)));
+            }
+        }
+        "Subject" if matches!(&*text("kind"), "User" | "Group") => {
+            fields.entry("apiGroup").or_insert("rbac.authorization.k8s.io".into());
+        }
+        "CustomResourceDefinitionNames" => {
+            let kind = text("kind");
+            fields.entry("singular").or_insert(kind.to_lowercase().into());
+            fields.entry("listKind").or_insert(format!("{kind}List").into());
+        }
+        "LimitRangeItem" if text("type") == "Container" => {
+            copy_missing(fields, "max", "default");
+            copy_missing(fields, "default", "defaultRequest");
+            copy_missing(fields, "min", "defaultRequest");
+        }
+        "Pod" => fields.get_mut("spec").into_iter().for_each(derive_for_a_bare_pod),
+        "PersistentVolumeClaim" => _ = fields.shift_remove("status"),
+        "ServiceSpec" => derive_for_a_service(fields),
+        "Secret" => move_text_into_data(fields),
+        _ => {}
+    }
+}
+
+/// Copies each key of the map `from` that the map `to` lacks.
+fn copy_missing(fields: &mut Fields, from: &str, to: &str) {
+    let Some(Value::Object(source)) = fields.get(from).cloned() else { return };
+    let Value::Object(target) = fields.entry(to).or_insert(json!({})) else { return };
+    for (key, value) in source {
+        target.entry(key).or_insert(value);
+    }
+}
+
+fn derive_for_a_bare_pod(spec: &mut Value) {
+    let uses_host_network = spec["hostNetwork"] == true;
+    for list in ["containers", "initContainers"] {
+        for container in spec.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten() {
+            if let Some(Value::Object(resources)) = container.get_mut("resources") {
+                copy_missing(resources, "limits", "requests");
+            }
+            let ports =
+                container.get_mut("ports").and_then(Value::as_array_mut).into_iter().flatten();
+            for port in ports.filter_map(Value::as_object_mut).filter(|_| uses_host_network) {
+                let number = port.get("containerPort").cloned().unwrap_or_default();
+                port.entry("hostPort").or_insert(number);
+            }
+        }
+    }
+}
+
+fn derive_for_a_service(spec: &mut Fields) {
+    if is_reached_from_outside(spec) {
+        spec.entry("externalTrafficPolicy").or_insert("Cluster".into());
+    }
+    if spec["type"] == "LoadBalancer" {
+        spec.entry("allocateLoadBalancerNodePorts").or_insert(true.into());
+    }
+    let timeout =
+        spec.get("sessionAffinityConfig").map(|config| &config["clientIP"]["timeoutSeconds"]);
+    if spec["sessionAffinity"] == "None" {
+        spec.shift_remove("sessionAffinityConfig");
+    } else if spec["sessionAffinity"] == "ClientIP" && timeout.is_none_or(Value::is_null) {
+        spec.insert("sessionAffinityConfig".into(), json!({"clientIP": {"timeoutSeconds": 10800}}));
+    }
+}
+
+pub(super) fn is_reached_from_outside(service_spec: &Fields) -> bool {
+    match service_spec.get("type").and_then(Value::as_str) {
+        Some("NodePort" | "LoadBalancer") => true,
+        Some("ClusterIP") => service_spec.contains_key("externalIPs"),
         _ => false,
     }
 }
 
-/// Whether a controller puts this finalizer back as soon as it has gone.
-pub fn is_restored(finalizer: &Value) -> bool {
-    finalizer == "kubernetes.io/pvc-protection" || finalizer == "kubernetes.io/pv-protection"
-}
-
-pub fn is_derived(kind: Kind, pointer: &Pointer) -> bool {
-    has_schema(kind, pointer) && ends_with_any(pointer, DERIVED)
-}
-
-/// Whether the server stores `field` as it would store no value at all.
-pub fn is_unset(kind: Kind, field: &Field) -> bool {
-    let (key, pointer) = (field.key(), &*field.pointer);
-    match field.value {
-        Value::Null => true,
-        _ if kind.is_custom() && !pointer.as_str().starts_with("/metadata") => false,
-        // An empty one of these selects everything, or chooses among alternatives.
-        Value::Object(map) if map.is_empty() => {
-            !(key == "emptyDir" || key.ends_with("elector") || key.parse::<usize>().is_ok())
-                || key == "nodeSelector"
-        }
-        Value::String(text) if text.is_empty() => {
-            has_schema(kind, pointer) && key != "storageClassName" && key.parse::<usize>().is_err()
-        }
-        value if *value == false || *value == 0 => ends_with_any(pointer, ZERO_IS_UNSET),
-        _ => !field.has_content(),
+fn move_text_into_data(secret: &mut Fields) {
+    let Some(Value::Object(texts)) = secret.shift_remove("stringData") else { return };
+    let Value::Object(data) = secret.entry("data").or_insert(json!({})) else { return };
+    for (key, text) in texts {
+        data.insert(key, BASE64_STANDARD.encode(text.as_str().unwrap_or_default()).into());
     }
 }
 
-pub fn is_same(left: &Field, right: &Field) -> bool {
-    let is_amount = || AMOUNTS.split(' ').any(|part| left.pointer.as_str().contains(part));
-    left.value == right.value
-        || left.value.as_f64().is_some_and(|number| Some(number) == right.value.as_f64())
-        || (is_amount() && Quantity::of(left).is_some_and(|it| Some(it) == Quantity::of(right)))
-}
-
-/// Whether the keys of the map at `pointer` are the user's own, and no fields.
-pub fn is_free_form(pointer: &Pointer) -> bool {
-    ends_with_any(pointer, "abels nnotations /data Data /parameters /nodeSelector")
-}
-
-fn has_schema(kind: Kind, pointer: &Pointer) -> bool {
-    !kind.is_custom() && !pointer.parent().is_some_and(is_free_form)
-}
-
-fn ends_with_any(pointer: &Pointer, ends: &str) -> bool {
-    ends.split(' ').any(|end| pointer.as_str().ends_with(end))
+/// The schema in a CRD is stored without the keywords that are false or empty.
+fn drop_unset_keywords(schema: &mut Value) {
+    let Value::Object(keywords) = schema else { return };
+    keywords.retain(|keyword, value| match (&**keyword, &*value) {
+        (_, Value::Null) => false,
+        ("default" | "example" | "additionalProperties" | "items" | "not", _) => true,
+        ("x-kubernetes-preserve-unknown-fields", _) => true,
+        _ => ![json!(false), json!(""), json!([]), json!({})].contains(value),
+    });
+    for (keyword, value) in keywords {
+        match (&**keyword, value) {
+            ("properties", Value::Object(all)) => all.values_mut().for_each(drop_unset_keywords),
+            ("allOf" | "anyOf" | "oneOf", Value::Array(all)) => {
+                all.iter_mut().for_each(drop_unset_keywords)
+            }
+            ("items" | "additionalProperties" | "not", one) => drop_unset_keywords(one),
+            _ => {}
+        }
+    }
 }

@@ -161,7 +161,10 @@
     settles: ['RuntimeClass "{metadata.name}" not found']
 - group: rbac.authorization.k8s.io
   kind: ClusterRole
-  api: {clusterScoped: true, settles: ['clusterroles.rbac.authorization.k8s.io "{metadata.name}" not found']}
+  api:
+    clusterScoped: true
+    restoredBy: clusterrole-aggregation-controller
+    settles: ['clusterroles.rbac.authorization.k8s.io "{metadata.name}" not found']
 - group: rbac.authorization.k8s.io
   kind: Role
   api: {settles: ['roles.rbac.authorization.k8s.io "{metadata.name}" not found', 'rolebindings.rbac.authorization.k8s.io "{metadata.name}" not found']}

@@ -1,14 +1,15 @@
 //! What is known about each kind, as rows of data, and the places that those lead to in an object.
 //! Rules and guards share these, so they agree on what a claim is.
 
+mod allocated;
 mod api;
 mod bindings;
 mod ca_bundles;
 mod claims;
 mod condition;
-pub mod defaults;
-pub mod lists;
+mod defaults;
 mod metadata;
+mod order;
 mod pods;
 mod references;
 mod row;
@@ -16,10 +17,12 @@ pub mod schema;
 mod secrets;
 mod table;
 mod template;
+mod types;
 
 use kube::core::{ApiResource, GroupVersionKind};
 
 use crate::manifest::{Kind, Object, Objects};
+pub use allocated::{is_restored, settle_update};
 pub use api::{Api, Immutable, Permits};
 pub use bindings::{Binding, Place, Source, bindings};
 pub use ca_bundles::{ca_bundles, holds_certificate};
@@ -27,13 +30,16 @@ pub use claims::{
     BUCKET_WORDS, Claim, Class, claim_inputs, claims, lasting_claims, stray_class_fields,
 };
 pub use condition::Condition;
+pub use defaults::as_stored;
 pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps};
+pub use order::install_rank;
 pub use pods::{Container, Pod, pods, rolling_fields};
 pub use references::{images, program, references};
 pub use row::{EnvFileRow, IgnoreListsRow, Row};
 pub use secrets::{SecretValue, data_keys, data_value};
 pub use table::{api, is_cluster_scoped, known_kinds, operator_files, runs_once};
 pub use template::Template;
+pub use types::{Form, Type};
 
 pub struct Catalog {
     /// The user's rows, each laid over the built-in row for its kind.

@@ -30,7 +30,8 @@ pub fn pods<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Pod<'a>> {
                 return Pod::from_template(&place.field, row.job);
             }
             let lists = row.env.iter().flat_map(|path| place.all_beside(path));
-            let sources = lists.clone().chain([place.field.clone()]).map(|it| it.pointer).collect();
+            let sources =
+                lists.clone().chain([place.field.clone()]).map(|field| field.pointer).collect();
             let containers = lists.map(|env| {
                 Container::with(&root.follow(env.pointer.parent().unwrap_or(&env.pointer)), env)
             });

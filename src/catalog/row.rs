@@ -213,7 +213,11 @@ impl Row {
             Some("`group` must be a custom resource's API group, without a version")
         } else if !self.pods.iter().all(is_whole) {
             Some("each of `pods` takes either `template`, or `env` and `annotations`")
-        } else if self.services.iter().any(|it| it.labels.is_none() && it.annotations.is_none()) {
+        } else if self
+            .services
+            .iter()
+            .any(|service| service.labels.is_none() && service.annotations.is_none())
+        {
             Some("each of `services` needs `labels` or `annotations`")
         } else {
             None

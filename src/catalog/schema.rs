@@ -32,6 +32,12 @@ pub fn defines(crd: &Object, kind: Kind) -> bool {
     spec["group"] == kind.group && spec["names"]["kind"] == kind.name
 }
 
+/// The schema of one version. It is null if `crd` lacks that version.
+pub fn of_version<'a>(crd: &'a Object, version: &str) -> &'a Value {
+    let version = crd.root().at("spec.versions").item_named(version);
+    version.map_or(&Value::Null, |version| &version.value["schema"]["openAPIV3Schema"])
+}
+
 /// `None` if `crd` does not serve the resource's version.
 pub fn violations<'a>(crd: &Object, resource: &'a Object) -> Option<Vec<Violation<'a>>> {
     let version = crd.root().at("spec.versions").item_named(resource.version())?.value;
@@ -94,6 +100,7 @@ fn problem(schema: &Value, value: &Value) -> Option<Problem> {
         _ => (value.as_f64()?, "minimum", "maximum"),
     };
     let bound = |name| Some((name, schema[name].as_f64()?));
-    let broken = bound(least).filter(|it| size < it.1).or(bound(most).filter(|it| size > it.1));
+    let broken =
+        bound(least).filter(|bound| size < bound.1).or(bound(most).filter(|bound| size > bound.1));
     broken.map(|(name, bound)| Problem::Bound(name, bound))
 }

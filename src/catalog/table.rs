@@ -48,7 +48,9 @@ pub fn runs_once(kind: Kind) -> bool {
 }
 
 fn index(kind: Kind) -> Option<usize> {
-    ENTRIES.binary_search_by_key(&(kind.name, kind.group), |it| (it.kind.name, it.kind.group)).ok()
+    ENTRIES
+        .binary_search_by_key(&(kind.name, kind.group), |entry| (entry.kind.name, entry.kind.group))
+        .ok()
 }
 
 fn parsed<T: DeserializeOwned>(cell: &'static OnceLock<Box<T>>, json: &str) -> &'static T {

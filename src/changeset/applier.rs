@@ -6,8 +6,17 @@ use serde::{Deserialize, Serialize};
 use crate::manifest::{Kind, Object};
 
 /// The field managers that write whole manifests, where the others edit an object.
-const APPLIERS: &str = "helm kubectl kubectl-client-side-apply kubectl-create kubectl-replace \
-    kubectl-last-applied before-first-apply argocd-controller argocd-application-controller";
+const APPLIERS: [&str; 9] = [
+    "helm",
+    "kubectl",
+    "kubectl-client-side-apply",
+    "kubectl-create",
+    "kubectl-replace",
+    "kubectl-last-applied",
+    "before-first-apply",
+    "argocd-controller",
+    "argocd-application-controller",
+];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Applier {
@@ -88,7 +97,7 @@ impl Applier {
 
     /// Whether `manager` stands for this applier, now or under another of its methods.
     pub(super) fn is_own(&self, manager: &str) -> bool {
-        manager == self.field_manager || APPLIERS.split(' ').contains(manager)
+        manager == self.field_manager || APPLIERS.contains(&manager)
     }
 
     /// How Argo CD would apply `object`, if its sync options choose that for it alone.

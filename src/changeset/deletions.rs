@@ -45,12 +45,15 @@ impl ChangeSet {
     /// Each may yet turn out to be no deletion, where its `action` is unknown.
     pub fn deletions(&self) -> Known<Vec<Deletion<'_>>> {
         self.state.release()?;
-        let hooks = self.rendered.values().filter(|it| !self.deleted.contains_key(&it.identity));
+        let hooks = self
+            .rendered
+            .values()
+            .filter(|transition| !self.deleted.contains_key(&transition.identity));
         Ok(self
             .deleted
             .values()
             .chain(hooks)
-            .filter_map(|it| self.deletion(&it.identity))
+            .filter_map(|transition| self.deletion(&transition.identity))
             .collect())
     }
 
@@ -113,8 +116,11 @@ impl ChangeSet {
         let holder = namespace.map(|name| Identity::new(Kind::NAMESPACE, None, name));
         let direct = [Some(identity), holder.as_ref()].into_iter().flatten();
         let beyond = [&identity.name, "*"].map(|name| Identity::new(identity.kind(), None, name));
-        let beyond = beyond.iter().filter_map(|it| self.deleted_beyond.get(it));
-        direct.chain(beyond).find_map(|it| self.deletion(it)).map(|it| &it.transition.identity)
+        let beyond = beyond.iter().filter_map(|taken| self.deleted_beyond.get(taken));
+        direct
+            .chain(beyond)
+            .find_map(|identity| self.deletion(identity))
+            .map(|deletion| &deletion.transition.identity)
     }
 }
 

@@ -19,6 +19,13 @@ pub struct Diff {
     pub unchanged: usize,
 }
 
+/// An object that holds data and is deleted.
+pub struct Loss {
+    pub lost: Identity,
+    /// The object whose change takes it away. That may be the same object.
+    pub by: Identity,
+}
+
 pub struct ObjectDiff {
     pub identity: Identity,
     /// The same object in the input, if it is there.
@@ -37,16 +44,15 @@ pub struct ObjectDiff {
 
 impl ObjectDiff {
     fn new(identity: &Identity, action: Action) -> Self {
-        let (id, cause, deletes_data, fields, rolling, stale_readers) = Default::default();
         Self {
             identity: identity.clone(),
-            id,
+            id: None,
             action,
-            cause,
-            deletes_data,
-            fields,
-            rolling,
-            stale_readers,
+            cause: None,
+            deletes_data: false,
+            fields: Vec::new(),
+            rolling: Vec::new(),
+            stale_readers: Vec::new(),
         }
     }
 
@@ -62,21 +68,17 @@ impl ObjectDiff {
 }
 
 impl ChangeSet {
-    /// `lost` is each object that holds data and goes, with the one whose change takes it.
-    pub fn diff(
-        &self,
-        objects: &Objects,
-        catalog: &Catalog,
-        lost: &[(Identity, Identity)],
-    ) -> Diff {
-        let rendered = objects.in_order().filter(|it| self.of(it).role != Role::Idle);
-        let rendered = rendered.sorted_by_key(|it| &self.of(it).turn).collect_vec();
-        let mut changed =
-            rendered.iter().filter_map(|it| object_diff(self.of(it), it, catalog)).collect_vec();
-        let hooks = rendered.iter().filter(|it| matches!(self.of(it).role, Role::Hook(_)));
+    pub fn diff(&self, objects: &Objects, catalog: &Catalog, lost: &[Loss]) -> Diff {
+        let rendered = objects.in_order().filter(|object| self.of(object).role != Role::Idle);
+        let rendered = rendered.sorted_by_key(|object| &self.of(object).turn).collect_vec();
+        let mut changed = rendered
+            .iter()
+            .filter_map(|object| object_diff(self.of(object), object, catalog))
+            .collect_vec();
+        let hooks = rendered.iter().filter(|object| matches!(self.of(object).role, Role::Hook(_)));
         let hooks = hooks.map(|hook| hook.identity.clone()).collect_vec();
-        let unchanged =
-            rendered.len() - changed.iter().map(|it| &it.identity).chain(&hooks).unique().count();
+        let unchanged = rendered.len()
+            - changed.iter().map(|diff| &diff.identity).chain(&hooks).unique().count();
         name_stale_readers(&mut changed, &rendered, catalog);
 
         let mut gone = IndexMap::new();
@@ -87,7 +89,7 @@ impl ChangeSet {
             let (id, cause) = (self.rendered(identity), Some(deletion.cause.to_string()));
             gone.insert(identity, ObjectDiff { id, cause, ..ObjectDiff::new(identity, action) });
         }
-        for (identity, by) in lost {
+        for Loss { lost: identity, by } in lost {
             let cause = Some(format!("it goes with the change to {by}"));
             gone.entry(identity)
                 .or_insert(ObjectDiff { cause, ..ObjectDiff::new(identity, Action::Delete) });
@@ -101,8 +103,8 @@ impl ChangeSet {
             false
         });
         changed.extend(gone.into_values());
-        let with_data: HashSet<_> = lost.iter().flat_map(|(identity, by)| [identity, by]).collect();
-        changed.iter_mut().for_each(|it| it.deletes_data = with_data.contains(&it.identity));
+        let with_data: HashSet<_> = lost.iter().flat_map(|loss| [&loss.lost, &loss.by]).collect();
+        changed.iter_mut().for_each(|diff| diff.deletes_data = with_data.contains(&diff.identity));
         Diff { objects: changed, hooks, unchanged }
     }
 }
@@ -115,6 +117,7 @@ fn object_diff(transition: &Transition, object: &Object, catalog: &Catalog) -> O
             before,
             after,
             editor: None,
+            is_reordered: false,
         }]
     };
     let action = transition.action.clone().unwrap_or(Action::Update);
@@ -122,13 +125,15 @@ fn object_diff(transition: &Transition, object: &Object, catalog: &Catalog) -> O
         _ if matches!(transition.role, Role::Hook(hook) if hook.deletes_after) => return None,
         (Action::Create | Action::Recreate, _) => whole(Some(Value::Null), masked(object.value())),
         _ if matches!(transition.reply, Some(Ok(Reply::Unchanged))) => return None,
-        (_, Ok(update)) => update?.field_diffs(transition.accepted()),
+        (_, Ok(update)) => update?.field_diffs(),
         (_, Err(_)) => whole(None, Value::Null),
     };
     let sources =
         if action == Action::Create { Vec::new() } else { rolling_fields(object, catalog) };
     let rolls = |field: &FieldDiff| {
-        sources.iter().any(|it| field.path.starts_with(it) || it.starts_with(&field.path))
+        sources
+            .iter()
+            .any(|source| field.path.starts_with(source) || source.starts_with(&field.path))
     };
     let (id, rolling) = (Some(object.id), fields.iter().positions(rolls).collect());
     (!fields.is_empty()).then(|| ObjectDiff {
@@ -142,18 +147,20 @@ fn object_diff(transition: &Transition, object: &Object, catalog: &Catalog) -> O
 fn name_stale_readers(changed: &mut [ObjectDiff], rendered: &[&Object], catalog: &Catalog) {
     let gets_new_pods =
         |diff: &&ObjectDiff| diff.action != Action::Update || diff.restarts_pods() != Some(false);
-    let renewed: HashSet<_> = changed.iter().filter(gets_new_pods).map(|it| &it.identity).collect();
-    let running = rendered
-        .iter()
-        .filter(|it| !renewed.contains(&it.identity) && !rolling_fields(it, catalog).is_empty());
+    let renewed: HashSet<_> =
+        changed.iter().filter(gets_new_pods).map(|diff| &diff.identity).collect();
+    let running = rendered.iter().filter(|workload| {
+        !renewed.contains(&workload.identity) && !rolling_fields(workload, catalog).is_empty()
+    });
     let reads = |workload: &&Object| {
         references(workload, catalog)
             .into_iter()
-            .map(|it| (it.target, workload.identity.clone()))
+            .map(|reference| (reference.target, workload.identity.clone()))
             .collect_vec()
     };
     let mut readers: HashMap<_, Vec<_>> = running.flat_map(reads).unique().into_group_map();
-    for diff in changed.iter_mut().filter(|it| it.action == Action::Update && it.is_certain()) {
+    for diff in changed.iter_mut().filter(|diff| diff.action == Action::Update && diff.is_certain())
+    {
         let is_content = |field: &FieldDiff| !field.path.as_str().starts_with("/metadata");
         if matches!(diff.identity.kind(), Kind::SECRET | Kind::CONFIG_MAP)
             && diff.fields.iter().any(is_content)

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::{Action, ChangeSet, Known, Live, Method, Tool, Transition, three_way};
-use crate::manifest::{Field, Identity, Kind, Object, ObjectId, Pointer, keys};
+use super::{Action, ChangeSet, Known, Live, Method, Tool, Transition, patch_request};
+use crate::catalog::Type;
+use crate::manifest::{Field, Identity, Kind, Object, ObjectId, keys};
 
 pub struct DryRun {
     pub identity: Identity,
@@ -25,9 +26,11 @@ pub enum Write {
     StrategicPatch,
     MergePatch,
     Apply { force: bool },
+    Delete,
 }
 
 pub enum Reply {
+    /// Nothing was sent, or the server has accepted it and has no object to show.
     Unchanged,
     /// With the object as it would be stored.
     Accepted(Rc<Live>),
@@ -67,10 +70,8 @@ impl ChangeSet {
         let write = match (&update, method) {
             _ if action == Action::Recreate => Write::Create,
             (_, Method::ServerSide) if !object.identity.name.is_empty() => {
-                // Helm first takes over what it has written client-side, which no dry run can do.
-                let mut managers = update.iter().flat_map(|update| &update.managers);
                 let takes_over =
-                    applier.is_helm() && managers.any(|it| it.name == "helm" && !it.applies);
+                    applier.is_helm() && update.as_ref().is_some_and(|update| update.takes_over());
                 Write::Apply { force: applier.force_conflicts || takes_over }
             }
             (None, _) => Write::Create,
@@ -83,21 +84,19 @@ impl ChangeSet {
                 // Helm takes an object that it adopts for its own previous record.
                 let is_adopted = applier.is_helm() && !update.previous.is_set()?;
                 let previous = if is_adopted { &body } else { update.previous.shape() };
-                let kind = object.identity.kind();
                 let live =
                     if update.sends_differences() { previous } else { update.live.object.value() };
-                body = three_way::patch(kind, previous, &Field::root(&body), live).into();
-                if kind.is_custom() || update.sends_differences() {
-                    Write::MergePatch
-                } else {
-                    Write::StrategicPatch
-                }
+                let (write, its_type) = match update.is_strategic() {
+                    true => (Write::StrategicPatch, update.its_type),
+                    false => (Write::MergePatch, Type::Custom(&Value::Null)),
+                };
+                body = patch_request::patch(its_type, previous, &Field::root(&body), live).into();
+                write
             }
         };
         // Only the server knows what a replace leaves of the fields that it filled in.
-        let is_unchanged = update.is_some_and(|update| {
-            method != Method::Replace && update.field_changes(Pointer::root()).is_empty()
-        });
+        let is_unchanged =
+            update.is_some_and(|update| method != Method::Replace && update.is_a_repeat());
         let field_manager = match (&applier.tool, write) {
             (Tool::Kubectl, Write::Replace) => "kubectl-replace",
             (Tool::Kubectl, _) if method != Method::ServerSide => "kubectl-client-side-apply",
@@ -114,7 +113,31 @@ impl ChangeSet {
     }
 
     pub fn hear(&mut self, object: ObjectId, reply: Known<Reply>) {
-        self.rendered.entry(object).and_modify(|transition| transition.reply = Some(reply));
+        let transition = &mut self.rendered[&object];
+        if let Ok(Reply::Accepted(_)) = reply {
+            transition.outcome.take();
+        }
+        transition.reply = Some(reply);
+    }
+
+    /// The request for each object that the applier deletes because it has left the render.
+    pub fn dry_runs_of_deletions(&self) -> Vec<DryRun> {
+        let dry_run = |transition: &Transition| {
+            let live = &transition.live().ok()??.object;
+            Some(DryRun {
+                identity: transition.identity.clone(),
+                version: live.version().into(),
+                write: Some(Write::Delete),
+                body: Value::Null,
+                field_manager: transition.applier.field_manager.clone(),
+                is_strict: false,
+            })
+        };
+        self.deleted.values().filter_map(dry_run).collect()
+    }
+
+    pub fn hear_of_deletion(&mut self, identity: &Identity, reply: Known<Reply>) {
+        self.deleted[identity].reply = Some(reply);
     }
 }
 
@@ -127,7 +150,8 @@ impl Transition {
     /// With the keys that the applier adds, and without those that a host will take away.
     fn as_sent(&self, object: &Object, namespace: Option<&str>) -> Known<Value> {
         let mut body = object.value().clone();
-        let Some(metadata) = body.get_mut("metadata").filter(|it| it.is_object()) else {
+        let Some(metadata) = body.get_mut("metadata").filter(|metadata| metadata.is_object())
+        else {
             return Ok(body);
         };
         if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {

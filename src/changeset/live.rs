@@ -13,6 +13,8 @@ use crate::manifest::{
 
 /// A key that marks a map in which a snapshot left out other keys without a trace.
 pub const INCOMPLETE: &str = "<incomplete>";
+/// What a prediction holds where a snapshot cannot show what the apply does to a field.
+pub(super) const UNKNOWN: &str = "<unknown>";
 
 pub struct Live {
     pub(super) object: Object,
@@ -208,15 +210,37 @@ impl<'a> LiveField<'a> {
         self.field.value
     }
 
+    /// The items of a list, for the model alone. A list that is withheld has none.
+    pub(super) fn items(&self) -> &'a [Value] {
+        self.field.as_slice()
+    }
+
+    /// One item of a list. With no position it is an item that the list lacks.
+    pub(super) fn item(&self, position: Option<usize>) -> Self {
+        match position {
+            Some(position) => self.child(self.field.item(position), true),
+            None => self.child(self.field.get("-"), false),
+        }
+    }
+
+    /// Whether the field is known to be there.
+    pub(super) fn is_present(&self) -> bool {
+        self.presence == Presence::Present
+    }
+
     /// It can be compared, but not read.
     pub(super) fn is_digest(&self) -> bool {
         self.live.is_redacted && mask::is_digest(self.field.value)
     }
 
+    /// Whether a snapshot has a marker in place of the value.
+    pub(super) fn is_withheld(&self) -> bool {
+        let value = self.field.value;
+        self.is_digest() || (self.live.is_redacted && (*value == WITHHELD || *value == UNKNOWN))
+    }
+
     fn lacks_members(&self) -> bool {
-        self.is_digest()
-            || self.live.is_redacted
-                && (*self.field.value == WITHHELD || self.field.has(INCOMPLETE))
+        self.is_withheld() || (self.live.is_redacted && self.field.has(INCOMPLETE))
     }
 
     fn unless<T>(&self, is_withheld: bool, answer: T) -> Known<T> {

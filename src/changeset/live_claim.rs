@@ -50,8 +50,11 @@ impl Live {
 
     /// Those that it cannot start without.
     pub fn references(&self, catalog: &Catalog) -> Known<Vec<Identity>> {
-        let found = references(&self.object, catalog).into_iter().filter(|it| !it.is_optional());
-        let (targets, fields): (_, Vec<_>) = found.map(|it| (it.target, it.field)).unzip();
+        let found = references(&self.object, catalog)
+            .into_iter()
+            .filter(|reference| !reference.is_optional());
+        let (targets, fields): (_, Vec<_>) =
+            found.map(|reference| (reference.target, reference.field)).unzip();
         self.read_all(fields).map(|()| targets)
     }
 
@@ -73,8 +76,9 @@ impl<'a> Update<'a> {
         let may_exist =
             claim.conditions.iter().any(|field| self.live_at(&field.pointer).read().is_err());
         let mut live = claims(&self.live.object, catalog).into_iter();
-        let is_it =
-            |live: Claim| live.possible_class_fields().iter().any(|it| it.pointer == class.pointer);
+        let is_it = |live: Claim| {
+            live.possible_class_fields().iter().any(|field| field.pointer == class.pointer)
+        };
         let exists = may_exist || live.any(is_it);
         Ok(exists.then(|| LiveClaim::new(claim, |field| self.live_at(&field.pointer))))
     }

@@ -2,20 +2,24 @@
 //! all that guards know of the cluster and the applier.
 
 mod applier;
+mod comparison;
 mod deletions;
 mod diff;
 mod dry_run;
-mod field_changes;
 mod field_diff;
 mod index;
 mod live;
 mod live_claim;
 mod ownership;
+mod patch_request;
+mod place;
+mod prediction;
 mod query;
 mod redactor;
 mod schedule;
 mod state;
-mod three_way;
+#[cfg(test)]
+mod tests;
 pub mod tracking;
 mod transition;
 mod unknown;
@@ -28,12 +32,15 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, keys};
+use serde_json::Value;
+
+use crate::catalog::schema;
+use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, Pointer, keys};
 pub use applier::{Applier, Helm, HelmVerb, Method, Tool};
+pub use comparison::FieldChange;
 pub use deletions::{Deletion, DeletionCause};
-pub use diff::{Diff, ObjectDiff};
+pub use diff::{Diff, Loss, ObjectDiff};
 pub use dry_run::{DryRun, Rejection, Reply, Write};
-pub use field_changes::FieldChange;
 pub use field_diff::FieldDiff;
 pub use live::{INCOMPLETE, Live, LiveField};
 pub use live_claim::LiveClaim;
@@ -43,7 +50,7 @@ pub use schedule::{Role, Turn};
 pub use state::{LiveState, StoredRelease};
 pub use transition::{Action, Transition};
 pub use unknown::{Cause, Known, Revision, Unknown};
-pub use update::{FieldOutcome, Update};
+pub use update::Update;
 
 pub struct ChangeSet {
     applier: Applier,
@@ -74,14 +81,17 @@ impl ChangeSet {
 
     pub fn new(objects: &Objects, applier: Applier, state: LiveState) -> Self {
         let deletion = |previous: &Rc<Live>| Transition::deletion(previous, &applier, &state);
-        let rendered = |(at, it): (_, &Object)| (it.id, Transition::to(it, at, &applier, &state));
+        let rendered =
+            |(at, object): (_, &Object)| (object.id, Transition::to(object, at, &applier, &state));
         let named = state.by_name().filter(|_| applier.app.is_some());
-        let named: HashMap<_, _> = named.map(|it| (ptr::from_ref(it.object.value()), it)).collect();
+        let named: HashMap<_, _> =
+            named.map(|live| (ptr::from_ref(live.object.value()), live)).collect();
         let prune = |live| Transition::pruning(named[&ptr::from_ref(live)], &applier, &state);
         let pruned =
             applier.app.iter().flat_map(|app| tracking::pruned(app, &state.named(), objects));
         let deleted = left_out(objects, &state).filter_map(deletion).chain(pruned.map(prune));
-        let deleted: IndexMap<_, _> = deleted.map(|it| (it.identity.clone(), it)).collect();
+        let deleted: IndexMap<_, _> =
+            deleted.map(|transition| (transition.identity.clone(), transition)).collect();
         Self {
             rendered: objects.in_order().enumerate().map(rendered).collect(),
             deleted_beyond: deletions::beyond_a_namespace(&deleted),
@@ -90,6 +100,42 @@ impl ChangeSet {
             by_kind: objects.iter().map(|o| (o.identity.kind().to_string(), o.id)).into_group_map(),
             applier,
             state,
+        }
+    }
+
+    /// Forgets what was predicted for the objects that have been patched since.
+    pub fn refresh(&mut self, objects: &Objects) {
+        for (id, transition) in &mut self.rendered {
+            transition.refresh(&objects[*id]);
+        }
+    }
+
+    /// The queries for the CRDs whose schemas would make a prediction more exact.
+    pub fn schema_queries(&self, objects: &Objects) -> Vec<Query> {
+        let may_change = |object: &&Object| {
+            let update = self.of(object).update(object).ok().flatten();
+            update.is_some_and(|update| !update.field_changes(Pointer::root()).is_empty())
+        };
+        let resources = objects.iter().filter(|object| object.identity.kind().is_custom());
+        resources.filter(may_change).map(Query::definition_of).unique().collect()
+    }
+
+    /// Gives each custom resource the schema of its CRD: the one that the apply brings, or else the
+    /// live one.
+    pub fn learn_schemas(&mut self, objects: &Objects) {
+        let applied = |crd: &&Object| self.of(crd).role != Role::Idle;
+        let rendered = objects.of_kind(Kind::CRD).filter(applied).collect_vec();
+        let mut schemas: HashMap<Query, Option<Rc<Value>>> = HashMap::new();
+        for object in objects.iter().filter(|object| object.identity.kind().is_custom()) {
+            let query = Query::definition_of(object);
+            let Some(answer) = self.state.objects.get(&query) else { continue };
+            let schema = schemas.entry(query).or_insert_with(|| {
+                let live = answer.iter().flatten().map(|crd| &crd.object);
+                let mut crds = rendered.iter().copied().chain(live);
+                let crd = crds.find(|crd| schema::defines(crd, object.identity.kind()))?;
+                Some(Rc::new(schema::of_version(crd, object.version()).clone()))
+            });
+            self.rendered[&object.id].learn_schema(schema.clone());
         }
     }
 
@@ -115,7 +161,11 @@ impl ChangeSet {
     ) -> Vec<&'a Object> {
         let key = |id: &ObjectId| {
             Ok(Vec::from_iter(
-                objects[*id].value().pointer(pointer).and_then(|it| it.as_str()).map(Into::into),
+                objects[*id]
+                    .value()
+                    .pointer(pointer)
+                    .and_then(|value| value.as_str())
+                    .map(Into::into),
             ))
         };
         let ids = self.state.indexes.find(
@@ -132,7 +182,7 @@ impl ChangeSet {
         self.state.answer(query)
     }
 
-    /// Those of them that have `key` among their `keys_of`, which is known as `by`.
+    /// Looks up live objects by a derived key. The index is built on first use, and cached under `by`.
     pub fn others_with<'a>(
         &'a self,
         query: Query,
@@ -143,6 +193,13 @@ impl ChangeSet {
         let (name, all) = ((query.to_string(), by), self.others(query)?);
         let found = self.state.indexes.find(name, all, |live| keys_of(live), key)?;
         Ok(found.into_iter().map(|live| &**live).collect())
+    }
+
+    /// Every object that the run has rendered, deleted, asked for or read.
+    pub fn identities(&self) -> impl Iterator<Item = &Identity> {
+        let asked = self.state.objects.keys().filter_map(Query::identity);
+        let read = self.state.objects.values().flatten().flatten().map(|live| live.identity());
+        self.by_identity.keys().chain(self.deleted.keys()).chain(asked).chain(read)
     }
 
     pub fn verb(&self) -> Option<HelmVerb> {
@@ -177,6 +234,7 @@ impl ChangeSet {
 fn left_out<'a>(objects: &'a Objects, state: &'a LiveState) -> impl Iterator<Item = &'a Rc<Live>> {
     let applied = objects.iter().filter(|object| object.annotation(keys::HELM_HOOK).is_none());
     let applied: HashSet<_> = applied.map(|object| &object.identity).collect();
-    let released = state.release().into_iter().flatten().flat_map(|it| it.objects.values());
+    let released =
+        state.release().into_iter().flatten().flat_map(|release| release.objects.values());
     released.filter(move |previous| !applied.contains(previous.identity()))
 }

@@ -1,118 +1,183 @@
 //! Who owns which field, from an object's `managedFields`.
 
+use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
+use crate::catalog::{Form, Type};
 use crate::manifest::mask::WITHHELD;
-use crate::manifest::{Field, Object, Pointer};
+use crate::manifest::{Field, ItemKey, Object, keys};
 
-const ATOMIC: &str = "dataSource matchConstraints matchResources paramKind required \
-    requiredDuringSchedulingIgnoredDuringExecution";
-
+#[derive(Clone, Copy)]
 pub struct Manager<'a> {
     pub name: &'a str,
     /// It made the entry by server-side apply.
     pub applies: bool,
-    fields: &'a Value,
-    object: &'a Object,
+    /// It wrote kubectl's last-applied annotation.
+    pub wrote_last_applied: bool,
 }
 
-/// An apply never touches the status, so its managers are left out.
-pub fn managers(object: &Object) -> Vec<Manager<'_>> {
-    let entries = object.value()["metadata"]["managedFields"].as_array().into_iter().flatten();
-    let manager =
-        |entry: &'_ Value| entry["subresource"] != "status" && entry["manager"] != WITHHELD;
-    (entries.filter(|entry| manager(entry)))
-        .map(|entry| Manager {
-            name: entry["manager"].as_str().unwrap_or_default(),
-            applies: entry["operation"] == "Apply",
-            fields: &entry["fieldsV1"],
-            object,
-        })
-        .collect()
+/// The managers that own one field, or something inside it.
+#[derive(Clone)]
+pub struct Owners<'a>(Vec<Share<'a>>);
+
+#[derive(Clone, Copy)]
+struct Share<'a> {
+    manager: Manager<'a>,
+    /// The part of `fieldsV1` for this field. `None` inside a value that is owned as a whole.
+    members: Option<&'a Map<String, Value>>,
 }
 
-impl<'a> Manager<'a> {
-    /// How many steps of `pointer` lead to what this manager owns: all of them, or fewer if it
-    /// owns a map or list as a whole.
-    pub fn reach(&self, pointer: &Pointer) -> Option<usize> {
-        let (mut set, mut field) = (self.fields, self.object.root());
-        for (depth, token) in pointer.tokens().enumerate() {
-            let members = set.as_object()?;
-            if members.is_empty() {
-                return self.is_whole(&field).then_some(depth);
-            }
-            let is_list = field.value.is_array();
-            field = field.follow(pointer.get(depth..=depth)?);
-            set = if is_list {
-                members.iter().find(|(name, _)| is_member(name, field.value))?.1
-            } else {
-                members.get(&format!("f:{}", token.decoded()))?
+impl<'a> Owners<'a> {
+    /// The owners of the whole object. An apply never touches the status, so that is left out.
+    pub fn of(object: &'a Object) -> Self {
+        let last_applied = format!("f:{}", keys::LAST_APPLIED);
+        let share = |entry: &'a Value| {
+            let annotations = &entry["fieldsV1"]["f:metadata"]["f:annotations"];
+            let manager = Manager {
+                name: entry["manager"].as_str().unwrap_or_default(),
+                applies: entry["operation"] == "Apply",
+                wrote_last_applied: annotations.get(&last_applied).is_some(),
             };
-        }
-        Some(pointer.count())
+            let counts = entry["subresource"] != "status" && manager.name != WITHHELD;
+            let members = entry["fieldsV1"].as_object().filter(|_| counts)?;
+            Some(Share { manager, members: Some(members) })
+        };
+        Self(
+            object
+                .root()
+                .at("metadata.managedFields")
+                .as_slice()
+                .iter()
+                .filter_map(share)
+                .collect(),
+        )
     }
 
-    /// Each value that this manager owns, beside the same place in `other`.
-    pub fn values_beside<'b>(&self, other: &'b Value) -> Vec<(Field<'a>, Field<'b>)> {
-        let mut found = Vec::new();
-        let mut pending = vec![(self.fields, self.object.root(), Field::root(other))];
-        while let Some((set, own, other)) = pending.pop() {
-            let Some(members) = set.as_object() else { continue };
-            if members.is_empty() && self.is_whole(&own) {
-                found.push((own.clone(), other.clone()));
+    pub fn managers(&self) -> impl Iterator<Item = Manager<'a>> + '_ {
+        self.0.iter().map(|share| share.manager)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Only the managers that `is_wanted` picks.
+    pub fn among(&self, is_wanted: impl Fn(&Manager) -> bool) -> Self {
+        Self(self.0.iter().filter(|share| is_wanted(&share.manager)).copied().collect())
+    }
+
+    /// Whether the field is inside a list or map that is owned as a whole.
+    pub fn is_inside_a_whole(&self) -> bool {
+        self.0.iter().any(|share| share.members.is_none())
+    }
+
+    /// Whether the map is owned as a whole. Without a schema, only its owners show that.
+    pub fn is_whole_map(&self, its_type: Type) -> bool {
+        let has_no_members = |share: &Share| share.members.is_none_or(Map::is_empty);
+        let is_open = its_type.form() == Form::Unknown;
+        its_type.is_atomic() || (is_open && !self.is_empty() && self.0.iter().all(has_no_members))
+    }
+
+    /// The owners of one key of a map, which is of `its_type`.
+    pub fn of_key(&self, key: &str, its_type: Type) -> Self {
+        if self.is_whole_map(its_type) {
+            return self.inside_a_whole();
+        }
+        let name = format!("f:{key}");
+        let narrowed = |share: &Share<'a>| match share.members {
+            Some(members) => Some(Share { members: members.get(&name)?.as_object(), ..*share }),
+            None => Some(*share),
+        };
+        Self(self.0.iter().filter_map(narrowed).collect())
+    }
+
+    /// The owners of each of a list's `items`.
+    pub fn of_items(&self, items: &[Value]) -> Vec<Self> {
+        let mut owners = vec![Self(Vec::new()); items.len()];
+        for share in &self.0 {
+            let Some(members) = share.members.filter(|members| !members.is_empty()) else {
+                owners
+                    .iter_mut()
+                    .for_each(|owners| owners.0.push(Share { members: None, ..*share }));
+                continue;
+            };
+            let (names, sets): (Vec<_>, Vec<_>) =
+                members.iter().filter_map(|(name, set)| Some((item_in(name)?, set))).unzip();
+            let fields = key_fields(members);
+            let key = fields.as_ref().map_or(ItemKey::WholeValue, |fields| key_of(fields));
+            for (owners, partner) in owners.iter_mut().zip(key.pair(items, &names)) {
+                owners
+                    .0
+                    .extend(partner.map(|at| Share { members: sets[at].as_object(), ..*share }));
             }
-            for (name, set) in members.iter().rev() {
-                if let Some(key) = name.strip_prefix("f:") {
-                    pending.extend(other.has(key).then(|| (set, own.get(key), other.get(key))));
-                } else {
-                    let own = own.items().find(|item| is_member(name, item.value));
-                    let other = other.items().find(|item| is_member(name, item.value));
-                    pending.extend(own.zip(other).map(|(own, other)| (set, own, other)));
-                }
+        }
+        owners
+    }
+
+    /// The fields by which the server pairs this list's items, if its owners show any.
+    pub fn key_fields(&self) -> Option<Vec<String>> {
+        self.0.iter().find_map(|share| key_fields(share.members?))
+    }
+
+    fn inside_a_whole(&self) -> Self {
+        Self(self.0.iter().map(|share| Share { members: None, ..*share }).collect())
+    }
+
+    /// Each value of `live` that one of these managers owns, beside the same place in `other`.
+    pub fn values_beside<'l, 'o>(
+        &self,
+        live: &Field<'l>,
+        other: &Field<'o>,
+        its_type: Type,
+    ) -> Vec<OwnedValue<'a, 'l, 'o>> {
+        let is_whole = !live.value.is_object() || self.is_whole_map(its_type);
+        let whole_owners =
+            self.0.iter().filter(|share| is_whole && share.members.is_none_or(Map::is_empty));
+        let owned = |share: &Share<'a>| OwnedValue {
+            manager: share.manager,
+            live: live.clone(),
+            other: other.clone(),
+        };
+        let mut found = whole_owners.map(owned).collect_vec();
+        if self.is_empty() || !found.is_empty() {
+            return found;
+        }
+        for (key, child) in live.entries().filter(|(key, _)| other.has(key)) {
+            let owners = self.of_key(key, its_type);
+            found.extend(owners.values_beside(&child, &other.get(key), its_type.field(key)));
+        }
+        let fields = self.key_fields();
+        let key = fields.as_ref().map_or(ItemKey::WholeValue, |fields| key_of(fields));
+        let partners = key.pair(live.as_slice(), other.as_slice());
+        for ((item, owners), partner) in
+            live.items().zip(self.of_items(live.as_slice())).zip(partners)
+        {
+            if let Some(partner) = partner {
+                found.extend(owners.values_beside(&item, &other.item(partner), its_type.item()));
             }
         }
         found
     }
-
-    /// An entry with no members is a value owned as a whole, or a map of which no key is owned.
-    /// Only the schema tells which; in built-in kinds, references and selectors are whole, and a few more.
-    fn is_whole(&self, field: &Field) -> bool {
-        let key = field.key();
-        let is_metadata =
-            field.pointer.is_root() || field.pointer.as_str().starts_with("/metadata");
-        !field.value.is_object()
-            || key.ends_with("Ref")
-            || key.ends_with("elector")
-            || ATOMIC.split(' ').any(|atomic| atomic == key)
-            || (self.object.identity.kind().is_custom()
-                && !is_metadata
-                && !self.is_shared_out(field))
-    }
-
-    fn is_shared_out(&self, map: &Field) -> bool {
-        let has_members = |manager: &Manager| {
-            let set = map
-                .pointer
-                .tokens()
-                .fold(manager.fields, |set, key| &set[format!("f:{}", key.decoded())]);
-            set.as_object().is_some_and(|members| !members.is_empty())
-        };
-        managers(self.object).iter().any(has_members)
-    }
 }
 
-/// A list's item is named by its keys, or in a set by its value.
-pub fn is_member(name: &str, item: &Value) -> bool {
-    match name.split_once(':').map(|(form, json)| (form, serde_json::from_str(json))) {
-        Some(("k", Ok(Value::Object(key)))) => has_key(item, &key),
-        Some(("v", Ok(value))) => *item == value,
-        _ => false,
-    }
+pub struct OwnedValue<'a, 'l, 'o> {
+    pub manager: Manager<'a>,
+    pub live: Field<'l>,
+    pub other: Field<'o>,
 }
 
-/// A port's protocol is part of its key, and a manifest may leave it to the default.
-fn has_key(item: &Value, key: &Map<String, Value>) -> bool {
-    key.iter().all(|(name, value)| item[name] == *value || (item[name].is_null() && value == "TCP"))
+pub fn key_of(fields: &[String]) -> ItemKey<'_> {
+    ItemKey::Fields(fields.iter().map(String::as_str).collect())
+}
+
+/// A member for a list item is named `k:` and its key fields, or in a set `v:` and its value.
+pub fn item_in(member: &str) -> Option<Value> {
+    serde_json::from_str(member.strip_prefix("k:").or(member.strip_prefix("v:"))?).ok()
+}
+
+fn key_fields(members: &Map<String, Value>) -> Option<Vec<String>> {
+    let key = item_in(members.keys().find(|name| name.starts_with("k:"))?)?;
+    Some(key.as_object()?.keys().cloned().collect())
 }
 
 /// The server tracks no managers for an object that was created with no fields, such as a bare
@@ -121,7 +186,8 @@ pub fn fill_in_untracked(object: &mut Value) {
     let metadata = &object["metadata"];
     let is_bare =
         ["managedFields", "labels", "annotations"].iter().all(|key| metadata[key].is_null());
-    let Some(fields) = object.as_object().filter(|it| is_bare && !it.contains_key("spec")) else {
+    let Some(fields) = object.as_object().filter(|fields| is_bare && !fields.contains_key("spec"))
+    else {
         return;
     };
     let mut fields = fields.clone();

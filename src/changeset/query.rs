@@ -9,6 +9,8 @@ use crate::manifest::{Identity, Kind, Object};
 pub enum Query {
     /// A name of `*` is every object of that kind in the namespace, which may be `*` too.
     Objects { identity: Identity, version: String },
+    /// The CRD of a custom kind.
+    Definition { group: String, kind: String, version: String },
     /// Without a namespace it is looked for in all, and must be in at most one.
     Release {
         name: String,
@@ -24,6 +26,11 @@ impl Query {
         Self::Objects { identity: object.identity.clone(), version: object.version().into() }
     }
 
+    pub fn definition_of(resource: &Object) -> Self {
+        let Identity { group, kind, .. } = resource.identity.clone();
+        Self::Definition { group, kind, version: resource.version().into() }
+    }
+
     /// In the namespace of `neighbour`, if `kind` has one.
     pub fn beside(neighbour: &Identity, kind: Kind, name: &str) -> Self {
         let namespace = neighbour.namespace.as_deref().filter(|_| !is_cluster_scoped(kind));
@@ -37,6 +44,10 @@ impl Query {
         self
     }
 
+    pub fn identity(&self) -> Option<&Identity> {
+        if let Self::Objects { identity, .. } = self { Some(identity) } else { None }
+    }
+
     pub fn is_list(&self) -> bool {
         matches!(self, Self::Objects { identity, .. } if identity.name == "*")
     }
@@ -48,6 +59,9 @@ impl fmt::Display for Query {
         let (kind, namespace, name) = match self {
             Self::Objects { identity, .. } => {
                 (identity.kind().to_string(), &identity.namespace, &identity.name)
+            }
+            Self::Definition { group, kind, .. } => {
+                return write!(formatter, "the CRD of {kind}.{group}");
             }
             Self::Release { name, namespace, .. } => ("release".into(), namespace, name),
         };

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use super::ownership::{is_member, managers};
+use super::ownership::{Manager, Owners, item_in};
 use super::state::Release;
 use super::{Applier, ChangeSet, Live, Method, Query, StoredRelease};
-use crate::catalog::{ca_bundles, holds_certificate, no_objects};
+use crate::catalog::{Type, ca_bundles, holds_certificate, no_objects};
 use crate::manifest::mask::{self, WITHHELD};
-use crate::manifest::{Field, ITEM_KEYS, Kind, Object, Objects, Pointer, PointerBuf, Trace, keys};
+use crate::manifest::{Field, Kind, Object, Objects, Pointer, PointerBuf, Trace, USUAL_KEYS, keys};
 
 /// The keys of `metadata` that are absent from a snapshot only if the object lacks them.
 pub const ALWAYS_RECORDED: [&str; 4] = ["name", "namespace", "labels", "annotations"];
@@ -38,13 +38,15 @@ impl ChangeSet {
         let redactor = Redactor { changes: self, objects, needed, pinned };
         let mut sought = BTreeMap::new();
         for (query, answer) in &self.state.objects {
-            let Ok(found) = answer else { continue };
+            let (Query::Objects { .. }, Ok(found)) = (query, answer) else { continue };
             let found = found.iter().map(|live| redactor.live(query, live));
             sought.insert(query.to_string(), found.collect());
         }
         if let Some((query, Ok(release))) = &self.state.release {
-            sought
-                .insert(query.to_string(), release.iter().map(|it| redactor.release(it)).collect());
+            sought.insert(
+                query.to_string(),
+                release.iter().map(|release| redactor.release(release)).collect(),
+            );
         }
         sought
     }
@@ -79,15 +81,17 @@ impl Redactor<'_> {
     /// What the guards declare, and what others than the applier own.
     fn needed_in(&self, query: &Query, object: &Object) -> Vec<PointerBuf> {
         let server_side = self.server_side_applier(object);
-        let rivals = managers(object).into_iter().filter(|manager| match &server_side {
+        let is_rival = |manager: &Manager| match &server_side {
             _ if query.is_list() => false,
             Some(ours) => manager.name != ours.field_manager || !manager.applies,
             None => !self.changes.applier.is_own(manager.name),
-        });
-        let owned = rivals.flat_map(|manager| manager.values_beside(object.value()));
+        };
+        let owned =
+            Owners::of(object).values_beside(&object.root(), &object.root(), Type::of(object));
+        let of_rivals = owned.into_iter().filter(|owned| is_rival(&owned.manager));
         (self.needed)(query, object)
             .into_iter()
-            .chain(owned.map(|(field, _)| field.pointer))
+            .chain(of_rivals.map(|owned| owned.live.pointer))
             .collect()
     }
 
@@ -96,7 +100,10 @@ impl Redactor<'_> {
         let applier = &self.changes.applier;
         let desired = self.changes.rendered(&object.identity).map(|id| &self.objects[id]);
         let own = desired.and_then(|desired| applier.by_sync_options(desired));
-        [applier.clone()].into_iter().chain(own).find(|it| it.method == Some(Method::ServerSide))
+        [applier.clone()]
+            .into_iter()
+            .chain(own)
+            .find(|applier| applier.method == Some(Method::ServerSide))
     }
 
     fn release(&self, release: &Release) -> Value {
@@ -130,12 +137,14 @@ impl Redactor<'_> {
             "data" | "binaryData" => object.is(Kind::CONFIG_MAP) && field.pointer.count() == 1,
             key => matches!(key, "args" | "command"),
         };
-        let texts =
-            Field::root(&reduced).descendants().filter(holds_texts).flat_map(|it| it.children());
+        let texts = Field::root(&reduced)
+            .descendants()
+            .filter(holds_texts)
+            .flat_map(|holder| holder.children());
         let digests: Vec<_> = texts
-            .filter(|it| it.has_content() && *it.value != WITHHELD)
-            .filter(|it| !pinned.iter().any(|pinned| it.pointer.starts_with(pinned)))
-            .filter_map(|it| Some((mask::digest(it.str()?), it.pointer)))
+            .filter(|text| text.has_content() && *text.value != WITHHELD)
+            .filter(|text| !pinned.iter().any(|pinned| text.pointer.starts_with(pinned)))
+            .filter_map(|text| Some((mask::digest(text.str()?), text.pointer)))
             .collect();
         for (digest, pointer) in digests {
             _ = pointer.assign(&mut reduced, digest);
@@ -176,7 +185,11 @@ fn reduced(object: &Object, needed: &[PointerBuf]) -> Value {
     mask::object(&mut reduced);
     // Its injector rotates it, so a copy would go stale. It is enough that there is one.
     for bundle in ca_bundles(object).iter().filter(|bundle| holds_certificate(bundle.value)) {
-        bundle.pointer.resolve_mut(&mut reduced).into_iter().for_each(|it| *it = WITHHELD.into());
+        bundle
+            .pointer
+            .resolve_mut(&mut reduced)
+            .into_iter()
+            .for_each(|value| *value = WITHHELD.into());
     }
     reduced
 }
@@ -200,7 +213,7 @@ fn only(field: &Field, needed: &[&Pointer]) -> Value {
 /// An item keeps what tells it from the others: its name, or a port's number.
 fn with_its_key(item: &Field, needed: &[&Pointer]) -> Value {
     let others = ["/port", "/containerPort", "/protocol", "/type"];
-    let keys = ITEM_KEYS.into_iter().chain(others);
+    let keys = USUAL_KEYS.into_iter().chain(others);
     let keys: Vec<_> = keys.map(|key| item.pointer.concat(Pointer::from_static(key))).collect();
     only(item, &Vec::from_iter(needed.iter().copied().chain(keys.iter().map(|key| &**key))))
 }
@@ -224,7 +237,8 @@ fn cut_like(set: &Value, redacted: &Value) -> Value {
         Some(key) => Some((name.clone(), cut_like(set, &redacted[key]))),
         // A `v:` member is a value itself.
         None if name.starts_with("v:")
-            && !Field::root(redacted).items().any(|it| is_member(name, it.value)) =>
+            && !item_in(name)
+                .is_some_and(|item| Field::root(redacted).as_slice().contains(&item)) =>
         {
             None
         }

@@ -3,14 +3,8 @@
 use itertools::Itertools;
 
 use super::{Applier, HelmVerb, Tool};
+use crate::catalog::install_rank;
 use crate::manifest::{Kind, Object, keys};
-
-/// Helm's order, with other kinds last. Argo CD's differs only in details.
-const KINDS: &str = "PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange \
-    PodSecurityPolicy PodDisruptionBudget ServiceAccount Secret ConfigMap StorageClass \
-    PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole \
-    ClusterRoleBinding Role RoleBinding Service DaemonSet Pod ReplicationController ReplicaSet \
-    Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Role {
@@ -41,18 +35,19 @@ pub struct Turn {
     phase: Phase,
     weight: i64,
     hook_name: Option<String>,
-    kind: usize,
+    kind: (usize, String),
     position: usize,
 }
 
 impl Role {
     pub(super) fn of(object: &Object, applier: &Applier, has_release: bool) -> Self {
         let list =
-            |key| object.annotation(key).map(|it| it.split(',').map(str::trim).collect_vec());
+            |key| object.annotation(key).map(|words| words.split(',').map(str::trim).collect_vec());
         let (events, runs): (_, &[&str]) = match &applier.tool {
             Tool::Kubectl => return Self::Ordinary,
             Tool::ArgoCd => (
-                list(keys::ARGO_HOOK).or(list(keys::HELM_HOOK).filter(|it| it != &["crd-install"])),
+                list(keys::ARGO_HOOK)
+                    .or(list(keys::HELM_HOOK).filter(|events| events != &["crd-install"])),
                 &["install", "upgrade", "sync"],
             ),
             Tool::Helm(helm) => (
@@ -70,7 +65,7 @@ impl Role {
         // Helm writes `pre-install` and `hook-succeeded`, and Argo CD `PreSync` and `HookSucceeded`.
         let plain = |word: &&str| word.replace('-', "").to_lowercase();
         let has = |prefix: &str| {
-            runs.iter().any(|it| events.iter().map(plain).contains(&format!("{prefix}{it}")))
+            runs.iter().any(|event| events.iter().map(plain).contains(&format!("{prefix}{event}")))
         };
         let phases = [("pre", Phase::Before), ("", Phase::Main), ("post", Phase::After)];
         let Some((_, phase)) = phases.into_iter().find(|(prefix, _)| has(prefix)) else {
@@ -90,14 +85,14 @@ impl Role {
     /// `position` is the object's place in the stream.
     pub(super) fn turn(self, object: &Object, tool: &Tool, position: usize) -> Turn {
         let number = |key| object.annotation(key)?.trim().parse().ok();
-        let kind = KINDS.split(' ').position(|it| it == object.identity.kind).unwrap_or(usize::MAX);
+        let kind = install_rank(object.identity.kind());
         let mut turn = Turn { kind, position, ..Turn::default() };
         if let Self::Hook(hook) = self {
             (turn.phase, turn.weight) = (hook.phase, number(keys::HELM_HOOK_WEIGHT).unwrap_or(0));
             turn.hook_name = matches!(tool, Tool::Helm(_)).then(|| object.identity.name.clone());
         }
         match tool {
-            Tool::Kubectl => Turn { kind: 0, ..turn },
+            Tool::Kubectl => Turn { kind: (0, String::new()), ..turn },
             Tool::ArgoCd => {
                 Turn { weight: number(keys::ARGO_SYNC_WAVE).unwrap_or(turn.weight), ..turn }
             }

@@ -62,7 +62,10 @@ impl LiveState {
     }
 
     pub(super) fn by_name(&self) -> impl Iterator<Item = &Rc<Live>> {
-        let answers = self.objects.iter().filter(|(query, _)| !query.is_list());
+        let answers = self
+            .objects
+            .iter()
+            .filter(|(query, _)| matches!(query, Query::Objects { .. }) && !query.is_list());
         answers.flat_map(|(_, answer)| answer).flatten()
     }
 

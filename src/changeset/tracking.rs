@@ -26,8 +26,9 @@ pub fn tracked<'a>(app: &str, live: &[&'a Value]) -> Vec<&'a Value> {
     let by_annotation = live.iter().any(|object| app_of(object) == Some(app));
     let is_its = |object: &&Value| {
         let metadata = Field::root(object).get("metadata");
-        let is_argo_cd =
-            |it: Field| it.get("manager").str().is_some_and(|it| it.starts_with("argocd"));
+        let is_argo_cd = |entry: Field| {
+            entry.get("manager").str().is_some_and(|name| name.starts_with("argocd"))
+        };
         let is_applied = keys::annotation(object, keys::LAST_APPLIED).is_some()
             || metadata.get("managedFields").items().any(is_argo_cd);
         let has_label = LABELS.iter().any(|key| metadata.value["labels"][key] == app);
@@ -42,12 +43,17 @@ pub fn tracked<'a>(app: &str, live: &[&'a Value]) -> Vec<&'a Value> {
 /// Those of `live` that a sync of `objects` would prune.
 pub fn pruned<'a>(app: &str, live: &[&'a Value], objects: &Objects) -> Vec<&'a Value> {
     // The stream cannot show that a custom kind has no namespace.
-    let spellings = |it: &Identity| [it.clone(), Identity { namespace: None, ..it.clone() }];
-    let rendered: HashSet<_> = objects.iter().flat_map(|it| spellings(&it.identity)).collect();
+    let spellings =
+        |identity: &Identity| [identity.clone(), Identity { namespace: None, ..identity.clone() }];
+    let rendered: HashSet<_> =
+        objects.iter().flat_map(|object| spellings(&object.identity)).collect();
     let goes = |object: &&Value| {
         let options = keys::annotation(object, keys::ARGO_SYNC_OPTIONS).unwrap_or_default();
-        Identity::of(object).is_ok_and(|it| !rendered.contains(&it) && !it.is(Kind::CRD))
-            && !options.split(',').any(|it| matches!(it.trim(), "Prune=false" | "Prune=confirm"))
+        Identity::of(object)
+            .is_ok_and(|identity| !rendered.contains(&identity) && !identity.is(Kind::CRD))
+            && !options
+                .split(',')
+                .any(|option| matches!(option.trim(), "Prune=false" | "Prune=confirm"))
             && keys::HOOKS.iter().all(|key| keys::annotation(object, key).is_none())
             && object["metadata"]["ownerReferences"][0].is_null()
     };

@@ -1,13 +1,17 @@
 //! What the apply does to one object.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::ownership::Owners;
+use super::update::Outcome;
 use super::{
-    Applier, Helm, HelmVerb, Known, Live, LiveState, Method, Query, Reply, Role, Tool, Turn,
+    Applier, Cause, Helm, HelmVerb, Known, Live, LiveState, Method, Query, Reply, Role, Tool, Turn,
     Unknown, Update,
 };
+use crate::catalog::Type;
 use crate::manifest::{Identity, Object, keys};
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::Display)]
@@ -35,6 +39,11 @@ pub struct Transition {
     live: Known<Option<Rc<Live>>>,
     /// The object in Helm's last manifest.
     pub(super) released: Known<Option<Rc<Live>>>,
+    /// From the CRD of a custom resource.
+    schema: Option<Rc<Value>>,
+    pub(super) outcome: OnceCell<Outcome>,
+    /// The `edits` of the desired object that `outcome` is for.
+    edits: usize,
 }
 
 impl Transition {
@@ -67,7 +76,12 @@ impl Transition {
         });
         let action = if role == Role::Idle { Ok(Action::Skip) } else { action };
         let turn = role.turn(desired, &applier.tool, position);
-        Self { role, turn, ..Self::new(&desired.identity, action, live, own, state) }
+        Self {
+            role,
+            turn,
+            edits: desired.edits,
+            ..Self::new(&desired.identity, action, live, own, state)
+        }
     }
 
     /// `None` if the object is gone already, or Helm is told to keep it.
@@ -108,8 +122,32 @@ impl Transition {
             Ok(if is_server_side { Method::ServerSide } else { Method::ClientSide })
         });
         let released = state.release().map(|release| release?.objects.get(identity).cloned());
-        let (identity, role, turn) = (identity.clone(), Role::Ordinary, Turn::default());
-        Self { identity, action, method, role, turn, reply: None, applier, live, released }
+        Self {
+            identity: identity.clone(),
+            action,
+            method,
+            role: Role::Ordinary,
+            turn: Turn::default(),
+            reply: None,
+            applier,
+            live,
+            released,
+            schema: None,
+            outcome: OnceCell::new(),
+            edits: 0,
+        }
+    }
+
+    pub(super) fn refresh(&mut self, desired: &Object) {
+        if self.edits != desired.edits {
+            self.edits = desired.edits;
+            self.outcome.take();
+        }
+    }
+
+    pub(super) fn learn_schema(&mut self, schema: Option<Rc<Value>>) {
+        self.schema = schema;
+        self.outcome.take();
     }
 
     pub fn live(&self) -> Known<Option<&Live>> {
@@ -126,7 +164,25 @@ impl Transition {
             None if self.applier.is_helm() => live.view(&Value::Null),
             None => live.last_applied(),
         };
-        Update::new(desired, live, previous, &self.applier, self.method.clone()?).map(Some)
+        let method = self.method.clone()?;
+        if method == Method::ServerSide && live.root().at("metadata.managedFields").read().is_err()
+        {
+            let cause = Cause::Withheld("field ownership".into(), live.identity().clone());
+            // The first release took Argo CD's sync options for the app's.
+            let since = if self.applier.tool == Tool::ArgoCd { 2 } else { 1 };
+            return Err(Unknown::from(cause).since(since));
+        }
+        Ok(Some(Update {
+            object: desired,
+            live,
+            method,
+            its_type: self.schema.as_deref().map_or_else(|| Type::of(desired), Type::Resource),
+            applier: &self.applier,
+            previous,
+            owners: Owners::of(&live.object),
+            reply: self.accepted(),
+            outcome: &self.outcome,
+        }))
     }
 
     /// The object as the API server would store it, if it has said so. That outranks the model.

@@ -2,6 +2,7 @@
 
 use super::Query;
 use crate::manifest::Identity;
+use crate::wording::Setting;
 
 pub type Known<T> = Result<T, Unknown>;
 
@@ -37,7 +38,7 @@ pub enum Cause {
     #[error("a dry run cannot see {0}, which the apply makes or changes first")]
     ComesFirst(Identity),
     #[error(
-        "{0} names no namespace, and live state is never read from a guessed one; pass -n NAMESPACE"
+        "{0} names no namespace, and live state is never read from a guessed one; {pass}", pass = Setting::Namespace.pass()
     )]
     NoNamespace(Identity),
 }
@@ -51,7 +52,11 @@ impl From<Cause> for Unknown {
 impl Unknown {
     /// Whether it will be known when the guard is run again.
     pub fn is_pending(&self) -> bool {
-        matches!(*self.cause, Cause::NotFetched(_))
+        self.pending_query().is_some()
+    }
+
+    pub fn pending_query(&self) -> Option<&Query> {
+        if let Cause::NotFetched(query) = &*self.cause { Some(query) } else { None }
     }
 
     pub fn since(self, revision: Revision) -> Self {

@@ -1,54 +1,39 @@
-//! One object over its live version: what becomes of each field.
+//! One object over its live version. Guards ask this what the apply does to a field.
+
+use std::cell::OnceCell;
 
 use serde_json::Value;
 
-use super::ownership::{Manager, managers};
-use super::{Applier, Cause, Known, Live, LiveField, Method, Tool, Unknown};
-use crate::catalog::lists::{Merge, merge_of};
-use crate::manifest::{Field, Kind, Object, Pointer, PointerBuf, Trace, keys};
+use super::comparison::{Comparison, FieldChange, Pair};
+use super::ownership::{Manager, OwnedValue, Owners};
+use super::place::Place;
+use super::{ALWAYS_RECORDED, Applier, Cause, Known, Live, LiveField, Method};
+use crate::catalog::{Type, as_stored, settle_update};
+use crate::manifest::{Field, Kind, Object, Pointer, keys};
 
 pub struct Update<'a> {
     pub object: &'a Object,
     pub live: &'a Live,
     pub method: Method,
+    pub its_type: Type<'a>,
     pub(super) applier: &'a Applier,
     /// What the applier recorded of its last run: Helm's manifest, or last-applied.
     pub(super) previous: LiveField<'a>,
-    pub(super) managers: Vec<Manager<'a>>,
+    pub(super) owners: Owners<'a>,
+    /// The object that the dry run has returned.
+    pub(super) reply: Option<&'a Live>,
+    pub(super) outcome: &'a OnceCell<Outcome>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum FieldOutcome<'a> {
-    Stays,
-    Set(&'a Value),
-    Removed,
-}
-
-/// The same place in the object, in the cluster and in the applier's record.
-struct Place<'a> {
-    wanted: Trace<'a>,
-    live: LiveField<'a>,
-    previous: LiveField<'a>,
+/// The object on both sides of the apply. It is worked out on first use.
+pub(super) enum Outcome {
+    /// The apply leaves every value as it is spelt now.
+    Identical,
+    /// Both are as the server stores them, with their defaults.
+    Different { before: Value, after: Value },
 }
 
 impl<'a> Update<'a> {
-    pub(super) fn new(
-        object: &'a Object,
-        live: &'a Live,
-        previous: LiveField<'a>,
-        applier: &'a Applier,
-        method: Method,
-    ) -> Known<Self> {
-        if method == Method::ServerSide && live.root().at("metadata.managedFields").read().is_err()
-        {
-            let cause = Cause::Withheld("field ownership".into(), live.identity().clone());
-            // The first release took Argo CD's sync options for the app's.
-            let since = if applier.tool == Tool::ArgoCd { 2 } else { 1 };
-            return Err(Unknown::from(cause).since(since));
-        }
-        Ok(Self { object, live, method, applier, previous, managers: managers(&live.object) })
-    }
-
     /// The live field at the place of one of the object's.
     pub fn live_at(&self, pointer: &Pointer) -> LiveField<'a> {
         self.live.root().trace(self.object.value(), pointer)
@@ -59,47 +44,128 @@ impl<'a> Update<'a> {
         self.previous.trace(self.object.value(), pointer)
     }
 
-    /// What one of the object's fields will hold, before the server fills in defaults.
+    /// What one of the object's fields will hold. Null if the field will be absent.
     pub fn after(&self, pointer: &Pointer) -> Known<&'a Value> {
-        Ok(match self.outcome(pointer)? {
-            FieldOutcome::Stays => self.live_at(pointer).read()?.value,
-            FieldOutcome::Set(value) => value,
-            FieldOutcome::Removed => &Value::Null,
+        if !self.object.root().follow(pointer).is_set() && self.method != Method::Replace {
+            self.live_at(pointer).exists()?;
+        }
+        Ok(self.sides().1.trace(self.object.value(), pointer).read()?.value)
+    }
+
+    /// Each change at and below one of the object's fields.
+    pub fn field_changes(&self, within: &Pointer) -> Vec<FieldChange<'a>> {
+        if let Outcome::Identical = self.outcome() {
+            return Vec::new();
+        }
+        let (before, after) = self.sides();
+        let Place { wanted, live, owners, its_type, .. } = self.root();
+        Comparison::run(Pair { wanted, before, after, owners, its_type }, live, within)
+    }
+
+    /// Whether anything changes at or below one of the object's fields.
+    pub fn changes(&self, pointer: &Pointer) -> Known<bool> {
+        let certainties = self.field_changes(pointer).into_iter().map(|change| change.certainty);
+        let strongest = itertools::Itertools::find_or_first(certainties, Result::is_ok);
+        Ok(strongest.transpose()?.is_some())
+    }
+
+    /// Whether the apply leaves a field alone: it neither sends a value for it, nor changes it.
+    pub fn leaves(&self, pointer: &Pointer) -> Known<bool> {
+        let wanted = self.object.root().follow(pointer);
+        if wanted.is_set() && !self.sends_differences() {
+            return Ok(false);
+        }
+        if wanted.is_set() && !self.previous_at(pointer).equals(wanted.value)? {
+            return Ok(false);
+        }
+        let goes = |change: &FieldChange| !change.after.is_present() && change.live.is_present();
+        Ok(!self.field_changes(pointer).iter().any(goes) && !self.changes(pointer)?)
+    }
+
+    /// Whether the manifest is what the applier sent last time, and the cluster still has it.
+    pub(super) fn is_a_repeat(&self) -> bool {
+        let is_as_recorded = match self.previous.shape() {
+            Value::Null => matches!(self.outcome(), Outcome::Identical),
+            record => without_upkeep(record) == without_upkeep(self.object.value()),
+        };
+        is_as_recorded && self.field_changes(Pointer::root()).is_empty()
+    }
+
+    pub(super) fn root(&self) -> Place<'a> {
+        Place {
+            wanted: self.object.root(),
+            live: self.live.root(),
+            previous: self.previous.clone(),
+            owners: self.owners.clone(),
+            its_type: self.its_type,
+        }
+    }
+
+    /// The object before and after the apply.
+    pub(super) fn sides(&self) -> (LiveField<'a>, LiveField<'a>) {
+        match self.outcome() {
+            Outcome::Identical => (self.live.root(), self.live.root()),
+            Outcome::Different { before, after } => (self.live.view(before), self.live.view(after)),
+        }
+    }
+
+    fn outcome(&self) -> &'a Outcome {
+        self.outcome.get_or_init(|| {
+            let reply = self.reply.filter(|_| !self.takes_over());
+            let mut after =
+                reply.map_or_else(|| self.predict(), |reply| reply.object.value().clone());
+            if after == *self.live.object.value() {
+                return Outcome::Identical;
+            }
+            let mut before = self.live.object.value().clone();
+            for side in [&mut before, &mut after] {
+                as_stored(side, self.its_type);
+                // In a snapshot, a null says that a key of `metadata` is absent and not withheld.
+                if let Some(metadata) =
+                    side["metadata"].as_object_mut().filter(|_| self.live.is_redacted)
+                {
+                    ALWAYS_RECORDED
+                        .iter()
+                        .for_each(|key| _ = metadata.entry(*key).or_insert(Value::Null));
+                }
+            }
+            if reply.is_none() {
+                settle_update(self.object.identity.kind(), &before, &mut after);
+            }
+            Outcome::Different { before, after }
         })
     }
 
-    pub fn changes(&self, pointer: &Pointer) -> Known<bool> {
-        let live = self.live_at(pointer);
-        if live.equals(self.object.root().follow(pointer).value).unwrap_or(false) {
+    /// Who has written a changing field, or something in it, if that was not the applier.
+    pub fn editor_of(&self, change: &FieldChange<'a>) -> Option<&'a str> {
+        change.owners.managers().map(|manager| manager.name).find(|name| !self.applier.is_own(name))
+    }
+
+    /// Whether others than the applier have written to the object. `None` if live state does not show it.
+    pub fn has_editors(&self) -> Option<bool> {
+        let has_one = self.owners.managers().any(|manager| !self.applier.is_own(manager.name));
+        (!self.owners.is_empty()).then_some(has_one)
+    }
+
+    /// Whether a changing field belongs only to other managers, and was never the chart's.
+    pub fn is_foreign(&self, change: &FieldChange) -> Known<bool> {
+        if change.owners.managers().any(|manager| self.applier.is_own(manager.name)) {
             return Ok(false);
         }
-        Ok(self.outcome(pointer)? != FieldOutcome::Stays && !live.equals(self.after(pointer)?)?)
+        // The editor of an atomic list owns the whole list, the chart's items too.
+        let previous = self.previous.trace(self.live.object.value(), change.live.pointer());
+        Ok(!(change.owners.is_inside_a_whole() && previous.is_set()?))
     }
 
-    pub fn outcome(&self, pointer: &Pointer) -> Known<FieldOutcome<'a>> {
-        self.outcome_at(&self.place(self.object.value(), pointer))
-    }
-
-    /// Whether a live field would be removed if the object held its parent, but not the field.
-    pub fn removes_if_omitted(&self, pointer: &Pointer) -> Known<bool> {
-        let place = self.place(self.object.value(), pointer);
-        match self.method {
-            Method::Replace => Ok(true),
-            Method::ClientSide => {
-                Ok(self.replaced_list(&place).is_some() || place.previous.exists()?)
-            }
-            Method::ServerSide => self.server_removes(&place),
-        }
-    }
-
-    /// kubectl takes over what it once applied client-side only after a first server-side apply,
-    /// which has to be valid without that.
+    /// Whether a live field is still there after the applier's first request. kubectl takes over
+    /// what it once applied client-side only after a first server-side apply.
     pub fn survives_first_request(&self, pointer: &Pointer) -> Known<bool> {
-        let live = self.live_at(pointer);
+        let is_applied =
+            |manager: Manager| manager.applies && manager.name == self.applier.field_manager;
         let awaits_takeover = self.method == Method::ServerSide
             && !self.applier.is_helm()
-            && self.own_manager().is_none_or(|own| own.reach(live.pointer()).is_none());
-        Ok(awaits_takeover || self.outcome(pointer)? == FieldOutcome::Stays)
+            && !self.root().follow(pointer).owners.managers().any(is_applied);
+        Ok(awaits_takeover || self.leaves(pointer)?)
     }
 
     /// The fields that server-side apply would stop at, each with the manager that owns it.
@@ -107,23 +173,21 @@ impl<'a> Update<'a> {
         if !self.live.root().at("metadata.managedFields").has_content()? {
             return Err(Cause::NoManagedFields.into());
         }
-        let is_rival = |manager: &&Manager| {
+        let is_rival = |manager: &Manager| {
             manager.name != self.applier.field_manager
                 || !(manager.applies || self.applier.is_helm())
         };
+        let owned =
+            self.owners.values_beside(&self.live.object.root(), &self.object.root(), self.its_type);
         let mut conflicts = Vec::new();
-        for manager in self.managers.iter().filter(is_rival) {
-            for (owned, wanted) in manager.values_beside(self.object.value()) {
-                let live = self.live.root().follow(&owned.pointer);
-                let is_same = live.equals(wanted.value);
-                if wanted.pointer != last_applied_pointer()
-                    && owned.is_set()
-                    && !matches!(is_same, Ok(true))
-                    && !self.is_handed_over(manager, &live)?
-                    && !is_same?
-                {
-                    conflicts.push((manager.name, wanted));
-                }
+        for OwnedValue { manager, live, other: wanted } in owned {
+            if !is_rival(&manager) || wanted.key() == keys::LAST_APPLIED || !live.is_set() {
+                continue;
+            }
+            let live = self.live.root().follow(&live.pointer);
+            let is_same = live.equals(wanted.value);
+            if !matches!(is_same, Ok(true)) && !self.is_handed_over(&manager, &live)? && !is_same? {
+                conflicts.push((manager.name, wanted));
             }
         }
         Ok(conflicts)
@@ -140,29 +204,6 @@ impl<'a> Update<'a> {
         Ok(is_same.unwrap_or_else(|_| self.speaks_for(manager)))
     }
 
-    fn place(&self, from: &Value, pointer: &Pointer) -> Place<'a> {
-        Place {
-            wanted: Trace::new(from, pointer, self.object.value()),
-            live: self.live.root().trace(from, pointer),
-            previous: self.previous.trace(from, pointer),
-        }
-    }
-
-    fn outcome_at(&self, place: &Place<'a>) -> Known<FieldOutcome<'a>> {
-        let wanted = &place.wanted;
-        let is_removed = || match self.method {
-            Method::Replace => Ok(true),
-            Method::ClientSide => self.patch_removes(place),
-            Method::ServerSide => Ok(wanted.is_whole() || self.server_removes(place)?),
-        };
-        let outcome = match wanted.field.value {
-            Value::Null if is_removed()? => FieldOutcome::Removed,
-            Value::Null => return Ok(FieldOutcome::Stays),
-            value => FieldOutcome::Set(value),
-        };
-        Ok(if self.is_left_unsent(place)? { FieldOutcome::Stays } else { outcome })
-    }
-
     /// For kinds that it has no Go type for, Helm sends only what differs from its last manifest.
     pub(super) fn sends_differences(&self) -> bool {
         let kind = self.object.identity.kind();
@@ -171,48 +212,11 @@ impl<'a> Update<'a> {
             && (kind.is_custom() || kind == Kind::API_SERVICE)
     }
 
-    fn is_left_unsent(&self, place: &Place) -> Known<bool> {
-        let unit = self.replaced_list(place).unwrap_or(&place.wanted.field.pointer);
-        let (Ok(new), true) = (unit.resolve(self.object.value()), self.sends_differences()) else {
-            return Ok(false);
-        };
-        let old = self.previous.follow(unit);
-        Ok(old.exists()? && old.equals(new)?)
-    }
-
-    /// A patch deletes the first thing on the way that is null, or that the record had and the
-    /// object lacks, with all that is below it.
-    fn patch_removes(&self, place: &Place) -> Known<bool> {
-        let Place { wanted, previous, .. } = place;
-        let path = &wanted.field.pointer;
-        // The applier adds keys of its own, so it always sends these maps.
-        if path.as_str().starts_with("/metadata/annotations/")
-            || (self.applier.is_helm() && path.as_str().starts_with("/metadata/labels/"))
-        {
-            return Ok(wanted.is_whole() || previous.exists()?);
-        }
-        let last_there = path.get(..wanted.depth).unwrap_or(path);
-        let first_missing = previous.pointer().get(..=wanted.depth).unwrap_or(previous.pointer());
-        Ok(!self.object.root().follow(last_there).is_set()
-            || self.replaced_list(place).is_some()
-            || self.previous.follow(first_missing).exists()?)
-    }
-
-    fn server_removes(&self, place: &Place) -> Known<bool> {
-        if self.managers.is_empty() {
-            return Ok(self.replaced_list(place).is_some() || place.previous.exists()?);
-        }
-        // A snapshot cuts ownership where it cuts the object.
-        place.live.exists()?;
-        let pointer = place.live.pointer();
-        let is_replaced_whole = |manager: &Manager| {
-            manager
-                .reach(pointer)
-                .is_some_and(|depth| depth < pointer.count() && depth <= place.wanted.depth)
-        };
-        let mut owners = self.managers.iter().filter(|it| it.reach(pointer).is_some()).peekable();
-        Ok(self.managers.iter().any(is_replaced_whole)
-            || (owners.peek().is_some() && owners.all(|manager| self.speaks_for(manager))))
+    /// Whether the applier sends a strategic merge patch.
+    pub(super) fn is_strategic(&self) -> bool {
+        self.method == Method::ClientSide
+            && !self.object.identity.kind().is_custom()
+            && !self.sends_differences()
     }
 
     /// Whether `manager` is the applier, or its client-side past, which it takes over.
@@ -220,24 +224,26 @@ impl<'a> Update<'a> {
         if self.applier.is_helm() || manager.applies {
             return manager.name == self.applier.field_manager;
         }
-        manager.reach(&last_applied_pointer()).is_some()
+        manager.wrote_last_applied
     }
 
-    fn own_manager(&self) -> Option<&Manager<'a>> {
-        self.managers
-            .iter()
-            .find(|manager| manager.applies && manager.name == self.applier.field_manager)
-    }
-
-    fn replaced_list<'p>(&self, place: &'p Place) -> Option<&'p Pointer> {
-        let pointer = &place.wanted.field.pointer;
-        (1..pointer.count()).filter_map(|depth| pointer.get(..depth)).find(|ancestor| {
-            ancestor.resolve(self.object.value()).is_ok_and(Value::is_array)
-                && merge_of(self.object.identity.kind(), ancestor) == Merge::Atomic
-        })
+    /// Whether a server-side applier first takes over the fields that it wrote client-side. That is
+    /// a request of its own, so a dry run does not show what the apply then removes.
+    pub(super) fn takes_over(&self) -> bool {
+        self.method == Method::ServerSide
+            && self.owners.managers().any(|manager| !manager.applies && self.speaks_for(&manager))
     }
 }
 
-fn last_applied_pointer() -> PointerBuf {
-    PointerBuf::from_tokens(["metadata", "annotations", keys::LAST_APPLIED])
+/// Without what kubectl adds to its record, and what a host adds to find a document again.
+fn without_upkeep(manifest: &Value) -> Value {
+    let mut manifest = manifest.clone();
+    if let Some(Value::Object(metadata)) = manifest.get_mut("metadata") {
+        if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+            annotations
+                .retain(|key, _| !keys::tracks_document(key) && key != keys::ARGO_TRACKING_ID);
+        }
+        metadata.retain(|key, value| key != "namespace" && Field::root(value).has_content());
+    }
+    manifest
 }

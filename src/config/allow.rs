@@ -1,5 +1,6 @@
-//! `--allow ID[=KIND/NAME]`.
+//! `--allow ID[=KIND/[NAMESPACE/]NAME]`.
 
+use std::fmt;
 use std::str::FromStr;
 
 use itertools::Itertools;
@@ -14,13 +15,24 @@ use crate::suggest;
 #[schemars(with = "String", inline)]
 pub struct Allow {
     id: String,
-    kind_and_name: Option<(String, String)>,
+    /// `None` switches the guard off everywhere.
+    object: Option<AllowedObject>,
+}
+
+#[derive(Debug, Clone)]
+struct AllowedObject {
+    kind: String,
+    /// `None` is every namespace.
+    namespace: Option<String>,
+    name: String,
 }
 
 impl Allow {
     /// The value that switches `id` off for one object.
     pub fn value_for(id: Id, identity: &Identity) -> String {
-        format!("{id}={}/{}", identity.kind, identity.name)
+        let Identity { kind, namespace, name, .. } = identity.clone();
+        Self { id: id.to_string(), object: Some(AllowedObject { kind, namespace, name }) }
+            .to_string()
     }
 
     pub fn problem(&self, guards: &[Id]) -> Option<String> {
@@ -29,18 +41,27 @@ impl Allow {
         let advice = advice.unwrap_or_else(|| format!("they are {}", names.clone().join(", ")));
         (!names.clone().contains(&**id)).then(|| format!("`{id}` is no guard; {advice}"))
     }
+
+    pub fn is_for_one_object(&self) -> bool {
+        self.object.is_some()
+    }
+
+    pub fn covers(&self, identity: &Identity) -> bool {
+        self.object.as_ref().is_none_or(|object| {
+            object.kind.eq_ignore_ascii_case(&identity.kind)
+                && object.name == identity.name
+                && (object.namespace.is_none() || object.namespace == identity.namespace)
+        })
+    }
 }
 
 impl Config {
     pub fn allows(&self, id: Id, identity: &Identity) -> bool {
-        let is_it = |(kind, name): &(String, String)| {
-            kind.eq_ignore_ascii_case(&identity.kind) && *name == identity.name
-        };
-        self.allows_of(id).any(|allow| allow.kind_and_name.as_ref().is_none_or(is_it))
+        self.allows_of(id).any(|allow| allow.covers(identity))
     }
 
     pub fn allows_everywhere(&self, id: Id) -> bool {
-        self.allows_of(id).any(|allow| allow.kind_and_name.is_none())
+        self.allows_of(id).any(|allow| !allow.is_for_one_object())
     }
 
     pub fn allows_of(&self, id: Id) -> impl Iterator<Item = &Allow> {
@@ -52,14 +73,32 @@ impl FromStr for Allow {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (id, object) =
-            text.split_once('=').map_or((text, None), |(id, object)| (id, Some(object)));
-        let split = |object: &str| match object.split('/').collect_tuple() {
-            Some((kind, name)) if !kind.is_empty() && !name.is_empty() => {
-                Ok((kind.into(), name.into()))
-            }
-            _ => Err(format!("write one object as {id}=KIND/NAME")),
+        let Some((id, object)) = text.split_once('=') else {
+            return Ok(Self { id: text.into(), object: None });
         };
-        Ok(Self { id: id.into(), kind_and_name: object.map(split).transpose()? })
+        let (kind, namespace, name) = match object.split('/').collect_vec()[..] {
+            [kind, name] => (kind, None, name),
+            [kind, namespace, name] => (kind, Some(namespace), name),
+            _ => ("", None, ""),
+        };
+        if kind.is_empty() || namespace == Some("") || name.is_empty() {
+            return Err(format!("write one object as {id}=KIND/NAME or {id}=KIND/NAMESPACE/NAME"));
+        }
+        let object = AllowedObject {
+            kind: kind.into(),
+            namespace: namespace.map(Into::into),
+            name: name.into(),
+        };
+        Ok(Self { id: id.into(), object: Some(object) })
+    }
+}
+
+impl fmt::Display for Allow {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Some(AllowedObject { kind, namespace, name }) = &self.object else {
+            return formatter.write_str(&self.id);
+        };
+        let parts = [Some(kind), namespace.as_ref(), Some(name)];
+        write!(formatter, "{}={}", self.id, parts.into_iter().flatten().join("/"))
     }
 }

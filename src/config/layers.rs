@@ -81,6 +81,9 @@ impl Config {
         self.operators.extend(later.operators);
         self.written_operators.extend(later.written_operators);
         self.allow.extend(later.allow);
+        self.findings.extend(later.findings);
+        self.strict = later.strict.or(self.strict);
+        self.require_checks = later.require_checks.or(self.require_checks);
         self.namespace = later.namespace.or(self.namespace.take());
         self.live = later.live.over(std::mem::take(&mut self.live));
     }

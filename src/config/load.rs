@@ -5,13 +5,14 @@ use std::fmt::Display;
 use anyhow::Result;
 use itertools::Itertools;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::deserializer::{Misfit, Node};
 use super::error::Mistake;
 use super::own_namespace::OwnNamespace;
 use super::{Config, NamespaceRule, PatchBody, Rule};
 use crate::input::Folder;
-use crate::manifest::{Field, Id, Origin, Pointer, RulePlace};
+use crate::manifest::{Field, Finding, Id, Origin, Pointer, RulePlace};
 use crate::stream::Source;
 use crate::yaml::{self, BOM, Dropped, Piece, Reading};
 
@@ -60,6 +61,20 @@ impl Document<'_> {
         let mut config = config.map_err(|Misfit { message, place }| {
             self.mistake(&place.unwrap_or_default(), message)
         })?;
+        if let Some(blank) = blank_selector(&value) {
+            let message = format!(
+                "`{}` is blank, so the rule would apply to more than you meant; give it a value, or remove the key",
+                blank.key()
+            );
+            return Err(self.mistake(&blank.pointer, message));
+        }
+        if value.get("protect").is_some_and(Value::is_null) {
+            let warning = Finding::warning(
+                Id::BlankProtect,
+                format!("{}: `protect:` has no rule, so it protects nothing", self.file),
+            );
+            config.findings.push(warning.advise("to protect everything that holds data, write `protect: [{}]`; to protect nothing, write `protect: []`"));
+        }
         let mut written = value["patches"].as_array().into_iter().flatten();
         self.check("patches", &mut config.patches, |rule| {
             PatchBody::of(written.next()?).map(|body| rule.body = body).err()
@@ -141,6 +156,18 @@ impl Document<'_> {
     fn at(self, path: Vec<String>, message: String) -> Mistake {
         Mistake::new(yaml::locate(self.piece.body, &[path])[0].index as usize, message)
     }
+}
+
+/// A key that narrows a rule, and that has no value. A template with an unset variable leaves one.
+fn blank_selector(config: &Value) -> Option<Field<'_>> {
+    let sections = Field::root(config).entries().filter(|(section, _)| *section != "operators");
+    let narrowing_keys = sections.flat_map(|(_, rules)| rules.items()).flat_map(|rule| {
+        let own = rule
+            .entries()
+            .filter(|(key, _)| matches!(*key, "select" | "name" | "claim" | "containers"));
+        own.chain(rule.get("select").entries()).chain(rule.get("exclude").entries())
+    });
+    narrowing_keys.map(|(_, field)| field).find(|field| !field.is_set())
 }
 
 fn only_document(text: &str) -> Result<Option<Piece<'_>>, Mistake> {

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::{NamespaceRule, Rule};
 use crate::manifest::{Finding, Id, Identity, Kind, Object, Origin};
 use crate::suggest;
+use crate::wording::Setting;
 
 const MAX_LISTED: usize = 5;
 
@@ -54,9 +55,10 @@ impl MatchTracker {
             let listed = suggest::first_few(&nearest, MAX_LISTED);
             finding = finding.advise(format!("the input has: {listed}"));
         }
+        let allow = Setting::AllowUnmatched.pass();
         Some(finding.advise(match rule.origin() {
-            Origin::Flag(_) => "if that is expected, pass --allow-unmatched",
-            _ => "if that is expected, add `optional: true` to the rule or pass --allow-unmatched",
+            Origin::Flag(_) => format!("if that is expected, {allow}"),
+            _ => format!("if that is expected, add `optional: true` to the rule or {allow}"),
         }))
     }
 }

@@ -21,8 +21,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::catalog::Row;
-use crate::manifest::RulePlace;
 use crate::manifest::names::NamespaceName;
+use crate::manifest::{Finding, RulePlace};
 pub use allow::Allow;
 pub use layers::Layers;
 pub use live::{ApplierName, AskServer, LiveConfig, MaxAge};
@@ -80,8 +80,15 @@ pub struct Config {
     pub namespace: Option<NamespaceName>,
     /// Live state, for hosts that pass no flags. A flag wins.
     pub live: LiveConfig,
-    /// Guards to switch off, each as `ID` or `ID=KIND/NAME`.
+    /// Guards to switch off, each as `ID`, `ID=KIND/NAME` or `ID=KIND/NAMESPACE/NAME`.
     pub allow: Vec<Allow>,
+    /// Treat warnings as refusals, as `--strict` does.
+    pub strict: Option<bool>,
+    /// Exit 3 if a check could not be made, as `--require-checks` does.
+    pub require_checks: Option<bool>,
+    /// Warnings about the config itself.
+    #[serde(skip)]
+    pub findings: Vec<Finding>,
 
     #[serde(skip)]
     extends_at: Vec<RulePlace>,

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail};
 
 use super::{Config, Rule, Selector};
+use crate::wording::Setting;
 
 impl Config {
     /// Leaves out the rules for other releases, and names the Namespace that `ofRelease` means.
@@ -18,7 +19,10 @@ impl Config {
         for rule in self.namespaces.iter_mut().filter(|rule| rule.of_release) {
             let origin = rule.origin.in_full();
             let name = self.namespace.as_deref().with_context(|| {
-                format!("{origin}: `ofRelease` needs the release's namespace; pass -n NAMESPACE")
+                format!(
+                    "{origin}: `ofRelease` needs the release's namespace; {}",
+                    Setting::Namespace.pass()
+                )
             })?;
             (rule.name, rule.of_release) = (name.parse().ok(), false);
             if let Some(problem) = rule.problem() {

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::catalog::is_cluster_scoped;
 use crate::manifest::{Globs, Identity, Kind, Object};
+use crate::wording::Setting;
 
 /// Matches an object when every key that is given matches.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -52,8 +53,9 @@ impl Selector {
             None if identity.is(Kind::NAMESPACE) => glob.matches(&identity.name),
             None if is_cluster_scoped(identity.kind()) => false,
             None => bail!(
-                "it selects by namespace, but {identity} names none; pass -n NAMESPACE, or set \
-                 `namespace:` in the config"
+                "it selects by namespace, but {identity} names none; {}, or set \
+                 `namespace:` in the config",
+                Setting::Namespace.pass()
             ),
         })
     }

@@ -1,19 +1,21 @@
-//! Tries the final objects on the API server, and puts its replies into the change set.
+//! Tries the final objects and the deletions on the API server, and puts its replies into the
+//! change set.
 
 use anyhow::Result;
+use itertools::izip;
 
 use super::{Purpose, Run};
 use crate::changeset::{Action, ChangeSet, Known, Rejection, Reply};
 use crate::config::AskServer;
-use crate::guards::server_rejects;
-use crate::manifest::Object;
+use crate::guards::GUARDS;
+use crate::manifest::{Identity, Object};
 use crate::sources::LiveSource;
 
-/// Every cluster has it.
+/// An object whose namespace is still to be created is tried in this one. Every cluster has it.
 const STAND_IN: &str = "default";
 
 pub fn ask(source: &mut LiveSource, changes: &mut ChangeSet, run: &Run) -> Result<()> {
-    let (settings, config) = (run.settings, &run.settings.config);
+    let settings = run.settings;
     let is_wanted = match settings.ask_server {
         AskServer::Auto => matches!(source, LiveSource::Cluster(_)),
         AskServer::Always => true,
@@ -22,39 +24,58 @@ pub fn ask(source: &mut LiveSource, changes: &mut ChangeSet, run: &Run) -> Resul
     if !is_wanted || settings.purpose == Purpose::Snapshot {
         return Ok(());
     }
-    let namespace = config.namespace.as_deref();
-    let (mut replies, mut asked) = (Vec::<(&Object, Known<Reply>)>::new(), Vec::new());
-    for object in run.objects.iter().filter(|it| !config.allows(server_rejects::ID, &it.identity)) {
+    let is_read = |identity: &Identity| {
+        GUARDS
+            .iter()
+            .any(|guard| guard.reads_dry_runs() && !settings.config.allows(guard.id, identity))
+    };
+    let objects = run.objects.iter().filter(|object| is_read(&object.identity));
+    try_changes(source, changes, objects, settings.config.namespace.as_deref())?;
+
+    let mut deletions = changes.dry_runs_of_deletions();
+    deletions.retain(|deletion| is_read(&deletion.identity));
+    for (deletion, reply) in deletions.iter().zip(source.dry_run(&deletions)?) {
+        changes.hear_of_deletion(&deletion.identity, reply);
+    }
+    Ok(())
+}
+
+fn try_changes<'a>(
+    source: &mut LiveSource,
+    changes: &mut ChangeSet,
+    objects: impl Iterator<Item = &'a Object>,
+    namespace: Option<&str>,
+) -> Result<()> {
+    let (mut sent, mut dry_runs) = (Vec::new(), Vec::new());
+    for object in objects {
         match changes.dry_run(object, namespace) {
-            Ok(dry_run) => asked.extend(dry_run.map(|dry_run| (object, dry_run))),
-            Err(unknown) => replies.push((object, Err(unknown))),
-        }
-    }
-    let (objects, dry_runs): (Vec<_>, Vec<_>) = asked.into_iter().unzip();
-    let mut again = Vec::new();
-    for ((object, reply), dry_run) in
-        objects.into_iter().zip(source.dry_run(&dry_runs)?).zip(dry_runs)
-    {
-        let is_recreated = matches!(changes.of(object).action, Ok(Action::Recreate));
-        let reply = match reply {
-            // A name is checked last, so all else has passed.
-            Ok(Reply::Rejected(why)) if is_recreated && why.reason == "AlreadyExists" => {
-                Ok(Reply::Unchanged)
+            Ok(Some(dry_run)) => {
+                sent.push(object);
+                dry_runs.push(dry_run);
             }
-            other => other,
-        };
+            Ok(None) => {}
+            Err(unknown) => changes.hear(object.id, Err(unknown)),
+        }
+    }
+    let replies = source.dry_run(&dry_runs)?;
+    let (mut homeless, mut retries) = (Vec::new(), Vec::new());
+    for (object, dry_run, mut reply) in izip!(sent, dry_runs, replies) {
+        let is_recreated = matches!(changes.of(object).action, Ok(Action::Recreate));
+        // The server checks the name last, so all else has passed.
+        if is_recreated && rejection(&reply).is_some_and(|why| why.reason == "AlreadyExists") {
+            reply = Ok(Reply::Unchanged);
+        }
         if rejection(&reply).and_then(Rejection::missing_namespace).is_some() {
-            again.push((replies.len(), dry_run.elsewhere(STAND_IN)));
+            homeless.push(object);
+            retries.push(dry_run.elsewhere(STAND_IN));
         }
-        replies.push((object, reply));
+        changes.hear(object.id, reply);
     }
-    let (places, dry_runs): (Vec<_>, Vec<_>) = again.into_iter().unzip();
-    for (place, reply) in places.into_iter().zip(source.dry_run(&dry_runs)?) {
+    for (object, reply) in homeless.into_iter().zip(source.dry_run(&retries)?) {
         if rejection(&reply).is_some_and(Rejection::is_invalid) {
-            replies[place].1 = reply;
+            changes.hear(object.id, reply);
         }
     }
-    replies.into_iter().for_each(|(object, reply)| changes.hear(object.id, reply));
     Ok(())
 }
 

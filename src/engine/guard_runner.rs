@@ -1,27 +1,24 @@
 //! Builds the change set, runs guards on it, and fetches what else they ask for.
 
 use std::collections::HashSet;
-use std::mem::discriminant;
 
-use anyhow::{Result, anyhow};
-use indexmap::IndexMap;
+use anyhow::Result;
 use itertools::Itertools;
 use jiff::Timestamp;
 
+use super::gaps::{self, Gap};
 use super::{Purpose, Run, ask_server, hazards};
 use crate::catalog::is_cluster_scoped;
 use crate::changeset::{Cause, ChangeSet, Diff, LiveState, Query, Revision, Unknown, tracking};
 use crate::config::{Allow, AskServer};
 use crate::guards::{
-    Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, kept_value,
-    pruned_state, regenerated_value,
+    Blocked, Fields, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage,
 };
-use crate::manifest::{Finding, Id, Identity, Object, Severity};
+use crate::manifest::{Finding, Id, Identity, Object, PointerBuf, Severity};
 use crate::sources::snapshot::Snapshot;
-use crate::sources::{LiveSource, Location, Unreadable};
-use crate::suggest;
+use crate::sources::{LiveSource, Location};
+use crate::wording::Setting;
 
-const MAX_LISTED: usize = 5;
 /// The newest revision in which a guard began to read more.
 const LATEST_READS: Revision = 2;
 
@@ -31,68 +28,89 @@ pub struct GuardRunner {
     gaps: Vec<Gap>,
 }
 
-/// Something that a guard needed to know, and could not.
-struct Gap {
-    guard: Id,
-    object: Option<Identity>,
-    cause: Box<Cause>,
-    /// The snapshot or the role may be older than the need, or the object is refused anyway.
-    is_excused: bool,
-}
-
 impl GuardRunner {
     pub fn start(run: &mut Run) -> Result<Self> {
-        let (settings, objects) = (run.settings, &run.objects);
-        let mut applier = settings.applier.clone();
-        let (mut source, mut state) = (None, LiveState::default());
-        if let Some(location) = &settings.live {
-            // Whether a custom kind has a namespace, only the source can tell.
-            let lacks_one = |it: &&Identity| {
-                it.namespace.is_none() && !it.kind().is_custom() && !is_cluster_scoped(it.kind())
-            };
-            if let Some(identity) = objects.iter().map(|object| &object.identity).find(lacks_one) {
-                return Err(Cause::NoNamespace(identity.clone()).into());
+        let mut runner = match &run.settings.live {
+            Some(location) => Self::reading(location, run)?,
+            None => {
+                let changes = ChangeSet::new(
+                    &run.objects,
+                    run.settings.applier.clone(),
+                    LiveState::default(),
+                );
+                Self { source: None, changes, gaps: Vec::new() }
             }
-            let source = source.insert(LiveSource::open(location, &mut run.findings)?);
-            if let (Location::File(_), Some(limit)) = (location, settings.max_age) {
-                source.check_age(limit)?;
-            }
-            state.is_snapshot = matches!(source, LiveSource::Snapshot(_));
-            state.is_cluster = matches!(source, LiveSource::Cluster(_));
-            let release =
-                ChangeSet::release_query(&settings.applier, settings.config.namespace.as_deref());
-            source.fetch(release.into_iter().collect(), &mut state)?;
-            source.fetch(ChangeSet::queries(objects, &state), &mut state)?;
-            // The plugin will be the one to use such a snapshot.
-            if settings.purpose == Purpose::Snapshot
-                && applier.app.is_none()
-                && applier.verb().is_none()
-            {
-                applier.app = state.named().into_iter().find_map(tracking::app_of).map(Into::into);
-            }
-            if let Some(app) = &applier.app {
-                let namespace = settings.config.namespace.as_deref();
-                run.findings.extend(source.fetch_pruned(app, objects, namespace, &mut state)?);
-            }
-        }
-        let changes = ChangeSet::new(objects, applier, state);
-        let runner = Self { source, changes, gaps: Vec::new() };
-        let is_open = run.second_render.is_none()
-            && !settings.config.allows_everywhere(regenerated_value::ID);
-        if is_open && settings.chart.is_some() {
-            let context = runner.context(run, &regenerated_value::GUARD);
-            let changing = regenerated_value::objects_that_may_change(&context)
-                .map(|object| object.id)
-                .collect_vec();
-            if !changing.is_empty() {
-                let with_hidden_hooks = changing.iter().any(|id| run.hidden_hooks.contains(id));
-                run.ask_for_second_render(with_hidden_hooks)?;
-            }
-        }
+        };
+        runner.fetch(runner.changes.schema_queries(&run.objects))?;
+        runner.changes.learn_schemas(&run.objects);
+        runner.render_again_if_needed(run)?;
         Ok(runner)
     }
 
+    /// Reads the live version of each object that the apply touches.
+    fn reading(location: &Location, run: &mut Run) -> Result<Self> {
+        let (settings, objects) = (run.settings, &run.objects);
+        let namespace = settings.config.namespace.as_deref();
+        // Only the source can tell whether a custom kind has a namespace.
+        let lacks_namespace = |identity: &&Identity| {
+            let kind = identity.kind();
+            identity.namespace.is_none() && !kind.is_custom() && !is_cluster_scoped(kind)
+        };
+        if let Some(identity) = objects.iter().map(|object| &object.identity).find(lacks_namespace)
+        {
+            return Err(Cause::NoNamespace(identity.clone()).into());
+        }
+        let mut source = LiveSource::open(location, &mut run.findings)?;
+        if let (Location::File(_), Some(limit)) = (location, settings.max_age) {
+            source.check_age(limit)?;
+        }
+        let mut state = LiveState::default();
+        state.is_snapshot = matches!(source, LiveSource::Snapshot(_));
+        state.is_cluster = matches!(source, LiveSource::Cluster(_));
+        let mut applier = settings.applier.clone();
+        source.fetch(Vec::from_iter(ChangeSet::release_query(&applier, namespace)), &mut state)?;
+        source.fetch(ChangeSet::queries(objects, &state), &mut state)?;
+        if let Some(release) = applier.release().filter(|_| !state.has_release()) {
+            run.findings.extend(source.missing_record(release));
+        }
+        // The plugin will be the one to use such a snapshot.
+        if settings.purpose == Purpose::Snapshot
+            && applier.app.is_none()
+            && applier.verb().is_none()
+        {
+            applier.app = state.named().into_iter().find_map(tracking::app_of).map(Into::into);
+        }
+        if let Some(app) = &applier.app {
+            run.findings.extend(source.fetch_pruned(app, objects, namespace, &mut state)?);
+        }
+        Ok(Self {
+            source: Some(source),
+            changes: ChangeSet::new(objects, applier, state),
+            gaps: Vec::new(),
+        })
+    }
+
+    fn render_again_if_needed(&self, run: &mut Run) -> Result<()> {
+        if run.second_render.is_some() || run.settings.chart.is_none() {
+            return Ok(());
+        }
+        let mut reasons = Vec::new();
+        for (guard, read) in
+            reads().filter(|(guard, _)| !run.settings.config.allows_everywhere(guard.id))
+        {
+            if let Read::SecondRender(objects_that_need_it) = read {
+                reasons.extend(objects_that_need_it(&self.context(run, guard)));
+            }
+        }
+        if reasons.is_empty() {
+            return Ok(());
+        }
+        let with_hidden_hooks = reasons.iter().any(|id| run.hidden_hooks.contains(id));
+        run.ask_for_second_render(with_hidden_hooks)
+    }
+
     pub fn run(&mut self, run: &mut Run, stage: Stage) -> Result<()> {
+        self.changes.refresh(&run.objects);
         if let (Some(source), Stage::Output) = (&mut self.source, stage) {
             ask_server::ask(source, &mut self.changes, run)?;
         }
@@ -102,6 +120,7 @@ impl GuardRunner {
                 let found = self.judge(run, guard)?;
                 let outcome = hazards::outcome(guard.id, found, run);
                 run.step(|_| Ok(outcome))?;
+                self.changes.refresh(&run.objects);
             }
         }
         Ok(())
@@ -109,80 +128,82 @@ impl GuardRunner {
 
     /// Fails if a guard lacked what it cannot do without, and notes the rest.
     pub fn finish(&self, run: &mut Run) -> Result<()> {
-        let (excused, others): (Vec<_>, Vec<_>) = self.gaps.iter().partition(|gap| gap.is_excused);
-        if let Some(Gap { cause, guard, object, .. }) = others.first() {
-            let guards = others.iter().filter(|gap| gap.cause == *cause).map(|gap| gap.guard);
-            let allows = guards.unique().map(|guard| format!("--allow {guard}")).join(" ");
-            let skip =
-                format!("or do without this read, and the protection it gives, with {allows}");
-            let allow =
-                object.as_ref().map_or(guard.to_string(), |it| Allow::value_for(*guard, it));
-            return Err(Unreadable(match **cause {
-                Cause::NoNamespace(_) => return Err(anyhow!("{cause}")),
-                Cause::Forbidden(_) => format!("{cause}; grant it, {skip}"),
-                Cause::DryRunForbidden | Cause::NoAnswer(_) | Cause::Aggregated => {
-                    format!("{}: {cause}; --ask-server auto does without it", object.iter().join(""))
-                }
-                Cause::Withheld(..) => format!("{cause}, which {guard} needs; read from the cluster with --context, or pass --allow {allow}"),
-                _ => format!("{cause}; take it again with this input, config and flags, {skip}"),
-            })
-            .into());
+        run.findings.extend(gaps::notes(&self.gaps)?);
+        let is_unused = |allow: &&Allow| {
+            self.source.is_some()
+                && allow.is_for_one_object()
+                && !self.changes.identities().any(|identity| allow.covers(identity))
+        };
+        for allow in run.settings.allow_flags.iter().filter(is_unused) {
+            let message =
+                format!("{} names no object of this run", Setting::Allow(&allow.to_string()));
+            let advice = "check its kind, namespace and name, or remove it";
+            run.findings.push(Finding::warning(Id::UnusedAllow, message).advise(advice));
         }
-        let mut by_guard: IndexMap<_, Vec<_>> = IndexMap::new();
-        excused.iter().for_each(|gap| {
-            by_guard.entry((gap.guard, discriminant(&*gap.cause))).or_default().push(*gap)
-        });
-        run.findings.extend(by_guard.values().map(|gaps| not_checked(gaps)));
         Ok(())
     }
 
     /// All that has been read, and the lists that the same objects may need later.
     pub fn snapshot(&mut self, run: &Run, taken_at: Option<Timestamp>) -> Result<String> {
         let mut lists = Vec::new();
-        for (guard, read) in
-            GUARDS.iter().flat_map(|it| it.reads.iter().map(move |read| (it, read)))
-        {
+        for (guard, read) in reads() {
             let (Read::List(kind, _, picks), context) = (read, self.context(run, guard)) else {
                 continue;
             };
-            let picked = run.objects.iter().filter(|it| {
-                it.identity.namespace.is_some()
-                    && !context.allows(&it.identity)
-                    && picks(&context, it)
+            let picked = run.objects.iter().filter(|object| {
+                object.identity.namespace.is_some()
+                    && !context.allows(&object.identity)
+                    && picks(&context, object)
             });
             lists.extend(picked.map(|object| Query::beside(&object.identity, *kind, "*")));
         }
         self.fetch(lists)?;
-        let needed = |query: &Query, object: &Object| {
-            let of = |guard: &'static Guard| {
-                let fields = guard.reads.iter().filter_map(|read| read.fields_of(query)).flatten();
-                fields.flat_map(|fields| fields.find(&self.context(run, guard), object))
-            };
-            GUARDS.iter().flat_map(of).map(|field| field.pointer).collect()
+        let needed =
+            |query: &Query, object: &Object| self.fields_read(run, query, object, |_| true);
+        let copied = |object: &Object| {
+            self.fields_read(run, &Query::of(object), object, |fields| {
+                matches!(fields, Fields::Copied(_))
+            })
         };
         let revision = GUARDS.iter().map(|guard| guard.since).fold(LATEST_READS, Revision::max);
-        let pinned = |object: &Object| {
-            let fields = kept_value::kept_fields(&self.context(run, &kept_value::GUARD), object);
-            fields.into_iter().map(|field| field.pointer).collect()
-        };
-        Snapshot::text(self.changes.redacted(&run.objects, &needed, &pinned), revision, taken_at)
+        Snapshot::text(self.changes.redacted(&run.objects, &needed, &copied), revision, taken_at)
+    }
+
+    /// The fields that guards read of `object`, when it is an answer to `query`.
+    fn fields_read(
+        &self,
+        run: &Run,
+        query: &Query,
+        object: &Object,
+        counts: fn(&Fields) -> bool,
+    ) -> Vec<PointerBuf> {
+        let mut pointers = Vec::new();
+        for (guard, read) in reads() {
+            for fields in
+                read.fields_of(query).into_iter().flatten().filter(|fields| counts(fields))
+            {
+                let found = fields.find(&self.context(run, guard), object);
+                pointers.extend(found.into_iter().map(|field| field.pointer));
+            }
+        }
+        pointers
     }
 
     pub fn diff(&mut self, run: &Run) -> Result<Diff> {
-        let lost = loop {
-            match pruned_state::losses(&self.context(run, &pruned_state::OF_DELETIONS))
-                .map_err(|it| *it.cause)
-            {
-                Err(Cause::NotFetched(query)) if self.fetch(vec![query.clone()])? => {}
-                lost => break lost?,
-            }
-        };
-        Ok(self.changes.diff(&run.objects, &run.settings.catalog, &lost))
+        let mut all = Vec::new();
+        for (guard, losses) in GUARDS.iter().filter_map(|guard| Some((guard, guard.losses?))) {
+            all.extend(loop {
+                match losses(&self.context(run, guard)).map_err(|unknown| *unknown.cause) {
+                    Err(Cause::NotFetched(query)) if self.fetch(vec![query.clone()])? => {}
+                    found => break found?,
+                }
+            });
+        }
+        Ok(self.changes.diff(&run.objects, &run.settings.catalog, &all))
     }
 
     /// Runs `guard` until it has been given all that it asks for.
     fn judge(&mut self, run: &Run, guard: &Guard) -> Result<Vec<Hazard>> {
-        let revision = self.source.as_ref().map_or(1, LiveSource::revision);
         loop {
             let context = self.context(run, guard);
             let found = match guard.judge {
@@ -193,51 +214,59 @@ impl GuardRunner {
                     .flatten_ok()
                     .try_collect()?,
             };
-            let (mut gaps, mut queries) = (Vec::new(), Vec::new());
-            let errors = found.iter().filter_map(|hazard| match hazard {
-                Hazard::Unfixable(harm) => Some(harm),
+            let queries = found.iter().filter_map(|hazard| match hazard {
+                Hazard::Unknown(unknown, _) => unknown.pending_query().cloned(),
                 _ => None,
             });
-            let refused: HashSet<_> = (errors.chain(&run.findings))
-                .filter(|finding| finding.severity == Severity::Error)
-                .flat_map(|finding| &finding.object)
-                .collect();
-            for hazard in &found {
-                let Hazard::Unknown(Unknown { cause, since }, object) = hazard else { continue };
-                let is_excused = match &**cause {
-                    Cause::NotFetched(query) => {
-                        queries.push(query.clone());
-                        continue;
-                    }
-                    Cause::NoManagedFields | Cause::ComesFirst(_) => true,
-                    Cause::DryRunForbidden | Cause::NoAnswer(_) | Cause::Aggregated => {
-                        run.settings.ask_server != AskServer::Always
-                    }
-                    Cause::Withheld(..) if object.iter().any(|it| refused.contains(it)) => true,
-                    _ => {
-                        let row = object.as_ref().and_then(|it| context.catalog.row(it.kind()));
-                        let row = row
-                            .and_then(|row| row.since)
-                            .filter(|_| self.changes.state.is_snapshot);
-                        guard.since.max(*since).max(row.unwrap_or(1)) > revision
-                    }
-                };
-                let (guard, object, cause) = (guard.id, object.clone(), cause.clone());
-                gaps.push(Gap { guard, object, cause, is_excused });
-            }
-            if !self.fetch(queries)? {
-                self.gaps.extend(gaps);
+            if !self.fetch(queries.collect())? {
+                self.note_gaps(run, guard, &found);
                 return Ok(found);
             }
         }
     }
 
-    /// Whether any of `queries` was new.
-    fn fetch(&mut self, queries: Vec<Query>) -> Result<bool> {
+    fn note_gaps(&mut self, run: &Run, guard: &Guard, found: &[Hazard]) {
+        let revision = self.source.as_ref().map_or(1, LiveSource::revision);
+        let refusals = found.iter().filter_map(|hazard| match hazard {
+            Hazard::Unfixable(harm) => Some(harm),
+            _ => None,
+        });
+        let errors =
+            refusals.chain(&run.findings).filter(|finding| finding.severity == Severity::Error);
+        let refused: HashSet<_> = errors.flat_map(|finding| &finding.object).collect();
+        for hazard in found {
+            let Hazard::Unknown(Unknown { cause, since }, object) = hazard else { continue };
+            let is_excused = match **cause {
+                Cause::NoManagedFields | Cause::ComesFirst(_) => true,
+                Cause::DryRunForbidden | Cause::NoAnswer(_) | Cause::Aggregated => {
+                    run.settings.ask_server != AskServer::Always
+                }
+                Cause::Withheld(..) if object.iter().any(|object| refused.contains(object)) => true,
+                _ => {
+                    let row =
+                        object.as_ref().and_then(|object| run.settings.catalog.row(object.kind()));
+                    let row_since =
+                        row.and_then(|row| row.since).filter(|_| self.changes.state.is_snapshot);
+                    guard.since.max(*since).max(row_since.unwrap_or(1)) > revision
+                }
+            };
+            self.gaps.push(Gap {
+                guard: guard.id,
+                object: object.clone(),
+                cause: cause.clone(),
+                is_excused,
+            });
+        }
+    }
+
+    /// Whether any of `queries` was new. It also fetches all else that guards have missed.
+    fn fetch(&mut self, mut queries: Vec<Query>) -> Result<bool> {
         let state = &mut self.changes.state;
-        let missed = state.take_missed().into_iter().filter(|_| !queries.is_empty()).collect_vec();
-        let new: Vec<_> =
-            queries.into_iter().chain(missed).filter(|query| !state.has(query)).unique().collect();
+        let missed = state.take_missed();
+        if !queries.is_empty() {
+            queries.extend(missed);
+        }
+        let new = queries.into_iter().filter(|query| !state.has(query)).unique().collect_vec();
         let Some(source) = self.source.as_mut().filter(|_| !new.is_empty()) else {
             return Ok(false);
         };
@@ -245,42 +274,29 @@ impl GuardRunner {
     }
 
     fn context<'a>(&'a self, run: &'a Run, guard: &'a Guard) -> GuardContext<'a> {
-        let (catalog, config) = (&run.settings.catalog, &run.settings.config);
-        let (objects, changes, created) = (&run.objects, &self.changes, &run.created);
-        let (hidden_hooks, second_render) = (&run.hidden_hooks, run.second_render.as_ref());
         GuardContext {
             guard,
-            objects,
-            changes,
-            catalog,
-            config,
-            created,
-            hidden_hooks,
-            second_render,
+            objects: &run.objects,
+            changes: &self.changes,
+            catalog: &run.settings.catalog,
+            config: &run.settings.config,
+            created: &run.created,
+            hidden_hooks: &run.hidden_hooks,
+            second_render: run.second_render.as_ref(),
             third_render: run.third_render.as_ref(),
         }
     }
 }
 
+fn reads() -> impl Iterator<Item = (&'static Guard, &'static Read)> {
+    GUARDS.iter().flat_map(|guard| guard.reads.iter().map(move |read| (guard, read)))
+}
+
 fn hazards_of(judgement: Judgement, object: Option<&Object>) -> Result<Vec<Hazard>> {
     judgement.or_else(|blocked| match blocked {
         Blocked::Unknown(why) => {
-            Ok(vec![Hazard::Unknown(why, object.map(|it| it.identity.clone()))])
+            Ok(vec![Hazard::Unknown(why, object.map(|object| object.identity.clone()))])
         }
         Blocked::Failed(error) => Err(error),
     })
-}
-
-/// One note for gaps of one guard and one kind.
-fn not_checked(gaps: &[&Gap]) -> Finding {
-    let Gap { guard, cause, .. } = gaps[0];
-    let objects: Vec<_> = gaps.iter().flat_map(|gap| &gap.object).unique().collect();
-    let note = |which: &str| {
-        Finding::note(Id::NotChecked, format!("{guard} could not check{which}: {cause}"))
-    };
-    match objects[..] {
-        [] => note(" everything"),
-        [only] => note(" it").about(only),
-        _ => note(&format!(" {}", suggest::first_few(&objects, MAX_LISTED))),
-    }
 }

@@ -4,8 +4,8 @@ use super::{Purpose, Run};
 use crate::changeset::HelmVerb;
 use crate::config::Allow;
 use crate::guards::Hazard;
-use crate::guards::migration::quoted;
 use crate::manifest::{Edit, Finding, Id, Origin, Outcome, Severity};
+use crate::wording::Setting;
 
 pub fn outcome(id: Id, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
     let verb = run.settings.applier.verb();
@@ -21,6 +21,10 @@ pub fn outcome(id: Id, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
             Hazard::Fixable { mut harm, fix, how, severity } => {
                 let object = harm.object_id.expect("only a rendered object can be fixed");
                 if run.hidden_hooks.contains(&object) {
+                    let advice = format!(
+                        "Helm 3 does not pass hooks to a post-renderer; under Helm 4 the filter {how}"
+                    );
+                    outcome.findings.push(with_allow(harm.advise(advice), id));
                     continue;
                 } else if verb == Some(HelmVerb::Rollback) {
                     harm.advice.insert(0, format!("a rollback cannot be filtered; in an upgrade to the old values, the filter {how}"));
@@ -54,6 +58,6 @@ fn with_allow(finding: Finding, id: Id) -> Finding {
     let Some(object) = finding.object.as_ref().filter(|_| finding.id == id) else { return finding };
     let is_error = finding.severity == Severity::Error;
     let verb = if is_error { "to go ahead all the same" } else { "to silence this" };
-    let allow = quoted(&Allow::value_for(id, object));
-    finding.advise(format!("{verb}: --allow {allow}"))
+    let allow = Allow::value_for(id, object);
+    finding.advise(format!("{verb}: {}", Setting::Allow(&allow)))
 }

@@ -1,6 +1,7 @@
 //! The one-way flow of a run: read, rules, fetch, change set, guards, ask the server, edit, verify.
 
 mod ask_server;
+mod gaps;
 mod guard_runner;
 mod hazards;
 mod second_render;
@@ -10,12 +11,13 @@ use std::borrow::Cow;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use jiff::Timestamp;
 
 use crate::catalog::{View, no_objects};
 use crate::changeset::Diff;
 use crate::generated::Mismatch;
-use crate::guards::{Stage, kept_value};
+use crate::guards::{GUARDS, Offline, Output, Stage};
 use crate::manifest::mask::WITHHELD;
 use crate::manifest::{
     Change, Edit, Effect, Finding, Id, Kind, ObjectId, Objects, Outcome, Position, Record, Severity,
@@ -25,6 +27,7 @@ use crate::rules::{
     storage,
 };
 use crate::stream::{Parse, Source, Stream};
+use crate::wording::Setting;
 use guard_runner::GuardRunner;
 pub use settings::{Chart, Purpose, Render, Rendered, Settings};
 
@@ -34,6 +37,23 @@ pub use settings::{Chart, Purpose, Render, Rendered, Settings};
 pub struct Unchecked(pub String);
 
 impl Unchecked {
+    /// Fails if any of `findings` says that a check could not be made.
+    pub fn among(findings: &[Finding]) -> Result<(), Self> {
+        let line = |note: &Finding| {
+            let object =
+                note.object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
+            let advice = note.advice.iter().map(|advice| format!("\n    help: {advice}")).join("");
+            format!("\n  {}: {object}{}{advice}", note.id, note.message)
+        };
+        let lines: String =
+            findings.iter().filter(|finding| finding.id == Id::NotChecked).map(line).collect();
+        if lines.is_empty() {
+            Ok(())
+        } else {
+            Err(Self(format!("all checks are required, and these could not be made:{lines}")))
+        }
+    }
+
     pub fn is_cause_of(error: &anyhow::Error) -> bool {
         error.is::<Self>() || error.is::<Mismatch>()
     }
@@ -65,11 +85,12 @@ impl<'a> Run<'a> {
         settings: &'a Settings,
         findings: Vec<Finding>,
     ) -> Result<Self> {
-        let run = Self::load(sources, settings, findings)?;
+        let run = Self::load(sources, settings, [&*settings.config.findings, &findings].concat())?;
         ensure!(
             settings.allow_empty || !run.is_empty(),
             "the input has no objects, and empty output would delete a release; check the command \
-             before this one, or pass --allow-empty"
+             before this one, or {}",
+            Setting::AllowEmpty.pass()
         );
         Ok(run)
     }
@@ -126,11 +147,13 @@ impl<'a> Run<'a> {
             }
         }
         self.read_second_render()?;
+        self.judge_without_live_state()?;
         let mut guards = GuardRunner::start(self)?;
         [Stage::Input, Stage::Fix, Stage::Output]
             .into_iter()
-            .try_for_each(|it| guards.run(self, it))?;
-        guards.finish(self)
+            .try_for_each(|stage| guards.run(self, stage))?;
+        guards.finish(self)?;
+        self.require_checks()
     }
 
     /// What the filter would read for this input, and what that cannot serve.
@@ -139,12 +162,13 @@ impl<'a> Run<'a> {
             .transform_guarded()?
             .context("a snapshot needs live state")?
             .snapshot(self, taken_at)?;
-        Ok((text, kept_value::beyond_a_snapshot(&self.settings.config, &self.objects)?))
+        let warnings = GUARDS.iter().filter_map(|guard| guard.when_taking_a_snapshot);
+        Ok((text, warnings.map(|warn| warn(&self.offline())).flatten_ok().try_collect()?))
     }
 
     /// `report` without the generated values, which can stand where no mask expects them.
     pub fn concealed(&self, report: String) -> String {
-        let lines = self.secrets.iter().flat_map(|it| it.lines()).map(str::trim);
+        let lines = self.secrets.iter().flat_map(|secret| secret.lines()).map(str::trim);
         let lines =
             lines.filter(|line| line.len() >= MIN_SECRET_BYTES && !line.starts_with("-----"));
         let spellings = lines
@@ -188,17 +212,14 @@ impl<'a> Run<'a> {
     }
 
     fn transform_guarded(&mut self) -> Result<Option<GuardRunner>> {
-        let Settings { config, purpose, live, .. } = self.settings;
         self.apply_rules()?;
         self.read_second_render()?;
         self.add_hidden_hooks()?;
-        let mut guards = live.is_some().then(|| GuardRunner::start(self)).transpose()?;
+        self.judge_without_live_state()?;
+        let mut guards =
+            self.settings.live.is_some().then(|| GuardRunner::start(self)).transpose()?;
         if let Some(guards) = &mut guards {
             guards.run(self, Stage::Fix)?;
-        } else {
-            let is_preview = matches!(purpose, Purpose::Preview | Purpose::ClientDryRun);
-            let findings = kept_value::without_live_state(config, &self.objects, is_preview)?;
-            self.findings.extend(findings);
         }
         self.add_checksums()?;
         self.pass(helm_filename::RemoveCopies)?;
@@ -207,7 +228,38 @@ impl<'a> Run<'a> {
             guards.run(self, Stage::Output)?;
             guards.finish(self)?;
         }
+        self.require_checks()?;
         Ok(guards)
+    }
+
+    fn judge_without_live_state(&mut self) -> Result<()> {
+        if self.settings.live.is_none() {
+            for judge in GUARDS.iter().filter_map(|guard| guard.without_live_state) {
+                self.findings.extend(judge(&self.offline())?);
+            }
+        }
+        Ok(())
+    }
+
+    fn offline(&self) -> Offline<'_> {
+        Offline {
+            config: &self.settings.config,
+            catalog: &self.settings.catalog,
+            objects: &self.objects,
+            second_render: self.second_render.as_ref(),
+            output: match self.settings.purpose {
+                Purpose::Check => Output::None,
+                Purpose::Preview | Purpose::ClientDryRun => Output::Previewed,
+                _ => Output::Applied,
+            },
+        }
+    }
+
+    fn require_checks(&self) -> Result<()> {
+        if self.settings.require_checks && self.settings.purpose != Purpose::Snapshot {
+            Unchecked::among(&self.findings)?;
+        }
+        Ok(())
     }
 
     fn apply_rules(&mut self) -> Result<()> {
@@ -221,8 +273,9 @@ impl<'a> Run<'a> {
             ensure!(
                 self.settings.allow_empty || !self.is_empty(),
                 "{}: `drop` leaves no objects, and empty output would delete a release; narrow its \
-                 `select`, or pass --allow-empty",
-                rule.origin.in_full()
+                 `select`, or {}",
+                rule.origin.in_full(),
+                Setting::AllowEmpty.pass()
             );
         }
         for rule in &config.patches {

@@ -3,11 +3,9 @@
 use anyhow::Result;
 
 use super::{Purpose, Render, Run, Unchecked};
-use crate::generated;
-use crate::guards::regenerated_value;
-use crate::input;
-use crate::manifest::{Finding, Objects};
+use crate::manifest::Objects;
 use crate::stream::Source;
+use crate::{generated, input};
 
 impl Run<'_> {
     /// Takes in the second render that the user gave, if there is one.
@@ -21,14 +19,6 @@ impl Run<'_> {
             if generated::fields(&self.objects, &as_it_is, &settings.catalog).is_ok() {
                 second = as_it_is;
             }
-        }
-        if settings.live.is_none() {
-            let found =
-                regenerated_value::without_live_state(&self.objects, &second, &settings.catalog)?;
-            let is_allowed = |finding: &Finding| {
-                finding.object.iter().any(|object| settings.config.allows(finding.id, object))
-            };
-            self.findings.extend(found.into_iter().filter(|finding| !is_allowed(finding)));
         }
         self.second_render = Some(second);
         Ok(())

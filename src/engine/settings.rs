@@ -2,7 +2,7 @@
 
 use crate::catalog::Catalog;
 use crate::changeset::Applier;
-use crate::config::{AskServer, Config, MaxAge};
+use crate::config::{Allow, AskServer, Config, MaxAge};
 use crate::rules::env::ChecksumKey;
 use crate::sources::Location;
 use crate::stream::Source;
@@ -24,6 +24,9 @@ pub struct Settings {
     pub allow_unmatched: bool,
     pub allow_empty: bool,
     pub strict: bool,
+    pub require_checks: bool,
+    /// Those of `config.allow` that were typed for this one run.
+    pub allow_flags: Vec<Allow>,
     pub parse_all: bool,
     pub verbose: bool,
 }

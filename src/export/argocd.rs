@@ -8,6 +8,7 @@ use super::{document, set_in_the_cluster};
 use crate::catalog::View;
 use crate::config::{Config, covering};
 use crate::generated;
+use crate::guards::spellings;
 use crate::manifest::{Field, Kind, Object, Objects, Pointer, PointerBuf};
 
 /// `second` is the same chart rendered again, after the same rules.
@@ -18,7 +19,7 @@ pub fn argocd(view: View, second: Option<&Objects>, config: &Config) -> Result<S
     fields.extend(set_in_the_cluster(view));
     for object in view.objects.iter() {
         let paths = covering(&config.keep, object)?.into_iter().flat_map(|rule| &rule.paths);
-        let paths = paths.flat_map(|path| crate::guards::kept_value::spellings(path, object));
+        let paths = paths.flat_map(|path| spellings(path, object));
         let kept = paths.flat_map(|path| path.fields(&object.root())).filter(Field::is_set);
         fields.extend(kept.map(|field| (object, field.pointer)));
     }

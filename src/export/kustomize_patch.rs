@@ -7,7 +7,9 @@ use serde_json::{Map, Value, json};
 
 use crate::catalog::KeyKind;
 use crate::manifest::mask::{self, WITHHELD};
-use crate::manifest::{Effect, Field, ITEM_KEYS, Kind, Object, Pointer, PointerBuf, Record, patch};
+use crate::manifest::{
+    Effect, Field, Kind, Object, Pointer, PointerBuf, Record, USUAL_KEYS, patch,
+};
 
 const MORE_ITEM_KEYS: [&str; 4] = ["/port", "/containerPort", "/key", "/host"];
 
@@ -115,7 +117,7 @@ fn marks_of<'a>(item: &Field<'a>, list: &Field<'a>, object: &Value) -> Option<Ve
             |other: &Field| marks.iter().all(|it| other.follow(it).value == item.follow(it).value);
         list.items().filter(agrees).count() == 1
     };
-    let keys = ITEM_KEYS
+    let keys = USUAL_KEYS
         .into_iter()
         .chain(MORE_ITEM_KEYS)
         .map(|key| vec![Pointer::from_static(key).to_buf()]);

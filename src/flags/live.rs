@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 
 use crate::changeset::{Applier, Helm, Method, Tool};
@@ -11,6 +11,7 @@ use crate::config::{Allow, ApplierName, AskServer, Config, LiveConfig, MaxAge};
 use crate::guards;
 use crate::manifest::names;
 use crate::sources::{Connection, Location};
+use crate::wording::Setting;
 
 const DEFAULT_TIMEOUT: u64 = 15;
 
@@ -61,10 +62,13 @@ pub struct LiveArgs {
     #[arg(long)]
     pub take_ownership: bool,
 
-    /// Switch off one guard and its reads, everywhere or for one object
-    #[arg(long, value_name = "ID[=KIND/NAME]", value_parser = allow)]
+    /// Switch off one guard, everywhere or for one object. $UNCLOBBER_ALLOW takes a list, with commas
+    #[arg(long, value_name = "ID[=KIND/[NAMESPACE/]NAME]", value_parser = allow)]
     pub allow: Vec<Allow>,
 
+    /// Exit 3 if a check could not be made, in place of the note `not-checked`
+    #[arg(long)]
+    pub require_checks: bool,
     /// How long to wait for each answer from the cluster [default: 15]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=3600))]
     pub request_timeout: Option<u64>,
@@ -81,6 +85,14 @@ pub struct Target {
 fn allow(text: &str) -> Result<Allow, String> {
     let allow: Allow = text.parse()?;
     allow.problem(&guards::ids()).map_or(Ok(allow), Err)
+}
+
+pub fn allows_from_the_environment() -> Result<Vec<Allow>> {
+    let list = std::env::var("UNCLOBBER_ALLOW").unwrap_or_default();
+    let entries = list.split(',').map(str::trim).filter(|entry| !entry.is_empty());
+    entries
+        .map(|entry| allow(entry).map_err(|problem| anyhow!("$UNCLOBBER_ALLOW: {problem}")))
+        .collect()
 }
 
 impl LiveArgs {
@@ -129,7 +141,8 @@ impl LiveArgs {
         let Some(name) = self.applier.or(config.applier) else { return Ok(None) };
         if let ApplierName::Helm | ApplierName::HelmServerSide = name {
             let release = self.release.clone().or(config.release.clone());
-            let release = release.context("a Helm applier needs --release NAME")?;
+            let release =
+                release.with_context(|| format!("a Helm applier needs {}", Setting::Release))?;
             ensure!(names::is_subdomain(&release), "`{release}` is not a valid release name");
             tool = Tool::Helm(Helm {
                 release,

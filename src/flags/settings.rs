@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::Target;
 use super::args::{FilterArgs, RuleArgs};
+use super::live::allows_from_the_environment;
 use crate::catalog::Catalog;
 use crate::changeset::{Applier, Method, Tool};
 use crate::config::{Config, EnvRule, NamespaceRule, ProtectRule, ServiceRule, StorageRule};
@@ -14,6 +15,7 @@ use crate::input;
 use crate::manifest::{CONFIG_FILE, Origin};
 use crate::rules::env::ChecksumKey;
 use crate::sources::Location;
+use crate::wording::Setting;
 
 impl FilterArgs {
     pub fn settings(
@@ -30,7 +32,8 @@ impl FilterArgs {
         let has_rule_flags = add_flag_rules(&mut config, self.rules);
         ensure!(
             live.is_none() || applier.is_some(),
-            "live state needs --applier: kubectl, server-side, replace, helm or helm-server-side"
+            "live state needs {}: kubectl, server-side, replace, helm or helm-server-side",
+            Setting::Applier
         );
         match purpose {
             Purpose::Check => ensure!(
@@ -65,7 +68,10 @@ impl FilterArgs {
                 rule.origin.in_full()
             );
         }
-        config.allow.extend(self.live.allow);
+        config.allow.extend(self.live.allow.iter().cloned());
+        config.allow.extend(allows_from_the_environment()?);
+        let strict = self.strict || config.strict == Some(true);
+        let require_checks = self.live.require_checks || config.require_checks == Some(true);
         config.files.extend(config.live.file.iter().cloned().chain(self.live.live_file));
         let checksum_key = match purpose {
             Purpose::Check | Purpose::Snapshot | Purpose::Export => None,
@@ -73,10 +79,8 @@ impl FilterArgs {
         };
         let ask_server = self.live.ask_server.or(config.live.ask_server).unwrap_or_default();
         let max_age = self.live.max_age.or(config.live.max_age);
-        let judges_all = self.strict
-            || live.is_some()
-            || self.second_render.is_some()
-            || purpose != Purpose::Deploy;
+        let judges_all =
+            strict || live.is_some() || self.second_render.is_some() || purpose != Purpose::Deploy;
         Ok(Settings {
             parse_all: self.parse_all || judges_all,
             catalog: Catalog::new(std::mem::take(&mut config.operators)),
@@ -95,7 +99,9 @@ impl FilterArgs {
                 .transpose()?,
             allow_unmatched,
             allow_empty: self.allow_empty,
-            strict: self.strict,
+            strict,
+            require_checks,
+            allow_flags: self.live.allow,
             verbose: self.verbose,
         })
     }

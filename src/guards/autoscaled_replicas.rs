@@ -1,7 +1,8 @@
-use super::*;
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::api;
-use crate::changeset::Live;
-use crate::manifest::Identity;
+use crate::changeset::{Known, Live};
+use crate::manifest::{About, Field, Finding, Id, Identity, Kind, Object, patch};
+use crate::wording::way_to_keep_live_values;
 
 const ID: Id = Id::Guard(&About {
     name: "autoscaled-replicas",
@@ -34,7 +35,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let Some(live) = live else { return Ok(Vec::new()) };
     let after = update.after(&replicas.pointer)?.as_i64().unwrap_or(1);
     let is_stale = context.changes.state.is_snapshot;
-    if update.outcome(&replicas.pointer)? == FieldOutcome::Stays || (after == live && !is_stale) {
+    if update.leaves(&replicas.pointer)? || (after == live && !is_stale) {
         return Ok(Vec::new());
     }
     // One that is about to take over should start from the present count.
@@ -49,7 +50,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         Hazard::fixable(harm, "keeps the live count", [patch::set(&replicas, live)])
     } else if update.removes_if_omitted(&replicas.pointer)? {
         (harm.advise("a snapshot's count may be out of date, and without the field the count would fall to 1"))
-            .advise("read from the cluster with --context, or take `replicas` out of both the manifest and the applier's record (`kubectl apply edit-last-applied`), and take a new snapshot")
+            .advise(format!("{}, or take `replicas` out of both the manifest and the applier's record (`kubectl apply edit-last-applied`), and take a new snapshot", way_to_keep_live_values()))
             .into()
     } else {
         Hazard::fixable(harm, "leaves the field out", [patch::remove(&replicas)])
@@ -62,7 +63,10 @@ fn live_autoscaler<'a>(context: &GuardContext<'a>, object: &Object) -> Known<Opt
     let Identity { name: own, .. } = &object.identity;
     for hpa in context.list_with((Kind::AUTOSCALER, &object.identity), TARGET, name, own)? {
         if is_target(&hpa.root().at(TARGET).read()?, object)
-            && context.changes.deletion(hpa.identity()).is_none_or(|it| it.cause.creates_again())
+            && context
+                .changes
+                .deletion(hpa.identity())
+                .is_none_or(|deletion| deletion.cause.creates_again())
         {
             return Ok(Some(hpa.identity()));
         }

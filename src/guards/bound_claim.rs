@@ -1,8 +1,9 @@
 use super::claim_fixes::{CLAIMS, CLASSES, Resize, keep_live, obstacle_to_growth, restore};
 use super::volumes::{STATUS, VOLUMES, Volume, capacity};
-use super::*;
+use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, migration};
 use crate::catalog::{Claim, Class};
-use crate::changeset::LiveClaim;
+use crate::changeset::{Known, LiveClaim, Update};
+use crate::manifest::{About, Finding, Id, Kind, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "bound-claim",
@@ -12,7 +13,8 @@ const ID: Id = Id::Guard(&About {
         to a new PVC.",
 });
 const READS: &[Read] = &[Read::Touched(&[CLAIMS, STATUS]), CLASSES, VOLUMES];
-pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
+pub const GUARD: Guard =
+    Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS).foretelling_rejections();
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let update = if object.is(Kind::PVC) { context.update(object)? } else { None };

@@ -3,12 +3,12 @@
 use json_patch::PatchOperation;
 
 use super::volumes::STATUS;
-use super::*;
+use super::{Fields, GuardContext, Hazard, Read};
 use crate::catalog::{Claim, Class, claim_inputs, claims, lasting_claims};
-use crate::changeset::LiveClaim;
-use crate::manifest::{Quantity, Severity};
+use crate::changeset::{Known, LiveClaim, Update};
+use crate::manifest::{Field, Finding, Kind, Object, Quantity, Severity, patch};
 
-pub const CLAIMS: Fields = Fields::Found("claims", |context, it| claim_inputs(it, context.catalog));
+pub const CLAIMS: Fields = Fields::Found(|context, object| claim_inputs(object, context.catalog));
 pub const PVCS: Read = Read::List(Kind::PVC, &[CLAIMS, STATUS], |context, object| {
     !lasting_claims(object, context.catalog).is_empty()
 });
@@ -26,15 +26,17 @@ pub fn obstacle_to_growth(
     neighbour: &Object,
 ) -> Known<Option<String>> {
     let Some(name) = class.name() else { return Ok(Some("it has no class".into())) };
-    let expands =
-        match context.rendered_of_kind(Kind::STORAGE_CLASS).find(|it| it.identity.name == name) {
-            Some(class) => Some(class.root().get("allowVolumeExpansion")),
-            None => {
-                let classes = context.list(Kind::STORAGE_CLASS, &neighbour.identity)?;
-                let class = classes.into_iter().find(|class| class.identity().name == name);
-                class.map(|class| class.root().get("allowVolumeExpansion").read()).transpose()?
-            }
-        };
+    let expands = match context
+        .rendered_of_kind(Kind::STORAGE_CLASS)
+        .find(|class| class.identity.name == name)
+    {
+        Some(class) => Some(class.root().get("allowVolumeExpansion")),
+        None => {
+            let classes = context.list(Kind::STORAGE_CLASS, &neighbour.identity)?;
+            let class = classes.into_iter().find(|class| class.identity().name == name);
+            class.map(|class| class.root().get("allowVolumeExpansion").read()).transpose()?
+        }
+    };
     let is_fixed = expands.is_some_and(|field| *field.value != true);
     Ok(is_fixed.then(|| format!("class {name} does not allow expansion")))
 }

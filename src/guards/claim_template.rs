@@ -1,9 +1,11 @@
+use itertools::Itertools;
+
 use super::claim_fixes::{CLAIMS, CLASSES, PVCS, Resize, keep_live, obstacle_to_growth, restore};
 use super::volumes::{VOLUMES, Volume, capacity};
-use super::*;
+use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, if_known, migration};
 use crate::catalog::{Claim, Class, lasting_claims};
-use crate::changeset::LiveClaim;
-use crate::manifest::{Quantity, keys};
+use crate::changeset::{Known, LiveClaim, Update};
+use crate::manifest::{About, Field, Finding, Id, Kind, Object, Quantity, keys};
 
 pub const ID: Id = Id::Guard(&About {
     name: "claim-template",
@@ -14,7 +16,19 @@ pub const ID: Id = Id::Guard(&About {
         refused.",
 });
 const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS, CLASSES, VOLUMES];
-pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
+pub const GUARD: Guard =
+    Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS).foretelling_rejections();
+
+const OTHER_SETTINGS: [&str; 8] = [
+    "accessModes",
+    "volumeMode",
+    "selector",
+    "volumeName",
+    "volumeAttributesClassName",
+    "dataSource",
+    "dataSourceRef",
+    "resources.limits",
+];
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let templates = lasting_claims(object, context.catalog);
@@ -49,7 +63,7 @@ fn other_list(update: &Update) -> Known<Option<Finding>> {
         "the server would reject a change of its claim templates from [{live}] to [{after}]"
     );
     let refusal = Finding::error(ID, message).at(update.object, &list);
-    let is_changed = live != after && update.outcome(&list.pointer)? != FieldOutcome::Stays;
+    let is_changed = live != after && !update.leaves(&list.pointer)?;
     Ok(is_changed.then(|| migration::to_a_new_template(refusal, update.object)))
 }
 
@@ -131,7 +145,7 @@ fn size(
     let (mut small, mut obstacle) = (Vec::new(), None);
     for pvc in &pvcs {
         let own = LiveClaim::of_pvc(pvc);
-        if own.size()?.and_then(|it| Quantity::parse(&it)).max(capacity(pvc)) < Some(amount) {
+        if own.size()?.and_then(|size| Quantity::parse(&size)).max(capacity(pvc)) < Some(amount) {
             small.push(&*pvc.identity().name);
             obstacle =
                 obstacle.or(if_known(obstacle_to_growth(context, own.class()?, object))?.flatten());
@@ -160,17 +174,18 @@ fn size(
     ))
 }
 
-fn other_settings(update: &Update, claim: &Claim) -> Option<Hazard> {
-    let settings = "accessModes volumeMode selector volumeName volumeAttributesClassName \
-        dataSource dataSourceRef resources.limits";
-    let changed = settings.split(' ').find(|path| {
-        let changes = update.field_changes(&claim.spec.at(path).pointer);
-        changes.iter().any(|change| change.certainty.is_ok())
-    });
-    changed.map(|key| {
+fn other_settings(update: &Update, claim: &Claim) -> Vec<Hazard> {
+    let hazard = |key: &str| {
+        let field = claim.spec.at(key);
         let message =
             format!("the server would reject a change to {key} of claim template {}", claim.name);
-        let refusal = Finding::error(ID, message).at(update.object, &claim.spec.at(key));
-        migration::to_a_new_template(refusal, update.object).into()
-    })
+        let refusal = Finding::error(ID, message).at(update.object, &field);
+        match update.changes(&field.pointer) {
+            Ok(changes) => {
+                changes.then(|| migration::to_a_new_template(refusal, update.object).into())
+            }
+            Err(why) => Some(Hazard::Unknown(why.since(2), Some(update.object.identity.clone()))),
+        }
+    };
+    OTHER_SETTINGS.into_iter().filter_map(hazard).collect()
 }

@@ -49,7 +49,7 @@ impl<'a> GuardContext<'a> {
         Ok(all.iter().map(|live| &**live).collect())
     }
 
-    /// Those of them that have `key` among their `keys_of`, which is known as `by`.
+    /// Looks up objects of that list by a derived key. The index is built on first use, and cached under `by`.
     pub fn list_with(
         &self,
         (kind, neighbour): (Kind, &Identity),
@@ -74,7 +74,7 @@ impl<'a> GuardContext<'a> {
             let from = &all[all.partition_point(|pvc| pvc.identity().name < prefix)..];
             let near = from.iter().take_while(|pvc| pvc.identity().name.starts_with(&prefix));
             found.extend(
-                near.filter(|it| pattern.fit(&it.identity().name).is_some()).map(|it| &**it),
+                near.filter(|pvc| pattern.fit(&pvc.identity().name).is_some()).map(|pvc| &**pvc),
             );
         }
         Ok(found)

@@ -1,16 +1,50 @@
-//! What a guard says of itself. Fetching, snapshots, the role and `explain` follow from it.
+//! What a guard says of itself. Fetching, snapshots, the role and `explain` follow from this, so
+//! the engine names no guard.
+
+use anyhow::Result;
 
 use super::{GuardContext, Judgement};
-use crate::changeset::{Query, Revision};
-use crate::manifest::{Field, FieldPath, Id, Kind, Object};
+use crate::catalog::Catalog;
+use crate::changeset::{Known, Loss, Query, Revision};
+use crate::config::Config;
+use crate::manifest::{Field, FieldPath, Finding, Id, Kind, Object, ObjectId, Objects};
 
 pub struct Guard {
     pub id: Id,
     pub stage: Stage,
-    /// What an older snapshot or role cannot show it is a note, and no failure.
+    /// If an older snapshot or role cannot show what it needs, that is a note and no failure.
     pub since: Revision,
     pub reads: &'static [Read],
     pub judge: Judge,
+    /// Its errors are faults that the API server would find too, so they are reported only once.
+    pub foretells_rejections: bool,
+    /// Judges what it can when there is no live state.
+    pub without_live_state: Option<OfflineJudge>,
+    /// Warns when a snapshot is taken that will not serve it.
+    pub when_taking_a_snapshot: Option<OfflineJudge>,
+    /// Lists the data that the apply destroys, for `diff`. This ignores `--allow`.
+    pub losses: Option<Losses>,
+}
+
+type OfflineJudge = fn(&Offline) -> Result<Vec<Finding>>;
+type Losses = fn(&GuardContext) -> Known<Vec<Loss>>;
+
+/// What a guard sees without live state.
+pub struct Offline<'a> {
+    pub config: &'a Config,
+    pub catalog: &'a Catalog,
+    pub objects: &'a Objects,
+    pub second_render: Option<&'a Objects>,
+    pub output: Output,
+}
+
+/// What becomes of a run's manifests.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Output {
+    Applied,
+    Previewed,
+    /// The run only judges its input.
+    None,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,38 +63,65 @@ pub enum Judge {
 }
 
 pub enum Read {
-    /// Of each object that the apply touches.
+    /// Fields of each object that the apply touches.
     Touched(&'static [Fields]),
-    /// Of other objects of a kind, by name.
+    /// Fields of other objects of a kind, by name.
     Get(Kind<'static>, &'static [Fields]),
-    /// Of all objects of a kind, in one object's namespace. A snapshot lists them beside each
-    /// object that the function picks, so that it still serves once values have changed.
+    /// Fields of all objects of a kind in a namespace. A snapshot stores the list for the namespace
+    /// of each object that the function picks, so that it still serves after values have changed.
     List(Kind<'static>, &'static [Fields], fn(&GuardContext, &Object) -> bool),
-    /// The API server's reply to each object that changes.
+    /// The API server's reply to each change.
     DryRun,
+    /// Another render of the chart. The function lists the objects that make it worth the time.
+    SecondRender(fn(&GuardContext) -> Vec<ObjectId>),
 }
+
+type Finder = for<'a> fn(&GuardContext<'a>, &'a Object) -> Vec<Field<'a>>;
 
 pub enum Fields {
     At(&'static str),
-    /// What they are, in words, and how to find them.
-    Found(&'static str, for<'a> fn(&GuardContext<'a>, &'a Object) -> Vec<Field<'a>>),
+    Found(Finder),
+    /// The guard copies these into the output, so a snapshot cannot store a digest in their place.
+    Copied(Finder),
 }
 
 impl Guard {
     pub const fn new(id: Id, stage: Stage, judge: Judge, reads: &'static [Read]) -> Self {
-        Self { id, stage, since: 1, reads, judge }
+        Self {
+            id,
+            stage,
+            since: 1,
+            reads,
+            judge,
+            foretells_rejections: false,
+            without_live_state: None,
+            when_taking_a_snapshot: None,
+            losses: None,
+        }
+    }
+
+    pub const fn since(self, since: Revision) -> Self {
+        Self { since, ..self }
+    }
+
+    pub const fn foretelling_rejections(self) -> Self {
+        Self { foretells_rejections: true, ..self }
+    }
+
+    pub fn reads_dry_runs(&self) -> bool {
+        self.reads.iter().any(|read| matches!(read, Read::DryRun))
     }
 }
 
 impl Read {
-    /// The fields that it reads in an answer to `query`; `None` if it never asks that.
+    /// The fields that it reads in an answer to `query`. `None` if it never sends that query.
     pub fn fields_of(&self, query: &Query) -> Option<&'static [Fields]> {
         let Query::Objects { identity, .. } = query else { return None };
         match *self {
             Self::Touched(fields) => (!query.is_list()).then_some(fields),
             Self::Get(kind, fields) => (!query.is_list() && identity.is(kind)).then_some(fields),
             Self::List(kind, fields, _) => (query.is_list() && identity.is(kind)).then_some(fields),
-            Self::DryRun => None,
+            Self::DryRun | Self::SecondRender(_) => None,
         }
     }
 }
@@ -71,7 +132,7 @@ impl Fields {
             Self::At(path) => {
                 path.parse::<FieldPath>().expect("a test reads it").fields(&object.root())
             }
-            Self::Found(_, find) => find(context, object),
+            Self::Found(find) | Self::Copied(find) => find(context, object),
         }
     }
 }

@@ -1,5 +1,7 @@
-use super::*;
-use crate::manifest::Severity;
+use itertools::Itertools;
+
+use super::{Guard, GuardContext, Judge, Judgement, Stage};
+use crate::manifest::{About, Finding, Id, Object, Severity};
 
 const ID: Id = Id::Guard(&About {
     name: "duplicate-object",
@@ -11,7 +13,10 @@ const ID: Id = Id::Guard(&About {
 pub const GUARD: Guard = Guard::new(ID, Stage::Input, Judge::Whole(judge), &[]);
 
 fn judge(context: &GuardContext) -> Judgement {
-    let named = context.objects.iter().filter(|it| !it.identity.name.is_empty() && !it.is_hook());
+    let named = context
+        .objects
+        .iter()
+        .filter(|object| !object.identity.name.is_empty() && !object.is_hook());
     let groups = named.into_group_map_by(|object| &object.identity).into_values();
     let groups = groups.filter(|copies| copies.len() > 1 && !context.allows(&copies[0].identity));
     let finding = |copies: Vec<&Object>| {

@@ -1,8 +1,9 @@
 use serde_json::Value;
 
-use super::*;
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::pods;
 use crate::changeset::Method;
+use crate::manifest::{About, Field, Finding, Id, Object, patch};
 
 const ID: Id = Id::Guard(&About {
     name: "env-source",
@@ -11,8 +12,9 @@ const ID: Id = Id::Guard(&About {
         clears the live one. Server-side that needs `--force-conflicts`, and the reverse is \
         refused: remove the variable with `kubectl set env` first.",
 });
-const READS: &[Read] = &[Read::Touched(&[Fields::Found("env lists", env_lists)])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
+const READS: &[Read] = &[Read::Touched(&[Fields::Found(env_lists)])];
+pub const GUARD: Guard =
+    Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS).foretelling_rejections();
 
 /// A custom resource's lists are replaced whole.
 pub fn env_lists<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {

@@ -1,4 +1,6 @@
-use super::*;
+use super::{Guard, GuardContext, Judge, Judgement, Read, Stage};
+use crate::manifest::{About, Field, Finding, Id, Object};
+use crate::wording::Setting;
 
 const ID: Id = Id::Guard(&About {
     name: "field-conflict",
@@ -7,7 +9,8 @@ const ID: Id = Id::Guard(&About {
         `--force-conflicts`, pin the live value with `keep`, or take it out of the manifest.",
 });
 const READS: &[Read] = &[Read::Touched(&[])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
+pub const GUARD: Guard =
+    Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).foretelling_rejections();
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let can_conflict = context.changes.of(object).can_conflict()?;
@@ -16,7 +19,10 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         let message = format!(
             "server-side apply would stop at a field that {manager} has set to another value"
         );
-        let advice = "take the field over with --force-conflicts, here and in the apply; or pin the live value with `keep`";
+        let advice = format!(
+            "take the field over with {}, here and in the apply; or pin the live value with `keep`",
+            Setting::ForceConflicts
+        );
         Finding::error(ID, message).at(object, &field).advise(advice).into()
     };
     let conflicts = update.map_or(Ok(Vec::new()), |update| update.conflicts())?;

@@ -1,4 +1,5 @@
-use super::*;
+use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
+use crate::manifest::{About, Finding, Id, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "foreign-namespace",

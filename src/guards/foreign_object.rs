@@ -1,6 +1,7 @@
-use super::migration::{kubectl, quoted};
-use super::*;
-use crate::manifest::{Severity, keys};
+use super::migration::kubectl;
+use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
+use crate::manifest::{About, Finding, Id, Object, Severity, keys};
+use crate::wording::quoted;
 
 const ID: Id = Id::Guard(&About {
     name: "foreign-object",
@@ -11,8 +12,7 @@ const ID: Id = Id::Guard(&About {
 });
 const READS: &[Read] =
     &[Read::Touched(&[Fields::At("metadata.labels"), Fields::At("metadata.annotations")])];
-pub const GUARD: Guard =
-    Guard { since: 2, ..Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS) };
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).since(2);
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let transition = context.changes.of(object);

@@ -1,5 +1,5 @@
-use super::*;
-use crate::manifest::keys;
+use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
+use crate::manifest::{About, Finding, Id, Kind, Object, keys};
 
 const ID: Id = Id::Guard(&About {
     name: "foreign-secret",

@@ -1,8 +1,10 @@
+use itertools::Itertools;
+
 use super::migration::to_recreate;
-use super::*;
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{Condition, Immutable, Permits, api, runs_once};
-use crate::changeset::{FieldChange, Method};
-use crate::manifest::{Found, PointerBuf};
+use crate::changeset::{FieldChange, Known, Method, Update};
+use crate::manifest::{About, Field, Finding, Found, Id, Kind, Object, PointerBuf};
 
 const ID: Id = Id::Guard(&About {
     name: "immutable-field",
@@ -11,8 +13,9 @@ const ID: Id = Id::Guard(&About {
         filter refuses first. Set the field back, or delete the object so that it is created \
         again.",
 });
-const READS: &[Read] = &[Read::Touched(&[Fields::Found("immutable fields", immutable_fields)])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
+const READS: &[Read] = &[Read::Touched(&[Fields::Found(immutable_fields)])];
+pub const GUARD: Guard =
+    Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).foretelling_rejections();
 
 const STORED_VERSIONS: &str = "status.storedVersions";
 
@@ -26,7 +29,12 @@ fn immutable_fields<'a>(_: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'
         let conditions =
             [&row.when, &row.r#while, &row.unless, &row.except_when].into_iter().flatten();
         let own = Condition::all_hold(&row.when, &[], &place).then_some(&row.path);
-        fields.extend(conditions.map(|it| &it.path).chain(own).flat_map(|it| place.all_beside(it)));
+        fields.extend(
+            conditions
+                .map(|condition| &condition.path)
+                .chain(own)
+                .flat_map(|path| place.all_beside(path)),
+        );
     }
     fields.extend(object.is(Kind::CRD).then(|| object.root().at(STORED_VERSIONS)));
     fields
@@ -83,7 +91,8 @@ fn change_to(update: &Update, row: &Immutable) -> Known<Option<PointerBuf>> {
     let has_exceptions = update.live.meets(&row.except_when)?;
     let is_permitted = |change: &FieldChange| {
         let mut below = change.live.pointer().tokens().skip(field.pointer.count());
-        (has_exceptions && below.any(|key| row.except.iter().any(|it| it == key.encoded())))
+        (has_exceptions
+            && below.any(|key| row.except.iter().any(|exception| exception == key.encoded())))
             || (row.permits.is_some() && only_adds(change))
     };
     let forbidden = changes.into_iter().filter(|change| !is_permitted(change));
@@ -104,8 +113,10 @@ fn only_adds(FieldChange { wanted, live, .. }: &FieldChange) -> bool {
 fn dropped_version(update: &Update) -> Known<Option<Hazard>> {
     let versions = update.object.root().at("spec.versions");
     let stored = update.live.root().at(STORED_VERSIONS).read()?;
-    let dropped =
-        stored.items().filter_map(|it| it.str()).find(|it| versions.item_named(it).is_none());
+    let dropped = stored
+        .items()
+        .filter_map(|version| version.str())
+        .find(|name| versions.item_named(name).is_none());
     Ok(dropped.map(|name| {
         let message = format!("the server would reject dropping {name}, in which resources may be stored");
         let advice = "keep it, with `served: false`; or rewrite every resource in the new version, and take it out of `status.storedVersions`";

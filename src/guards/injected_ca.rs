@@ -1,5 +1,7 @@
-use super::*;
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{ca_bundles, holds_certificate};
+use crate::manifest::{About, Finding, Id, Object, patch};
+use crate::wording::way_to_keep_live_values;
 
 pub const ID: Id = Id::Guard(&About {
     name: "injected-ca",
@@ -8,8 +10,7 @@ pub const ID: Id = Id::Guard(&About {
         keeps the live bundle. From a snapshot, which holds none, it leaves the field out where \
         that is safe, and otherwise refuses. The cure is to take `caBundle` out of the manifest.",
 });
-const READS: &[Read] =
-    &[Read::Touched(&[Fields::Found("CA bundles", |_, object| ca_bundles(object))])];
+const READS: &[Read] = &[Read::Touched(&[Fields::Found(|_, object| ca_bundles(object))])];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
@@ -20,9 +21,9 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     for bundle in bundles.iter().filter(|bundle| !holds_certificate(bundle.value)) {
         // A snapshot withholds a bundle only if it holds a certificate.
         let live = update.live_at(&bundle.pointer);
-        let is_injected =
-            live.has_content()? && live.read().ok().is_none_or(|it| holds_certificate(it.value));
-        if !is_injected || update.outcome(&bundle.pointer)? == FieldOutcome::Stays {
+        let is_injected = live.has_content()?
+            && live.read().ok().is_none_or(|bundle| holds_certificate(bundle.value));
+        if !is_injected || update.leaves(&bundle.pointer)? {
             continue;
         }
         let message = "its CA bundle would be replaced by one that holds no certificate";
@@ -31,7 +32,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             Hazard::fixable(harm, "keeps the live one", [patch::set(bundle, live.value.clone())])
         } else if update.removes_if_omitted(&bundle.pointer)? {
             (harm.advise("a snapshot holds no certificates, since they are rotated, and leaving the field out would remove it"))
-                .advise("read from the cluster with --context, or take `caBundle` out of both the manifest and the applier's record, and take a new snapshot")
+                .advise(format!("{}, or take `caBundle` out of both the manifest and the applier's record, and take a new snapshot", way_to_keep_live_values()))
                 .into()
         } else if bundle.pointer.resolve(object.value()).is_ok() {
             Hazard::fixable(harm, "leaves the field out", [patch::remove(bundle)])

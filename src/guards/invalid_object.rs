@@ -1,7 +1,10 @@
+use itertools::Itertools;
+
 use super::env_source::env_lists;
-use super::*;
+use super::{Guard, GuardContext, Judge, Judgement, Stage};
 use crate::catalog::KeyKind;
 use crate::changeset::Method;
+use crate::manifest::{About, Field, Finding, Id, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "invalid-object",
@@ -9,7 +12,8 @@ const ID: Id = Id::Guard(&About {
     explanation: "A label, annotation or env value is not text; a variable has both `value` and \
         `valueFrom`; or, server-side, an env list has a name twice. Correct the manifest.",
 });
-pub const GUARD: Guard = Guard::new(ID, Stage::Input, Judge::EachObject(judge), &[]);
+pub const GUARD: Guard =
+    Guard::new(ID, Stage::Input, Judge::EachObject(judge), &[]).foretelling_rejections();
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let mut hazards = Vec::new();
@@ -32,9 +36,9 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             fault(&field, "the server takes only text here", "put the value in quotes");
         }
     }
-    for variable in
-        variables().filter(|it| it.get("value").has_content() && it.get("valueFrom").is_set())
-    {
+    for variable in variables().filter(|variable| {
+        variable.get("value").has_content() && variable.get("valueFrom").is_set()
+    }) {
         let advice = "remove one; under kustomize, run the filter in the outermost overlay";
         fault(&variable, "the server rejects a variable with both `value` and `valueFrom`", advice);
     }

@@ -1,13 +1,18 @@
 use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use itertools::Itertools;
 use json_patch::PatchOperation;
 
-use super::*;
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Offline, Output, Read, Stage};
 use crate::catalog::{SecretValue, ca_bundles};
-use crate::changeset::Live;
+use crate::changeset::{Known, Live};
 use crate::config::{Allow, Config, KeepRule, MatchTracker, Rule, covering};
 use crate::generated::Certificate;
-use crate::manifest::{FieldPath, Identity, ObjectId, Objects, PointerBuf, Severity, Trace};
+use crate::manifest::{
+    About, Field, FieldPath, Finding, Id, Identity, Kind, Object, ObjectId, Objects, PointerBuf,
+    Severity, Trace, patch,
+};
+use crate::wording::{Setting, way_to_keep_live_values};
 
 pub const ID: Id = Id::Guard(&About {
     name: "kept-value",
@@ -16,11 +21,15 @@ pub const ID: Id = Id::Guard(&About {
         one, as when you rotate a password, allow it for that object. It warns where that hides a \
         change that is not generated, or parts a certificate from its CA.",
 });
-const READS: &[Read] = &[Read::Touched(&[Fields::Found("the paths of `keep` rules", kept_fields)])];
+const READS: &[Read] = &[Read::Touched(&[Fields::Copied(kept_fields)])];
 const SECRET_MAPS: [&str; 2] = ["data", "stringData"];
-pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS);
+pub const GUARD: Guard = Guard {
+    without_live_state: Some(without_live_state),
+    when_taking_a_snapshot: Some(beyond_a_snapshot),
+    ..Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS)
+};
 
-pub fn kept_fields<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
+fn kept_fields<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
     let rules =
         context.config.keep.iter().filter(|rule| rule.scope().may_cover(object.identity.kind()));
     let paths = rules.flat_map(|rule| &rule.paths).flat_map(|path| spellings(path, object));
@@ -85,33 +94,41 @@ fn new_relative<'a>(
     pinned: &[(ObjectId, PointerBuf)],
 ) -> Option<&'a Identity> {
     let certificate = |field: &Field| {
-        let decoded =
-            BASE64_STANDARD.decode(field.str()?).ok().and_then(|it| String::from_utf8(it).ok());
+        let decoded = BASE64_STANDARD
+            .decode(field.str()?)
+            .ok()
+            .and_then(|bytes| String::from_utf8(bytes).ok());
         Certificate::parse(decoded.as_deref().or(field.str())?)
     };
     let own = certificate(field)?;
     let has_one = |object: &&Object| {
         let data = SECRET_MAPS.into_iter().flat_map(|map| object.root().get(map).children());
         let live = context.changes.of(object).live().ok().flatten();
-        let is_new = |it: &Field| {
+        let is_new = |field: &Field| {
             !live.is_some_and(|live| {
-                live.root().trace(object.value(), &it.pointer).equals(it.value).unwrap_or(false)
+                live.root()
+                    .trace(object.value(), &field.pointer)
+                    .equals(field.value)
+                    .unwrap_or(false)
             })
         };
         let mut others = data
             .chain(ca_bundles(object))
-            .filter(|it| !pinned.contains(&(object.id, it.pointer.clone())));
-        others.any(|it| {
-            certificate(&it).is_some_and(|other| other.is_related_to(&own)) && is_new(&it)
+            .filter(|field| !pinned.contains(&(object.id, field.pointer.clone())));
+        others.any(|field| {
+            certificate(&field).is_some_and(|other| other.is_related_to(&own)) && is_new(&field)
         })
     };
     context.objects.iter().find(has_one).map(|object| &object.identity)
 }
 
 /// A snapshot holds no Secret data, so it cannot serve a rule that pins any.
-pub fn beyond_a_snapshot(config: &Config, objects: &Objects) -> Result<Vec<Finding>> {
+fn beyond_a_snapshot(Offline { config, objects, .. }: &Offline) -> Result<Vec<Finding>> {
     let is_data = |path: &FieldPath| {
-        path.to_string().split('/').nth(1).is_some_and(|it| SECRET_MAPS.contains(&it) || it == "*")
+        path.to_string()
+            .split('/')
+            .nth(1)
+            .is_some_and(|key| SECRET_MAPS.contains(&key) || key == "*")
     };
     let warning = |(object, rules): (&Object, Vec<&KeepRule>)| {
         let rule =
@@ -119,8 +136,9 @@ pub fn beyond_a_snapshot(config: &Config, objects: &Objects) -> Result<Vec<Findi
         let message =
             format!("this snapshot cannot serve {}, since it holds no Secret data", rule.origin);
         let advice = format!(
-            "read from the cluster, or pass --allow {}",
-            Allow::value_for(ID, &object.identity)
+            "{}, or {}",
+            way_to_keep_live_values(),
+            Setting::Allow(&Allow::value_for(ID, &object.identity)).pass()
         );
         (!config.allows(ID, &object.identity))
             .then(|| Finding::warning(ID, message).on(object).by(rule.origin).advise(advice))
@@ -129,12 +147,10 @@ pub fn beyond_a_snapshot(config: &Config, objects: &Objects) -> Result<Vec<Findi
 }
 
 /// Without live state each pinned value would be overwritten. A preview is only warned.
-pub fn without_live_state(
-    config: &Config,
-    objects: &Objects,
-    is_preview: bool,
-) -> Result<Vec<Finding>> {
-    let Some(first) = config.keep.first() else { return Ok(Vec::new()) };
+fn without_live_state(Offline { config, objects, output, .. }: &Offline) -> Result<Vec<Finding>> {
+    let Some(first) = config.keep.first().filter(|_| *output != Output::None) else {
+        return Ok(Vec::new());
+    };
     let pinned = selected(config, objects)?
         .into_iter()
         .find(|(object, _)| !config.allows(ID, &object.identity));
@@ -143,10 +159,13 @@ pub fn without_live_state(
         None if config.allows_of(ID).next().is_some() => return Ok(Vec::new()),
         None => (first.origin, ID.to_string()),
     };
-    if !is_preview {
+    if *output == Output::Applied {
         bail!(
-            "{} needs live state; pass --context or --live-file, or take the rendered value with --allow {allow}",
-            origin.in_full()
+            "{} needs live state; {} or {}, or take the rendered value with {}",
+            origin.in_full(),
+            Setting::Context.pass(),
+            Setting::LiveFile,
+            Setting::Allow(&allow)
         );
     }
     Ok(vec![

@@ -1,8 +1,9 @@
 use super::claim_fixes::{CLAIMS, PVCS};
 use super::volumes::{VOLUMES, Volume};
-use super::*;
+use super::{Guard, GuardContext, Judge, Judgement, Read, Stage, claim_template, migration};
 use crate::catalog::claims;
 use crate::changeset::LiveClaim;
+use crate::manifest::{About, Finding, Id, Object};
 
 pub const ID: Id = Id::Guard(&About {
     name: "leftover-claim",

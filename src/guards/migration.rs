@@ -8,6 +8,7 @@ use crate::catalog::{Api, Claim, api};
 use crate::changeset::DeletionCause;
 use crate::config::Allow;
 use crate::manifest::{Finding, Identity, Kind, Object, keys};
+use crate::wording::{Setting, quoted};
 
 const BACK_UP: &str = "back up the data, since each new volume starts empty";
 
@@ -24,7 +25,7 @@ pub fn template_to_another_class(
     claim: &Claim,
     volumes: &[Volume],
 ) -> Finding {
-    let allow = |id| format!("--allow {}", quoted(&Allow::value_for(id, &owner.identity)));
+    let allow = |id| Setting::Allow(&Allow::value_for(id, &owner.identity)).to_string();
     let finding = finding.advise(format!("to move to the new class: {BACK_UP}"));
     let finding = retain(finding, "then keep the old volumes", volumes);
     let finding = if owner.is(Kind::STATEFUL_SET) {
@@ -49,7 +50,8 @@ pub fn claims_to_their_templates_class(
 }
 
 fn replace_claims(finding: Finding, owner: &Object, claim: &Claim, volumes: &[Volume]) -> Finding {
-    let in_use = volumes.iter().map(|it| it.claim).filter(|it| claim.uses(&it.name)).collect_vec();
+    let in_use =
+        volumes.iter().map(|volume| volume.claim).filter(|pvc| claim.uses(&pvc.name)).collect_vec();
     let commands = |pvc: &&Identity| {
         let (kubectl, name) = (kubectl(pvc), quoted(&pvc.name));
         let pod = pvc
@@ -140,14 +142,5 @@ pub fn kubectl(identity: &Identity) -> String {
     match &identity.namespace {
         Some(namespace) => format!("kubectl -n {}", quoted(namespace)),
         None => "kubectl".into(),
-    }
-}
-
-/// These lines get pasted into a shell.
-pub fn quoted(word: &str) -> String {
-    if word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/=".contains(c)) {
-        word.into()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }

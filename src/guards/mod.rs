@@ -16,28 +16,30 @@ mod foreign_secret;
 mod immutable_field;
 mod injected_ca;
 mod invalid_object;
-pub mod kept_value;
+mod kept_value;
 mod leftover_claim;
 mod lost_metadata;
-pub mod migration;
+mod migration;
 mod not_as_rendered;
 mod orphaned_claim;
 mod overwritten_field;
-pub mod pruned_state;
-pub mod regenerated_value;
-pub mod server_rejects;
+mod pruned_state;
+mod regenerated_value;
+mod server_rejects;
 mod still_in_use;
+#[cfg(test)]
+mod tests;
 mod unknown_class;
 mod volumes;
 
 use include_dir::{Dir, File, include_dir};
 use itertools::Itertools;
 
-use crate::changeset::{FieldOutcome, Known, Update};
-use crate::manifest::{About, Field, Finding, Id, Kind, Object, patch};
+use crate::manifest::Id;
 use context::if_known;
 pub use context::{Blocked, GuardContext, Hazard, Judgement};
-pub use declaration::{Fields, Guard, Judge, Read, Stage};
+pub use declaration::{Fields, Guard, Judge, Offline, Output, Read, Stage};
+pub use kept_value::spellings;
 
 /// In order: each sees the fixes of those before it.
 pub const GUARDS: &[Guard] = &[
@@ -66,7 +68,8 @@ pub const GUARDS: &[Guard] = &[
     orphaned_claim::GUARD,
     still_in_use::GUARD,
     field_conflict::GUARD,
-    server_rejects::GUARD,
+    server_rejects::OF_CHANGES,
+    server_rejects::OF_DELETIONS,
 ];
 
 /// In Markdown, which the tests run.

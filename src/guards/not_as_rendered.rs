@@ -1,6 +1,9 @@
-use super::*;
-use crate::catalog::lists::{Merge, merge_of};
-use crate::changeset::{LiveField, Method};
+use itertools::Itertools;
+
+use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
+use crate::catalog::Type;
+use crate::changeset::{Known, LiveField, Method, Update};
+use crate::manifest::{About, Field, Finding, Id, ItemKey, Kind, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "not-as-rendered",
@@ -9,23 +12,21 @@ const ID: Id = Id::Guard(&About {
         variable's name. Where two items share it, a change goes to the wrong one, or one is lost. \
         Apply it server-side, which also tells ports apart by their protocol, or by a replace.",
 });
-const READS: &[Read] =
-    &[Read::Touched(&[Fields::Found("lists whose items can share a key", lists)])];
-pub const GUARD: Guard =
-    Guard { since: 2, ..Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS) };
-
-/// The server rejects two items of one key in the other lists.
-const AMBIGUOUS: [&str; 4] = ["ports", "env", "hostAliases", "topologySpreadConstraints"];
+const READS: &[Read] = &[Read::Touched(&[Fields::Found(lists)])];
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).since(2);
 
 fn lists<'a>(_: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
     let kind = object.identity.kind();
     let (mut found, mut pending) = (Vec::new(), vec![object.root().get("spec")]);
     while let Some(field) = pending.pop().filter(|_| !kind.is_custom() && kind != Kind::CRD) {
-        if !field.value.is_array() || merge_of(kind, &field.pointer) != Merge::Atomic {
-            pending
-                .extend(field.children().filter(|it| it.value.is_array() || it.value.is_object()));
+        if !field.value.is_array() || Type::of(object).at(&field.pointer).patch_key().is_some() {
+            pending.extend(
+                field.children().filter(|child| child.value.is_array() || child.value.is_object()),
+            );
             found.extend(
-                (field.value.is_array() && AMBIGUOUS.contains(&&*field.key())).then_some(field),
+                (field.value.is_array()
+                    && Type::of(object).at(&field.pointer).may_repeat_its_key())
+                .then_some(field),
             );
         }
     }
@@ -40,16 +41,19 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let Some(update) = update else { return Ok(Vec::new()) };
     let mut hazards = Vec::new();
     for list in &lists {
-        let Merge::By(key) = merge_of(object.identity.kind(), &list.pointer) else { continue };
+        let Some(ItemKey::Fields(keys)) = update.its_type.at(&list.pointer).patch_key() else {
+            continue;
+        };
+        let key = keys[0];
         let live = update.live_at(&list.pointer).children()?;
         for (name, wanted) in list
             .items()
             .into_group_map_by(|item| item.get(key).value)
             .into_iter()
-            .sorted_by_key(|it| it.1[0].pointer.clone())
+            .sorted_by_key(|group| group.1[0].pointer.clone())
         {
             let share = |items: &[LiveField<'_>]| {
-                items.iter().filter(|it| it.get(key).equals(name).unwrap_or(false)).count()
+                items.iter().filter(|item| item.get(key).equals(name).unwrap_or(false)).count()
             };
             if live.is_empty() || wanted.len().max(share(&live)) < 2 {
                 continue;
@@ -58,7 +62,9 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
                 Some(stored) => {
                     let items = stored.root().trace(object.value(), &list.pointer).children()?;
                     share(&items) < wanted.len()
-                        || wanted.iter().any(|it| !items.iter().any(|item| holds(item, it)))
+                        || wanted
+                            .iter()
+                            .any(|rendered| !items.iter().any(|item| holds(item, rendered)))
                 }
                 None => {
                     share(&live) != wanted.len() || changes_a_later_one(&update, list, &wanted)?
@@ -84,18 +90,19 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
 fn holds(stored: &LiveField, wanted: &Field) -> bool {
     let mut scalars = wanted
         .entries()
-        .filter(|(_, it)| it.has_content() && it.text().is_some() && *it.value != 0);
+        .filter(|(_, field)| field.has_content() && field.text().is_some() && *field.value != 0);
     scalars.all(|(key, field)| stored.get(key).equals(field.value).unwrap_or(false))
 }
 
 /// Every patch lands on the first item of a key.
 fn changes_a_later_one(update: &Update, list: &Field, sharing: &[Field]) -> Known<bool> {
-    let changes = update.field_changes(update.live_at(&list.pointer).pointer()).into_iter();
-    let later = changes
-        .filter(|it| sharing[1..].iter().any(|item| it.wanted.pointer.starts_with(&item.pointer)));
+    let changes = update.field_changes(&list.pointer).into_iter();
+    let later = changes.filter(|change| {
+        sharing[1..].iter().any(|item| change.wanted.pointer.starts_with(&item.pointer))
+    });
     later
         .map(|change| change.certainty)
         .find_or_first(Result::is_ok)
         .transpose()
-        .map(|it| it.is_some())
+        .map(|change| change.is_some())
 }

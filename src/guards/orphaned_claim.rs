@@ -1,11 +1,13 @@
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
+
 use super::claim_fixes::{CLAIMS, PVCS};
 use super::still_in_use::REFERENCES;
-use super::*;
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, pruned_state};
 use crate::catalog::{Claim, images, lasting_claims, program, references};
-use crate::changeset::{Action, Deletion, DeletionCause, Live};
-use crate::manifest::Identity;
+use crate::changeset::{Action, Deletion, DeletionCause, Known, Live};
+use crate::manifest::{About, Field, Finding, Id, Identity, Kind, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "orphaned-claim",
@@ -14,15 +16,8 @@ const ID: Id = Id::Guard(&About {
         where a workload leaves the render, and a new one of its kind runs one of its images. Keep \
         the old name, or move the data first.",
 });
-const READS: &[Read] = &[
-    Read::Touched(&[
-        CLAIMS,
-        Fields::Found("the images and references of workloads with volumes", identifying),
-    ]),
-    PVCS,
-];
-pub const GUARD: Guard =
-    Guard { since: 2, ..Guard::new(ID, Stage::Output, Judge::Whole(judge), READS) };
+const READS: &[Read] = &[Read::Touched(&[CLAIMS, Fields::Found(identifying)]), PVCS];
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(2);
 
 fn identifying<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
     let fields =

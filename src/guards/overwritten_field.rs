@@ -1,8 +1,8 @@
-use super::*;
-use crate::catalog::defaults::is_free_form;
-use crate::catalog::{SecretValue, ca_bundles, holds_certificate};
-use crate::changeset::{Cause, FieldChange, Method, Unknown};
-use crate::manifest::Pointer;
+use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, injected_ca};
+use crate::catalog::{SecretValue, api, ca_bundles, holds_certificate};
+use crate::changeset::{Cause, FieldChange, Known, Method, Unknown, Update};
+use crate::manifest::{About, Finding, Id, Kind, Object, Pointer, patch};
+use crate::wording::way_to_keep_live_values;
 
 const ID: Id = Id::Guard(&About {
     name: "overwritten-field",
@@ -13,28 +13,23 @@ const ID: Id = Id::Guard(&About {
         withholds that, it leaves the field out where that is safe, and otherwise refuses. Any \
         other value is drift, which the apply is meant to revert, and gets a note.",
 });
-const READS: &[Read] =
-    &[Read::Touched(&[Fields::Found("what other managers own", |_, _| Vec::new())])];
-pub const GUARD: Guard =
-    Guard { since: 2, ..Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS) };
-
-/// It puts its rules back at once, and only a conflict would do harm.
-const AGGREGATOR: &str = "clusterrole-aggregation-controller";
-/// The ends of the paths of maps whose keys exclude each other.
-const UNIONS: [&str; 6] = ["/env", "/volumes", "Probe", "trategy", "/postStart", "/preStop"];
+/// A snapshot always records the fields that other managers own.
+const READS: &[Read] = &[Read::Touched(&[])];
+pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS).since(2);
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let update = context.update(object)?.filter(|update| update.has_editors() != Some(false));
     let Some(update) = update else { return Ok(Vec::new()) };
     let can_conflict = context.changes.of(object).can_conflict()?;
+    let restorer = api(object.identity.kind()).and_then(|api| api.restored_by.as_deref());
     let changes = update.field_changes(Pointer::root());
     let mut hazards = Vec::new();
-    for change in changes.iter().filter(|it| !has_own_guard(context, object, it)) {
-        let FieldChange { wanted, live, certainty } = change;
+    for change in changes.iter().filter(|change| !has_own_guard(context, object, change)) {
+        let FieldChange { wanted, live, certainty, .. } = change;
         let is_as_before =
             update.previous_at(&wanted.pointer).equals(wanted.value).unwrap_or(false);
-        let editor = match (update.editor_of(live), update.has_editors()) {
-            (Some(AGGREGATOR), _) if !can_conflict => continue,
+        let editor = match (update.editor_of(change), update.has_editors()) {
+            (Some(editor), _) if Some(editor) == restorer && !can_conflict => continue,
             (Some(editor), _) => editor,
             // The record alone shows that the applier did not write it.
             (None, None) if is_as_before && wanted.is_set() => "another manager",
@@ -46,13 +41,13 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             _ => continue,
         };
         let is_at_risk = match wanted.value {
-            serde_json::Value::Null => update.is_foreign(live)?,
+            serde_json::Value::Null => update.is_foreign(change)?,
             _ => {
                 !wanted.has_content()
                     || (wanted.key() == "caBundle" && update.has_editors().is_some())
             }
         };
-        if is_at_risk && live.has_content()? && !makes_way(change, &changes) {
+        if is_at_risk && live.has_content()? && !makes_way(&update, change, &changes) {
             // Whether an absent field goes depends on the applier's record.
             certainty.clone().or_else(|why| if wanted.is_set() { Ok(()) } else { Err(why) })?;
             hazards.push(keep(&update, change, editor)?);
@@ -85,16 +80,12 @@ fn has_own_guard(
 }
 
 /// Whether the render puts something else in the field's place, which cannot stand beside it.
-fn makes_way(change: &FieldChange, all: &[FieldChange]) -> bool {
-    let Some(map) = change.wanted.pointer.parent().filter(|it| !is_free_form(it)) else {
-        return false;
+fn makes_way(update: &Update, change: &FieldChange, all: &[FieldChange]) -> bool {
+    let Some(map) = change.wanted.pointer.parent() else { return false };
+    let is_new_beside = |other: &FieldChange| {
+        other.wanted.has_content() && other.wanted.pointer.parent() == Some(map)
     };
-    let name = map.as_str().trim_end_matches(|it: char| it.is_ascii_digit()).trim_end_matches('/');
-    change.wanted.key() != "-"
-        && UNIONS.iter().any(|end| name.ends_with(end))
-        && all
-            .iter()
-            .any(|other| other.wanted.has_content() && other.wanted.pointer.parent() == Some(map))
+    update.its_type.holds_alternatives(map) && all.iter().any(is_new_beside)
 }
 
 fn keep(
@@ -136,7 +127,7 @@ fn keep(
         }
         Err(_) => (harm
             .advise("the snapshot withholds the value, and leaving the field out would remove it"))
-        .advise("read from the cluster with --context")
+        .advise(way_to_keep_live_values())
         .into(),
     })
 }

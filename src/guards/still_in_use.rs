@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::migration::leave;
 use super::pruned_state::{self, OWNERS};
-use super::*;
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::references;
-use crate::changeset::{Action, Deletion, DeletionCause, Live, Revision, Role};
-use crate::manifest::{Identity, keys};
+use crate::changeset::{Action, Deletion, DeletionCause, Known, Live, Revision, Role};
+use crate::manifest::{About, Finding, Id, Identity, Kind, Object, keys};
 use crate::suggest::first_few;
 
 const ID: Id = Id::Guard(&About {
@@ -15,7 +17,7 @@ const ID: Id = Id::Guard(&About {
         told that its own Secret exists already, or makes it a hook. The filter refuses. Render it \
         again, or have Helm leave it.",
 });
-pub const REFERENCES: Fields = Fields::Found("references to other objects", |context, object| {
+pub const REFERENCES: Fields = Fields::Found(|context, object| {
     references(object, context.catalog).into_iter().map(|reference| reference.field).collect()
 });
 const USER: &[Fields] =
@@ -34,8 +36,7 @@ const READS: &[Read] = &[
     workloads("batch", "CronJob"),
     workloads("", "Pod"),
 ];
-pub const GUARD: Guard =
-    Guard { since: 2, ..Guard::new(ID, Stage::Output, Judge::Whole(judge), READS) };
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(2);
 
 const NEEDED: [Kind; 4] = [Kind::SECRET, Kind::CONFIG_MAP, Kind::SERVICE_ACCOUNT, Kind::PVC];
 const MAX_LISTED: usize = 5;
@@ -124,21 +125,24 @@ fn users_outside<'a>(context: &GuardContext<'a>, needed: &Identity) -> Known<Vec
     kinds.map(of_kind).collect_vec().into_iter().flatten_ok().map_ok(Live::identity).collect()
 }
 
-/// Such as the Secret of an ExternalSecret. If that is only renamed, it will make the Secret again.
+/// Such as the Secret of an ExternalSecret. A new resource of that kind that names the Secret makes it again.
 fn of_what_it_owns(
     context: &GuardContext,
     deletion: Deletion,
     users: &Users,
 ) -> Known<Vec<Hazard>> {
     let identity = &deletion.transition.identity;
-    let is_new = |it: &Object| matches!(context.changes.of(it).action, Ok(Action::Create));
-    if context.rendered_of_kind(identity.kind()).any(is_new) {
-        return Ok(Vec::new());
-    }
+    let is_new = |object: &&Object| matches!(context.changes.of(object).action, Ok(Action::Create));
+    let successors = context.rendered_of_kind(identity.kind()).filter(is_new);
+    let names = successors
+        .flat_map(|new| new.root().descendants())
+        .filter_map(|field| field.str())
+        .collect_vec();
     let mut hazards = Vec::new();
     for (needed, users) in users.iter().filter(|(it, _)| it.namespace == identity.namespace) {
         let user = &users[0];
-        if let Some(live) = context.get(needed)?
+        if !names.contains(&&*needed.name)
+            && let Some(live) = context.get(needed)?
             && context.changes.deleted_with(live)? == Some(identity)
         {
             let message =

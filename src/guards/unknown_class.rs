@@ -1,7 +1,10 @@
+use itertools::Itertools;
+
 use super::claim_fixes::{CLAIMS, CLASSES};
-use super::*;
+use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage, if_known};
 use crate::catalog::claims;
-use crate::manifest::Identity;
+use crate::changeset::Known;
+use crate::manifest::{About, Finding, Id, Identity, Kind, Object};
 use crate::suggest;
 
 const ID: Id = Id::Guard(&About {
@@ -51,7 +54,9 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
 /// An older role or snapshot cannot show the volumes, and the refusal then stands as it did.
 fn is_on_a_volume(context: &GuardContext, object: &Object, class: &str) -> Known<bool> {
     let volumes = if_known(context.list(Kind::VOLUME, &object.identity))?.unwrap_or_default();
-    Ok(volumes.iter().any(|it| it.root().at(CLASS).str().is_ok_and(|name| name == Some(class))))
+    Ok(volumes
+        .iter()
+        .any(|volume| volume.root().at(CLASS).str().is_ok_and(|name| name == Some(class))))
 }
 
 /// A volume made by hand needs only a name in common with its claim.

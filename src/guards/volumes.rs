@@ -2,15 +2,17 @@
 
 use std::fmt;
 
-use super::*;
+use itertools::Itertools;
+
+use super::{Fields, GuardContext, Read, if_known};
 use crate::catalog::Claim;
-use crate::changeset::{Live, LiveClaim};
-use crate::manifest::{Identity, Quantity};
+use crate::changeset::{Known, Live, LiveClaim};
+use crate::manifest::{Identity, Kind, Quantity};
 
 const POLICY: &str = "spec.persistentVolumeReclaimPolicy";
 const CAPACITY: &str = "status.capacity.storage";
 pub const VOLUMES: Read = Read::Get(Kind::VOLUME, &[Fields::At(POLICY)]);
-pub const STATUS: Fields = Fields::Found("a PVC's status", |_, object| {
+pub const STATUS: Fields = Fields::Found(|_, object| {
     let paths = ["status.phase", CAPACITY].into_iter().filter(|_| object.is(Kind::PVC));
     paths.map(|path| object.root().at(path)).collect()
 });
@@ -32,7 +34,7 @@ pub enum Reclaim {
 
 impl<'a> Volume<'a> {
     pub fn of(context: &GuardContext<'a>, pvc: &'a Live) -> Known<Self> {
-        let capacity = pvc.root().at(CAPACITY).read().ok().and_then(|it| it.text());
+        let capacity = pvc.root().at(CAPACITY).read().ok().and_then(|field| field.text());
         let name = pvc.root().at("spec.volumeName").str().unwrap_or_default();
         let volume = name.map(|name| context.get(&Identity::new(Kind::VOLUME, None, name)));
         Ok(Self {

@@ -8,10 +8,9 @@ use serde_json::Value;
 
 use super::link_to_self;
 use crate::environment::{self, home};
-use crate::input;
 use crate::manifest::{API_VERSION, Field, Finding, Id};
 use crate::stream::Source;
-use crate::yaml;
+use crate::{input, yaml};
 
 /// Takes the config out of a legacy plugin's arguments, where it is the first file.
 pub fn legacy_config(inputs: &mut Vec<PathBuf>) -> Option<Source> {
@@ -46,7 +45,8 @@ fn block_under_key(list: &str) -> Option<String> {
 /// as a timestamp. So such a label can no longer be taken as typed.
 pub fn respelt_values(source: &Source) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    let value = yaml::read(&source.text, yaml::Syntax::Yaml).map_or(Value::Null, |it| it.value);
+    let value =
+        yaml::read(&source.text, yaml::Syntax::Yaml).map_or(Value::Null, |reading| reading.value);
     let rules = ["namespaces", "services"].map(|section| Field::root(&value).get(section));
     let rules = rules.iter().flat_map(Field::items);
     let maps = rules.flat_map(|rule| [rule.get("labels"), rule.get("annotations")]);

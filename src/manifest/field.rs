@@ -20,6 +20,15 @@ impl<'a> Field<'a> {
         Self { pointer: self.pointer.with_trailing_token(key), value: &self.value[key] }
     }
 
+    pub fn item(&self, index: usize) -> Self {
+        Self { pointer: self.pointer.with_trailing_token(index), value: &self.value[index] }
+    }
+
+    /// The items of a list. Anything else has none.
+    pub fn as_slice(&self) -> &'a [Value] {
+        self.value.as_array().map_or(&[], Vec::as_slice)
+    }
+
     /// Follows keys that are separated by dots.
     pub fn at(&self, path: &str) -> Self {
         path.split_terminator('.').fold(self.clone(), |mut field, key| {

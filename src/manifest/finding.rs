@@ -43,17 +43,16 @@ impl Finding {
     }
 
     pub fn new(id: Id, severity: Severity, message: impl Into<String>) -> Self {
-        let (object, object_id, path, position, rule, advice) = Default::default();
         Self {
             id,
             severity,
-            object,
-            object_id,
-            path,
-            position,
-            rule,
+            object: None,
+            object_id: None,
+            path: PointerBuf::root(),
+            position: Box::default(),
+            rule: Origin::BuiltIn,
             message: message.into(),
-            advice,
+            advice: Vec::new(),
         }
     }
 

@@ -17,6 +17,12 @@ pub enum Id {
     /// The live file has no bytes
     /// It reads as a cluster that holds nothing. Check the command that wrote it.
     EmptyLiveFile,
+    /// An `--allow` names no object of this run
+    /// It has no effect. Check the kind, the namespace and the name, or remove the flag.
+    UnusedAllow,
+    /// The config's `protect` has no rule
+    /// Nothing is protected. Write `protect: [{}]` to protect everything that holds data.
+    BlankProtect,
     /// A second `-c` has replaced the first
     /// Only the last one is read. To lay one config over another, use `--with`.
     ReplacedConfig,

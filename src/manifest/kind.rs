@@ -1,9 +1,24 @@
 //! The names of kinds. What is known about each is in the catalog.
 
 /// Those under `k8s.io`.
-const BUILT_IN_GROUPS: &str = "admissionregistration apiextensions apiregistration authentication \
-    authorization certificates coordination discovery events flowcontrol.apiserver networking node \
-    rbac.authorization resource scheduling storage";
+const BUILT_IN_GROUPS: [&str; 16] = [
+    "admissionregistration",
+    "apiextensions",
+    "apiregistration",
+    "authentication",
+    "authorization",
+    "certificates",
+    "coordination",
+    "discovery",
+    "events",
+    "flowcontrol.apiserver",
+    "networking",
+    "node",
+    "rbac.authorization",
+    "resource",
+    "scheduling",
+    "storage",
+];
 
 /// A kind with its API group, which is empty for the core group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -46,7 +61,7 @@ impl<'a> Kind<'a> {
 
     pub fn is_built_in(self) -> bool {
         match self.group.strip_suffix(".k8s.io") {
-            Some(name) => BUILT_IN_GROUPS.split(' ').any(|group| group == name),
+            Some(name) => BUILT_IN_GROUPS.contains(&name),
             None => matches!(self.group, "" | "apps" | "autoscaling" | "batch" | "policy"),
         }
     }

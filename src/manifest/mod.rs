@@ -11,6 +11,7 @@ pub mod mask;
 pub mod names;
 mod objects;
 mod outcome;
+pub mod pairing;
 pub mod patch;
 mod path;
 mod quantity;
@@ -25,9 +26,10 @@ pub use json_patch::jsonptr::{Pointer, PointerBuf};
 pub use kind::Kind;
 pub use objects::{Object, ObjectId, Objects};
 pub use outcome::{Change, Edit, Effect, Origin, Outcome, Record, RulePlace};
+pub use pairing::{ItemKey, USUAL_KEYS};
 pub use path::{FieldPath, Found, Step};
 pub use quantity::Quantity;
-pub use trace::{ITEM_KEYS, Trace};
+pub use trace::Trace;
 
 /// The `apiVersion` of a config or a snapshot.
 pub const API_VERSION: &str = "unclobber/v1";

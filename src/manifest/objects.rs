@@ -21,6 +21,8 @@ pub struct Object {
     value: Value,
     as_read: Option<Box<Value>>,
     state: State,
+    /// Counts the patches that have changed it.
+    pub edits: usize,
     /// kustomize passes such objects to plugins, but leaves them out of its build.
     is_local_config: bool,
     /// Helm creates what a chart has in `crds/`, and never touches it again.
@@ -110,8 +112,13 @@ pub struct Objects {
 impl Objects {
     pub fn new(default_namespace: Option<&str>, is_cluster_scoped: fn(Kind) -> bool) -> Self {
         let default_namespace = default_namespace.map(Into::into);
-        let (all, first, keeps_originals) = Default::default();
-        Self { all, first, default_namespace, is_cluster_scoped, keeps_originals }
+        Self {
+            all: Vec::new(),
+            first: Vec::new(),
+            default_namespace,
+            is_cluster_scoped,
+            keeps_originals: false,
+        }
     }
 
     fn identify(&self, value: &Value) -> Result<Identity, NotAnObject> {
@@ -131,16 +138,16 @@ impl Objects {
         let id = ObjectId(self.all.len());
         let identity = self.identify(&value)?;
         let is_local_config = is_local_config(&value);
-        let (state, (as_read, is_in_chart_crds, ahead)) = (State::AsRead, Default::default());
         self.all.push(Object {
             id,
             identity,
             value,
-            as_read,
-            state,
+            as_read: None,
+            state: State::AsRead,
+            edits: 0,
             is_local_config,
-            is_in_chart_crds,
-            ahead,
+            is_in_chart_crds: false,
+            ahead: Vec::new(),
         });
         Ok(id)
     }
@@ -175,6 +182,7 @@ impl Objects {
         if !applied.is_empty() {
             object.is_local_config = is_local_config(object.value());
             object.state = State::Changed;
+            object.edits += 1;
             self.all[id.0].identity = self.identify(&self.all[id.0].value)?;
         }
         Ok(applied)

@@ -15,7 +15,6 @@ pub struct Console {
     /// Takes the place of a stderr that Helm would drop.
     stand_in: Option<File>,
     log: Option<File>,
-    rephrase: Option<fn(&str) -> String>,
 }
 
 impl Console {
@@ -29,11 +28,6 @@ impl Console {
     pub fn relay_to(&mut self, path: &Path) -> Result<()> {
         self.stand_in = Some(append_to(path)?);
         Ok(())
-    }
-
-    /// For a host whose users have other means than our flags.
-    pub fn rephrase_with(&mut self, rephrase: fn(&str) -> String) {
-        self.rephrase = Some(rephrase);
     }
 
     /// Also appends to the file that `flag` or the environment names, if either does.
@@ -61,8 +55,6 @@ impl Console {
 
     /// A diagnostic that cannot be written has nowhere to be reported.
     fn write(&self, text: &str) {
-        let rephrased = self.rephrase.filter(|_| !text.is_empty()).map(|rephrase| rephrase(text));
-        let text = rephrased.as_deref().unwrap_or(text);
         let _ = match self.stand_in.as_ref() {
             Some(mut stand_in) => stand_in.write_all(text.as_bytes()),
             None => io::stderr().write_all(text.as_bytes()),

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use strum::IntoEnumIterator;
 
-use crate::guards::{self, Fields, GUARDS, Read};
+use crate::guards::{self, GUARDS};
 use crate::manifest::{About, Id};
 use crate::suggest;
 
@@ -37,27 +37,10 @@ pub fn page() -> String {
 fn entry(About { name, summary, explanation }: About) -> String {
     let mut text = format!("{summary}.\n\n{}\n", explanation.split_whitespace().join(" "));
     if let Some(guard) = GUARDS.iter().find(|guard| guard.id.name() == name) {
-        text += &format!("\nSwitch it off with `--allow {name}`, or `--allow {name}=KIND/NAME`.\n");
-        text.extend(guard.reads.iter().map(|read| format!("- It reads {}.\n", in_words(read))));
+        text += &format!(
+            "\nSwitch it off with `--allow {name}`, or `--allow {name}=KIND/NAMESPACE/NAME`.\n"
+        );
         text += &format!("\nFor example:\n{}", guards::example(guard.id));
     }
     text
-}
-
-fn in_words(read: &Read) -> String {
-    let (objects, fields) = match read {
-        Read::Touched(fields) => ("each object that the apply touches".into(), fields),
-        Read::Get(kind, fields) => (format!("{} objects by name", kind.name), fields),
-        Read::List(kind, fields, _) => (format!("the list of {} objects", kind.name), fields),
-        Read::DryRun => return "the API server's reply to a dry run of each change".into(),
-    };
-    let field = |field: &Fields| match field {
-        Fields::At(path) => format!("`{path}`"),
-        Fields::Found(what, _) => (*what).into(),
-    };
-    if fields.is_empty() {
-        objects
-    } else {
-        format!("{objects}: {}", fields.iter().map(field).join(", "))
-    }
 }

@@ -23,7 +23,7 @@ pub fn role() -> String {
     include_str!("role.template")
         .replace("READS\n", &reads.collect::<String>())
         .replace("LISTS\n", &on_every_kind(&["list"]))
-        .replace("WRITES\n", &on_every_kind(&["create", "patch", "update"]))
+        .replace("WRITES\n", &on_every_kind(&["create", "patch", "update", "delete"]))
 }
 
 fn rules_for(read: &Read) -> Option<String> {
@@ -31,7 +31,7 @@ fn rules_for(read: &Read) -> Option<String> {
         Read::Get(kind, _) => Some(rule([kind.group].into(), [plural(kind)].into(), &["get"])),
         Read::List(kind, ..) => Some(rule([kind.group].into(), [plural(kind)].into(), &["list"])),
         Read::Touched(_) => Some(on_every_kind(&["get"])),
-        Read::DryRun => None,
+        Read::DryRun | Read::SecondRender(_) => None,
     }
 }
 

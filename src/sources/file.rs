@@ -7,10 +7,10 @@ use itertools::Itertools;
 
 use super::snapshot::{self, Snapshot};
 use super::{Answer, LiveSource, Unreadable, release};
-use crate::catalog::is_cluster_scoped;
+use crate::catalog::{is_cluster_scoped, schema};
 use crate::changeset::{Cause, Query};
 use crate::input;
-use crate::manifest::{API_VERSION, Finding, Id, Identity, Kind, Object, ObjectId, Objects};
+use crate::manifest::{API_VERSION, Finding, Id, Identity, Kind, Object, ObjectId, Objects, keys};
 use crate::stream::Source;
 
 pub struct ObjectFile {
@@ -70,6 +70,12 @@ impl ObjectFile {
         self.objects.iter().map(|object| object.value().clone()).collect()
     }
 
+    pub fn has_objects_of(&self, release: &str) -> bool {
+        self.objects
+            .iter()
+            .any(|object| object.annotation(keys::HELM_RELEASE_NAME) == Some(release))
+    }
+
     pub fn answer(&self, query: &Query) -> Result<Answer> {
         let values = |objects: &mut dyn Iterator<Item = &Object>| {
             objects.map(|object| object.value().clone()).collect()
@@ -86,6 +92,10 @@ impl ObjectFile {
                     return Ok(Err(Cause::NoNamespace(bare).into()));
                 }
                 values(&mut found.into_iter().map(|&id| &self.objects[id]))
+            }
+            Query::Definition { group, kind, .. } => {
+                let crds = self.objects.of_kind(Kind::CRD);
+                values(&mut crds.filter(|crd| schema::defines(crd, Kind::new(group, kind))))
             }
             Query::Release { name, namespace, is_latest } => {
                 let is_revision = |object: &&Object| {

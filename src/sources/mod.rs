@@ -83,6 +83,18 @@ impl LiveSource {
         Err(Unreadable(format!("{problem}; take it again with `unclobber snapshot --timestamp`")))
     }
 
+    /// A note, if this is a file that has objects of a Helm release, but no record of the release.
+    pub fn missing_record(&self, release: &str) -> Option<Finding> {
+        let Self::Objects(file) = self else { return None };
+        let message = format!(
+            "the live file has objects of release {release}, but not Helm's record of it, so unclobber cannot tell what Helm would delete"
+        );
+        let advice = format!(
+            "add the output of `kubectl get secret -l owner=helm,name={release} -o yaml` to the file, or use `unclobber snapshot`"
+        );
+        file.has_objects_of(release).then(|| Finding::note(Id::NotChecked, message).advise(advice))
+    }
+
     /// Only a cluster can answer.
     pub fn dry_run(&mut self, runs: &[DryRun]) -> Result<Vec<Known<Reply>>, Unreadable> {
         let Self::Cluster(cluster) = self else {

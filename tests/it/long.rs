@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::cluster::one_field;
 use crate::cluster::upgrades::case::APPLIERS;
+use crate::cluster::{one_field, optional_fields};
 use crate::corpus::files;
 use crate::support::applier::Applier;
 use crate::support::cluster::{Cluster, install_crd};
@@ -16,6 +16,12 @@ use crate::support::read_by_kubectl;
 #[ignore = "needs scripts/test"]
 fn every_field() {
     APPLIERS.into_iter().for_each(|applier| one_field::compare(applier, |_| true));
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn every_optional_field() {
+    optional_fields::compare(|_, _| true);
 }
 
 /// Each stream is installed and then applied again. Where that succeeds, `check` must pass it,

@@ -1,8 +1,13 @@
 //! Copies the keys at risk from one live object into one pair of maps.
 
+use itertools::Itertools;
+
+use super::ID;
 use super::marker::{Marker, MarkerScope};
-use super::*;
-use crate::changeset::Live;
+use crate::catalog::{KeyKind, Maps};
+use crate::changeset::{Known, Live, Update};
+use crate::guards::{Hazard, Judgement};
+use crate::manifest::{Field, Finding, Object, keys, patch};
 
 pub struct Copying<'a> {
     pub object: &'a Object,
@@ -48,7 +53,7 @@ impl Copying<'_> {
                 let stays = |update: &Update| {
                     Known::Ok(
                         update.live_at(&field.pointer).is_set()?
-                            && update.outcome(&field.pointer)? == FieldOutcome::Stays,
+                            && update.leaves(&field.pointer)?,
                     )
                 };
                 let is_at_risk = match risk(kind, key, &field)? {

@@ -3,9 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use super::*;
-use crate::catalog::IgnoreListsRow;
-use crate::manifest::Found;
+use itertools::Itertools;
+
+use super::copying::Risk;
+use super::{ID, removed_by_rules, risk_from_operator};
+use crate::catalog::{IgnoreListsRow, KeyKind, made_services};
+use crate::guards::{Blocked, GuardContext, Hazard, Judgement};
+use crate::manifest::{Field, Finding, Found, Kind, Object, keys, patch};
 
 pub fn lists<'a>(resource: &'a Object, row: &IgnoreListsRow) -> Vec<(KeyKind, Field<'a>)> {
     let paths = KeyKind::BOTH.into_iter().zip([&row.labels, &row.annotations]);

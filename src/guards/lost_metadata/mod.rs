@@ -8,11 +8,11 @@ mod marker;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::*;
+use super::{Blocked, Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{KeyKind, Maps, made_services, namespace_maps};
-use crate::changeset::Method;
+use crate::changeset::{Known, Method, Update};
 use crate::config::{Keys, Rule, is_kept_from_operator, reaching_operator};
-use crate::manifest::{Glob, Identity, keys};
+use crate::manifest::{About, Field, Finding, Glob, Id, Identity, Kind, Object, keys, patch};
 use copying::{Copying, Risk};
 use marker::{Marker, MarkerScope};
 
@@ -24,11 +24,7 @@ const ID: Id = Id::Guard(&About {
         into its output. To let one go, name it under `remove` in a rule.",
 });
 const READS: &[Read] = &[
-    Read::Touched(&[
-        LABELS,
-        ANNOTATIONS,
-        Fields::Found("the maps that an operator copies", operators_maps),
-    ]),
+    Read::Touched(&[LABELS, ANNOTATIONS, Fields::Found(operators_maps)]),
     Read::Get(Kind::SERVICE, &[LABELS, ANNOTATIONS]),
     Read::Get(Kind::NAMESPACE, &[LABELS, ANNOTATIONS]),
 ];
@@ -40,10 +36,11 @@ pub const OF_OTHERS: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(of_oth
 
 fn operators_maps<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
     let services = made_services(object, context.catalog).into_iter();
-    let services = services.filter(|service| service.missing_from.is_none()).map(|it| it.maps);
+    let services =
+        services.filter(|service| service.missing_from.is_none()).map(|service| service.maps);
     let maps: Vec<_> = services.chain(namespace_maps(object, context.catalog)).collect();
-    let row = context.catalog.row(object.identity.kind()).and_then(|it| it.ignore_lists.as_ref());
-    let lists = row.into_iter().flat_map(|row| ignore_lists::lists(object, row)).map(|it| it.1);
+    let row = context.catalog.row(object.identity.kind()).and_then(|row| row.ignore_lists.as_ref());
+    let lists = row.into_iter().flat_map(|row| ignore_lists::lists(object, row)).map(|list| list.1);
     maps.iter().flat_map(Maps::iter).map(|(_, map)| map.clone()).chain(lists).collect()
 }
 
@@ -57,7 +54,7 @@ fn of_namespace(context: &GuardContext, object: &Object) -> Judgement {
 fn of_others(context: &GuardContext, object: &Object) -> Judgement {
     let mut marker = Marker::default();
     let mut hazards = operators_services(context, object)?;
-    let row = context.catalog.row(object.identity.kind()).and_then(|it| it.ignore_lists.as_ref());
+    let row = context.catalog.row(object.identity.kind()).and_then(|row| row.ignore_lists.as_ref());
     hazards.extend(match row.map(|row| ignore_lists::judge(context, object, row)).transpose() {
         Err(Blocked::Unknown(why)) => {
             vec![Hazard::Unknown(why.since(2), Some(object.identity.clone()))]
@@ -117,7 +114,7 @@ fn dropped_label_map(update: &Update) -> Known<Option<Hazard>> {
         let pointer = labels.get(key).pointer;
         if !labels.is_set()
             && !keys::is_bookkeeping(key)
-            && update.outcome(&pointer)? == FieldOutcome::Removed
+            && !update.leaves(&pointer)?
             && !update.removes_if_omitted(&pointer)?
         {
             let message = format!("without `labels` it would lose them all, {key} too");

@@ -1,12 +1,14 @@
 mod scale_down;
 
+use itertools::Itertools;
+
 use super::claim_fixes::CLAIMS;
 use super::migration::{leave, retain};
 use super::volumes::{Reclaim, STATUS, VOLUMES, Volume, reclaim_policy};
-use super::*;
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, if_known};
 use crate::catalog::{Claim, api};
-use crate::changeset::{Deletion, DeletionCause, HelmVerb, Live};
-use crate::manifest::Identity;
+use crate::changeset::{Deletion, DeletionCause, HelmVerb, Known, Live, Loss};
+use crate::manifest::{About, Finding, Id, Identity, Kind};
 
 pub const ID: Id = Id::Guard(&About {
     name: "pruned-state",
@@ -18,7 +20,7 @@ pub const ID: Id = Id::Guard(&About {
 });
 pub const OWNERS: Fields = Fields::At("metadata.ownerReferences");
 const POLICY: &str = "spec.persistentVolumeClaimRetentionPolicy";
-const LIFETIME: Fields = Fields::Found("finalizers, and policies for its volumes", |_, object| {
+const LIFETIME: Fields = Fields::Found(|_, object| {
     let paths: &[&str] = match object.identity.kind() {
         Kind::VOLUME => &["status.phase", "spec.capacity", "spec.persistentVolumeReclaimPolicy"],
         Kind::CRD => &["spec.names.kind"],
@@ -36,11 +38,10 @@ const READS: &[Read] = &[
     Read::List(Kind::NAMESPACE, &[OWNERS], |_, _| false),
     VOLUMES,
 ];
-pub const OF_DELETIONS: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS);
-pub const OF_SCALING: Guard = Guard {
-    since: 2,
-    ..Guard::new(ID, Stage::Output, Judge::EachObject(scale_down::judge), READS)
-};
+pub const OF_DELETIONS: Guard =
+    Guard { losses: Some(losses), ..Guard::new(ID, Stage::Output, Judge::Whole(judge), READS) };
+pub const OF_SCALING: Guard =
+    Guard::new(ID, Stage::Output, Judge::EachObject(scale_down::judge), READS).since(2);
 
 /// Operators delete their PVCs by a finalizer with one of these in its name.
 const FINALIZERS: [&str; 3] = ["pvc", "delete-volume", "delete-claim"];
@@ -52,7 +53,8 @@ fn judge(context: &GuardContext) -> Judgement {
         if !context.allows(identity) {
             let unknown = |why| Some(Hazard::Unknown(why, Some(identity.clone())));
             hazards.extend(
-                of_deletion(context, deletion).map_or_else(unknown, |it| it.map(Into::into)),
+                of_deletion(context, deletion)
+                    .map_or_else(unknown, |finding| finding.map(Into::into)),
             );
         }
     }
@@ -60,7 +62,7 @@ fn judge(context: &GuardContext) -> Judgement {
 }
 
 /// Each object that holds data and goes, allowed or not, with the one whose change takes it.
-pub fn losses(context: &GuardContext) -> Known<Vec<(Identity, Identity)>> {
+fn losses(context: &GuardContext) -> Known<Vec<Loss>> {
     let mut losses = Vec::new();
     for deletion in if_known(context.changes.deletions())?.unwrap_or_default() {
         let identity = &deletion.transition.identity;
@@ -69,12 +71,14 @@ pub fn losses(context: &GuardContext) -> Known<Vec<(Identity, Identity)>> {
         let own = if_known(own_loss(context, live, holds))?.flatten().map(|_| identity);
         let others = if_known(dependents(context, identity, live))?.unwrap_or_default();
         let lost = own.into_iter().chain(others.into_iter().map(Live::identity));
-        losses.extend(lost.map(|lost| (lost.clone(), identity.clone())));
+        losses.extend(lost.map(|lost| Loss { lost: lost.clone(), by: identity.clone() }));
     }
     for object in context.objects.iter() {
         let lost = if_known(scale_down::lost_claims(context, object))?.unwrap_or_default();
-        losses
-            .extend(lost.into_iter().map(|pvc| (pvc.identity().clone(), object.identity.clone())));
+        losses.extend(
+            lost.into_iter()
+                .map(|pvc| Loss { lost: pvc.identity().clone(), by: object.identity.clone() }),
+        );
     }
     Ok(losses)
 }
@@ -95,9 +99,9 @@ pub fn of_deletion(context: &GuardContext, deletion: Deletion) -> Known<Option<F
         None => dependents(context, identity, live).map_err(since)?,
     };
     let (pvcs, namespaces): (Vec<_>, Vec<_>) =
-        lost.into_iter().partition(|it| it.identity().is(Kind::PVC));
+        lost.into_iter().partition(|live| live.identity().is(Kind::PVC));
     let volumes = Volume::of_all(context, pvcs)?;
-    let names = namespaces.iter().map(|it| it.identity().to_string());
+    let names = namespaces.iter().map(|namespace| namespace.identity().to_string());
     let names = names.chain(volumes.iter().map(Volume::to_string)).join(", ");
     let message = match (own, names.is_empty()) {
         (None, true) => return Ok(None),
@@ -124,15 +128,16 @@ fn own_loss(context: &GuardContext, live: &Live, holds: Option<&str>) -> Known<O
     }
     let claims = live.lasting_claims(context.catalog)?;
     if !claims.is_empty() {
-        let sized =
-            |it: &Claim| format!("{} of {}", it.name, it.size().unwrap_or("a default size".into()));
+        let sized = |claim: &Claim| {
+            format!("{} of {}", claim.name, claim.size().unwrap_or("a default size".into()))
+        };
         return Ok(Some(format!(
             "its operator may delete its claims ({})",
             claims.iter().map(sized).join(", ")
         )));
     }
     let finalizers = root.at("metadata.finalizers").read()?;
-    let mut names = finalizers.items().filter_map(|it| it.str());
+    let mut names = finalizers.items().filter_map(|finalizer| finalizer.str());
     let finalizer =
         names.find(|name| FINALIZERS.iter().any(|word| name.to_lowercase().contains(word)));
     Ok(finalizer.map(|name| format!("its finalizer {name} deletes its claims")))
@@ -159,7 +164,8 @@ fn dependents<'a>(
         context.list_with((kind, place), "the deletion that takes it", deletion, &identity.key())
     };
     let mut lost = if namespace == "*" { taken(Kind::NAMESPACE, &place)? } else { Vec::new() };
-    let (inside, mut pvcs) = (lost.iter().map(|it| &it.identity().name), taken(Kind::PVC, &place)?);
+    let (inside, mut pvcs) =
+        (lost.iter().map(|namespace| &namespace.identity().name), taken(Kind::PVC, &place)?);
     for name in inside {
         let namespace = |pvc: &Live| Ok(Vec::from_iter(pvc.identity().namespace.clone()));
         pvcs.extend(context.list_with((Kind::PVC, &place), "namespace", namespace, name)?);
@@ -170,7 +176,9 @@ fn dependents<'a>(
     for claim in claims.iter().filter(|_| takes_claims && namespace != "*") {
         pvcs.extend(context.pvcs_of(&place, claim)?);
     }
-    lost.extend(pvcs.into_iter().sorted_by_key(|it| it.identity()).unique_by(|it| it.identity()));
+    lost.extend(
+        pvcs.into_iter().sorted_by_key(|pvc| pvc.identity()).unique_by(|pvc| pvc.identity()),
+    );
     Ok(lost)
 }
 

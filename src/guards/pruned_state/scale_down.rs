@@ -1,16 +1,26 @@
 //! Under `whenScaled: Delete`, the PVCs of the replicas that go are deleted.
 
-use super::*;
-use crate::catalog::{lasting_claims, no_objects};
+use itertools::Itertools;
+
+use super::{ID, POLICY};
+use crate::catalog::{Claim, lasting_claims, no_objects};
+use crate::changeset::{Known, Live};
+use crate::guards::migration::retain;
+use crate::guards::volumes::Volume;
+use crate::guards::{GuardContext, Judgement};
+use crate::manifest::{Finding, Object};
 
 pub fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let lost = Volume::of_all(context, lost_claims(context, object)?)?;
+    if lost.is_empty() {
+        return Ok(Vec::new());
+    }
     let names = lost.iter().join(", ");
     let message = format!("scaling it down under `whenScaled: Delete` would delete {names}");
     let finding = Finding::error(ID, message).at(object, &object.root().at("spec.replicas"));
     let finding = finding.advise("keep the replicas, or set `whenScaled: Retain`");
     let finding = retain(finding, "or, so that the data outlives its claims", &lost);
-    Ok(Vec::from_iter((!lost.is_empty()).then(|| finding.into())))
+    Ok(vec![finding.into()])
 }
 
 pub fn lost_claims<'a>(context: &GuardContext<'a>, object: &'a Object) -> Known<Vec<&'a Live>> {
@@ -32,7 +42,8 @@ pub fn lost_claims<'a>(context: &GuardContext<'a>, object: &'a Object) -> Known<
     let id = after.push(value).expect("it has the same identity");
     let staying = lasting_claims(&after[id], context.catalog);
     let present = update.live.lasting_claims(context.catalog)?;
-    let uses = |claims: &[Claim], pvc: &Live| claims.iter().any(|it| it.uses(&pvc.identity().name));
+    let uses =
+        |claims: &[Claim], pvc: &Live| claims.iter().any(|claim| claim.uses(&pvc.identity().name));
     let of_claim = |claim| context.pvcs_of(&object.identity, claim);
     let mut pvcs: Vec<_> = present.iter().map(of_claim).flatten_ok().try_collect()?;
     pvcs.retain(|pvc| uses(&present, pvc) && !uses(&staying, pvc));

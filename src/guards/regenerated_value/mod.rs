@@ -7,9 +7,9 @@ use std::time::SystemTime;
 
 use itertools::Itertools;
 
-use super::migration::{kubectl, quoted};
-use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, kept_value};
-use crate::catalog::{Catalog, Place, Source, bindings, data_keys, data_value, runs_once};
+use super::migration::kubectl;
+use super::{Guard, GuardContext, Hazard, Judge, Judgement, Offline, Read, Stage, kept_value};
+use crate::catalog::{Place, Source, bindings, data_keys, data_value, runs_once};
 use crate::changeset::{Known, Role};
 use crate::config::covering;
 use crate::generated::{
@@ -17,10 +17,10 @@ use crate::generated::{
     Twins, Usage,
 };
 use crate::manifest::mask::looks_secret;
-use crate::manifest::{About, Finding, Id, Kind, Object, Objects, Severity, patch};
+use crate::manifest::{About, Finding, Id, Kind, Object, Severity, patch};
 use crate::suggest::first_few;
+use crate::wording::{quoted, way_to_keep_live_values};
 use moves::Moves;
-pub use trigger::objects_that_may_change;
 
 pub const ID: Id = Id::Guard(&About {
     name: "regenerated-value",
@@ -31,10 +31,16 @@ pub const ID: Id = Id::Guard(&About {
         set that value in the chart's values. A snapshot has no Secret data, so this needs a \
         cluster or a live file. To rotate a value, allow this finding for its Secret.",
 });
-const READS: &[Read] =
-    &[Read::Touched(&[]), Read::Get(Kind::SECRET, &[]), Read::Get(Kind::CONFIG_MAP, &[])];
-pub const GUARD: Guard =
-    Guard { since: 2, ..Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS) };
+const READS: &[Read] = &[
+    Read::Touched(&[]),
+    Read::Get(Kind::SECRET, &[]),
+    Read::Get(Kind::CONFIG_MAP, &[]),
+    Read::SecondRender(trigger::objects_that_may_change),
+];
+pub const GUARD: Guard = Guard {
+    without_live_state: Some(without_live_state),
+    ..Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS).since(2)
+};
 
 const MAX_LISTED: usize = 8;
 
@@ -252,12 +258,10 @@ fn refusal(fields: &[&Generated], doubt: Doubt) -> Finding {
 }
 
 /// With no live state it is unknown whether there is anything to replace.
-pub fn without_live_state(
-    first: &Objects,
-    second: &Objects,
-    catalog: &Catalog,
-) -> Result<Vec<Finding>, Mismatch> {
-    let fields = generated::fields(first, second, catalog)?;
+fn without_live_state(offline: &Offline) -> anyhow::Result<Vec<Finding>> {
+    let Some(second) = offline.second_render else { return Ok(Vec::new()) };
+    let mut fields = generated::fields(offline.objects, second, offline.catalog)?;
+    fields.retain(|generated| !offline.config.allows(ID, &generated.object.identity));
     Ok(fields.iter().map(|generated| unkept(generated, Severity::Warning)).collect())
 }
 
@@ -268,6 +272,6 @@ fn unkept(generated: &Generated, severity: Severity) -> Finding {
     );
     Finding::new(ID, severity, message)
         .at(generated.object, &generated.field)
-        .advise("read from the cluster, with --context or `unclobber helm`, so that the current value is kept")
-        .advise("or set it in the chart's values, or name an existing Secret there; under Argo CD, `unclobber export argocd` prints the `ignoreDifferences` that keep it")
+        .advise(format!("{}, so that the current value is kept", way_to_keep_live_values()))
+        .advise("or set it in the chart's values, or name an existing Secret there")
 }

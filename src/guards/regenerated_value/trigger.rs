@@ -5,29 +5,28 @@ use std::collections::HashSet;
 use crate::catalog::{data_keys, data_value};
 use crate::changeset::Live;
 use crate::guards::GuardContext;
-use crate::manifest::{Field, Kind, Object, Trace, keys};
+use crate::manifest::{Field, Kind, Object, ObjectId, Trace, keys};
 
 /// A value with fewer new letters and digits than this is not generated, or is too short to matter.
 const MIN_NEW_CHARACTERS: usize = 2;
 
 /// The objects in which the apply would change a field that could hold a generated value.
-pub fn objects_that_may_change<'a>(
-    context: &GuardContext<'a>,
-) -> impl Iterator<Item = &'a Object> + use<'a> {
+pub fn objects_that_may_change(context: &GuardContext) -> Vec<ObjectId> {
     let changes = context.changes;
     let exists = move |object: &Object| {
         !matches!(changes.of(object).live(), Ok(None)) && !object.is(Kind::CRD)
     };
     let is_upgrade = changes.state.has_release() || context.objects.iter().any(exists);
     let has_deletions = changes.deletions().is_ok_and(|deletions| !deletions.is_empty());
-    context.objects.iter().filter(move |object| {
+    let may_change = |object: &&Object| {
         match changes.of(object).live().map(|live| live.map(Live::whole)) {
             Ok(Some(Ok(live))) => has_new_text(object, live),
             // A value may move into a new object.
             Ok(None) => is_upgrade && (data_keys(object).next().is_some() || has_deletions),
             _ => true,
         }
-    })
+    };
+    context.objects.iter().filter(may_change).map(|object| object.id).collect()
 }
 
 fn has_new_text(object: &Object, live: &Object) -> bool {

@@ -1,11 +1,13 @@
 mod reason;
 
-use super::migration::to_recreate;
-use super::*;
+use super::migration::{leave, to_recreate};
+use super::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::schema::{self, Problem};
 use crate::catalog::{Template, api};
-use crate::changeset::{Action, Cause, Rejection, Reply, Unknown};
-use crate::manifest::{Found, Identity, Pointer, PointerBuf};
+use crate::changeset::{
+    Action, Cause, Deletion, DeletionCause, Known, Rejection, Reply, Role, Unknown, Update,
+};
+use crate::manifest::{About, Finding, Found, Id, Identity, Kind, Object, Pointer, PointerBuf};
 
 pub const ID: Id = Id::Guard(&About {
     name: "server-rejects",
@@ -14,18 +16,36 @@ pub const ID: Id = Id::Guard(&About {
         as a dry run, as the applier would send it, and the message has the server's reason \
         without the values that it quotes.",
 });
-pub const GUARD: Guard =
-    Guard { since: 2, ..Guard::new(ID, Stage::Output, Judge::EachObject(judge), &[Read::DryRun]) };
+const READS: &[Read] = &[Read::DryRun];
+pub const OF_CHANGES: Guard =
+    Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).since(2);
+pub const OF_DELETIONS: Guard =
+    Guard::new(ID, Stage::Output, Judge::Whole(judge_deletions), READS).since(2);
 
-/// These foretell rejections too, with better advice.
-const MODELS: [Guard; 6] = [
-    claim_template::GUARD,
-    bound_claim::GUARD,
-    env_source::GUARD,
-    invalid_object::GUARD,
-    immutable_field::GUARD,
-    field_conflict::GUARD,
-];
+fn judge_deletions(context: &GuardContext) -> Judgement {
+    let mut hazards = Vec::new();
+    // Where the deletions are unknown, no dry run was sent, and other guards say so.
+    for Deletion { transition, cause } in context.changes.deletions().unwrap_or_default() {
+        let identity = &transition.identity;
+        match &transition.reply {
+            _ if transition.role != Role::Ordinary || cause == DeletionCause::Force => {}
+            Some(Err(why)) => hazards.push(Hazard::Unknown(why.clone(), Some(identity.clone()))),
+            Some(Ok(Reply::Rejected(rejection))) => {
+                let secrets = reason::Secrets::of(None, transition.live()?);
+                let reason = secrets.remove_from(reason::without_values(&rejection.message));
+                let finding = Finding::error(
+                    ID,
+                    format!("{cause}, and the server would reject that: {reason}"),
+                )
+                .advise(format!("render it again, or {}", leave(identity, cause)))
+                .advise("or ask the owner of that policy to allow the deletion");
+                hazards.push(context.about(identity, finding).into());
+            }
+            _ => {}
+        }
+    }
+    Ok(hazards)
+}
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let Some(reply) = &context.changes.of(object).reply else { return Ok(Vec::new()) };
@@ -41,13 +61,14 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
 }
 
 fn rejected(context: &GuardContext, object: &Object, rejection: &Rejection) -> Judgement {
-    let is_its_own = |it: &Identity| context.config.namespace.as_deref() == Some(&it.name);
+    let is_its_own =
+        |namespace: &Identity| context.config.namespace.as_deref() == Some(&namespace.name);
     let unseen = rejection.missing_namespace().filter(is_its_own);
     if let Some(namespace) = unseen.filter(|_| context.changes.may_create_namespace()) {
         return Err(comes_first(&namespace).into());
     }
     let (foretold, mut hazards) = (foretold(context, object)?, Vec::new());
-    let secrets = reason::Secrets::of(object, context.changes.of(object).live()?);
+    let secrets = reason::Secrets::of(Some(object), context.changes.of(object).live()?);
     for (field, message) in reason::causes(rejection) {
         let path = reason::pointer(field, object);
         if let Some(earlier) = settled_by(context, object, message) {
@@ -63,15 +84,16 @@ fn rejected(context: &GuardContext, object: &Object, rejection: &Rejection) -> J
     Ok(hazards)
 }
 
-/// Where the models find a fault, whether or not it is allowed.
+/// Where other guards find a fault, with better advice. That counts even if the fault is allowed.
 fn foretold(context: &GuardContext, object: &Object) -> Known<Vec<PointerBuf>> {
     let mut paths = Vec::new();
-    for guard in &MODELS {
+    for guard in GUARDS.iter().filter(|guard| guard.foretells_rejections) {
         let Judge::EachObject(judge) = guard.judge else { continue };
         match judge(&GuardContext { guard, ..*context }, object) {
             Err(Blocked::Unknown(why)) if why.is_pending() => return Err(why),
-            found => paths
-                .extend(found.iter().flatten().filter_map(Hazard::harm).map(|it| it.path.clone())),
+            found => paths.extend(
+                found.iter().flatten().filter_map(Hazard::harm).map(|harm| harm.path.clone()),
+            ),
         }
     }
     Ok(paths)
@@ -87,7 +109,7 @@ fn is_one_fault(servers: &Pointer, models: &Pointer, message: &str) -> bool {
     match servers.is_root() {
         true => ["resize", "duplicate entries", "expected string", "cannot unmarshal"]
             .iter()
-            .any(|it| message.contains(it)),
+            .any(|sign| message.contains(sign)),
         false => servers.starts_with(models) || models.starts_with(servers),
     }
 }
@@ -127,7 +149,10 @@ fn changes(context: &GuardContext, object: &Object) -> bool {
     let transition = context.changes.of(object);
     match transition.action {
         Ok(Action::Skip) => false,
-        Ok(Action::Update) => !matches!(transition.reply, Some(Ok(Reply::Unchanged))),
+        Ok(Action::Update) => {
+            let update = context.update(object).ok().flatten();
+            update.is_none_or(|update| !update.field_changes(Pointer::root()).is_empty())
+        }
         _ => true,
     }
 }
@@ -138,7 +163,7 @@ fn new_crd<'a>(context: &GuardContext<'a>, object: &Object, reply: &Reply) -> Op
     let crd = context.rendered_of_kind(Kind::CRD).find(|crd| schema::defines(crd, kind))?;
     let spec = Pointer::from_static("/spec");
     let is_changed =
-        !matches!(context.update(crd), Ok(Some(it)) if it.field_changes(spec).is_empty());
+        !matches!(context.update(crd), Ok(Some(update)) if update.field_changes(spec).is_empty());
     let is_first = context.changes.of(crd).turn < context.changes.of(object).turn;
     let counts = match reply {
         Reply::Unchanged => false,

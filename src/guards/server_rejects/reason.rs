@@ -3,9 +3,10 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 
+use crate::catalog::{Form, Type};
 use crate::changeset::{Live, Rejection};
 use crate::manifest::mask::{self, WITHHELD};
-use crate::manifest::{Object, PointerBuf};
+use crate::manifest::{Field, Object, PointerBuf};
 
 const MAX_CHARS: usize = 400;
 /// A shorter secret is taken out only where it stands as a word.
@@ -30,14 +31,14 @@ pub fn pointer(field: &str, object: &Object) -> PointerBuf {
             None => {
                 // A map's own keys may hold dots.
                 let is_key =
-                    place.has(rest) || crate::catalog::defaults::is_free_form(&place.pointer);
+                    place.has(rest) || Type::of(object).at(&place.pointer).form() == Form::Map;
                 rest.split_at(rest.find(['.', '[']).filter(|_| !is_key).unwrap_or(rest.len()))
             }
         };
-        let is_item = |item: &crate::manifest::Field| {
+        let is_item = |item: &Field| {
             let mut pairs = key.split(',').filter_map(|pair| pair.split_once('='));
             pairs.all(|(name, value)| {
-                item.get(name).text().is_none_or(|it| it == value.trim_matches('"'))
+                item.get(name).text().is_none_or(|own| own == value.trim_matches('"'))
             })
         };
         let item = key.contains('=').then(|| place.items().find(is_item)).flatten();
@@ -85,13 +86,14 @@ fn after_value(text: &str) -> &str {
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
-    pub fn of(object: &Object, live: Option<&Live>) -> Self {
-        let values = mask::secrets(object.value())
+    pub fn of(object: Option<&Object>, live: Option<&Live>) -> Self {
+        let values = object
             .into_iter()
+            .flat_map(|object| mask::secrets(object.value()))
             .chain(live.into_iter().flat_map(Live::secrets));
         let forms = |value: String| {
             let decoded =
-                BASE64_STANDARD.decode(&value).ok().and_then(|it| String::from_utf8(it).ok());
+                BASE64_STANDARD.decode(&value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
             [BASE64_STANDARD.encode(&value), value].into_iter().chain(decoded)
         };
         let spellings = |value: String| {
@@ -99,14 +101,14 @@ impl Secrets {
             let lines = value.lines().map(|line| line.trim().to_owned());
             lines.chain([quoted[1..quoted.len() - 1].into()]).collect_vec()
         };
-        let all = values.flat_map(forms).flat_map(spellings).filter(|it| !it.is_empty());
-        Self(all.sorted_by_key(|it| std::cmp::Reverse(it.len())).collect())
+        let all = values.flat_map(forms).flat_map(spellings).filter(|secret| !secret.is_empty());
+        Self(all.sorted_by_key(|secret| std::cmp::Reverse(secret.len())).collect())
     }
 
     pub fn remove_from(&self, mut text: String) -> String {
         for secret in &self.0 {
             let is_word = |at: usize| {
-                !text[..at].ends_with(|it: char| it.is_alphanumeric() || it == '[')
+                !text[..at].ends_with(|before: char| before.is_alphanumeric() || before == '[')
                     && !text[at + secret.len()..].starts_with(char::is_alphanumeric)
             };
             let places = text.match_indices(secret).map(|(at, _)| at);

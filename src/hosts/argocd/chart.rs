@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
-use super::{App, Parameter, expanded, output_of, value_files, variable};
+use super::{App, Parameter, RendererFailed, expanded, output_of, value_files, variable};
 use crate::hosts::helm::Helm;
 use crate::hosts::scratch_folder;
 use crate::manifest::{Field, names};
@@ -19,12 +19,16 @@ pub(super) fn render(app: &App, console: &Console) -> Result<Source> {
     let scratch = scratch_folder()?;
     let mut template = template_command(app, scratch.path())?;
     match output_of(&mut template, console) {
-        Err(error) if error.to_string().contains("found in Chart.yaml, but missing in charts/") => {
+        Err(error) if error.downcast_ref().is_some_and(lacks_dependencies) => {
             build_dependencies(app, scratch.path(), console)?;
             output_of(&mut template, console)
         }
         rendered => rendered,
     }
+}
+
+fn lacks_dependencies(helm: &RendererFailed) -> bool {
+    helm.stderr.contains("found in Chart.yaml, but missing in charts/")
 }
 
 fn template_command(app: &App, scratch: &Path) -> Result<Command> {
@@ -50,7 +54,7 @@ fn template_command(app: &App, scratch: &Path) -> Result<Command> {
     for (index, pair) in parameters.all(Parameter::SetFile).enumerate() {
         let (key, name) = pair.split_once('=').context("parameter `set-file` takes a `map`")?;
         let path =
-            value_files::local_name(name).and_then(|it| app.folder.resolve_in_repository(&it));
+            value_files::local_name(name).and_then(|name| app.folder.resolve_in_repository(&name));
         let copy = scratch.join(format!("file-{index}"));
         fs::copy(path.context("parameter `set-file`")?, &copy)?;
         command.arg(format!("--set-file={key}={}", copy.display()));

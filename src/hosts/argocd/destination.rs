@@ -20,7 +20,8 @@ pub fn verify(app: &str, connection: &Connection, snapshot: &Location) -> Result
     let (namespace, name) = app.split_once('_').unwrap_or(("*", app));
     let applications =
         connection.find(Identity::new(APPLICATION, Some(namespace), "*"), "v1alpha1")?;
-    let application = applications.iter().find(|it| it["metadata"]["name"] == name);
+    let application =
+        applications.iter().find(|application| application["metadata"]["name"] == name);
     let other = live.iter().find_map(|object| tracking::app_of(object));
     let context = connection.context.as_deref().unwrap_or_default();
     let why = match (application, other) {

@@ -25,7 +25,7 @@ pub(super) fn read(app: &App, ours: &[PathBuf]) -> Result<Vec<Source>> {
     for entry in WalkDir::new(".").max_depth(depth).sort_by_file_name() {
         let entry = entry.context("cannot read a folder")?;
         let path = entry.path().strip_prefix(".")?;
-        let ending = path.to_str().and_then(|name| name.rsplit_once('.')).map(|it| it.1);
+        let ending = path.to_str().and_then(|name| name.rsplit_once('.')).map(|parts| parts.1);
         let matches = |all: &Vec<Pattern>| all.iter().any(|pattern| pattern.matches_path(path));
         let is_wanted = matches!(ending, Some("yaml" | "yml" | "json" | "jsonnet"))
             && path.is_file()
@@ -61,9 +61,11 @@ fn patterns(text: &str) -> Result<Vec<Pattern>> {
 /// Such as `values.yaml`: it starts with no object, and does not look like a broken manifest.
 fn is_stray(text: &str) -> bool {
     let mut documents =
-        yaml::split(text).into_iter().flatten().map(|it| yaml::read(it.body, it.syntax));
-    let first = documents.find(|it| !it.as_ref().is_ok_and(|reading| reading.value.is_null()));
-    let starts_with_one = first.is_some_and(|it| it.is_ok_and(|it| it.value["kind"].is_string()));
+        yaml::split(text).into_iter().flatten().map(|piece| yaml::read(piece.body, piece.syntax));
+    let first =
+        documents.find(|document| !document.as_ref().is_ok_and(|reading| reading.value.is_null()));
+    let starts_with_one = first
+        .is_some_and(|document| document.is_ok_and(|reading| reading.value["kind"].is_string()));
     let has_keys = |quote| {
         ["apiVersion", "kind", "metadata"]
             .iter()

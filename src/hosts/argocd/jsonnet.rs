@@ -31,8 +31,13 @@ pub(super) fn evaluate(app: &App, path: &Path) -> Result<Source> {
     let libraries = [Ok(PathBuf::new())].into_iter().chain(libraries).collect::<Result<_>>()?;
     let arena = Arena::new();
     let mut program = Program::new(&arena);
-    let (files, loaded, failure) = Default::default();
-    let mut importer = Importer { folder: &app.folder, libraries, files, loaded, failure };
+    let mut importer = Importer {
+        folder: &app.folder,
+        libraries,
+        files: HashMap::new(),
+        loaded: HashMap::new(),
+        failure: None,
+    };
     let mut variables = |parameter| {
         let pairs = app.parameters.all(parameter).filter_map(|pair| pair.split_once('='));
         let variable = |(name, text)| {

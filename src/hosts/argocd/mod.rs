@@ -1,6 +1,5 @@
 //! The Argo CD plugin. It gets no stdin, so it renders the app's folder itself.
 
-mod advice;
 mod chart;
 mod destination;
 mod directory;
@@ -10,7 +9,7 @@ mod value_files;
 
 use std::env;
 use std::path::{Component, Path};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use regex_lite::{Captures, Regex};
@@ -23,24 +22,26 @@ use crate::input::{self, Folder};
 use crate::report::Console;
 use crate::sources::Location;
 use crate::stream::Source;
+use crate::wording::Audience;
 pub use parameters::announce;
 use parameters::{Parameter, Parameters};
 
 pub fn invocation(console: &mut Console) -> Result<Invocation> {
     console.log_to(None)?;
-    console.rephrase_with(advice::in_plugin_terms);
+    Audience::ArgoCdPlugin.address();
     let app = App::from_env()?;
     let mut settings = app.settings(Purpose::Deploy)?;
     let sources = app.render(&settings.config, console)?;
+    let mut findings = Vec::new();
     // Argo CD caches the output, so a value from the cluster would be written back once it is stale.
     if let Some(Location::Cluster(connection)) = &settings.live {
         let for_snapshot = app.settings(Purpose::Snapshot)?;
         let snapshot =
             Location::Snapshot(Run::read(&sources, &for_snapshot, Vec::new())?.snapshot(None)?.0);
-        console.findings(destination::verify(&app.name, connection, &snapshot)?.as_slice());
+        findings.extend(destination::verify(&app.name, connection, &snapshot)?);
         settings.live = Some(snapshot);
     }
-    Ok(Invocation { sources, settings, findings: Vec::new() })
+    Ok(Invocation { sources, settings, findings })
 }
 
 /// The app in the working folder, as Argo CD describes it in the environment.
@@ -115,6 +116,14 @@ fn repository_of<'a>(here: &'a Path, source_path: &Path) -> &'a Path {
     here.ancestors().nth(depth).unwrap_or(here)
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{name} failed ({status}):\n{stderr}")]
+struct RendererFailed {
+    name: String,
+    status: ExitStatus,
+    stderr: String,
+}
+
 /// The stdout of a renderer that succeeded. Part of a render would prune the rest.
 fn output_of(command: &mut Command, console: &Console) -> Result<Source> {
     let name = command.get_program().display().to_string();
@@ -122,7 +131,10 @@ fn output_of(command: &mut Command, console: &Console) -> Result<Source> {
     let output =
         output.with_context(|| format!("cannot run {name}; add it to the plugin's image"))?;
     let message = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{name} failed ({}):\n{}", output.status, message.trim());
+    ensure!(
+        output.status.success(),
+        RendererFailed { name, status: output.status, stderr: message.trim().into() }
+    );
     console.say(&message);
     input::read_from(format!("the output of {name}"), output.stdout.as_slice())
 }

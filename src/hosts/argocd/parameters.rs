@@ -64,7 +64,7 @@ pub enum Parameter {
     LiftEnv,
     /// true marks everything that holds data, so that it is never pruned.
     Protect,
-    /// Guards to switch off, each as ID or ID=KIND/NAME.
+    /// Guards to switch off, each as ID or ID=KIND/NAMESPACE/NAME.
     Allow,
     /// true accepts rules that match nothing.
     AllowUnmatched,
@@ -72,6 +72,8 @@ pub enum Parameter {
     AllowEmpty,
     /// true treats warnings as refusals.
     Strict,
+    /// true fails where a check could not be made.
+    RequireChecks,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -91,10 +93,6 @@ enum Audience {
 }
 
 impl Parameter {
-    pub fn is_a_flag(self) -> bool {
-        self.role().0 == Audience::Filter
-    }
-
     fn role(self) -> (Audience, Shape) {
         match self {
             Self::ReleaseName | Self::Values => (Audience::Helm, Shape::Text),
@@ -114,9 +112,11 @@ impl Parameter {
             | Self::ServiceAnnotation => (Audience::Filter, Shape::Map),
             Self::Config | Self::StorageClass => (Audience::Filter, Shape::Text),
             Self::With | Self::LiftEnv | Self::Allow => (Audience::Filter, Shape::List),
-            Self::Protect | Self::AllowUnmatched | Self::AllowEmpty | Self::Strict => {
-                (Audience::Filter, Shape::Switch)
-            }
+            Self::Protect
+            | Self::AllowUnmatched
+            | Self::AllowEmpty
+            | Self::Strict
+            | Self::RequireChecks => (Audience::Filter, Shape::Switch),
         }
     }
 }

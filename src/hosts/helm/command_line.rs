@@ -89,13 +89,16 @@ impl CommandLine {
     /// A command that may render or deploy, though it is no verb that we know.
     pub fn unknown_command(&self) -> Option<&str> {
         let first = *self.plain_words().first()?;
-        Some(first).filter(|it| !is_among(HARMLESS, it) && !self.is_on("--help"))
+        Some(first).filter(|command| !is_among(HARMLESS, command) && !self.is_on("--help"))
     }
 
     /// The upgrade that helm-diff previews, if it is used.
     pub fn without_diff(mut self) -> Self {
         if self.uses(Plugin::Diff) {
-            DIFF_SWITCHES.split(' ').chain(DIFF_OPTIONS.split(' ')).for_each(|it| self.remove(it));
+            DIFF_SWITCHES
+                .split(' ')
+                .chain(DIFF_OPTIONS.split(' '))
+                .for_each(|flag| self.remove(flag));
             self.0.retain(|argument| argument.role != Role::Plugin(Plugin::Diff));
             self.0.extend(Self::parse(&["--install".into()]).0);
         }
@@ -105,13 +108,17 @@ impl CommandLine {
     /// A flag that we took to have a verb for its value, though it may have none.
     pub fn flag_that_may_hide_the_verb(&self) -> Option<&str> {
         let is_global = |name: &str| name.starts_with("--kube") || is_among(GLOBAL, name);
-        let may_hide = |it: &&Argument| match (&it.words[..], it.flags.last()) {
+        let may_hide = |argument: &&Argument| match (&argument.words[..], argument.flags.last()) {
             ([_, value], Some((name, _))) => {
-                value.parse::<Verb>().is_ok() && !is_global(name) && it.role != Role::Ours
+                value.parse::<Verb>().is_ok() && !is_global(name) && argument.role != Role::Ours
             }
             _ => false,
         };
-        self.0.iter().take_while(|it| it.role != Role::Word).find(may_hide).map(|it| &*it.words[0])
+        self.0
+            .iter()
+            .take_while(|argument| argument.role != Role::Word)
+            .find(may_hide)
+            .map(|argument| &*argument.words[0])
     }
 
     pub fn remove(&mut self, name: &str) {
@@ -126,7 +133,7 @@ impl CommandLine {
     ) -> Result<()> {
         for Argument { words, flags, .. } in &mut self.0 {
             if let (Some((_, Some(value))), Some(word)) =
-                (flags.last_mut().filter(|it| it.0 == name), words.last_mut())
+                (flags.last_mut().filter(|flag| flag.0 == name), words.last_mut())
             {
                 let new = replace(value)?;
                 word.replace_range(word.len() - value.len().., &new);
@@ -171,8 +178,11 @@ impl CommandLine {
 
     /// The words for the filter.
     pub fn ours(&self) -> Vec<String> {
-        let flags =
-            self.0.iter().filter(|it| it.role == Role::Ours).flat_map(|it| it.words.clone());
+        let flags = self
+            .0
+            .iter()
+            .filter(|argument| argument.role == Role::Ours)
+            .flat_map(|argument| argument.words.clone());
         flags.chain(self.values("--post-renderer-args").into_iter().map(Into::into)).collect()
     }
 

@@ -50,5 +50,5 @@ pub const HARMLESS: &str = "__complete completion create decrypt dep dependencie
     registry release repo revision rollback search show status test verify version";
 
 pub fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it == word)
+    list.split(' ').any(|listed| listed == word)
 }

@@ -41,7 +41,8 @@ pub fn install(force: bool, console: &Console) -> Result<PathBuf> {
 /// Makes the link that helmfile can take for Helm, and returns its path.
 pub fn install_link(folder: Option<PathBuf>) -> Result<PathBuf> {
     let name = format!("{HELM_LINK}{EXE_SUFFIX}");
-    let path = folder.map_or(env::current_exe()?.with_file_name(&name), |it| it.join(&name));
+    let path =
+        folder.map_or(env::current_exe()?.with_file_name(&name), |folder| folder.join(&name));
     link_to_self(&path).context("name a folder on your PATH that you can write to")?;
     Ok(path)
 }

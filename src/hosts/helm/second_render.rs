@@ -112,8 +112,9 @@ impl Chart for SecondRender {
 fn may_have_hooks(chart: &Path) -> bool {
     let may_hold_one = |path: &Path| {
         path.extension().is_some_and(|ending| ending == "tgz")
-            || fs::read(path)
-                .is_ok_and(|it| memchr::memmem::find(&it, keys::HELM_HOOK.as_bytes()).is_some())
+            || fs::read(path).is_ok_and(|bytes| {
+                memchr::memmem::find(&bytes, keys::HELM_HOOK.as_bytes()).is_some()
+            })
     };
     let mut files = WalkDir::new(chart).follow_links(true).into_iter();
     !chart.is_dir() || files.any(|file| file.map_or(true, |file| may_hold_one(file.path())))

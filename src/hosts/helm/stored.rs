@@ -7,7 +7,7 @@ use super::command_line::Verb;
 use super::release_target::ReleaseTarget;
 use super::wrapper::Call;
 use crate::changeset::Method;
-use crate::engine::Purpose;
+use crate::engine::{Purpose, Settings};
 use crate::flags::Cli;
 use crate::hosts::Invocation;
 use crate::input::Folder;
@@ -41,13 +41,7 @@ pub fn permits(call: &Call, console: &mut Console) -> Result<bool> {
     }
     let mut is_permitted = true;
     for release in &words[1..] {
-        is_permitted &= match judge(call, call.target(Some(release))?, Source::default(), console) {
-            Err(error) if error.is::<Unreadable>() && !line.ours().contains(&"--strict".into()) => {
-                console.say(&format!("warning: {error:#}"));
-                true
-            }
-            verdict => verdict?,
-        };
+        is_permitted &= judge(call, call.target(Some(release))?, Source::default(), console)?;
     }
     Ok(is_permitted)
 }
@@ -79,7 +73,20 @@ fn judge(
     let settings = args.settings(config, Purpose::Check, target)?;
     let invocation = Invocation { sources: vec![source], settings, findings: Vec::new() };
     let mut run = invocation.read()?;
-    run.check()?;
+    let Settings { strict, require_checks, .. } = invocation.settings;
+    match run.check() {
+        // An uninstall only gets warnings, so it need not stop at what cannot be read.
+        Err(error)
+            if error.is::<Unreadable>()
+                && call.line.verb() == Some(Verb::Uninstall)
+                && !strict
+                && !require_checks =>
+        {
+            console.say(&format!("warning: {error:#}"));
+            return Ok(true);
+        }
+        checked => checked?,
+    }
     console.findings(&run.findings());
     Ok(!run.is_refused())
 }

@@ -185,7 +185,7 @@ fn refuse_what_would_bypass_us(line: &CommandLine, major: Major) -> Result<()> {
     let evaluates = line.value("--evaluate-templates").map(Into::into);
     let evaluates = evaluates.or(env::var("HELM_SECRETS_EVALUATE_TEMPLATES").ok());
     ensure!(
-        !line.uses(Plugin::Secrets) || evaluates.is_none_or(|it: String| it == "false"),
+        !line.uses(Plugin::Secrets) || evaluates.is_none_or(|value: String| value == "false"),
         "Helm takes one post-renderer, and helm-secrets evaluates templates with its own; switch that off"
     );
     ensure!(

@@ -55,7 +55,10 @@ pub fn of(object: &ObjectDiff) -> Vec<(Tone, String)> {
 
 fn remarks(field: &FieldDiff, rolls: bool) -> String {
     let editor = field.editor.as_ref().map(|editor| format!("reverts what {editor} has written"));
-    let remarks = rolls.then(|| "restarts the pods".into()).into_iter().chain(editor).join("; ");
+    let facts =
+        [(field.is_reordered, "the items change their order"), (rolls, "restarts the pods")];
+    let facts = facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact.into());
+    let remarks = facts.chain(editor).join("; ");
     if remarks.is_empty() { remarks } else { format!("  # {remarks}") }
 }
 

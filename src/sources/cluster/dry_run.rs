@@ -62,11 +62,16 @@ impl Cluster {
             path = format!("{path}/{}", path_segment(&run.identity.name));
         }
         match self.requests.dry_run(&path, write, run).await {
+            Ok(reply) if write == Write::Delete && is_gone(reply.status()) => Ok(Reply::Unchanged),
             Ok(reply) => verdict(reply.status(), reply.into_body().unwrap_or_default()),
             Err(Failure::Timeout) => Err(Cause::NoAnswer("timeout".into()).into()),
             Err(_) => Err(Cause::NoAnswer("the connection failed".into()).into()),
         }
     }
+}
+
+fn is_gone(status: StatusCode) -> bool {
+    status.is_success() || status == StatusCode::NOT_FOUND
 }
 
 fn verdict(status: StatusCode, body: Value) -> Known<Reply> {
@@ -84,7 +89,11 @@ fn verdict(status: StatusCode, body: Value) -> Known<Reply> {
         400 => !says("does not support dry run"),
         409 => !says("the object has been modified"),
         403 | 404 | 413 | 422 => true,
-        500 => reason.is_empty() || says("failed calling webhook"),
+        // The server gives no reason for a patch that it cannot merge, nor for a fault of etcd.
+        500 => {
+            (reason.is_empty() && !says("etcdserver") && !says("rpc error"))
+                || says("failed calling webhook")
+        }
         _ => false,
     };
     if !is_verdict || body["kind"] != "Status" {

@@ -77,6 +77,9 @@ impl Cluster {
 
     async fn answer_one(&self, query: &Query, read: &Read<'_>) -> Result<Answer> {
         let Some(resource) = self.resource(read).await? else { return Ok(Ok(Vec::new())) };
+        if let Query::Definition { .. } = query {
+            return Ok(self.definition(&resource).await);
+        }
         if resource.is_namespaced && read.identity.namespace.is_none() && read.labels.is_none() {
             return Ok(Err(Cause::NoNamespace(read.identity.clone()).into()));
         }
@@ -90,6 +93,13 @@ impl Cluster {
             }
             (Err(other), _) => return Err(self.requests.explain(other, &query.to_string()).into()),
         })
+    }
+
+    async fn definition(&self, Resource { api, .. }: &Resource) -> Answer {
+        let name = path_segment(&format!("{}.{}", api.plural, api.group));
+        let path = format!("/apis/{}/v1/customresourcedefinitions/{name}", Kind::CRD.group);
+        // A prediction can do without the schema. It then shows more changes, and never fewer.
+        Ok(self.requests.get(&path).await.into_iter().collect())
     }
 
     async fn discover(
@@ -176,7 +186,8 @@ impl Cluster {
                 // The token has expired, so the list is read again in one piece.
                 Err(Failure::Status(StatusCode::GONE)) if parameters.limit.is_some() => {
                     (parameters.limit, parameters.continue_token) = (None, None);
-                    (objects, tokens) = Default::default();
+                    objects.clear();
+                    tokens.clear();
                     continue;
                 }
                 page => page?,
@@ -221,6 +232,11 @@ impl<'a> Read<'a> {
             Query::Objects { identity, version } => {
                 Self { identity: identity.clone(), version, labels: None }
             }
+            Query::Definition { group, kind, version } => Self {
+                identity: Identity::new(Kind::new(group, kind), None, ""),
+                version,
+                labels: None,
+            },
             Query::Release { name, namespace, .. } => Self {
                 identity: Identity::new(helm_storage()?, namespace.as_deref(), "*"),
                 version: "v1",

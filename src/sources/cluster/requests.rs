@@ -7,7 +7,7 @@ use std::time::Duration;
 use http::{Method, StatusCode};
 use kube::Client;
 use kube::client::Body;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::changeset::{DryRun, Write};
 use crate::sources::Unreadable;
@@ -153,6 +153,7 @@ impl Call<'_> {
         let Self::DryRun(write, run) = self else { return request.uri(path).body(Body::empty()) };
         let (method, media_type) = match write {
             Write::Create => (Method::POST, "json"),
+            Write::Delete => (Method::DELETE, "json"),
             Write::Replace => (Method::PUT, "json"),
             Write::StrategicPatch => (Method::PATCH, "strategic-merge-patch+json"),
             Write::MergePatch => (Method::PATCH, "merge-patch+json"),
@@ -165,10 +166,15 @@ impl Call<'_> {
             format!("dryRun=All&fieldManager={manager}&fieldValidation={validation}{force}");
         let request =
             request.header(http::header::CONTENT_TYPE, format!("application/{media_type}"));
+        // The server ignores the query of a deletion that has a body, so both say `dryRun`.
+        let body = match write {
+            Write::Delete => &json!({"dryRun": ["All"], "propagationPolicy": "Background"}),
+            _ => &run.body,
+        };
         request
             .method(method)
             .uri(format!("{path}?{query}"))
-            .body(run.body.to_string().into_bytes().into())
+            .body(body.to_string().into_bytes().into())
     }
 }
 

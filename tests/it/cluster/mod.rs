@@ -9,6 +9,7 @@ mod helm4;
 mod helm_verbs;
 mod namespace_rounds;
 pub mod one_field;
+pub mod optional_fields;
 mod reading;
 mod storage_steps;
 mod stories;

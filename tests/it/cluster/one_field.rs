@@ -18,6 +18,9 @@ const OTHERS: &str = "one>two 1Gi>2Gi 1024Mi>1Gi 4Gi>5Gi slow>fast ReadWriteOnce
     Immediate>WaitForFirstConsumer Persistent>Ephemeral PreemptLowerPriority>Never IPv4>IPv6 \
     Namespaced>Cluster Thing>Other";
 
+/// The changes that a snapshot judges wrongly, each with the reason.
+const ONLY_THE_SERVER_KNOWS: [(&str, &str); 0] = [];
+
 struct Change {
     name: String,
     what: String,
@@ -88,7 +91,9 @@ pub fn compare(applier: &str, is_picked: impl Fn(usize) -> bool) {
     );
     assert!(!rejected.is_empty() && rejected.len() < all);
     assert!(wrong.is_empty(), "{applier}: {wrong:#?}");
-    assert!(agreeing * 100 >= valid * if all > 100 { 95 } else { 80 });
+    missed
+        .retain(|verdict| !ONLY_THE_SERVER_KNOWS.iter().any(|(what, _why)| verdict.contains(what)));
+    assert!(missed.is_empty(), "{applier}: a snapshot disagrees on {missed:#?}");
 }
 
 /// Only a rejection counts, and no loss that the apply would let pass.

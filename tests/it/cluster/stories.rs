@@ -38,3 +38,9 @@ fn run_stories_about(subject: &str) {
 fn generated_values() {
     run_stories_about("generated");
 }
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn predictions() {
+    run_stories_about("predict");
+}

@@ -122,3 +122,33 @@ fn the_config_can_name_the_live_state() {
         pvc("a", "slow", "1Gi")
     );
 }
+
+#[test]
+fn allow_names_an_object_by_flag_or_by_variable() {
+    let (live, input) = (pvc("data", "slow", "2Gi"), pvc("data", "slow", "1Gi"));
+    let check = |args: &str| against(&live, &format!("check {args}"));
+    assert_eq!(check("--allow bound-claim=PersistentVolumeClaim/orchard/data").on(&input).ok(), "");
+    let variable = "unknown-class, bound-claim=PersistentVolumeClaim/orchard/data";
+    assert_eq!(check("").env("UNCLOBBER_ALLOW", variable).on(&input).ok(), "");
+    assert_mentions(
+        &check("").env("UNCLOBBER_ALLOW", "bund-claim").on(&input).fails(2),
+        &["$UNCLOBBER_ALLOW", "bound-claim"],
+    );
+    let elsewhere = check("--allow bound-claim=PersistentVolumeClaim/other/data").on(&input);
+    assert_mentions(&elsewhere.stdout, &["error[bound-claim]", "warning[unused-allow]"]);
+}
+
+#[test]
+fn the_config_can_be_strict_and_require_checks() {
+    let (live, input) = (pvc("data", "slow", "2Gi"), pvc("data", "slow", "1Gi"));
+    assert_mentions(
+        &with_config("strict: true", &live, "").on(&input).fails(1),
+        &["warning[bound-claim]"],
+    );
+    let server_side = |config| with_config(config, &live, "--applier server-side").on(&live);
+    assert_mentions(&server_side("{}").stderr, &["note[not-checked]"]);
+    assert_mentions(
+        &server_side("requireChecks: true").fails(3),
+        &["not-checked", "managedFields"],
+    );
+}

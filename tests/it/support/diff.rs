@@ -11,9 +11,6 @@ use super::applier::Applier;
 const UPKEEP: &str = "/status /metadata/managedFields /metadata/resourceVersion /metadata/generation \
     /metadata/uid /metadata/annotations/kubectl.kubernetes.io /metadata/annotations/deployment.kubernetes.io \
     /metadata/annotations/deprecated.daemonset /metadata/annotations/volume. /metadata/annotations/pv.";
-/// It comes and goes with a Service's type, which only a dry run shows.
-const DEFAULT: &str = "/spec/externalTrafficPolicy";
-
 /// The live objects that `manifests` name, by kind and name.
 pub fn state(real: Applier, manifests: &str) -> BTreeMap<String, Value> {
     let found = real.kubectl("get --ignore-not-found -o json -f -").on(manifests).stdout;
@@ -56,15 +53,26 @@ pub fn mismatches(
         let is_one = |a: &str, b: &str| {
             format!("{a}/").starts_with(&format!("{b}/")) || b.starts_with(&format!("{a}/"))
         };
+        let has_another_value = said["fields"]
+            .as_array()
+            .filter(|_| action == Some("update"))
+            .into_iter()
+            .flatten()
+            .any(|field| {
+                let real = after[name].pointer(field["path"].as_str().unwrap());
+                let is_plain = !field["after"].to_string().contains(['{', '[', '<'])
+                    && !field["after"].is_null();
+                let as_text = |value: &Value| value.to_string().replace('"', "");
+                is_plain && real.is_none_or(|real| as_text(real) != as_text(&field["after"]))
+            });
         // A controller makes new pods exactly when its template has changed.
         let rolls = ["\"Deployment", "\"StatefulSet", "\"DaemonSet"]
             .iter()
             .any(|kind| name.starts_with(kind))
             && changed.iter().any(|path| path.starts_with("/spec/template/"));
         if said["action"].as_str() != action
-            || changed
-                .iter()
-                .any(|real| real != DEFAULT && !fields.iter().any(|field| is_one(real, field)))
+            || has_another_value
+            || changed.iter().any(|real| !fields.iter().any(|field| is_one(real, field)))
             || fields.iter().any(|field| !changed.iter().any(|real| is_one(real, field)))
             || (said["restartsPods"] == true) != rolls
         {

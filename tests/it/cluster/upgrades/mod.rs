@@ -3,10 +3,12 @@
 
 pub mod case;
 mod copy;
+mod record;
 
 use std::sync::Mutex;
 
 use itertools::Itertools;
+use serde_json::{Value, json};
 
 use crate::support::cluster::{install_crd, our_writes};
 use crate::support::*;
@@ -27,39 +29,58 @@ macro_rules! ensure {
 #[test]
 #[ignore = "needs scripts/test"]
 fn each_verdict_is_the_api_servers() {
-    let wanted = std::env::var("UPGRADES").unwrap_or_default();
-    let cases = Case::all().into_iter().filter(|case| case.name.contains(&wanted));
-    let (cases, left_out): (Vec<_>, Vec<_>) =
-        cases.partition(|case| case.lines("crds").all(install_crd));
-    let left_out = left_out.iter().map(|case| &case.name).join(", ");
-    assert!(
-        !cases.is_empty() && (left_out.is_empty() || std::env::var_os("UNCLOBBER_CRDS").is_none()),
-        "no CRD for {left_out}"
-    );
+    judge_all(|case| case.lines("crds").all(is_our_crd));
+}
 
+mod corpus {
+    #[test]
+    #[ignore = "needs scripts/test"]
+    fn so_it_is_with_operators_real_crds() {
+        super::judge_all(|case| !case.lines("crds").all(super::is_our_crd));
+    }
+}
+
+fn is_our_crd(stem: &str) -> bool {
+    repository(&format!("testdata/upgrades/crds/{stem}.yaml")).exists()
+}
+
+fn judge_all(is_picked: fn(&Case) -> bool) {
+    let wanted = std::env::var("UPGRADES").unwrap_or_default();
+    let mut cases = Case::all();
+    cases.retain(|case| case.name.contains(&wanted));
+    assert!(!cases.is_empty(), "no case has `{wanted}` in its name");
+    cases.retain(is_picked);
+    for stem in cases.iter().flat_map(|case| case.lines("crds")) {
+        assert!(install_crd(stem), "$UNCLOBBER_CRDS has no {stem}.yaml");
+    }
     let (pending, failures) = (Mutex::new(cases.iter()), Mutex::new(Vec::new()));
     let next = || pending.lock().unwrap().next();
     // A case's appliers take turns, since it may use a node port.
     let work = || {
         for case in std::iter::from_fn(next) {
-            for applier in case.appliers() {
-                let failure = judge(case, applier)
-                    .err()
-                    .map(|why| format!("{}, {applier}: {why}", case.name));
-                failures.lock().unwrap().extend(failure);
+            let judged = |applier| {
+                judge(case, applier).map_err(|why| format!("{}, {applier}: {why}", case.name))
+            };
+            let (records, failed): (Vec<_>, Vec<_>) =
+                case.appliers().into_iter().map(judged).partition_result();
+            if record::is_wanted() && failed.is_empty() {
+                record::write(&case.name, &records);
             }
+            failures.lock().unwrap().extend(failed);
         }
     };
     std::thread::scope(|scope| (0..AT_ONCE).for_each(|_| drop(scope.spawn(work))));
     let failures = failures.into_inner().unwrap();
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n\n"));
-    assert!(!wanted.is_empty() || our_writes().len() > 100);
+    assert!(!wanted.is_empty() || our_writes().len() > cases.len());
     assert_eq!(our_writes().iter().filter(|uri| !uri.contains("?dryRun=All&")).join("\n"), "");
 }
 
-fn judge(case: &Case, applier: &str) -> Result<(), String> {
+/// Gives the record of the case.
+fn judge(case: &Case, applier: &str) -> Result<Value, String> {
     let copy = Copy::prepared(case, applier)?;
     let after = copy.fill(&case.after);
+    let live = record::is_wanted().then(|| record::live_objects(&copy, &after));
     let check = copy.unclobber("check --context local").on(&after);
     let filtered = copy.unclobber("--context local").on(&after);
     let modelled = copy.reader("--context local").on(&after);
@@ -100,9 +121,10 @@ fn judge(case: &Case, applier: &str) -> Result<(), String> {
         "the harm is {harm:?}, and check exits {}: {said}",
         check.code
     );
+    let record = json!({"applier": applier, "namespace": copy.cluster.namespace, "harm": harm.is_some(), "live": live});
     if harm.is_none() {
         ensure!(!said.contains("warning[") && filtered.stdout == after, "no harm, but: {said}");
-        return Ok(());
+        return Ok(record);
     }
     ensure!(
         case.line("finds").is_none_or(|id| check.stdout.contains(&format!("error[{id}]"))),
@@ -115,12 +137,12 @@ fn judge(case: &Case, applier: &str) -> Result<(), String> {
         filtered.code
     );
     if is_refused {
-        return Ok(());
+        return Ok(record);
     }
     let copy = Copy::prepared(case, applier)?;
     let harm = copy.with_diffs(|| copy.apply_through_the_filter())?;
     ensure!(harm.is_none(), "through the filter, the harm is {harm:?}");
-    Ok(())
+    Ok(record)
 }
 
 fn judge_snapshot(case: &Case, copy: &Copy, filtered: &Ran) -> Result<(), String> {
