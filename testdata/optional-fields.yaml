@@ -76,10 +76,16 @@ beside:
     - {}
     - {type: LoadBalancer}
     - {type: LoadBalancer, externalTrafficPolicy: Local}
-  SessionAffinityConfig: [{}]
   JobSpec: [{}, {completionMode: Indexed, completions: 10}, {completionMode: Indexed, completions: 10, backoffLimitPerIndex: 1}]
   RollingUpdateDaemonSet: [{}, {maxUnavailable: 0, maxSurge: 1}]
-  MetricTarget: [{}]
+  EnvFromSource: [{configMapRef: {name: one}}]
+  ResourceClaim: [{name: one}]
+  MetricTarget: [{type: AverageValue, averageValue: "3"}, {type: Utilization, averageValue: null, averageUtilization: 50}]
+
+# What the rest of the object needs, while a struct's fields are tried.
+elsewhere:
+  VolumeMount: {spec: {template: {spec: {volumes: [{name: one}]}}}}
+  ResourceClaim: {spec: {template: {spec: {resourceClaims: [{name: one, resourceClaimName: one}]}}}}
 
 # Values to try, by `Struct.field` or by field. The rest come from the field's type.
 values:
@@ -111,11 +117,35 @@ values:
   trafficDistribution: [PreferClose, PreferSameNode]
   whenDeleted: [Delete, Retain]
   whenScaled: [Delete, Retain]
+  PodFailurePolicyOnExitCodesRequirement.containerName: [main]
+  PodFailurePolicyOnExitCodesRequirement.values: [1]
   medium: [Memory, HugePages]
 
 # Fields and structs that no valid object can hold both with and without a value.
 untested:
   PodSpec.ephemeralContainers: A pod template may not have any.
+  Container.image: &required The server requires it, or what stands in its place, though the schema does not.
+  PodDNSConfigOption.name: *required
+  ConfigMapVolumeSource.name: *required
+  ConfigMapKeySelector.name: *required
+  ConfigMapEnvSource.name: *required
+  ConfigMapProjection.name: *required
+  SecretKeySelector.name: *required
+  SecretEnvSource.name: *required
+  SecretProjection.name: *required
+  SecretVolumeSource.secretName: *required
+  PodResourceClaim.resourceClaimName: *required
+  PodResourceClaim.resourceClaimTemplateName: *required
+  FlockerVolumeSource.datasetUUID: *required
+  FlockerVolumeSource.datasetName: *required
+  AppArmorProfile.localhostProfile: *required
+  SeccompProfile.localhostProfile: *required
 
 # Where the prediction is known to differ: `[APPLIER] [VERB] Struct.field`, and why.
-disagreements: {}
+disagreements:
+  Lifecycle.stopSignal: &gate The server drops the field, since its feature gate is off. A prediction cannot know the gates.
+  PodCertificateProjection.: *gate
+  ClusterTrustBundleProjection.: *gate
+  ImageVolumeSource.: *gate
+  PodSpec.hostnameOverride: *gate
+  RollingUpdateStatefulSetStrategy.maxUnavailable: *gate

@@ -63,6 +63,16 @@ fn judge(case: &str, record: &Record) -> Result<(), Failed> {
 
     let check = run(&["check"], manifests.as_bytes())?;
     let said = String::from_utf8([check.stdout, check.stderr].concat())?;
+    if let Some(pinned) =
+        line("file").filter(|pinned| pinned.len() == 1 || pinned.ends_with(&record.applier))
+    {
+        let is_as_pinned = check.status.code() == pinned[..1].parse().ok();
+        return if is_as_pinned {
+            Ok(())
+        } else {
+            Err(format!("`check` ends with {}:\n{said}", check.status).into())
+        };
+    }
     let is_missed_by_design = line("needs") == Some("server") && check.status.success();
     if check.status.code() != Some(record.harm.into()) && !is_missed_by_design {
         return Err(format!(

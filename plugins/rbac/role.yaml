@@ -9,7 +9,8 @@ rules:
   # claim-template, bound-claim, autoscaled-replicas, injected-ca,
   # env-source, overwritten-field, unknown-class, immutable-field,
   # foreign-secret, foreign-namespace, foreign-object, not-as-rendered,
-  # pruned-state, orphaned-claim, still-in-use, field-conflict
+  # pruned-state, foreign-deletion, orphaned-claim, moved-mount,
+  # data-version, lost-address, still-in-use, field-conflict
   - apiGroups:
       - ""
     resources:
@@ -105,6 +106,54 @@ rules:
       - configmaps
     verbs:
       - get
+  # For regenerated-value, leftover-claim, claim-template, pruned-state,
+  # orphaned-claim, moved-mount, data-version, still-in-use
+  - apiGroups:
+      - ""
+    resources:
+      - persistentvolumeclaims
+    verbs:
+      - list
+  # For regenerated-value, orphaned-claim, moved-mount, data-version,
+  # still-in-use
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - list
+  # For regenerated-value, orphaned-claim, moved-mount, data-version,
+  # still-in-use
+  - apiGroups:
+      - apps
+    resources:
+      - statefulsets
+    verbs:
+      - list
+  # For regenerated-value, orphaned-claim, moved-mount, data-version,
+  # still-in-use
+  - apiGroups:
+      - apps
+    resources:
+      - daemonsets
+    verbs:
+      - list
+  # For regenerated-value, orphaned-claim, moved-mount, data-version,
+  # still-in-use
+  - apiGroups:
+      - batch
+    resources:
+      - cronjobs
+    verbs:
+      - list
+  # For regenerated-value, orphaned-claim, moved-mount, data-version,
+  # still-in-use
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - list
   # For lost-metadata
   - apiGroups:
       - ""
@@ -119,13 +168,6 @@ rules:
       - namespaces
     verbs:
       - get
-  # For leftover-claim, claim-template, pruned-state, orphaned-claim
-  - apiGroups:
-      - ""
-    resources:
-      - persistentvolumeclaims
-    verbs:
-      - list
   # For leftover-claim, claim-template, bound-claim, pruned-state
   - apiGroups:
       - ""
@@ -147,7 +189,7 @@ rules:
       - horizontalpodautoscalers
     verbs:
       - list
-  # For unknown-class
+  # For unknown-class, orphaned-claim
   - apiGroups:
       - ""
     resources:
@@ -170,39 +212,25 @@ rules:
       - get
   # For still-in-use
   - apiGroups:
-      - apps
+      - networking.k8s.io
     resources:
-      - deployments
-    verbs:
-      - list
-  # For still-in-use
-  - apiGroups:
-      - apps
-    resources:
-      - statefulsets
-    verbs:
-      - list
-  # For still-in-use
-  - apiGroups:
-      - apps
-    resources:
-      - daemonsets
-    verbs:
-      - list
-  # For still-in-use
-  - apiGroups:
-      - batch
-    resources:
-      - cronjobs
+      - ingresses
     verbs:
       - list
   # For still-in-use
   - apiGroups:
       - ""
     resources:
-      - pods
+      - persistentvolumeclaims
     verbs:
-      - list
+      - get
+  # For still-in-use
+  - apiGroups:
+      - scheduling.k8s.io
+    resources:
+      - priorityclasses
+    verbs:
+      - get
 ---
 # For a Helm applier. Bind it with a RoleBinding in the release's namespace only: it shows every
 # Secret there.

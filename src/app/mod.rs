@@ -123,6 +123,7 @@ fn filter(invocation: &Invocation, console: &Console) -> Result<Verdict> {
         console.changes(&run.records, &run.objects);
     }
     console.findings(&run.findings());
+    console.findings(run.strict_refusal().as_slice());
     // The process is about to end, and freeing each value would only delay that.
     std::mem::forget(run);
     let Some(output) = output else {
@@ -152,7 +153,9 @@ fn check(invocation: &Invocation, format: Format, console: &Console) -> Result<V
     }
     let mut run = invocation.read()?;
     run.check()?;
-    report_on(&run, &report::check(&run.findings(), format))
+    let verdict = report_on(&run, &report::check(&run.findings(), format));
+    console.findings(run.strict_refusal().as_slice());
+    verdict
 }
 
 /// The report, and the exit status that goes with it.

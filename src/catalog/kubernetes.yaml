@@ -18,7 +18,10 @@
         except: [accessModes, capacity, claimRef, controllerExpandSecretRef, mountOptions, nodeAffinity,
           persistentVolumeReclaimPolicy, storageClassName, volumeAttributesClassName]
         since: 2
-- {group: "", kind: ServiceAccount, api: {settles: ['serviceaccount "{metadata.name}" not found']}}
+- group: ""
+  kind: ServiceAccount
+  secrets: ["imagePullSecrets[].name"]
+  api: {settles: ['serviceaccount "{metadata.name}" not found']}
 - {group: "", kind: Endpoints}
 - {group: "", kind: LimitRange, api: {settles: ["usage per ", "ratio per ", "must specify "]}}
 - group: ""
@@ -151,6 +154,7 @@
 - group: networking.k8s.io
   kind: IngressClass
   api: {clusterScoped: true, immutable: [{path: spec.controller, since: 2}]}
+- {group: networking.k8s.io, kind: Ingress, secrets: ["spec.tls[].secretName"]}
 - {group: networking.k8s.io, kind: IPAddress, api: {clusterScoped: true}}
 - {group: networking.k8s.io, kind: ServiceCIDR, api: {clusterScoped: true}}
 - group: node.k8s.io

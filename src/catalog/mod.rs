@@ -7,8 +7,10 @@ mod bindings;
 mod ca_bundles;
 mod claims;
 mod condition;
+mod databases;
 mod defaults;
 mod metadata;
+mod mounts;
 mod order;
 mod pods;
 mod references;
@@ -30,20 +32,23 @@ pub use claims::{
     BUCKET_WORDS, Claim, Class, claim_inputs, claims, lasting_claims, stray_class_fields,
 };
 pub use condition::Condition;
+pub use databases::{Database, Obstacle};
 pub use defaults::as_stored;
 pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps};
+pub use mounts::{Mount, Storage, mount_inputs, mounts};
 pub use order::install_rank;
 pub use pods::{Container, Pod, pods, rolling_fields};
-pub use references::{images, program, references};
-pub use row::{EnvFileRow, IgnoreListsRow, Row};
+pub use references::{Reference, images, program, references};
+pub use row::{DeletionRow, EnvFileRow, IgnoreListsRow, Row};
 pub use secrets::{SecretValue, data_keys, data_value};
 pub use table::{api, is_cluster_scoped, known_kinds, operator_files, runs_once};
-pub use template::Template;
+pub use template::{NamePattern, Template};
 pub use types::{Form, Type};
 
 pub struct Catalog {
     /// The user's rows, each laid over the built-in row for its kind.
     own: Vec<Row>,
+    own_databases: Vec<Database>,
 }
 
 /// What a rule may look at.
@@ -55,7 +60,7 @@ pub struct View<'a> {
 
 impl Catalog {
     pub fn new(own_rows: Vec<Row>) -> Self {
-        let mut catalog = Self { own: Vec::new() };
+        let mut catalog = Self { own: Vec::new(), own_databases: Vec::new() };
         for row in own_rows {
             let base = catalog.row(row.kind()).cloned();
             catalog.own.retain(|earlier| earlier.kind() != row.kind());
@@ -66,6 +71,19 @@ impl Catalog {
 
     pub fn row(&self, kind: Kind) -> Option<&Row> {
         self.own.iter().find(|row| row.kind() == kind).or_else(|| table::row(kind))
+    }
+
+    pub fn with_databases(self, own_databases: Vec<Database>) -> Self {
+        Self { own_databases, ..self }
+    }
+
+    /// The user's last row for an image wins.
+    pub fn database(&self, image: &str) -> Option<&Database> {
+        self.own_databases
+            .iter()
+            .rev()
+            .chain(&*databases::BUILT_IN)
+            .find(|database| database.runs_in(image))
     }
 
     pub fn env_file(&self, kind: Kind) -> Option<&EnvFileRow> {

@@ -6,18 +6,22 @@ use crate::manifest::{Field, Object, PointerBuf};
 pub struct Pod<'a> {
     pub containers: Vec<Container<'a>>,
     pub annotations: Field<'a>,
-    /// Null where an operator's own format has no such list.
+    /// These two are null where an operator's own format has none.
     pub volumes: Field<'a>,
+    pub labels: Field<'a>,
     /// The fields that its pods are made from.
     pub sources: Vec<PointerBuf>,
     /// It cannot be changed once it exists.
     pub runs_once: bool,
 }
 
+#[derive(Clone)]
 pub struct Container<'a> {
     pub name: &'a str,
     pub field: Field<'a>,
     pub env: Field<'a>,
+    /// It is an init container that ends before the others start.
+    pub runs_first: bool,
 }
 
 pub fn pods<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Pod<'a>> {
@@ -39,6 +43,7 @@ pub fn pods<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Pod<'a>> {
                 containers: containers.collect(),
                 annotations: place.field,
                 volumes: Field::root(&serde_json::Value::Null),
+                labels: Field::root(&serde_json::Value::Null),
                 sources,
                 runs_once: row.job,
             }
@@ -69,6 +74,7 @@ impl<'a> Pod<'a> {
             containers: containers.collect(),
             annotations: template.at("metadata.annotations"),
             volumes: template.at("spec.volumes"),
+            labels: template.at("metadata.labels"),
             sources: vec![template.pointer.clone()],
             runs_once,
         }
@@ -77,6 +83,14 @@ impl<'a> Pod<'a> {
 
 impl<'a> Container<'a> {
     fn with(holder: &Field<'a>, env: Field<'a>) -> Self {
-        Self { name: holder.value["name"].as_str().unwrap_or("main"), field: holder.clone(), env }
+        let list = holder.pointer.parent().and_then(|list| list.last());
+        let runs_first = list.is_some_and(|list| list.encoded() == "initContainers")
+            && holder.value["restartPolicy"] != "Always";
+        Self {
+            name: holder.value["name"].as_str().unwrap_or("main"),
+            field: holder.clone(),
+            env,
+            runs_first,
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The objects that pods read or run as. Operators use Kubernetes' own shapes for these.
+//! The objects that an object needs: those that its pods read or run as, and those that its row names.
 
 use super::{Catalog, pods};
 use crate::manifest::{Field, Identity, Kind, Object};
@@ -9,43 +9,62 @@ pub struct Reference<'a> {
     pub field: Field<'a>,
 }
 
-impl Reference<'_> {
+impl<'a> Reference<'a> {
     pub fn is_optional(&self) -> bool {
         self.field.value["optional"] == true
+    }
+
+    /// The keys of a Secret or ConfigMap that it names. It may name none, and take all.
+    pub fn keys(&self) -> Vec<&'a str> {
+        let holders = self.field.get("items").items().chain([self.field.clone()]);
+        holders.filter_map(|holder| holder.get("key").str()).collect()
     }
 }
 
 pub fn references<'a>(object: &'a Object, catalog: &Catalog) -> Vec<Reference<'a>> {
-    let kind = object.identity.kind();
-    let has_pods = kind.is_custom() || catalog.row(kind).is_some_and(|row| !row.pods.is_empty());
-    let mut pending = Vec::from_iter(has_pods.then(|| object.root().get("spec")));
-    let env_files =
-        catalog.env_file(kind).into_iter().flat_map(|row| row.secret.fields(&object.root()));
-    let mut named: Vec<_> = env_files.map(|field| (Kind::SECRET, field.str(), field)).collect();
+    let (kind, root) = (object.identity.kind(), object.root());
+    let row = catalog.row(kind);
+    let env_files = catalog.env_file(kind).into_iter().map(|row| &row.secret);
+    let listed = row.into_iter().flat_map(|row| &row.secrets).chain(env_files);
+    let mut named: Vec<_> =
+        listed.flat_map(|path| path.fields(&root)).map(|field| (Kind::SECRET, field)).collect();
+    let has_pods = kind.is_custom() || row.is_some_and(|row| !row.pods.is_empty());
+    let mut pending = Vec::from_iter(has_pods.then(|| root.get("spec")));
     while let Some(field) = pending.pop() {
-        let name =
-            ["secretName", "claimName", "name"].iter().find_map(|key| field.value[key].as_str());
-        match target_kind(&field) {
-            Some(Kind::SERVICE_ACCOUNT) => named.push((Kind::SERVICE_ACCOUNT, field.str(), field)),
-            Some(kind) if name.is_some() => {
-                named.push((kind, name, field));
-            }
-            _ => pending.extend(field.children()),
+        match target_kind(&field).filter(|_| name_in(&field).is_some()) {
+            Some(kind) => named.push((kind, field)),
+            None => pending.extend(field.children()),
         }
     }
-    let reference = |(kind, name, field): (_, Option<&str>, _)| {
-        Some(Reference { target: object.identity.neighbour(kind, name?), field })
+    let reference = |(kind, field): (Kind, Field<'a>)| {
+        let namespace =
+            object.identity.namespace.as_deref().filter(|_| kind != Kind::PRIORITY_CLASS);
+        let namespace = field.value["namespace"].as_str().or(namespace);
+        Some(Reference { target: Identity::new(kind, namespace, name_in(&field)?), field })
     };
     named.into_iter().rev().filter_map(reference).collect()
 }
 
+fn name_in<'a>(field: &Field<'a>) -> Option<&'a str> {
+    let inner =
+        || ["secretName", "claimName", "name"].iter().find_map(|key| field.value[key].as_str());
+    field.str().or_else(inner).filter(|name| !name.is_empty())
+}
+
+/// Operators use Kubernetes' own shapes for references, so the key tells the kind.
 fn target_kind(field: &Field) -> Option<Kind<'static>> {
     let list = field.pointer.parent().and_then(|list| list.last());
-    match field.pointer.last()?.encoded() {
-        "secret" | "secretRef" | "secretKeyRef" | "nodePublishSecretRef" => Some(Kind::SECRET),
+    let (key, is_map) = (field.pointer.last()?, field.value.is_object());
+    match key.encoded() {
+        "serviceAccount" | "serviceAccountName" if !is_map => Some(Kind::SERVICE_ACCOUNT),
+        "priorityClassName" => Some(Kind::PRIORITY_CLASS),
+        _ if !is_map => None,
+        "secret" | "secretRef" | "secretKeyRef" => Some(Kind::SECRET),
         "configMap" | "configMapRef" | "configMapKeyRef" => Some(Kind::CONFIG_MAP),
         "persistentVolumeClaim" => Some(Kind::PVC),
-        "serviceAccount" | "serviceAccountName" => Some(Kind::SERVICE_ACCOUNT),
+        key if ["Secret", "SecretRef", "SecretKeyRef"].iter().any(|end| key.ends_with(end)) => {
+            Some(Kind::SECRET)
+        }
         _ => list.is_some_and(|list| list.encoded() == "imagePullSecrets").then_some(Kind::SECRET),
     }
 }

@@ -43,6 +43,10 @@ pub struct Row {
     pub pods: Vec<PodRow>,
     /// For an operator that takes its variables from a file in a Secret.
     pub env_file: Option<EnvFileRow>,
+    /// Fields that name a Secret which must exist. A map such as `passwordSecretRef` needs no entry.
+    pub secrets: Vec<FieldPath>,
+    /// The parts of the resource whose PVCs the operator deletes when the part shrinks or goes.
+    pub deletes_claims: Vec<DeletionRow>,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -122,6 +126,17 @@ conditional! {
         pub pvcs: Vec<Template>,
         /// The field that holds the first number in those names. Default: 0.
         pub first_ordinal: Option<FieldPath>,
+    }
+}
+
+conditional! {
+    pub struct DeletionRow {
+        /// Each part. A list item is known by its `name`, so a rename removes the old part.
+        pub each: FieldPath,
+        /// The field that holds the part's number of replicas. Default: 1.
+        pub replicas: Option<FieldPath>,
+        /// The operator deletes the PVCs only if the resource has one of these finalizers.
+        pub finalizers: Vec<String>,
     }
 }
 
@@ -241,6 +256,8 @@ impl Row {
         base.pods.retain(|known| !self.pods.iter().any(|pod| pod.anchor() == known.anchor()));
         self.pods.extend(base.pods);
         self.temporary.extend(base.temporary);
+        self.secrets.extend(base.secrets);
+        self.deletes_claims.extend(base.deletes_claims);
         Self {
             since: base.since,
             ignore_lists: self.ignore_lists.or(base.ignore_lists),

@@ -88,6 +88,15 @@ impl NamePattern {
         fit(&self.0, name)
     }
 
+    /// Whether `name` is in use now. With no replicas, every name that fits counts.
+    pub fn takes(&self, name: &str) -> bool {
+        let is_scaled_to_zero = self
+            .0
+            .iter()
+            .any(|choice| matches!(choice, Choice::Ordinal(range) if range.is_empty()));
+        self.fit(name).is_some_and(|fit| fit == Fit::InUse || is_scaled_to_zero)
+    }
+
     /// What each name that fits starts with.
     pub fn prefix(&self) -> String {
         let fixed = self.0.iter().map_while(|choice| match choice {

@@ -49,6 +49,8 @@ pub struct Helm {
     pub verb: HelmVerb,
     pub takes_ownership: bool,
     pub skips_hooks: bool,
+    /// `--atomic` or `--rollback-on-failure`.
+    pub undoes_a_failure: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use super::{Cause, Known, Unknown};
 use crate::catalog::{Condition, SecretValue, Template};
 use crate::manifest::mask::{self, WITHHELD};
 use crate::manifest::{
-    Field, FieldPath, Found, Identity, Object, Pointer, PointerBuf, Step, Trace, keys,
+    Field, FieldPath, Found, Identity, Kind, Object, Pointer, PointerBuf, Step, Trace, keys,
 };
 
 /// A key that marks a map in which a snapshot left out other keys without a trace.
@@ -64,6 +64,24 @@ impl Live {
 
     pub fn annotation(&self, key: &str) -> Known<Option<&str>> {
         self.root().at("metadata.annotations").get(key).str()
+    }
+
+    /// An owner with no namespace is named as if it were in this object's.
+    pub fn owners(&self) -> Known<Vec<Identity>> {
+        let owner = |reference: Field| {
+            let text = |key| reference.get(key).str().unwrap_or_default();
+            let (group, _) = Kind::group_and_version(text("apiVersion"));
+            self.identity().neighbour(Kind::new(group, text("kind")), text("name"))
+        };
+        Ok(self.root().at("metadata.ownerReferences").read()?.items().map(owner).collect())
+    }
+
+    /// Whether this PVC is a generic ephemeral volume. Kubernetes makes one for each new pod.
+    pub fn is_ephemeral_claim(&self) -> Known<bool> {
+        let is_named_after = |owner: &Identity| {
+            owner.is(Kind::POD) && self.identity().name.starts_with(&format!("{}-", owner.name))
+        };
+        Ok(self.owners()?.iter().any(is_named_after))
     }
 
     pub fn secret_value(&self, key: &str) -> Known<Option<Vec<u8>>> {

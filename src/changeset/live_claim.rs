@@ -2,9 +2,9 @@
 
 use super::{Known, Live, LiveField, Update};
 use crate::catalog::{
-    Catalog, Claim, Class, claim_inputs, claims, images, lasting_claims, references,
+    Catalog, Claim, Class, Reference, claim_inputs, claims, lasting_claims, references,
 };
-use crate::manifest::{Field, Identity};
+use crate::manifest::{Field, Object};
 
 pub struct LiveClaim<'a> {
     /// The strongest first.
@@ -48,19 +48,19 @@ impl Live {
         Ok(lasting_claims(&self.object, catalog))
     }
 
-    /// Those that it cannot start without.
-    pub fn references(&self, catalog: &Catalog) -> Known<Vec<Identity>> {
-        let found = references(&self.object, catalog)
-            .into_iter()
-            .filter(|reference| !reference.is_optional());
-        let (targets, fields): (_, Vec<_>) =
-            found.map(|reference| (reference.target, reference.field)).unzip();
-        self.read_all(fields).map(|()| targets)
+    pub fn references<'a>(&'a self, catalog: &Catalog) -> Known<Vec<Reference<'a>>> {
+        let found = references(&self.object, catalog);
+        self.read_all(found.iter().map(|reference| reference.field.clone()).collect())?;
+        Ok(found)
     }
 
-    pub fn images<'a>(&'a self, catalog: &'a Catalog) -> Known<Vec<Field<'a>>> {
-        let images = images(&self.object, catalog);
-        self.read_all(images.clone()).map(|()| images)
+    /// The object, if all of the fields that `inputs` finds in it are known. The caller must read
+    /// no other field.
+    pub fn having<'a>(
+        &'a self,
+        inputs: impl FnOnce(&'a Object) -> Vec<Field<'a>>,
+    ) -> Known<&'a Object> {
+        self.read_all(inputs(&self.object)).map(|()| &self.object)
     }
 
     fn read_all(&self, fields: Vec<Field>) -> Known<()> {

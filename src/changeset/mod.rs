@@ -202,6 +202,33 @@ impl ChangeSet {
         self.by_identity.keys().chain(self.deleted.keys()).chain(asked).chain(read)
     }
 
+    /// The live objects that leave the release, whether Helm deletes them or is told to keep them,
+    /// and those that another applier prunes.
+    pub fn leaving(&self, objects: &Objects) -> Known<Vec<&Live>> {
+        self.state.release()?;
+        let mut leaving = Vec::new();
+        for previous in left_out(objects, &self.state)
+            .filter(|previous| !self.deleted.contains_key(previous.identity()))
+        {
+            leaving.extend(
+                self.state.answer(Query::of(&previous.object))?.first().map(|live| &**live),
+            );
+        }
+        for transition in self.deleted.values() {
+            leaving.extend(transition.live()?);
+        }
+        Ok(leaving)
+    }
+
+    pub fn release(&self) -> Option<&str> {
+        self.applier.release()
+    }
+
+    /// Whether Helm deletes what it has added to the release, if the run fails.
+    pub fn undoes_a_failure(&self) -> bool {
+        self.applier.helm().is_some_and(|helm| helm.undoes_a_failure)
+    }
+
     pub fn verb(&self) -> Option<HelmVerb> {
         self.applier.verb()
     }

@@ -92,7 +92,8 @@ impl Transition {
         let is_deleted = live.clone().and_then(|live| {
             let Some(live) = live.as_deref() else { return Ok(false) };
             let marked = if is_uninstall { previous } else { live };
-            Ok(marked.annotation(keys::HELM_RESOURCE_POLICY)? != Some("keep"))
+            let policy = marked.annotation(keys::HELM_RESOURCE_POLICY)?.unwrap_or_default();
+            Ok(policy != "keep" && !(is_uninstall && policy.trim().eq_ignore_ascii_case("keep")))
         });
         let action =
             is_deleted.map(|is_deleted| is_deleted.then_some(Action::Delete)).transpose()?;
@@ -152,6 +153,11 @@ impl Transition {
 
     pub fn live(&self) -> Known<Option<&Live>> {
         self.live.as_ref().map(Option::as_deref).map_err(Unknown::clone)
+    }
+
+    /// The object as Helm's last manifest has it.
+    pub fn released(&self) -> Known<Option<&Live>> {
+        self.released.as_ref().map(Option::as_deref).map_err(Unknown::clone)
     }
 
     /// `desired` over its live version; `None` if it is new, or is made anew each time.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::comparison::{Comparison, FieldChange, Pair};
 use super::ownership::{Manager, OwnedValue, Owners};
 use super::place::Place;
-use super::{ALWAYS_RECORDED, Applier, Cause, Known, Live, LiveField, Method};
+use super::{Applier, Cause, Known, Live, LiveField, Method};
 use crate::catalog::{Type, as_stored, settle_update};
 use crate::manifest::{Field, Kind, Object, Pointer, keys};
 
@@ -124,9 +124,9 @@ impl<'a> Update<'a> {
                 if let Some(metadata) =
                     side["metadata"].as_object_mut().filter(|_| self.live.is_redacted)
                 {
-                    ALWAYS_RECORDED
-                        .iter()
-                        .for_each(|key| _ = metadata.entry(*key).or_insert(Value::Null));
+                    for (key, _) in self.live.object.root().get("metadata").entries() {
+                        metadata.entry(key).or_insert(Value::Null);
+                    }
                 }
             }
             if reply.is_none() {

@@ -79,6 +79,7 @@ impl Config {
         self.protect.extend(later.protect);
         self.keep.extend(later.keep);
         self.operators.extend(later.operators);
+        self.databases.extend(later.databases);
         self.written_operators.extend(later.written_operators);
         self.allow.extend(later.allow);
         self.findings.extend(later.findings);

@@ -61,7 +61,7 @@ impl Document<'_> {
         let mut config = config.map_err(|Misfit { message, place }| {
             self.mistake(&place.unwrap_or_default(), message)
         })?;
-        if let Some(blank) = blank_selector(&value) {
+        if let Some(blank) = blank_selector(&value, &typed) {
             let message = format!(
                 "`{}` is blank, so the rule would apply to more than you meant; give it a value, or remove the key",
                 blank.key()
@@ -159,15 +159,20 @@ impl Document<'_> {
 }
 
 /// A key that narrows a rule, and that has no value. A template with an unset variable leaves one.
-fn blank_selector(config: &Value) -> Option<Field<'_>> {
-    let sections = Field::root(config).entries().filter(|(section, _)| *section != "operators");
+/// A `null` that is written out is meant.
+fn blank_selector<'a>(config: &'a Value, as_typed: &Value) -> Option<Field<'a>> {
+    let sections = Field::root(config)
+        .entries()
+        .filter(|(section, _)| !matches!(*section, "operators" | "databases"));
     let narrowing_keys = sections.flat_map(|(_, rules)| rules.items()).flat_map(|rule| {
         let own = rule
             .entries()
             .filter(|(key, _)| matches!(*key, "select" | "name" | "claim" | "containers"));
         own.chain(rule.get("select").entries()).chain(rule.get("exclude").entries())
     });
-    narrowing_keys.map(|(_, field)| field).find(|field| !field.is_set())
+    narrowing_keys.map(|(_, field)| field).find(|field| {
+        !field.is_set() && !Field::root(as_typed).follow(&field.pointer).has_content()
+    })
 }
 
 fn only_document(text: &str) -> Result<Option<Piece<'_>>, Mistake> {

@@ -20,7 +20,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::catalog::Row;
+use crate::catalog::{Database, Row};
 use crate::manifest::names::NamespaceName;
 use crate::manifest::{Finding, RulePlace};
 pub use allow::Allow;
@@ -75,6 +75,8 @@ pub struct Config {
     pub keep: Vec<KeepRule>,
     /// Your own rows for the operator table. They win over the built-in ones.
     pub operators: Vec<Row>,
+    /// Your own rows for `data-version`. They win over the built-in ones.
+    pub databases: Vec<Database>,
 
     /// The namespace of objects that name none, as `-n`. It is never written into them.
     pub namespace: Option<NamespaceName>,

@@ -9,7 +9,9 @@ use jiff::Timestamp;
 use super::gaps::{self, Gap};
 use super::{Purpose, Run, ask_server, hazards};
 use crate::catalog::is_cluster_scoped;
-use crate::changeset::{Cause, ChangeSet, Diff, LiveState, Query, Revision, Unknown, tracking};
+use crate::changeset::{
+    Cause, ChangeSet, Diff, Known, LiveState, Query, Revision, Unknown, tracking,
+};
 use crate::config::{Allow, AskServer};
 use crate::guards::{
     Blocked, Fields, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage,
@@ -20,7 +22,7 @@ use crate::sources::{LiveSource, Location};
 use crate::wording::Setting;
 
 /// The newest revision in which a guard began to read more.
-const LATEST_READS: Revision = 2;
+const LATEST_READS: Revision = 3;
 
 pub struct GuardRunner {
     source: Option<LiveSource>,
@@ -90,7 +92,7 @@ impl GuardRunner {
         })
     }
 
-    fn render_again_if_needed(&self, run: &mut Run) -> Result<()> {
+    fn render_again_if_needed(&mut self, run: &mut Run) -> Result<()> {
         if run.second_render.is_some() || run.settings.chart.is_none() {
             return Ok(());
         }
@@ -99,7 +101,10 @@ impl GuardRunner {
             reads().filter(|(guard, _)| !run.settings.config.allows_everywhere(guard.id))
         {
             if let Read::SecondRender(objects_that_need_it) = read {
-                reasons.extend(objects_that_need_it(&self.context(run, guard)));
+                // What stays unknown is the guard's own to report.
+                reasons.extend(
+                    self.with_fetching(run, guard, *objects_that_need_it)?.unwrap_or_default(),
+                );
             }
         }
         if reasons.is_empty() {
@@ -118,7 +123,7 @@ impl GuardRunner {
         for guard in GUARDS.iter().filter(|guard| can_run && guard.stage == stage) {
             if !run.settings.config.allows_everywhere(guard.id) {
                 let found = self.judge(run, guard)?;
-                let outcome = hazards::outcome(guard.id, found, run);
+                let outcome = hazards::outcome(guard, found, run);
                 run.step(|_| Ok(outcome))?;
                 self.changes.refresh(&run.objects);
             }
@@ -192,14 +197,25 @@ impl GuardRunner {
     pub fn diff(&mut self, run: &Run) -> Result<Diff> {
         let mut all = Vec::new();
         for (guard, losses) in GUARDS.iter().filter_map(|guard| Some((guard, guard.losses?))) {
-            all.extend(loop {
-                match losses(&self.context(run, guard)).map_err(|unknown| *unknown.cause) {
-                    Err(Cause::NotFetched(query)) if self.fetch(vec![query.clone()])? => {}
-                    found => break found?,
-                }
-            });
+            all.extend(self.with_fetching(run, guard, losses)?.map_err(|unknown| *unknown.cause)?);
         }
         Ok(self.changes.diff(&run.objects, &run.settings.catalog, &all))
+    }
+
+    /// Calls one of a guard's functions until it has been given all that it asks for.
+    fn with_fetching<T>(
+        &mut self,
+        run: &Run,
+        guard: &Guard,
+        ask: fn(&GuardContext) -> Known<T>,
+    ) -> Result<Known<T>> {
+        loop {
+            let answer = ask(&self.context(run, guard));
+            let pending = answer.as_ref().err().and_then(Unknown::pending_query).cloned();
+            if !self.fetch(Vec::from_iter(pending))? {
+                return Ok(answer);
+            }
+        }
     }
 
     /// Runs `guard` until it has been given all that it asks for.
@@ -289,7 +305,7 @@ impl GuardRunner {
 }
 
 fn reads() -> impl Iterator<Item = (&'static Guard, &'static Read)> {
-    GUARDS.iter().flat_map(|guard| guard.reads.iter().map(move |read| (guard, read)))
+    GUARDS.iter().flat_map(|guard| guard.reads().into_iter().map(move |read| (guard, read)))
 }
 
 fn hazards_of(judgement: Judgement, object: Option<&Object>) -> Result<Vec<Hazard>> {

@@ -3,17 +3,17 @@
 use super::{Purpose, Run};
 use crate::changeset::HelmVerb;
 use crate::config::Allow;
-use crate::guards::Hazard;
+use crate::guards::{Guard, Hazard};
 use crate::manifest::{Edit, Finding, Id, Origin, Outcome, Severity};
 use crate::wording::Setting;
 
-pub fn outcome(id: Id, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
-    let verb = run.settings.applier.verb();
+pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
+    let (id, verb) = (guard.id, run.settings.applier.verb());
     let mut outcome = Outcome::default();
     for hazard in hazards {
         match hazard {
             Hazard::Unfixable(mut finding) => {
-                if verb == Some(HelmVerb::Uninstall) {
+                if verb == Some(HelmVerb::Uninstall) && !guard.refuses_an_uninstall {
                     finding.severity = finding.severity.min(Severity::Warning);
                 }
                 outcome.findings.push(with_allow(finding, id));

@@ -207,6 +207,13 @@ impl<'a> Run<'a> {
         self.findings.iter().any(|finding| finding.severity >= threshold)
     }
 
+    /// The error that says why, if only warnings have stopped the run.
+    pub fn strict_refusal(&self) -> Option<Finding> {
+        let has_errors = self.findings.iter().any(|finding| finding.severity == Severity::Error);
+        (self.is_refused() && !has_errors)
+            .then(|| Finding::error(Id::Strict, "this run is strict, so its warnings stop it"))
+    }
+
     pub fn render(&mut self) -> Result<Vec<Cow<'a, str>>> {
         self.stream.render(&self.objects, &mut self.findings)
     }

@@ -83,7 +83,8 @@ impl FilterArgs {
             strict || live.is_some() || self.second_render.is_some() || purpose != Purpose::Deploy;
         Ok(Settings {
             parse_all: self.parse_all || judges_all,
-            catalog: Catalog::new(std::mem::take(&mut config.operators)),
+            catalog: Catalog::new(std::mem::take(&mut config.operators))
+                .with_databases(std::mem::take(&mut config.databases)),
             config,
             purpose,
             checksum_key,

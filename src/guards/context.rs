@@ -1,6 +1,7 @@
 //! All that a guard may look at, and what it returns.
 
 use json_patch::PatchOperation;
+use std::rc::Rc;
 
 use super::Guard;
 use crate::catalog::{Catalog, Claim};
@@ -69,15 +70,27 @@ impl<'a> GuardContext<'a> {
     pub fn pvcs_of(&self, owner: &Identity, claim: &Claim) -> Known<Vec<&'a Live>> {
         let mut found = Vec::new();
         for pattern in &claim.pvcs {
-            let all = self.changes.others(self.declared(Query::beside(owner, Kind::PVC, "*")))?;
-            let prefix = pattern.prefix();
-            let from = &all[all.partition_point(|pvc| pvc.identity().name < prefix)..];
-            let near = from.iter().take_while(|pvc| pvc.identity().name.starts_with(&prefix));
-            found.extend(
-                near.filter(|pvc| pattern.fit(&pvc.identity().name).is_some()).map(|pvc| &**pvc),
-            );
+            let near = self.pvcs_starting_with(owner, &pattern.prefix())?;
+            found
+                .extend(near.into_iter().filter(|pvc| pattern.fit(&pvc.identity().name).is_some()));
         }
         Ok(found)
+    }
+
+    pub fn pvcs_starting_with(&self, neighbour: &Identity, prefix: &str) -> Known<Vec<&'a Live>> {
+        let all = self.changes.others(self.declared(Query::beside(neighbour, Kind::PVC, "*")))?;
+        let from = &all[all.partition_point(|pvc| *pvc.identity().name < *prefix)..];
+        Ok(from
+            .iter()
+            .take_while(|pvc| pvc.identity().name.starts_with(prefix))
+            .map(|pvc| &**pvc)
+            .collect())
+    }
+
+    /// The resources of a custom kind in all namespaces.
+    pub fn resources(&self, kind: Kind) -> Known<&'a [Rc<Live>]> {
+        let everywhere = Identity::new(kind, Some("*"), "*");
+        self.changes.others(self.declared(Query::beside(&everywhere, kind, "*")))
     }
 
     pub fn get(&self, identity: &Identity) -> Known<Option<&'a Live>> {
@@ -87,7 +100,7 @@ impl<'a> GuardContext<'a> {
 
     fn declared(&self, query: Query) -> Query {
         debug_assert!(
-            self.guard.reads.iter().any(|read| read.fields_of(&query).is_some()),
+            self.guard.reads().into_iter().any(|read| read.fields_of(&query).is_some()),
             "{} does not declare that it reads {query}",
             self.guard.id
         );
@@ -140,6 +153,14 @@ pub enum Hazard {
 }
 
 impl Hazard {
+    /// What a guard has found out about one object, if anything.
+    pub fn of(found: Known<Option<Finding>>, about: &Identity) -> Option<Self> {
+        found.map_or_else(
+            |why| Some(Self::Unknown(why, Some(about.clone()))),
+            |finding| finding.map(Self::from),
+        )
+    }
+
     pub fn harm(&self) -> Option<&Finding> {
         match self {
             Self::Unfixable(harm) | Self::Fixable { harm, .. } => Some(harm),

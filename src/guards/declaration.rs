@@ -14,10 +14,12 @@ pub struct Guard {
     pub stage: Stage,
     /// If an older snapshot or role cannot show what it needs, that is a note and no failure.
     pub since: Revision,
-    pub reads: &'static [Read],
+    pub(super) reads: &'static [Read],
     pub judge: Judge,
     /// Its errors are faults that the API server would find too, so they are reported only once.
     pub foretells_rejections: bool,
+    /// An uninstall deletes on purpose, so other guards only warn there.
+    pub refuses_an_uninstall: bool,
     /// Judges what it can when there is no live state.
     pub without_live_state: Option<OfflineJudge>,
     /// Warns when a snapshot is taken that will not serve it.
@@ -70,10 +72,14 @@ pub enum Read {
     /// Fields of all objects of a kind in a namespace. A snapshot stores the list for the namespace
     /// of each object that the function picks, so that it still serves after values have changed.
     List(Kind<'static>, &'static [Fields], fn(&GuardContext, &Object) -> bool),
+    /// The list of the resources of a CRD that is deleted. No role can name those kinds in advance.
+    Resources,
+    /// The reads of a module that several guards use.
+    All(&'static [Read]),
     /// The API server's reply to each change.
     DryRun,
     /// Another render of the chart. The function lists the objects that make it worth the time.
-    SecondRender(fn(&GuardContext) -> Vec<ObjectId>),
+    SecondRender(fn(&GuardContext) -> Known<Vec<ObjectId>>),
 }
 
 type Finder = for<'a> fn(&GuardContext<'a>, &'a Object) -> Vec<Field<'a>>;
@@ -94,6 +100,7 @@ impl Guard {
             reads,
             judge,
             foretells_rejections: false,
+            refuses_an_uninstall: false,
             without_live_state: None,
             when_taking_a_snapshot: None,
             losses: None,
@@ -106,6 +113,18 @@ impl Guard {
 
     pub const fn foretelling_rejections(self) -> Self {
         Self { foretells_rejections: true, ..self }
+    }
+
+    pub const fn refusing_an_uninstall(self) -> Self {
+        Self { refuses_an_uninstall: true, ..self }
+    }
+
+    /// With each `Read::All` spelt out.
+    pub fn reads(&self) -> Vec<&'static Read> {
+        let spelt_out = |read: &'static Read| {
+            if let Read::All(reads) = read { reads } else { std::slice::from_ref(read) }
+        };
+        self.reads.iter().flat_map(spelt_out).collect()
     }
 
     pub fn reads_dry_runs(&self) -> bool {
@@ -121,7 +140,8 @@ impl Read {
             Self::Touched(fields) => (!query.is_list()).then_some(fields),
             Self::Get(kind, fields) => (!query.is_list() && identity.is(kind)).then_some(fields),
             Self::List(kind, fields, _) => (query.is_list() && identity.is(kind)).then_some(fields),
-            Self::DryRun | Self::SecondRender(_) => None,
+            Self::Resources => (query.is_list() && identity.kind().is_custom()).then_some(&[]),
+            Self::All(_) | Self::DryRun | Self::SecondRender(_) => None,
         }
     }
 }

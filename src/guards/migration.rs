@@ -84,6 +84,14 @@ pub fn retain(finding: Finding, why: &str, volumes: &[Volume]) -> Finding {
     }
 }
 
+/// The command that lets a new PVC with the old name and namespace bind a released volume.
+pub fn free_for_its_claim(volume: &str) -> String {
+    format!(
+        r#"kubectl patch pv {} -p '{{"spec":{{"claimRef":{{"uid":null,"resourceVersion":null}}}}}}'"#,
+        quoted(volume)
+    )
+}
+
 pub fn to_a_larger_size(finding: Finding, owner: &Object, pvcs: &[&str], size: &str) -> Finding {
     let patch = format!(r#"{{"spec":{{"resources":{{"requests":{{"storage":"{size}"}}}}}}}}"#);
     let names =

@@ -6,10 +6,13 @@ mod bound_claim;
 mod claim_fixes;
 mod claim_template;
 mod context;
+mod data_map;
+mod data_version;
 mod declaration;
 mod duplicate_object;
 mod env_source;
 mod field_conflict;
+mod foreign_deletion;
 mod foreign_namespace;
 mod foreign_object;
 mod foreign_secret;
@@ -18,11 +21,14 @@ mod injected_ca;
 mod invalid_object;
 mod kept_value;
 mod leftover_claim;
+mod lost_address;
 mod lost_metadata;
 mod migration;
+mod moved_mount;
 mod not_as_rendered;
 mod orphaned_claim;
 mod overwritten_field;
+mod passwords;
 mod pruned_state;
 mod regenerated_value;
 mod server_rejects;
@@ -44,6 +50,7 @@ pub use kept_value::spellings;
 /// In order: each sees the fixes of those before it.
 pub const GUARDS: &[Guard] = &[
     regenerated_value::GUARD,
+    regenerated_value::old_data::GUARD,
     kept_value::GUARD,
     lost_metadata::OF_NAMESPACES,
     lost_metadata::OF_OTHERS,
@@ -65,8 +72,16 @@ pub const GUARDS: &[Guard] = &[
     not_as_rendered::GUARD,
     pruned_state::OF_DELETIONS,
     pruned_state::OF_SCALING,
+    pruned_state::by_operators::GUARD,
+    pruned_state::ON_FAILURE,
+    foreign_deletion::GUARD,
     orphaned_claim::GUARD,
+    orphaned_claim::leftovers::GUARD,
+    moved_mount::GUARD,
+    data_version::GUARD,
+    lost_address::GUARD,
     still_in_use::GUARD,
+    still_in_use::repointed::GUARD,
     field_conflict::GUARD,
     server_rejects::OF_CHANGES,
     server_rejects::OF_DELETIONS,

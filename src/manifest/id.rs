@@ -17,6 +17,10 @@ pub enum Id {
     /// The live file has no bytes
     /// It reads as a cluster that holds nothing. Check the command that wrote it.
     EmptyLiveFile,
+    /// The run has warnings, and is strict
+    /// With `--strict`, or `strict: true` in the config, each warning stops the run. Follow the advice
+    /// of the warnings, or allow them one by one.
+    Strict,
     /// An `--allow` names no object of this run
     /// It has no effect. Check the kind, the namespace and the name, or remove the flag.
     UnusedAllow,

@@ -26,6 +26,7 @@ pub const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 pub const ARGO_TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
 pub const ARGO_INSTANCE: &str = "argocd.argoproj.io/instance";
 
+pub const FLUX_NAME: &str = "kustomize.toolkit.fluxcd.io/name";
 pub const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
 
 pub const HOOKS: [&str; 2] = [HELM_HOOK, ARGO_HOOK];

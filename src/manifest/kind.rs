@@ -40,6 +40,9 @@ impl Kind<'static> {
     pub const CONFIG_MAP: Self = Self::new("", "ConfigMap");
     pub const STORAGE_CLASS: Self = Self::new("storage.k8s.io", "StorageClass");
     pub const AUTOSCALER: Self = Self::new("autoscaling", "HorizontalPodAutoscaler");
+    pub const PRIORITY_CLASS: Self = Self::new("scheduling.k8s.io", "PriorityClass");
+    pub const POD: Self = Self::new("", "Pod");
+    pub const INGRESS: Self = Self::new("networking.k8s.io", "Ingress");
     pub const API_SERVICE: Self = Self::new("apiregistration.k8s.io", "APIService");
     pub const CRD: Self = Self::new("apiextensions.k8s.io", "CustomResourceDefinition");
 }

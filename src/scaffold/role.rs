@@ -12,7 +12,7 @@ use crate::yaml;
 pub fn role() -> String {
     let mut needs: IndexMap<_, IndexSet<_>> = IndexMap::new();
     for guard in GUARDS {
-        for rules in guard.reads.iter().filter_map(rules_for) {
+        for rules in guard.reads().into_iter().filter_map(rules_for) {
             needs.entry(rules).or_default().insert(guard.id);
         }
     }
@@ -31,7 +31,7 @@ fn rules_for(read: &Read) -> Option<String> {
         Read::Get(kind, _) => Some(rule([kind.group].into(), [plural(kind)].into(), &["get"])),
         Read::List(kind, ..) => Some(rule([kind.group].into(), [plural(kind)].into(), &["list"])),
         Read::Touched(_) => Some(on_every_kind(&["get"])),
-        Read::DryRun | Read::SecondRender(_) => None,
+        Read::All(_) | Read::Resources | Read::DryRun | Read::SecondRender(_) => None,
     }
 }
 

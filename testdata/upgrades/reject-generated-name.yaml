@@ -1,4 +1,5 @@
 # A Job that has only a `generateName` joins the render.
+# file: 0
 # appliers: kubectl server-side
 # harms: kubectl server-side
 # finds: invalid-object

@@ -2,6 +2,7 @@
 //!
 //! On each page, in order: a block whose first line is `# NAME.yaml` becomes that file; an `sh`
 //! block must succeed; a `console` block must print what it shows. Other blocks are not run.
+//! With `UPDATE_DOCS=true`, what a `console` block really prints is written into the page.
 //! The current context is `prod`, a real API server with the namespace `shop`.
 
 use itertools::Itertools;
@@ -61,7 +62,13 @@ fn examples_run_as_shown() {
                     for step in format!("\n{block}").replace("\\\n", "").split("\n$ ").skip(1) {
                         let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
                         let printed = bash(&format!("exec 2>&1\n{command}")).stdout;
-                        assert_eq!(settled(&printed), settled(shown), "{page}: {command}");
+                        if std::env::var_os("UPDATE_DOCS").is_some() && !shown.is_empty() {
+                            let page_now = std::fs::read_to_string(&page).unwrap();
+                            std::fs::write(&page, page_now.replacen(shown, &settled(&printed), 1))
+                                .unwrap();
+                        } else {
+                            assert_eq!(settled(&printed), settled(shown), "{page}: {command}");
+                        }
                         commands += 1;
                     }
                 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::cluster::upgrades::case::APPLIERS;
-use crate::cluster::{one_field, optional_fields};
+use crate::cluster::{one_field, optional_fields, simulation};
 use crate::corpus::files;
 use crate::support::applier::Applier;
 use crate::support::cluster::{Cluster, install_crd};
@@ -22,6 +22,22 @@ fn every_field() {
 #[ignore = "needs scripts/test"]
 fn every_optional_field() {
     optional_fields::compare(|_, _| true);
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn many_sequences_lose_nothing() {
+    let first = std::env::var("FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
+    assert_eq!(simulation::losses(first..200, None).join("\n\n"), "");
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn the_simulation_fails_without_any_one_data_guard() {
+    for (guard, _) in simulation::GUARDS {
+        let loss = (0..10).find_map(|seed| simulation::losses(seed..seed + 1, Some(guard)).pop());
+        println!("without {guard}: {}", loss.expect(guard).lines().next().unwrap());
+    }
 }
 
 /// Each stream is installed and then applied again. Where that succeeds, `check` must pass it,

@@ -2,6 +2,9 @@
 - group: postgres-operator.crunchydata.com
   kind: PostgresCluster
   source: commit 0fbac3062 of 2026-08-20
+  deletesClaims:
+    - {each: "spec.instances[]", replicas: "spec.instances[].replicas"}
+    - {each: "spec.backups.pgbackrest.repos[]", when: ["spec.backups.pgbackrest.repos[].volume"]}
   # It describes the repository to restore from.
   notClaims: [spec.dataSource.pgbackrest.repo.volume.volumeClaimSpec.storageClassName]
   temporary: ["spec.instances[].volumes.temp"]

@@ -2,6 +2,15 @@
 - group: psmdb.percona.com
   kind: PerconaServerMongoDB
   source: commit b15af5003 of 2026-07-02
+  secrets: [spec.secrets.users, spec.secrets.encryptionKey, spec.secrets.ssl, spec.secrets.ldapSecret, spec.backup.storages.*.s3.credentialsSecret]
+  deletesClaims:
+    - each: spec.replsets[]
+      replicas: spec.replsets[].size
+      finalizers: &finalizers [percona.com/delete-psmdb-pvc, delete-psmdb-pvc]
+    - each: spec.sharding.configsvrReplSet
+      replicas: spec.sharding.configsvrReplSet.size
+      when: [spec.sharding.enabled]
+      finalizers: *finalizers
   # A persistentVolumeClaim overrides emptyDir and hostPath, so none is ever created.
   claims:
     - class: spec.replsets[].volumeSpec.persistentVolumeClaim.storageClassName

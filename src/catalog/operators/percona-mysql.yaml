@@ -2,6 +2,7 @@
 - group: ps.percona.com
   kind: PerconaServerMySQL
   source: commit 9adfefaac of 2026-08-21
+  secrets: [spec.secretsName, spec.sslSecretName, spec.mysql.vaultSecretName]
   claims:
     - class: spec.mysql.volumeSpec.persistentVolumeClaim.storageClassName
       name: datadir

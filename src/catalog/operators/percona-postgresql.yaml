@@ -2,6 +2,10 @@
 - group: pgv2.percona.com
   kind: PerconaPGCluster
   source: commit adafb34ff of 2026-08-21
+  deletesClaims:
+    - {each: "spec.instances[]", replicas: "spec.instances[].replicas"}
+    - {each: "spec.backups.pgbackrest.repos[]", when: ["spec.backups.pgbackrest.repos[].volume"]}
+  secrets: [spec.pmm.secret]
   # It describes the repository to restore from.
   notClaims: [spec.dataSource.pgbackrest.repo.volume.volumeClaimSpec.storageClassName]
   resizes: true
@@ -32,6 +36,9 @@
 - group: upstream.pgv2.percona.com
   kind: PostgresCluster
   source: commit adafb34ff of 2026-08-21
+  deletesClaims:
+    - {each: "spec.instances[]", replicas: "spec.instances[].replicas"}
+    - {each: "spec.backups.pgbackrest.repos[]", when: ["spec.backups.pgbackrest.repos[].volume"]}
   # It describes the repository to restore from.
   notClaims: [spec.dataSource.pgbackrest.repo.volume.volumeClaimSpec.storageClassName]
   resizes: true

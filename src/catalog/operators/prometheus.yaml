@@ -4,6 +4,7 @@
 - group: monitoring.coreos.com
   kind: Prometheus
   source: commit 6adcebc50 of 2026-08-08
+  secrets: ["spec.secrets[]"]
   claims:
     - class: spec.storage.volumeClaimTemplate.spec.storageClassName
       pvcs:
@@ -28,6 +29,7 @@
 - group: monitoring.coreos.com
   kind: Alertmanager
   source: commit 6adcebc50 of 2026-08-08
+  secrets: [spec.configSecret, "spec.secrets[]"]
   claims:
     - class: spec.storage.volumeClaimTemplate.spec.storageClassName
       pvcs:

@@ -2,6 +2,7 @@
 - group: rabbitmq.com
   kind: RabbitmqCluster
   source: commit 06cda8e8e of 2026-08-06
+  secrets: [spec.tls.secretName, spec.tls.caSecretName]
   # Even a cluster with no spec gets a 10Gi claim.
   claims:
     - class: spec.persistence.storageClassName

@@ -3,6 +3,7 @@
 - group: acid.zalan.do
   kind: postgresql
   source: commit a7aaad0a0 of 2026-07-30
+  secrets: [spec.tls.secretName, spec.tls.caSecretName]
   claims:
     - class: spec.volume.storageClass
       size: spec.volume.size

@@ -1,8 +1,11 @@
+pub mod by_operators;
+mod on_failure;
 mod scale_down;
 
 use itertools::Itertools;
 
 use super::claim_fixes::CLAIMS;
+use super::data_map::OWNERS;
 use super::migration::{leave, retain};
 use super::volumes::{Reclaim, STATUS, VOLUMES, Volume, reclaim_policy};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, if_known};
@@ -18,7 +21,6 @@ pub const ID: Id = Id::Guard(&About {
         have left the render, be a hook, or be scaled down. The filter refuses, and names each \
         volume with what its reclaim policy will do.",
 });
-pub const OWNERS: Fields = Fields::At("metadata.ownerReferences");
 const POLICY: &str = "spec.persistentVolumeClaimRetentionPolicy";
 const LIFETIME: Fields = Fields::Found(|_, object| {
     let paths: &[&str] = match object.identity.kind() {
@@ -37,11 +39,14 @@ const READS: &[Read] = &[
     }),
     Read::List(Kind::NAMESPACE, &[OWNERS], |_, _| false),
     VOLUMES,
+    Read::Resources,
 ];
 pub const OF_DELETIONS: Guard =
     Guard { losses: Some(losses), ..Guard::new(ID, Stage::Output, Judge::Whole(judge), READS) };
 pub const OF_SCALING: Guard =
     Guard::new(ID, Stage::Output, Judge::EachObject(scale_down::judge), READS).since(2);
+pub const ON_FAILURE: Guard =
+    Guard::new(ID, Stage::Output, Judge::EachObject(on_failure::judge), READS).since(3);
 
 /// Operators delete their PVCs by a finalizer with one of these in its name.
 const FINALIZERS: [&str; 3] = ["pvc", "delete-volume", "delete-claim"];
@@ -83,7 +88,7 @@ fn losses(context: &GuardContext) -> Known<Vec<Loss>> {
     Ok(losses)
 }
 
-pub fn of_deletion(context: &GuardContext, deletion: Deletion) -> Known<Option<Finding>> {
+fn of_deletion(context: &GuardContext, deletion: Deletion) -> Known<Option<Finding>> {
     let Deletion { transition, cause } = deletion;
     let identity = &transition.identity;
     let holds = api(identity.kind()).and_then(|api| api.holds.as_deref());
@@ -123,6 +128,9 @@ fn own_loss(context: &GuardContext, live: &Live, holds: Option<&str>) -> Known<O
             format!("take {size} from its claim; its {}", Reclaim::effect(reclaim_policy(live)));
         return Ok((root.at("status.phase").str()? != Some("Available")).then_some(loss));
     }
+    if kind == Kind::CRD && has_no_resources(context, live)? {
+        return Ok(None);
+    }
     if !kind.is_custom() {
         return Ok(holds.map(Into::into));
     }
@@ -141,6 +149,23 @@ fn own_loss(context: &GuardContext, live: &Live, holds: Option<&str>) -> Known<O
     let finalizer =
         names.find(|name| FINALIZERS.iter().any(|word| name.to_lowercase().contains(word)));
     Ok(finalizer.map(|name| format!("its finalizer {name} deletes its claims")))
+}
+
+/// A file of plain objects cannot show that, since few people would put every resource into one.
+fn has_no_resources(context: &GuardContext, crd: &Live) -> Known<bool> {
+    let state = &context.changes.state;
+    let group = crd
+        .identity()
+        .name
+        .split_once('.')
+        .map(|(_, group)| group)
+        .filter(|_| state.is_cluster || state.is_snapshot);
+    let Some((group, Ok(Some(name)))) =
+        group.map(|group| (group, crd.root().at("spec.names.kind").str()))
+    else {
+        return Ok(false);
+    };
+    Ok(if_known(context.resources(Kind::new(group, name)))?.is_some_and(<[_]>::is_empty))
 }
 
 /// The PVCs and Namespaces that go with the deletion of `identity`, which is `live`.
@@ -176,6 +201,7 @@ fn dependents<'a>(
     for claim in claims.iter().filter(|_| takes_claims && namespace != "*") {
         pvcs.extend(context.pvcs_of(&place, claim)?);
     }
+    pvcs.retain(|pvc| !pvc.is_ephemeral_claim().unwrap_or(false));
     lost.extend(
         pvcs.into_iter().sorted_by_key(|pvc| pvc.identity()).unique_by(|pvc| pvc.identity()),
     );

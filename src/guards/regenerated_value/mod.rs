@@ -1,5 +1,6 @@
 mod checksums;
 mod moves;
+pub mod old_data;
 mod trigger;
 
 use std::collections::HashSet;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::catalog::{data_keys, data_value};
-use crate::changeset::Live;
+use crate::changeset::{Known, Live};
 use crate::guards::GuardContext;
 use crate::manifest::{Field, Kind, Object, ObjectId, Trace, keys};
 
@@ -11,7 +11,7 @@ use crate::manifest::{Field, Kind, Object, ObjectId, Trace, keys};
 const MIN_NEW_CHARACTERS: usize = 2;
 
 /// The objects in which the apply would change a field that could hold a generated value.
-pub fn objects_that_may_change(context: &GuardContext) -> Vec<ObjectId> {
+pub fn objects_that_may_change(context: &GuardContext) -> Known<Vec<ObjectId>> {
     let changes = context.changes;
     let exists = move |object: &Object| {
         !matches!(changes.of(object).live(), Ok(None)) && !object.is(Kind::CRD)
@@ -26,7 +26,7 @@ pub fn objects_that_may_change(context: &GuardContext) -> Vec<ObjectId> {
             _ => true,
         }
     };
-    context.objects.iter().filter(may_change).map(|object| object.id).collect()
+    Ok(context.objects.iter().filter(may_change).map(|object| object.id).collect())
 }
 
 fn has_new_text(object: &Object, live: &Object) -> bool {

@@ -54,6 +54,7 @@ impl ReleaseTarget {
             },
             takes_ownership: line.is_on("--take-ownership"),
             skips_hooks: line.is_on("--no-hooks"),
+            undoes_a_failure: line.is_on("--atomic") || line.is_on("--rollback-on-failure"),
         });
         let force_conflicts = line.is_on("--force-conflicts");
         let applier = Applier { force_conflicts, ..Applier::new(tool, method(major, line)) };

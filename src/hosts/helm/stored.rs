@@ -88,5 +88,6 @@ fn judge(
         checked => checked?,
     }
     console.findings(&run.findings());
+    console.findings(run.strict_refusal().as_slice());
     Ok(!run.is_refused())
 }

@@ -11,6 +11,7 @@ mod namespace_rounds;
 pub mod one_field;
 pub mod optional_fields;
 mod reading;
+pub mod simulation;
 mod storage_steps;
 mod stories;
 pub mod upgrades;

@@ -19,6 +19,7 @@ struct Plan {
     objects: Vec<Value>,
     always: BTreeMap<String, Value>,
     beside: BTreeMap<String, Vec<Value>>,
+    elsewhere: BTreeMap<String, Value>,
     values: BTreeMap<String, Vec<Value>>,
     untested: BTreeMap<String, String>,
     disagreements: BTreeMap<String, String>,
@@ -84,7 +85,7 @@ pub fn compare(is_picked: fn(usize, usize) -> bool) {
         wrong.extend(changes.chunks(400).flat_map(|changes| disagreements(applier, changes)));
     }
     wrong.retain(|line| {
-        !plan.disagreements.keys().any(|listed| line.split(':').next().unwrap().ends_with(listed))
+        !plan.disagreements.keys().any(|listed| line.split(':').next().unwrap().contains(listed))
     });
     assert!(wrong.is_empty(), "{} fields:\n{}", fields.len(), wrong.join("\n"));
 }
@@ -218,7 +219,8 @@ impl<'a> Schemas<'a> {
             let (child, name) = (self.resolved(child), format!("{holder}.{key}"));
             let steps = [steps, &[(key.clone(), child.clone())]].concat();
             match child["type"].as_str() {
-                _ if ["apiVersion", "kind", "status"].contains(&&**key) && steps.len() == 1 => {}
+                _ if ["apiVersion", "kind", "status"].contains(&&**key)
+                    && schema["properties"]["metadata"].is_object() => {}
                 _ if key == "metadata" || self.plan.untested.contains_key(&name) => {}
                 Some("object") => self.collect(&child, &steps, object, found),
                 Some("array") => self.collect(&child["items"], &steps, object, found),
@@ -258,6 +260,9 @@ impl<'a> Schemas<'a> {
                 });
                 json_patch::merge(holder, beside);
                 json_patch::merge(holder, &json!({key: value}));
+                if let Some(more) = self.plan.elsewhere.get(short_name.split('.').next().unwrap()) {
+                    json_patch::merge(&mut object, more);
+                }
                 object
             },
         );

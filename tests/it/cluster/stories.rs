@@ -44,3 +44,9 @@ fn generated_values() {
 fn predictions() {
     run_stories_about("predict");
 }
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn data() {
+    run_stories_about("data");
+}

@@ -62,7 +62,7 @@ fn without_live_state_it_does_not_deploy_unless_allowed() {
     let rendered = secret("data: {password: bmV3}");
     assert_mentions(
         &configured(KEEP).on(&rendered).fails(2),
-        &["live state", "--allow kept-value=Secret/redis"],
+        &["live state", "--allow kept-value=Secret/a/redis"],
     );
     assert_eq!(
         configured(KEEP).args("--allow kept-value=Secret/redis").on(&rendered).ok(),

@@ -31,7 +31,9 @@ impl Applier<'_> {
             let validate = if self.is_strict { "" } else { "--validate=false" };
             succeeded(self.kubectl(args).args(validate).args("-f -").on(manifests)).map(drop)
         };
-        let only = |error: &str, word| error.lines().all(|line| line.contains(word) || line.starts_with("Warning"));
+        let only = |error: &str, word| {
+            error.lines().all(|line| line.contains(word) || line.starts_with("Warning"))
+        };
         match self.name {
             "kubectl" => kubectl("apply --openapi-patch=false"),
             "server-side" => kubectl("apply --server-side"),

@@ -3,7 +3,9 @@
 use crate::support::*;
 
 pub const APPLIERS: [&str; 5] = ["kubectl", "server-side", "replace", "helm", "helm-server-side"];
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 13] = [
+    "file",
+    "reader",
     "appliers",
     "first",
     "crds",

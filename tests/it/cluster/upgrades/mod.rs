@@ -91,6 +91,7 @@ fn judge(case: &Case, applier: &str) -> Result<Value, String> {
             modelled.code == 0 && modelled.stderr.contains("dry run is forbidden")
                 || modelled.code == filtered.code
         }
+        _ if case.line("reader") == Some("refuses") => modelled.code == 1,
         _ => (modelled.code, &modelled.stdout) == (filtered.code, &filtered.stdout),
     };
     ensure!(is_modelled, "with no dry run: {}\nwith one: {said}", modelled.stderr);

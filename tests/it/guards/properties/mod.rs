@@ -12,8 +12,16 @@ use sample::Sample;
 /// From a snapshot these copy no value, by design.
 const STALE: [&str; 3] = ["[autoscaled-replicas]", "[injected-ca]", "withholds the value"];
 
-/// These need an API server or a second render, and from a snapshot do nothing or refuse.
-const ELSEWHERE: [&str; 2] = ["server-rejects", "regenerated-value"];
+/// These need an API server, a second render or a workload with data. The upgrade cases compare
+/// them with a snapshot.
+const ELSEWHERE: [&str; 6] = [
+    "server-rejects",
+    "regenerated-value",
+    "moved-mount",
+    "data-version",
+    "lost-address",
+    "foreign-deletion",
+];
 
 #[test]
 fn snapshots_agree_second_runs_change_nothing_and_no_secret_shows() {

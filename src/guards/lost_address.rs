@@ -1,0 +1,107 @@
+use itertools::Itertools;
+
+use super::migration::leave;
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
+use crate::changeset::{Action, Deletion, HelmVerb, Known, Live};
+use crate::manifest::{About, Field, Finding, Id, Kind, Object};
+
+const ID: Id = Id::Guard(&About {
+    name: "lost-address",
+    summary: "A LoadBalancer Service would lose its public address",
+    explanation: "The cloud releases the address when the Service is deleted, and a new Service gets \
+        another one. DNS records and firewall rules then point to nothing. unclobber refuses if a new \
+        Service takes the place of the old one. It warns if the Service is only deleted, changes its \
+        type, or if the new one asks for the same address. Keep the old name, or move DNS first.",
+});
+const ADDRESSES: &str = "status.loadBalancer.ingress";
+const READS: &[Read] = &[Read::Touched(&[Fields::Found(|_, object| {
+    let paths = ["spec.type", ADDRESSES].into_iter().filter(|_| object.is(Kind::SERVICE));
+    paths.map(|path| object.root().at(path)).collect()
+})])];
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(3);
+
+fn judge(context: &GuardContext) -> Judgement {
+    let deletions = context
+        .changes
+        .deletions()?
+        .into_iter()
+        .filter(|deletion| deletion.transition.identity.is(Kind::SERVICE));
+    let deleted =
+        deletions.map(|deletion| (&deletion.transition.identity, of_deletion(context, deletion)));
+    let changed = context
+        .rendered_of_kind(Kind::SERVICE)
+        .map(|service| (&service.identity, of_new_type(context, service)));
+    let judged = deleted.chain(changed).filter(|(identity, _)| !context.allows(identity));
+    Ok(judged.filter_map(|(identity, found)| Hazard::of(found, identity)).collect())
+}
+
+fn of_deletion(
+    context: &GuardContext,
+    Deletion { transition, cause }: Deletion,
+) -> Known<Option<Finding>> {
+    let addresses = transition.live()?.map(addresses).transpose()?.unwrap_or_default();
+    if addresses.is_empty() || context.changes.verb() == Some(HelmVerb::Uninstall) {
+        return Ok(None);
+    }
+    let identity = &transition.identity;
+    let is_new = |service: &&Object| {
+        let is_made = matches!(context.changes.of(service).action, Ok(Action::Create))
+            || service.identity == *identity;
+        is_made && is_balanced(service.root().at("spec.type").str())
+    };
+    let asks_for_it = |service: &Object| {
+        let mut texts = service
+            .root()
+            .descendants()
+            .filter_map(|field| field.str())
+            .flat_map(|text| text.split(','));
+        texts.any(|text| addresses.contains(&text.trim()))
+    };
+    let successors = context.rendered_of_kind(Kind::SERVICE).filter(is_new).collect_vec();
+    let loss = format!("{cause}, and its address {} would be released", addresses.join(", "));
+    let finding =
+        match successors.first().filter(|_| !successors.iter().any(|service| asks_for_it(service)))
+        {
+            Some(new) => Finding::error(ID, format!("{loss}; {} would get another", new.identity))
+                .advise(format!("keep the name {}", identity.name)),
+            None => Finding::warning(ID, loss)
+                .advise("check that no DNS record or firewall rule needs the address"),
+        };
+    let finding = if cause.creates_again() {
+        finding
+    } else {
+        finding.advise(format!("or, until DNS has moved, {}", leave(identity, cause)))
+    };
+    Ok(Some(context.about(identity, finding)))
+}
+
+fn of_new_type(context: &GuardContext, service: &Object) -> Known<Option<Finding>> {
+    let field = service.root().at("spec.type");
+    let update = if is_balanced(field.str()) { None } else { context.update(service)? };
+    let Some(update) = update else { return Ok(None) };
+    // An older snapshot withholds the type. Most Services have never been a LoadBalancer.
+    let was_balanced = update.live_at(&field.pointer).str().is_ok_and(is_balanced);
+    if !was_balanced || is_balanced(update.after(&field.pointer)?.as_str()) {
+        return Ok(None);
+    }
+    let addresses = addresses(update.live)?;
+    let message = format!(
+        "it would no longer be a LoadBalancer, so its address {} would be released",
+        addresses.join(", ")
+    );
+    Ok((!addresses.is_empty()).then(|| Finding::warning(ID, message).at(service, &field)))
+}
+
+fn is_balanced(service_type: Option<&str>) -> bool {
+    service_type == Some("LoadBalancer")
+}
+
+fn addresses(service: &Live) -> Known<Vec<&str>> {
+    if !is_balanced(service.root().at("spec.type").str()?) {
+        return Ok(Vec::new());
+    }
+    let address =
+        |entry: Field<'_>| ["ip", "hostname"].into_iter().find(|key| entry.get(key).has_content());
+    let entries = service.root().at(ADDRESSES).read()?.items();
+    Ok(entries.filter_map(|entry| entry.get(address(entry.clone())?).str()).collect())
+}

@@ -1,0 +1,129 @@
+//! A new workload has no past to compare with. But a PVC or a volume that an earlier one has left
+//! behind may still show where the data is.
+
+use itertools::Itertools;
+
+use super::ID;
+use crate::catalog::{Mount, Storage};
+use crate::changeset::{Action, Known, Live, Revision};
+use crate::guards::data_map::{
+    ClaimsInUse, DATA_MAP, Workload, is_on, is_unbound, rendered_workloads,
+};
+use crate::guards::migration::free_for_its_claim;
+use crate::guards::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
+use crate::manifest::{Finding, Kind};
+
+const VOLUME_FIELDS: &[Fields] = &[
+    Fields::At("spec.claimRef.name"),
+    Fields::At("spec.claimRef.namespace"),
+    Fields::At("status.phase"),
+];
+const READS: &[Read] = &[DATA_MAP, Read::List(Kind::VOLUME, VOLUME_FIELDS, |_, _| false)];
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(3);
+
+fn judge(context: &GuardContext) -> Judgement {
+    let mut hazards = Vec::new();
+    for new in rendered_workloads(context) {
+        let transition = context.changes.of(new.object);
+        if context.allows(new.identity()) || !matches!(transition.action, Ok(Action::Create)) {
+            continue;
+        }
+        // The comparison with the last revision has spoken for a workload that is in it.
+        let has_a_past = matches!(transition.released(), Ok(Some(_)));
+        let leftover = if has_a_past { Ok(None) } else { beside_a_leftover(context, &new) };
+        match leftover.and_then(|found| Ok(found.or(beside_a_released_volume(context, &new)?))) {
+            Ok(found) => hazards.extend(found.map(Hazard::from)),
+            Err(why) => hazards
+                .push(Hazard::Unknown(why.since(Revision::MAX), Some(new.identity().clone()))),
+        }
+    }
+    Ok(hazards)
+}
+
+fn beside_a_leftover<'a>(context: &GuardContext<'a>, new: &Workload<'a>) -> Known<Option<Finding>> {
+    let name = &new.identity().name;
+    if !new.identity().is(Kind::STATEFUL_SET) && new.mounts.is_empty()
+        || !new.claims(context)?.is_empty()
+    {
+        return Ok(None);
+    }
+    // A StatefulSet names its PVCs `TEMPLATE-NAME-ORDINAL`, and gives them its selector's labels.
+    let is_its_own = |pvc: &&Live| {
+        let (stem, ordinal) = pvc.identity().name.rsplit_once('-').unwrap_or_default();
+        let is_named_after_a_volume =
+            new.mounts.iter().any(|mount| stem == format!("{}-{name}", mount.volume));
+        let labels = pvc.root().at("metadata.labels").read();
+        let has_its_labels =
+            labels.is_ok_and(|labels| new.is_selected_by(&labels, context.catalog));
+        let is_alike = is_named_after_a_volume
+            || (has_its_labels && (new.has_claims() || stem.ends_with(&format!("-{name}"))));
+        is_alike && ordinal.parse::<u32>().is_ok() && !is_unbound(pvc)
+    };
+    let mut leftovers =
+        context.list(Kind::PVC, new.identity())?.into_iter().filter(is_its_own).collect_vec();
+    if leftovers.is_empty() {
+        return Ok(None);
+    }
+    let in_use = ClaimsInUse::beside(context, new.identity())?;
+    leftovers.retain(|pvc| !in_use.contains(pvc));
+    for live in context.changes.leaving(context.objects)? {
+        let predecessor = Workload::live(live, context.catalog)?;
+        leftovers.retain(|pvc| !predecessor.uses(pvc.identity()));
+    }
+    if leftovers.is_empty() {
+        return Ok(None);
+    }
+    let names = leftovers.iter().map(|pvc| &pvc.identity().name).join(", ");
+    let message = format!(
+        "it would start with no data, while an earlier version of it has left data in {names}"
+    );
+    let advice = "give the workload and its claim template their earlier names; or, to start empty, back up and delete the PVC";
+    Ok(Some(Finding::error(ID, message).on(new.object).advise(advice)))
+}
+
+fn beside_a_released_volume<'a>(
+    context: &GuardContext<'a>,
+    new: &Workload<'a>,
+) -> Known<Option<Finding>> {
+    let is_unbound_by_choice = |mount: &&Mount| {
+        let Storage::Claim(name) = mount.storage else { return true };
+        let pvc = context.rendered(&new.identity().neighbour(Kind::PVC, name));
+        pvc.is_none_or(|pvc| !pvc.root().at("spec.volumeName").has_content())
+    };
+    let mounts = new.lasting_mounts().filter(is_unbound_by_choice).collect_vec();
+    if mounts.is_empty() || !new.claims(context)?.is_empty() {
+        return Ok(None);
+    }
+    let namespace_of = |volume: &Live| {
+        let is_released = volume.root().at("status.phase").str()? == Some("Released");
+        Ok(Vec::from_iter(
+            volume
+                .root()
+                .at("spec.claimRef.namespace")
+                .str()?
+                .filter(|_| is_released)
+                .map(Into::into),
+        ))
+    };
+    let namespace = new.identity().namespace.as_deref().unwrap_or_default();
+    for volume in context.list_with(
+        (Kind::VOLUME, new.identity()),
+        "released from",
+        namespace_of,
+        namespace,
+    )? {
+        let claim = volume.root().at("spec.claimRef.name").str()?.unwrap_or_default();
+        if mounts.iter().any(|mount| is_on(mount, claim)) {
+            let message = format!(
+                "it would get a new, empty PVC {claim}, while the released volume {} has the data of an earlier PVC of that name",
+                volume.identity().name
+            );
+            let advice = format!(
+                "to use that data, first run `{}`",
+                free_for_its_claim(&volume.identity().name)
+            );
+            return Ok(Some(Finding::warning(ID, message).on(new.object).advise(advice)));
+        }
+    }
+    Ok(None)
+}

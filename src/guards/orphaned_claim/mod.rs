@@ -1,0 +1,236 @@
+pub mod leftovers;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::data_map::{ClaimsInUse, DATA_MAP, Succession, Workload, is_unbound, successions};
+use super::migration::leave;
+use super::passwords::{DATA_KEYS, is_the_only_copy, keys_of, passwords_read, save_command};
+use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
+use crate::catalog::{Mount, Storage, lasting_claims, references};
+use crate::changeset::{DeletionCause, HelmVerb, Known, Live};
+use crate::manifest::{About, Finding, Id, Kind, Severity};
+
+const ID: Id = Id::Guard(&About {
+    name: "orphaned-claim",
+    summary: "A workload would start with no data, while its data stays in a PVC that nothing uses",
+    explanation: "A workload finds its PVC by name. If the workload or the claim is renamed, or the \
+        claim becomes an `emptyDir`, the application starts empty. unclobber refuses that. It also \
+        refuses to delete a workload together with the only copy of its password, while its PVC \
+        stays. It warns if a PVC is only left unused, or if a released volume once belonged to the \
+        name of a new claim. Keep the old names, or copy the data first.",
+});
+const READS: &[Read] = &[DATA_MAP, Read::Touched(&[DATA_KEYS])];
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(2);
+
+fn judge(context: &GuardContext) -> Judgement {
+    let mut in_use = HashMap::new();
+    successions(context, |succession| {
+        let left = left_behind(context, succession)?;
+        let Succession { old, new } = succession;
+        if left.is_empty() {
+            return Ok(Vec::new());
+        }
+        let refusal =
+            new.as_ref().map(|new| empty_start(context, old, new, &left)).transpose()?.flatten();
+        let in_use = in_use
+            .entry(old.identity().namespace.clone())
+            .or_insert_with(|| ClaimsInUse::beside(context, old.identity()));
+        let in_use = match in_use {
+            // If it is unknown whether others use the claims, the refusal stands.
+            Err(why) if !why.is_pending() && refusal.is_some() => {
+                return Ok(Vec::from_iter(refusal.map(Hazard::from)));
+            }
+            in_use => in_use.as_ref().map_err(Clone::clone)?,
+        };
+        let claims =
+            left.iter().flat_map(|(_, claims)| claims).copied().unique_by(|pvc| pvc.identity());
+        let unused = claims.filter(|pvc| !in_use.contains(pvc)).collect_vec();
+        let is_replaced = new.as_ref().is_some_and(|new| new.identity() != old.identity());
+        Ok(Vec::from_iter(match refusal {
+            // Other workloads go on using the data, so this may be meant.
+            Some(finding) if unused.is_empty() && !is_replaced => {
+                Some(Finding { severity: Severity::Warning, ..finding }.into())
+            }
+            Some(finding) => Some(finding.into()),
+            None if unused.is_empty() => None,
+            None => Some(
+                lost_password(context, old, &unused)?
+                    .unwrap_or_else(|| left_unused(context, old, &unused))
+                    .into(),
+            ),
+        }))
+    })
+}
+
+type LeftBehind<'s, 'a> = Vec<(&'s Mount<'a>, Vec<&'a Live>)>;
+
+/// Each old mount whose PVCs stay in the cluster, and of which the successor uses none.
+fn left_behind<'s, 'a>(
+    context: &GuardContext<'a>,
+    Succession { old, new }: &'s Succession<'a>,
+) -> Known<LeftBehind<'s, 'a>> {
+    let mut left = Vec::new();
+    // `pruned-state` speaks for the claims that an operator may delete with its resource.
+    if old.identity().kind().is_custom() && context.changes.deletion(old.identity()).is_some() {
+        return Ok(left);
+    }
+    for mount in old.lasting_mounts().filter(|mount| !mount.is_read_only) {
+        let is_same = |other: &Mount| matches!((&other.storage, &mount.storage), (Storage::Claim(one), Storage::Claim(other)) if one == other);
+        if new.as_ref().is_some_and(|new| {
+            new.identity().namespace == old.identity().namespace && new.mounts.iter().any(is_same)
+        }) {
+            continue;
+        }
+        let claims = old.claims_at(context, mount)?;
+        if claims.iter().any(|pvc| new.as_ref().is_some_and(|new| new.uses(pvc.identity()))) {
+            continue;
+        }
+        let mut staying = Vec::new();
+        for pvc in claims {
+            staying.extend(context.changes.deleted_with(pvc)?.is_none().then_some(pvc));
+        }
+        left.extend((!staying.is_empty()).then_some((mount, staying)));
+    }
+    Ok(left)
+}
+
+fn empty_start<'a>(
+    context: &GuardContext<'a>,
+    old: &Workload<'a>,
+    new: &Workload<'a>,
+    left: &LeftBehind<'_, 'a>,
+) -> Known<Option<Finding>> {
+    for (old_mount, claims) in left {
+        let overlaps = |mount: &&Mount| {
+            let (old_path, new_path) = (Path::new(old_mount.path), Path::new(mount.path));
+            !old_mount.path.is_empty()
+                && !mount.path.is_empty()
+                && (old_path.starts_with(new_path)
+                    || (new_path == old_path
+                        || mount.is_lasting() && new_path.starts_with(old_path)))
+        };
+        let in_its_place = new
+            .mounts
+            .iter()
+            .filter(overlaps)
+            .max_by_key(|mount| (mount.path == old_mount.path, mount.is_lasting()));
+        let elsewhere = new
+            .mounts
+            .iter()
+            .filter(|mount| mount.is_lasting() || mount.volume == old_mount.volume);
+        for mount in in_its_place.map_or_else(|| elsewhere.collect(), |mount| vec![mount]) {
+            if !starts_empty(context, new, mount, claims)? {
+                continue;
+            }
+            let storage =
+                if mount.is_lasting() { "new, empty claims" } else { "an empty scratch volume" };
+            let names = claims.iter().map(|pvc| &pvc.identity().name).join(", ");
+            let (subject, advice) = match (&old_mount.storage, old.identity() == new.identity()) {
+                (Storage::Claim(name), true) => (
+                    "it".into(),
+                    format!("mount PVC {name} again; many charts take its name as `existingClaim`"),
+                ),
+                (_, true) => {
+                    ("it".into(), format!("keep the claim template {} as it was", old_mount.volume))
+                }
+                (_, false) => (
+                    format!("it takes the place of {}, but", old.identity()),
+                    format!(
+                        "keep the name {}, as with the chart's `fullnameOverride`",
+                        old.identity().name
+                    ),
+                ),
+            };
+            let message =
+                format!("{subject} would start on {storage}, and leave the data in {names}");
+            let finding = Finding::error(ID, message).at(new.object, &mount.field).advise(advice);
+            return Ok(Some(finding.advise(
+                "or stop the workload, and copy the data into claims of the new names first",
+            )));
+        }
+    }
+    Ok(None)
+}
+
+/// Whether `mount` gets no data: neither an existing volume, nor a copy of one.
+fn starts_empty<'a>(
+    context: &GuardContext<'a>,
+    new: &Workload<'a>,
+    mount: &Mount,
+    old_claims: &[&Live],
+) -> Known<bool> {
+    let spec = match mount.storage {
+        Storage::Scratch => return Ok(true),
+        Storage::Claim(name) => context
+            .rendered(&new.identity().neighbour(Kind::PVC, name))
+            .map(|pvc| pvc.root().get("spec")),
+        Storage::Template(_) => lasting_claims(new.object, context.catalog)
+            .into_iter()
+            .find(|claim| claim.name == mount.volume)
+            .map(|claim| claim.spec),
+    };
+    let is_filled = spec.is_some_and(|spec| {
+        ["dataSource", "dataSourceRef", "volumeName"].iter().any(|key| spec.get(key).has_content())
+    });
+    let has_data = |pvc: &&Live| !is_unbound(pvc) || old_claims.iter().all(|old| is_unbound(old));
+    Ok(!is_filled && !new.claims_at(context, mount)?.iter().any(has_data))
+}
+
+fn lost_password(
+    context: &GuardContext,
+    old: &Workload,
+    claims: &[&Live],
+) -> Known<Option<Finding>> {
+    for secret in references(old.object, context.catalog)
+        .into_iter()
+        .map(|reference| reference.target)
+        .unique()
+    {
+        let deletion = context
+            .changes
+            .deletion(&secret)
+            .filter(|deletion| secret.is(Kind::SECRET) && !deletion.cause.creates_again());
+        let Some((deletion, Some(live))) = deletion
+            .map(|deletion| deletion.transition.live().map(|live| (deletion, live)))
+            .transpose()?
+        else {
+            continue;
+        };
+        let keys = passwords_read(old.object, &secret, &keys_of(live)?, context.catalog);
+        if !is_the_only_copy(context, live, &keys) {
+            continue;
+        }
+        let message = format!(
+            "its data stays in {}, but {secret} would be deleted, which has the only copy of `{}`",
+            claims.iter().map(|pvc| &pvc.identity().name).join(", "),
+            keys.join("`, `")
+        );
+        let advice = match deletion.cause {
+            DeletionCause::Uninstall => {
+                format!("save the Secret first: `{}`", save_command(&secret))
+            }
+            cause => format!("keep the Secret, and {}", leave(&secret, cause)),
+        };
+        return Ok(Some(context.about(old.identity(), Finding::error(ID, message).advise(advice))));
+    }
+    Ok(None)
+}
+
+fn left_unused(context: &GuardContext, old: &Workload, claims: &[&Live]) -> Finding {
+    let names = claims.iter().map(|pvc| &pvc.identity().name).join(", ");
+    // An uninstall is meant to stop the workload.
+    let severity = if context.changes.verb() == Some(HelmVerb::Uninstall) {
+        Severity::Note
+    } else {
+        Severity::Warning
+    };
+    let finding =
+        Finding::new(ID, severity, format!("its data stays in {names}, which nothing would use"));
+    context.about(
+        old.identity(),
+        finding.advise("if you no longer need the data, delete the PVC afterwards"),
+    )
+}

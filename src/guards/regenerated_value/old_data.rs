@@ -1,0 +1,133 @@
+//! Data outlives its password. A reinstall generates a new password over the claim that stayed, and
+//! a rollback brings back an old one.
+
+use itertools::Itertools;
+
+use super::ID;
+use crate::catalog::{Storage, data_value};
+use crate::changeset::{Action, HelmVerb, Known, Live};
+use crate::generated::{Generated, Renders, Usage};
+use crate::guards::data_map::{
+    DATA_MAP, USER_KINDS, Workload, is_unbound, outsiders, rendered_workloads,
+};
+use crate::guards::passwords::{is_a_password, password_keys, restore_command};
+use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
+use crate::manifest::{Finding, Kind, ObjectId, Severity, keys};
+
+const READS: &[Read] = &[DATA_MAP, Read::SecondRender(workloads_on_old_data)];
+pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS).since(3);
+
+fn workloads_on_old_data(context: &GuardContext) -> Known<Vec<ObjectId>> {
+    Ok(reopened(context)?.iter().map(|(workload, _)| workload.object.id).collect())
+}
+
+/// Each new workload that takes up bound claims which nothing uses now, with those claims.
+fn reopened<'a>(context: &GuardContext<'a>) -> Known<Vec<(Workload<'a>, Vec<&'a Live>)>> {
+    let mut found = Vec::new();
+    for workload in rendered_workloads(context) {
+        if !matches!(context.changes.of(workload.object).action, Ok(Action::Create)) {
+            continue;
+        }
+        let mut claims = workload.claims(context)?;
+        claims.retain(|pvc| !is_unbound(pvc));
+        if claims.is_empty() {
+            continue;
+        }
+        let touched = context
+            .objects
+            .iter()
+            .filter_map(|object| context.changes.of(object).live().transpose());
+        let mut running: Vec<_> = touched.try_collect()?;
+        running.extend(context.changes.leaving(context.objects)?);
+        running.extend(outsiders(context, &USER_KINDS[..4], workload.identity())?);
+        for live in running {
+            let user = Workload::live(live, context.catalog)?;
+            claims.retain(|pvc| !user.uses(pvc.identity()));
+        }
+        found.extend((!claims.is_empty()).then_some((workload, claims)));
+    }
+    Ok(found)
+}
+
+fn judge(context: &GuardContext) -> Judgement {
+    if context.changes.verb() == Some(HelmVerb::Rollback) {
+        return rolled_back(context);
+    }
+    if context.second_render.is_none() {
+        return Ok(Vec::new());
+    }
+    let reopened = reopened(context)?;
+    if reopened.is_empty() {
+        return Ok(Vec::new());
+    }
+    let twins = super::twins(context).map_err(anyhow::Error::from)?.unwrap_or_default();
+    let renders = Renders::compare(&twins, context.catalog).map_err(anyhow::Error::from)?;
+    let mut hazards = Vec::new();
+    for (workload, claims) in &reopened {
+        let read = password_keys(context, workload.object);
+        let is_new_password = |generated: &&Generated| {
+            let holder = generated.object;
+            let is_read = holder.id == workload.object.id
+                || read.iter().any(|(secret, key)| {
+                    **secret == holder.identity && *key == generated.field.key()
+                });
+            is_read
+                && generated.usage == Usage::Credential
+                && is_a_password(&generated.label)
+                && matches!(context.changes.of(holder).action, Ok(Action::Create))
+                && !context.allows(&holder.identity)
+        };
+        for (_, fields) in
+            &renders.fields.iter().filter(is_new_password).chunk_by(|generated| generated.object.id)
+        {
+            hazards.push(over_old_data(workload, claims, &fields.collect_vec())?);
+        }
+    }
+    Ok(hazards)
+}
+
+fn over_old_data(workload: &Workload, claims: &[&Live], fields: &[&Generated]) -> Known<Hazard> {
+    // A claim that someone has made by hand for a first install is still empty.
+    let is_from_a_template =
+        workload.mounts.iter().any(|mount| matches!(mount.storage, Storage::Template(_)));
+    let is_from_a_release = claims[0].annotation(keys::HELM_RELEASE_NAME)?.is_some();
+    let severity =
+        if is_from_a_template || is_from_a_release { Severity::Error } else { Severity::Warning };
+    let (labels, holder) = (super::labels(fields.iter().copied()), fields[0].object);
+    let names = claims.iter().map(|pvc| &pvc.identity().name).join(", ");
+    let message = format!(
+        "the chart generates a new {labels}, but {} would start on the existing PVC {names}, whose data may need the old value",
+        workload.identity()
+    );
+    let mut finding = Finding::new(ID, severity, message).at(holder, &fields[0].field);
+    if holder.is(Kind::SECRET) {
+        finding = finding.advise(format!(
+            "if you saved the old Secret, restore it: `{}`",
+            restore_command(&holder.identity)
+        ));
+    }
+    Ok(finding.advise("set the old value in the chart's values; or, to start empty, back up and delete the PVC").into())
+}
+
+fn rolled_back(context: &GuardContext) -> Judgement {
+    let mut hazards = Vec::new();
+    for workload in rendered_workloads(context).iter().filter(|workload| workload.has_claims()) {
+        for (secret, key) in password_keys(context, workload.object) {
+            let Some(secret) = context.rendered(secret).filter(|_| !context.allows(secret)) else {
+                continue;
+            };
+            let Some(live) = context.changes.of(secret).live()? else { continue };
+            let is_replaced =
+                live.secret_value(key)?.is_some_and(|value| Some(value) != data_value(secret, key));
+            if is_replaced && !workload.claims(context)?.iter().all(|pvc| is_unbound(pvc)) {
+                let message = format!(
+                    "the rollback would bring back an older `{key}`, but the data of {} may need the current one",
+                    workload.identity()
+                );
+                let advice = "upgrade to the old chart and values in place of a rollback, which keeps generated values";
+                hazards.push(Finding::error(ID, message).on(secret).advise(advice).into());
+            }
+        }
+    }
+    Ok(hazards)
+}

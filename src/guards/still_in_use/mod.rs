@@ -1,0 +1,273 @@
+pub mod repointed;
+
+use std::collections::{HashMap, HashSet};
+
+use itertools::Itertools;
+
+use super::data_map::{DATA_MAP, OWNERS, REFERENCES, USER_KINDS, outsiders};
+use super::migration::leave;
+use super::passwords::{DATA_KEYS, is_a_password, is_the_only_copy, keys_of};
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, pruned_state};
+use crate::catalog::{Reference, data_keys, references};
+use crate::changeset::{Action, Deletion, DeletionCause, Known, Role};
+use crate::manifest::{About, Finding, Id, Identity, Kind, Object};
+use crate::suggest::first_few;
+
+const ID: Id = Id::Guard(&About {
+    name: "still-in-use",
+    summary: "A reference that works today would point to something that does not exist",
+    explanation: "The running pods go on, but no new pod can start. This covers Secrets, ConfigMaps \
+        and their single keys, ServiceAccounts, PVCs and PriorityClasses. It happens when a chart is \
+        told that its own Secret exists already, or when a name is misspelt. unclobber refuses. It \
+        only warns if the reference is optional and the only copy of a password would be deleted. \
+        Render the object again, or have the applier keep it.",
+});
+const READS: &[Read] = &[
+    DATA_MAP,
+    Read::Touched(&[DATA_KEYS]),
+    Read::Get(Kind::SECRET, &[OWNERS]),
+    Read::Get(Kind::CONFIG_MAP, &[OWNERS]),
+    Read::Get(Kind::SERVICE_ACCOUNT, &[OWNERS]),
+    Read::List(
+        Kind::INGRESS,
+        &[REFERENCES, OWNERS, Fields::At("metadata.annotations"), Fields::At("status.phase")],
+        |_, _| false,
+    ),
+];
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(2);
+
+const NEEDED: [Kind; 5] =
+    [Kind::SECRET, Kind::CONFIG_MAP, Kind::SERVICE_ACCOUNT, Kind::PVC, Kind::PRIORITY_CLASS];
+const MAX_LISTED: usize = 5;
+
+/// An object that needs another.
+struct Use<'a> {
+    user: &'a Identity,
+    reference: Reference<'a>,
+}
+
+/// The uses of each object. Those from outside the apply are read when they are first needed.
+struct Uses<'a> {
+    context: GuardContext<'a>,
+    rendered: HashMap<Identity, Vec<Use<'a>>>,
+    /// By namespace.
+    outside: HashMap<String, Known<HashMap<Identity, Vec<Use<'a>>>>>,
+}
+
+impl<'a> Uses<'a> {
+    fn new(context: &GuardContext<'a>) -> Self {
+        let stays = |object: &&Object| {
+            let transition = context.changes.of(object);
+            let has_run = object.is(Kind::JOB) && matches!(transition.action, Ok(Action::Update));
+            transition.role == Role::Ordinary && !has_run
+        };
+        let uses = context.objects.iter().filter(stays).flat_map(|object| {
+            references(object, context.catalog)
+                .into_iter()
+                .map(|reference| Use { user: &object.identity, reference })
+        });
+        Self {
+            context: *context,
+            rendered: uses.into_group_map_by(|one| one.reference.target.clone()),
+            outside: HashMap::new(),
+        }
+    }
+
+    fn in_the_render(
+        &self,
+        needed: &Identity,
+        counts: impl Fn(&Reference) -> bool,
+    ) -> Vec<&'a Identity> {
+        users(self.rendered.get(needed), counts)
+    }
+
+    /// It looks outside the apply only if the render has no such user.
+    fn anywhere(
+        &mut self,
+        needed: &Identity,
+        counts: impl Fn(&Reference) -> bool,
+    ) -> Known<Vec<&'a Identity>> {
+        let rendered = self.in_the_render(needed, &counts);
+        if !rendered.is_empty() {
+            return Ok(rendered);
+        }
+        let (context, namespace) = (&self.context, needed.namespace.as_deref().unwrap_or("*"));
+        let outside = self.outside.entry(namespace.into()).or_insert_with(|| {
+            let kinds = [&USER_KINDS[..], &[Kind::INGRESS]].concat();
+            let mut uses = Vec::new();
+            for live in outsiders(context, &kinds, &Identity::new(Kind::POD, Some(namespace), ""))?
+            {
+                uses.extend(
+                    live.references(context.catalog)?
+                        .into_iter()
+                        .map(|reference| Use { user: live.identity(), reference }),
+                );
+            }
+            Ok(uses.into_iter().into_group_map_by(|one| one.reference.target.clone()))
+        });
+        Ok(users(outside.as_ref().map_err(Clone::clone)?.get(needed), counts))
+    }
+}
+
+fn users<'a>(
+    uses: Option<&Vec<Use<'a>>>,
+    counts: impl Fn(&Reference) -> bool,
+) -> Vec<&'a Identity> {
+    uses.into_iter()
+        .flatten()
+        .filter(|one| counts(&one.reference))
+        .map(|one| one.user)
+        .unique()
+        .collect()
+}
+
+fn is_required(reference: &Reference) -> bool {
+    !reference.is_optional()
+}
+
+fn judge(context: &GuardContext) -> Judgement {
+    let (mut uses, mut hazards) = (Uses::new(context), Vec::new());
+    let mut deletions = context.changes.deletions()?;
+    deletions.retain(|deletion| {
+        !deletion.cause.creates_again() && !context.allows(&deletion.transition.identity)
+    });
+    for deletion in deletions {
+        let identity = &deletion.transition.identity;
+        let found = match identity.kind() {
+            // One fault gets one finding.
+            Kind::PVC if !context.config.allows(pruned_state::ID, identity) => continue,
+            Kind::SERVICE_ACCOUNT if identity.name == "default" => continue,
+            kind if NEEDED.contains(&kind) => of_itself(context, deletion, &mut uses),
+            kind if kind.is_custom() => of_what_it_owns(context, deletion, &uses),
+            _ => continue,
+        };
+        hazards.extend(Hazard::of(found, identity));
+    }
+    let holders =
+        context.rendered_of_kind(Kind::SECRET).chain(context.rendered_of_kind(Kind::CONFIG_MAP));
+    for holder in holders.filter(|holder| !context.allows(&holder.identity)) {
+        hazards.extend(Hazard::of(of_dropped_keys(context, holder, &mut uses), &holder.identity));
+    }
+    Ok(hazards)
+}
+
+fn of_itself(
+    context: &GuardContext,
+    deletion: Deletion,
+    uses: &mut Uses,
+) -> Known<Option<Finding>> {
+    let Deletion { transition, cause } = deletion;
+    let identity = &transition.identity;
+    transition.action.clone()?;
+    let needing = match cause {
+        DeletionCause::AfterHook => uses.in_the_render(identity, is_required),
+        _ => uses.anywhere(identity, is_required)?,
+    };
+    if !needing.is_empty() {
+        let message =
+            format!("{cause}, while {} would still need it", first_few(&needing, MAX_LISTED));
+        return Ok(Some(advised(context, deletion, Finding::error(ID, message))));
+    }
+    let reading = uses.in_the_render(identity, |_| true);
+    let Some(secret) =
+        transition.live()?.filter(|_| identity.is(Kind::SECRET) && !reading.is_empty())
+    else {
+        return Ok(None);
+    };
+    let passwords = keys_of(secret)?.into_iter().filter(|key| is_a_password(key)).collect_vec();
+    let message = format!(
+        "{cause}; it has the only copy of `{}`, which {} reads if it exists",
+        passwords.join("`, `"),
+        first_few(&reading, MAX_LISTED)
+    );
+    Ok(is_the_only_copy(context, secret, &passwords)
+        .then(|| advised(context, deletion, Finding::warning(ID, message))))
+}
+
+/// Such as the Secret of an ExternalSecret. A new resource of that kind that names the Secret makes it again.
+fn of_what_it_owns(
+    context: &GuardContext,
+    deletion: Deletion,
+    uses: &Uses,
+) -> Known<Option<Finding>> {
+    let identity = &deletion.transition.identity;
+    let is_new = |object: &&Object| matches!(context.changes.of(object).action, Ok(Action::Create));
+    let successors = context.rendered_of_kind(identity.kind()).filter(is_new);
+    let names = successors
+        .flat_map(|new| new.root().descendants())
+        .filter_map(|field| field.str())
+        .collect_vec();
+    let may_be_owned = |needed: &&Identity| {
+        needed.namespace == identity.namespace
+            && NEEDED[..3].contains(&needed.kind())
+            && context.rendered(needed).is_none()
+            && !names.contains(&&*needed.name)
+    };
+    for needed in uses.rendered.keys().filter(may_be_owned).sorted() {
+        if let Some(user) = uses.in_the_render(needed, is_required).first()
+            && let Some(live) = context.get(needed)?
+            && context.changes.deleted_with(live)? == Some(identity)
+        {
+            let message =
+                format!("{}, and with it {needed}, which {user} would still need", deletion.cause);
+            return Ok(Some(advised(context, deletion, Finding::error(ID, message))));
+        }
+    }
+    Ok(None)
+}
+
+fn of_dropped_keys(
+    context: &GuardContext,
+    holder: &Object,
+    uses: &mut Uses,
+) -> Known<Option<Finding>> {
+    let Some(update) = context.update(holder)? else { return Ok(None) };
+    let rendered: HashSet<_> = data_keys(holder).collect();
+    let named_keys = uses
+        .rendered
+        .get(&holder.identity)
+        .into_iter()
+        .flatten()
+        .flat_map(|one| one.reference.keys());
+    let live_keys = match keys_of(update.live) {
+        // An older snapshot has no keys. That matters only if the render lacks one that it names.
+        Err(_) if named_keys.collect_vec().iter().all(|key| rendered.contains(key)) => {
+            return Ok(None);
+        }
+        keys => keys?,
+    };
+    for key in live_keys.into_iter().filter(|key| !rendered.contains(key)) {
+        let field = holder.root().get("data").get(key);
+        if update.leaves(&field.pointer)? {
+            continue;
+        }
+        let needing = uses.anywhere(&holder.identity, |reference| {
+            is_required(reference) && reference.keys().contains(&key)
+        })?;
+        if !needing.is_empty() {
+            let message = format!(
+                "its key `{key}` would be removed, while {} would still need it",
+                first_few(&needing, MAX_LISTED)
+            );
+            return Ok(Some(
+                Finding::error(ID, message)
+                    .at(holder, &field)
+                    .advise("render the key again, or change what reads it first"),
+            ));
+        }
+    }
+    Ok(None)
+}
+
+fn advised(
+    context: &GuardContext,
+    Deletion { transition, cause }: Deletion,
+    finding: Finding,
+) -> Finding {
+    let identity = &transition.identity;
+    let advice = match cause {
+        DeletionCause::AfterHook => "take `hook-succeeded` out of its delete policy".into(),
+        _ => format!("render it as before, or {}", leave(identity, cause)),
+    };
+    context.about(identity, finding.advise(advice))
+}
