@@ -1,6 +1,7 @@
 //! A result becomes an exit code. `docs/ARCHITECTURE.md` is the map of the rest.
 
 mod app;
+mod audit;
 mod catalog;
 mod changeset;
 mod config;

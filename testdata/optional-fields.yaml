@@ -84,6 +84,7 @@ beside:
 
 # What the rest of the object needs, while a struct's fields are tried.
 elsewhere:
+  ServicePort: {spec: {type: NodePort}}
   VolumeMount: {spec: {template: {spec: {volumes: [{name: one}]}}}}
   ResourceClaim: {spec: {template: {spec: {resourceClaims: [{name: one, resourceClaimName: one}]}}}}
 
@@ -119,6 +120,8 @@ values:
   whenScaled: [Delete, Retain]
   PodFailurePolicyOnExitCodesRequirement.containerName: [main]
   PodFailurePolicyOnExitCodesRequirement.values: [1]
+  nodePort: [30001, 30002]
+  healthCheckNodePort: [30001, 30002]
   medium: [Memory, HugePages]
 
 # Fields and structs that no valid object can hold both with and without a value.

@@ -420,3 +420,91 @@ rules:
       - patch
       - update
       - delete
+---
+# For `unclobber audit`. It shows every Secret, so bind it with a RoleBinding to audit one namespace.
+# PersistentVolumes have no namespace: without a ClusterRoleBinding their checks are left out.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: unclobber-audit}
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+      - endpoints
+      - limitranges
+      - namespaces
+      - nodes
+      - persistentvolumeclaims
+      - persistentvolumes
+      - pods
+      - podtemplates
+      - replicationcontrollers
+      - resourcequotas
+      - secrets
+      - serviceaccounts
+      - services
+    verbs:
+      - list
+  - apiGroups:
+      - acid.zalan.do
+      - admissionregistration.k8s.io
+      - agent.k8s.elastic.co
+      - apiextensions.k8s.io
+      - apiregistration.k8s.io
+      - apm.k8s.elastic.co
+      - apps
+      - apps.kruise.io
+      - argoproj.io
+      - autoscaling
+      - batch
+      - cassandra.datastax.com
+      - cdi.kubevirt.io
+      - ceph.rook.io
+      - certificates.k8s.io
+      - clickhouse.altinity.com
+      - coordination.k8s.io
+      - discovery.k8s.io
+      - elasticsearch.k8s.elastic.co
+      - enterprisesearch.k8s.elastic.co
+      - extensions
+      - flowcontrol.apiserver.k8s.io
+      - grafana.integreatly.org
+      - k8s.mariadb.com
+      - k8ssandra.io
+      - kafka.strimzi.io
+      - kibana.k8s.elastic.co
+      - logstash.k8s.elastic.co
+      - loki.grafana.com
+      - maps.k8s.elastic.co
+      - minio.min.io
+      - mongodbcommunity.mongodb.com
+      - monitoring.coreos.com
+      - networking.k8s.io
+      - node.k8s.io
+      - objectbucket.io
+      - opensearch.opster.io
+      - opensearch.org
+      - opentelemetry.io
+      - operator.knative.dev
+      - packageregistry.k8s.elastic.co
+      - pgv2.percona.com
+      - policy
+      - postgres-operator.crunchydata.com
+      - postgresql.cnpg.io
+      - ps.percona.com
+      - psmdb.percona.com
+      - pxc.percona.com
+      - rabbitmq.com
+      - rbac.authorization.k8s.io
+      - resource.k8s.io
+      - scheduling.k8s.io
+      - serving.knative.dev
+      - storage.k8s.io
+      - tekton.dev
+      - tempo.grafana.com
+      - upstream.pgv2.percona.com
+    resources:
+      - "*"
+    verbs:
+      - list

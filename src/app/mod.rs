@@ -5,13 +5,13 @@ use clap::CommandFactory;
 use jiff::{Timestamp, Unit};
 
 use crate::catalog::{Catalog, View};
-use crate::engine::{Purpose, Run};
-use crate::flags::{ArgoCommand, Cli, Command, Host, System};
+use crate::engine::{Purpose, Run, Unchecked};
+use crate::flags::{ArgoCommand, AuditArgs, Cli, Command, Host, System};
 use crate::hosts::{Invocation, argocd, helm, kustomize};
 use crate::input::Folder;
-use crate::manifest::{Finding, Id};
+use crate::manifest::{Finding, Id, Severity};
 use crate::report::{self, Console, DiffReport, DiffRequest, Format, Plan, explain, stdout};
-use crate::{config, export, input, scaffold};
+use crate::{audit, config, export, input, scaffold};
 
 pub enum Verdict {
     Done,
@@ -41,6 +41,7 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
             let (text, status) = diff(&invoke(report.filter, Purpose::Diff)?, request)?;
             print(&text).map(|_| Verdict::Status(status))
         }
+        Some(Command::Audit(args)) => audit(&args, console),
         Some(Command::Snapshot { timestamp, filter }) => {
             let time = timestamp.then(|| Timestamp::now().round(Unit::Second)).transpose()?;
             let (text, findings) = invoke(filter, Purpose::Snapshot)?.read()?.snapshot(time)?;
@@ -171,6 +172,21 @@ fn diff(invocation: &Invocation, request: DiffRequest) -> Result<(String, u8)> {
     let positions = run.positions(diff.objects.iter().map(|object| object.id));
     let report = DiffReport::new(&diff, positions, run.findings());
     Ok((run.concealed(report.to(request.format, request.palette)), status))
+}
+
+fn audit(args: &AuditArgs, console: &Console) -> Result<Verdict> {
+    let (connection, config, catalog) =
+        (&args.connection()?, &args.config()?, &Catalog::new(Vec::new()));
+    let scope = audit::Scope { connection, namespace: args.namespace.as_deref(), catalog, config };
+    let found = audit::run(&scope, &|step| console.progress(step));
+    console.progress("");
+    let found = found?;
+    if args.require_checks {
+        Unchecked::among(&found.gaps)?;
+    }
+    print(&report::audit(&found, args.output, stdout::palette()))?;
+    let has_a_warning = found.risks.iter().any(|risk| risk.finding.severity >= Severity::Warning);
+    Ok(if args.strict && has_a_warning { Verdict::Refused } else { Verdict::Done })
 }
 
 fn export(invocation: &Invocation, system: System, console: &Console) -> Result<Verdict> {

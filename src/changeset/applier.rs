@@ -49,6 +49,8 @@ pub struct Helm {
     pub verb: HelmVerb,
     pub takes_ownership: bool,
     pub skips_hooks: bool,
+    /// Only `unclobber helm` knows this.
+    pub is_version_3: bool,
     /// `--atomic` or `--rollback-on-failure`.
     pub undoes_a_failure: bool,
 }

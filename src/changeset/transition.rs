@@ -206,6 +206,18 @@ impl Transition {
         self.applier.is_helm()
     }
 
+    /// Whether Helm 3 would stop a rollback at this object, which exists but is not in the last revision.
+    pub fn stops_a_rollback(&self) -> Known<bool> {
+        let is_old_rollback = self
+            .applier
+            .helm()
+            .is_some_and(|helm| helm.is_version_3 && helm.verb == HelmVerb::Rollback);
+        Ok(is_old_rollback
+            && self.role == Role::Ordinary
+            && self.released()?.is_none()
+            && self.live()?.is_some())
+    }
+
     /// The release that cannot take the object in, since it exists outside it.
     pub fn outside_release(&self, namespace: Option<&str>) -> Known<Option<&str>> {
         let Tool::Helm(Helm { release, verb, takes_ownership: false, .. }) = &self.applier.tool

@@ -61,16 +61,25 @@ impl Document<'_> {
         let mut config = config.map_err(|Misfit { message, place }| {
             self.mistake(&place.unwrap_or_default(), message)
         })?;
-        if let Some(blank) = blank_selector(&value, &typed) {
-            let message = format!(
-                "`{}` is blank, so the rule would apply to more than you meant; give it a value, or remove the key",
-                blank.key()
+        for blank in blank_selectors(&value, &typed) {
+            let message =
+                format!("`{}` is blank, so the rule may apply to more than you meant", blank.key());
+            let advice = "give it a value, or remove the key";
+            // Configs of earlier releases have a blank `labels` beside other keys.
+            let selector =
+                Field::root(&value).follow(blank.pointer.parent().unwrap_or(&blank.pointer));
+            if blank.key() != "labels" || !selector.children().any(|other| other.is_set()) {
+                return Err(self.mistake(&blank.pointer, format!("{message}; {advice}")));
+            }
+            let warning = Finding::warning(
+                Id::BlankSetting,
+                format!("{}, {}: {message}", self.file, blank.pointer),
             );
-            return Err(self.mistake(&blank.pointer, message));
+            config.findings.push(warning.advise(advice));
         }
         if value.get("protect").is_some_and(Value::is_null) {
             let warning = Finding::warning(
-                Id::BlankProtect,
+                Id::BlankSetting,
                 format!("{}: `protect:` has no rule, so it protects nothing", self.file),
             );
             config.findings.push(warning.advise("to protect everything that holds data, write `protect: [{}]`; to protect nothing, write `protect: []`"));
@@ -158,9 +167,9 @@ impl Document<'_> {
     }
 }
 
-/// A key that narrows a rule, and that has no value. A template with an unset variable leaves one.
+/// The keys that narrow a rule, and that have no value. A template with an unset variable leaves one.
 /// A `null` that is written out is meant.
-fn blank_selector<'a>(config: &'a Value, as_typed: &Value) -> Option<Field<'a>> {
+fn blank_selectors<'a>(config: &'a Value, as_typed: &Value) -> Vec<Field<'a>> {
     let sections = Field::root(config)
         .entries()
         .filter(|(section, _)| !matches!(*section, "operators" | "databases"));
@@ -170,9 +179,12 @@ fn blank_selector<'a>(config: &'a Value, as_typed: &Value) -> Option<Field<'a>> 
             .filter(|(key, _)| matches!(*key, "select" | "name" | "claim" | "containers"));
         own.chain(rule.get("select").entries()).chain(rule.get("exclude").entries())
     });
-    narrowing_keys.map(|(_, field)| field).find(|field| {
-        !field.is_set() && !Field::root(as_typed).follow(&field.pointer).has_content()
-    })
+    narrowing_keys
+        .map(|(_, field)| field)
+        .filter(|field| {
+            !field.is_set() && !Field::root(as_typed).follow(&field.pointer).has_content()
+        })
+        .collect()
 }
 
 fn only_document(text: &str) -> Result<Option<Piece<'_>>, Mistake> {

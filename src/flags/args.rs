@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::audit::AuditArgs;
 use super::config::ConfigArgs;
 use super::live::LiveArgs;
 use crate::manifest::Glob;
@@ -60,6 +61,8 @@ pub enum Command {
         report: ReportArgs,
     },
 
+    /// List the data and the Helm releases that are at risk in a cluster, each with its cure
+    Audit(AuditArgs),
     /// Say what a finding means, why, and the ways out
     Explain {
         /// A finding's id [default: list them]

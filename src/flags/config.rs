@@ -25,7 +25,7 @@ pub struct ConfigArgs {
 impl ConfigArgs {
     /// The config that is named, else the one that a host passed, else the default.
     pub fn load(&self, from_host: Option<&Source>, folder: &Folder) -> Result<Option<Config>> {
-        let mut layers = Layers::new(guards::ids());
+        let mut layers = Layers::new(guards::allowable_ids());
         from_host.map(|source| layers.add(source, folder)).transpose()?;
         // A dangling link is a config that was not found, not the absence of one.
         let default =
@@ -38,7 +38,7 @@ impl ConfigArgs {
                     !layers.has_rules(),
                     "--config would drop the rules that kustomize passed; {advice}"
                 );
-                layers = Layers::new(guards::ids());
+                layers = Layers::new(guards::allowable_ids());
                 Some(path.clone())
             }
             None => named().or_else(default).filter(|_| from_host.is_none()),

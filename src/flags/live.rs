@@ -13,7 +13,7 @@ use crate::manifest::names;
 use crate::sources::{Connection, Location};
 use crate::wording::Setting;
 
-const DEFAULT_TIMEOUT: u64 = 15;
+pub(super) const DEFAULT_TIMEOUT: u64 = 15;
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Live state")]
@@ -82,9 +82,9 @@ pub struct Target {
     pub release: Option<String>,
 }
 
-fn allow(text: &str) -> Result<Allow, String> {
+pub(super) fn allow(text: &str) -> Result<Allow, String> {
     let allow: Allow = text.parse()?;
-    allow.problem(&guards::ids()).map_or(Ok(allow), Err)
+    allow.problem(&guards::allowable_ids()).map_or(Ok(allow), Err)
 }
 
 pub fn allows_from_the_environment() -> Result<Vec<Allow>> {

@@ -1,11 +1,13 @@
 //! Flags and the config become one checked settings value.
 
 mod args;
+mod audit;
 mod config;
 mod live;
 mod parse;
 mod settings;
 
 pub use args::{ArgoCommand, Cli, Command, FilterArgs, HELM_LINK, Host, POST_RENDERER, System};
+pub use audit::AuditArgs;
 pub use live::Target;
 pub use parse::is_helm_link;

@@ -164,13 +164,10 @@ fn size(
         return Ok(Some(harm.advise(advice).into()));
     }
     let harm = migration::to_a_larger_size(harm, object, &small, &new);
+    // A new StatefulSet with another class would be refused, after the old one is gone.
+    let can_be_made_again = object.is(Kind::STATEFUL_SET) && live.class()? == claim.class();
     Ok(Some(
-        if object.is(Kind::STATEFUL_SET) {
-            migration::to_a_new_template(harm, object)
-        } else {
-            harm
-        }
-        .into(),
+        if can_be_made_again { migration::to_a_new_template(harm, object) } else { harm }.into(),
     ))
 }
 

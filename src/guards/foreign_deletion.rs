@@ -45,7 +45,7 @@ fn of_deletion(
         _ => keep,
     };
     let finding =
-        Finding::error(ID, format!("{cause}, but it now belongs to {owner}")).advise(advice);
+        Finding::error(ID, format!("{cause}, but it now belongs to {owner}")).advise(advice).advise("remove that annotation after the upgrade, so that the new owner can delete the object later");
     Ok(Some(context.about(&transition.identity, finding)))
 }
 

@@ -16,6 +16,18 @@ pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge),
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let transition = context.changes.of(object);
+    if transition.stops_a_rollback()? {
+        let finding = Finding::error(
+            ID,
+            "it exists, but is not in the last revision, so Helm 3 would stop half-way through the rollback",
+        );
+        return Ok(vec![
+            finding
+                .on(object)
+                .advise("upgrade to the old chart and values in place of a rollback")
+                .into(),
+        ]);
+    }
     let release = transition.outside_release(context.config.namespace.as_deref())?;
     let (Some(release), Some(live)) = (release, transition.live()?) else { return Ok(Vec::new()) };
     // `foreign-namespace` and `foreign-secret` speak for what the filter has added.

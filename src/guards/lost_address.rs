@@ -1,6 +1,5 @@
 use itertools::Itertools;
 
-use super::migration::leave;
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::changeset::{Action, Deletion, HelmVerb, Known, Live};
 use crate::manifest::{About, Field, Finding, Id, Kind, Object};
@@ -63,15 +62,10 @@ fn of_deletion(
         match successors.first().filter(|_| !successors.iter().any(|service| asks_for_it(service)))
         {
             Some(new) => Finding::error(ID, format!("{loss}; {} would get another", new.identity))
-                .advise(format!("keep the name {}", identity.name)),
+                .advise(format!("keep the name {}; or deploy both Services, move DNS, and remove the old one afterwards", identity.name)),
             None => Finding::warning(ID, loss)
                 .advise("check that no DNS record or firewall rule needs the address"),
         };
-    let finding = if cause.creates_again() {
-        finding
-    } else {
-        finding.advise(format!("or, until DNS has moved, {}", leave(identity, cause)))
-    };
     Ok(Some(context.about(identity, finding)))
 }
 

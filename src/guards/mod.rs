@@ -44,8 +44,10 @@ use itertools::Itertools;
 use crate::manifest::Id;
 use context::if_known;
 pub use context::{Blocked, GuardContext, Hazard, Judgement};
+pub use data_map::USER_KINDS;
 pub use declaration::{Fields, Guard, Judge, Offline, Output, Read, Stage};
 pub use kept_value::spellings;
+pub use passwords::passwords_read;
 
 /// In order: each sees the fixes of those before it.
 pub const GUARDS: &[Guard] = &[
@@ -96,4 +98,9 @@ pub fn example(id: Id) -> &'static str {
 
 pub fn ids() -> Vec<Id> {
     GUARDS.iter().map(|guard| guard.id).dedup().collect()
+}
+
+/// The ids that `--allow` takes.
+pub fn allowable_ids() -> Vec<Id> {
+    [ids(), Id::OF_AUDIT.into()].concat()
 }

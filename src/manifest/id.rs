@@ -10,6 +10,30 @@ use strum::{EnumIter, EnumMessage, IntoStaticStr};
 pub enum Id {
     #[strum(disabled)]
     Guard(&'static About),
+    /// `audit`: deleting this PVC would destroy its data
+    /// The reclaim policy of its volume is `Delete`. This is a warning if a tool or another object
+    /// could delete the PVC, and otherwise a note. Set the policy to `Retain`.
+    UnprotectedData,
+    /// `audit`: no workload uses this PVC
+    /// No workload mounts it, and none would after scaling up. It may hold data that an application
+    /// lost in a rename. Look at the data before you delete the PVC.
+    UnusedClaim,
+    /// `audit`: the PVC of this volume is gone
+    /// The data is still there. Bind the volume to a new PVC with the printed commands.
+    ReleasedVolume,
+    /// `audit`: this Secret has the only copy of a password
+    /// A workload with data reads it, and the value is in no Helm values and comes from no outside
+    /// store. Save the Secret, and mark it with the annotation `unclobber/saved`. The finding comes
+    /// back when the Secret's data changes.
+    OnlyCopy,
+    /// `audit`: this Helm release cannot be upgraded as it is
+    /// Its last revision is pending or has failed, or its manifest has an API version that the
+    /// cluster no longer serves. The manual's page on recovery has the steps.
+    StuckRelease,
+    /// `audit`: a Helm release has an object that the cluster lacks
+    /// Someone has deleted the object. Helm creates it again at the next upgrade or rollback. A PVC
+    /// then starts empty, so look for its released volume first.
+    MissingObject,
     /// Live state could not show all that a guard needs
     /// The guard decided on what it had. Take a new snapshot, grant the current role, or write the
     /// live file with `--show-managed-fields`.
@@ -24,9 +48,10 @@ pub enum Id {
     /// An `--allow` names no object of this run
     /// It has no effect. Check the kind, the namespace and the name, or remove the flag.
     UnusedAllow,
-    /// The config's `protect` has no rule
-    /// Nothing is protected. Write `protect: [{}]` to protect everything that holds data.
-    BlankProtect,
+    /// A key of the config has no value, and so has no effect
+    /// A bare `protect:` protects nothing: write `protect: [{}]` to protect everything that holds data.
+    /// A bare `labels:` in a selector matches every object: give it labels, or remove it.
+    BlankSetting,
     /// A second `-c` has replaced the first
     /// Only the last one is read. To lay one config over another, use `--with`.
     ReplacedConfig,
@@ -138,6 +163,15 @@ pub struct About {
 }
 
 impl Id {
+    pub const OF_AUDIT: [Self; 6] = [
+        Self::UnprotectedData,
+        Self::UnusedClaim,
+        Self::ReleasedVolume,
+        Self::OnlyCopy,
+        Self::StuckRelease,
+        Self::MissingObject,
+    ];
+
     pub fn name(self) -> &'static str {
         if let Self::Guard(about) = self { about.name } else { self.into() }
     }

@@ -10,6 +10,9 @@ pub const RENDERED_KEYS: &str = "unclobber/rendered-keys";
 /// Set by users, to let an object past an exported policy.
 pub const ALLOW_DELETE: &str = "unclobber/allow-delete";
 
+/// Set by users on a Secret of which they have a copy, for `audit`.
+pub const SAVED: &str = "unclobber/saved";
+
 pub const HELM_HOOK: &str = "helm.sh/hook";
 pub const HELM_HOOK_WEIGHT: &str = "helm.sh/hook-weight";
 pub const HELM_HOOK_DELETE_POLICY: &str = "helm.sh/hook-delete-policy";

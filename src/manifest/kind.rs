@@ -37,6 +37,7 @@ impl Kind<'static> {
     pub const STATEFUL_SET: Self = Self::new("apps", "StatefulSet");
     pub const DEPLOYMENT: Self = Self::new("apps", "Deployment");
     pub const JOB: Self = Self::new("batch", "Job");
+    pub const CRON_JOB: Self = Self::new("batch", "CronJob");
     pub const CONFIG_MAP: Self = Self::new("", "ConfigMap");
     pub const STORAGE_CLASS: Self = Self::new("storage.k8s.io", "StorageClass");
     pub const AUTOSCALER: Self = Self::new("autoscaling", "HorizontalPodAutoscaler");

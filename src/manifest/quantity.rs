@@ -24,6 +24,22 @@ impl Quantity {
     }
 }
 
+impl std::iter::Sum for Quantity {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        Self(amounts.fold(0, |sum, amount| sum.saturating_add(amount.0)))
+    }
+}
+
+/// As a size for people, such as `20Gi` or `1.5Ti`.
+impl std::fmt::Display for Quantity {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let bytes = self.0 / 1000;
+        let units = [(50, "Pi"), (40, "Ti"), (30, "Gi"), (20, "Mi"), (10, "Ki")];
+        let (bits, unit) = units.into_iter().find(|(bits, _)| bytes >> bits > 0).unwrap_or((0, ""));
+        write!(formatter, "{}{unit}", ((bytes * 10) >> bits) as f64 / 10.0)
+    }
+}
+
 /// A suffix as powers of two and of ten.
 fn scale(suffix: &str) -> Option<(u32, i32)> {
     let binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].into_iter().zip((10..).step_by(10));

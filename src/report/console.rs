@@ -1,7 +1,7 @@
 //! Where diagnostics go: stderr or what stands in for it, and the log file.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -43,6 +43,13 @@ impl Console {
 
     pub fn changes(&self, records: &[Record], objects: &Objects) {
         self.write(&records.iter().map(|record| text::change(record, objects)).collect::<String>());
+    }
+
+    /// Shows what a long run is doing, on one line of a terminal. An empty `step` clears the line.
+    pub fn progress(&self, step: &str) {
+        if io::stderr().is_terminal() {
+            eprint!("\r{step:60}\r");
+        }
     }
 
     pub fn error(&self, error: &anyhow::Error) {

@@ -40,16 +40,19 @@ pub fn collapsed(heading: &str, lines: &str) -> String {
         _ => format!("&#{};", u32::from(it)),
     };
     let heading: String = text::printable(heading).chars().map(entity).collect();
+    format!(
+        "\n<details><summary><code>{heading}</code></summary>\n{}\n</details>\n",
+        short_code_block("diff", lines)
+    )
+}
+
+/// A code block that leaves room for others in one comment, and says what it has left out.
+pub fn short_code_block(language: &str, lines: &str) -> String {
     let start = &lines[..lines.floor_char_boundary(MAX_BYTES_OF_ONE)];
     let (kept, left) = lines.split_at(start.rfind('\n').map_or(0, |at| at + 1));
     let left = Some(left.lines().count()).filter(|count| *count > 0);
-    let left = left
-        .map(|count| format!("\nLeft out for length: {count} more lines.\n"))
-        .unwrap_or_default();
-    format!(
-        "\n<details><summary><code>{heading}</code></summary>\n{}{left}\n</details>\n",
-        code_block("diff", kept)
-    )
+    let left = left.map(|count| format!("\nLeft out for length: {count} more lines.\n"));
+    code_block(language, kept) + &left.unwrap_or_default()
 }
 
 /// `text`, as many of each part's blocks as fit, and a count of the others.

@@ -1,5 +1,6 @@
 //! Findings, plans and errors, for people and for scripts.
 
+mod audit;
 mod console;
 mod diff;
 pub mod explain;
@@ -14,6 +15,7 @@ mod text;
 use clap::ValueEnum;
 
 use crate::manifest::Finding;
+pub use audit::audit;
 pub use console::Console;
 pub use diff::DiffReport;
 pub use plan::Plan;

@@ -16,7 +16,8 @@ use crate::config::MaxAge;
 use crate::manifest::{Finding, Id, Objects};
 use crate::stream::Source;
 use crate::{input, suggest};
-pub use cluster::{Connection, Overrides};
+pub use cluster::{Connection, ListRequest, Listed, Overrides, Shape, Survey, helm_storage};
+pub use release::HelmRecord;
 
 const MAX_LISTED: usize = 5;
 

@@ -18,12 +18,42 @@ use crate::stream::Source;
 const MAX_BYTES: u64 = 256 << 20;
 
 /// The parts of Helm's own record that we use.
-#[derive(Deserialize)]
-struct Record {
-    #[serde(default)]
-    manifest: String,
-    #[serde(default)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct HelmRecord {
+    pub manifest: String,
     apply_method: String,
+    /// The values that the user has given.
+    config: Value,
+    chart: Chart,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Chart {
+    values: Value,
+}
+
+impl HelmRecord {
+    /// From the Secret or ConfigMap that Helm stores it in.
+    pub fn decode(stored: &Value) -> Option<Self> {
+        let encoded = match stored["kind"].as_str() {
+            Some("ConfigMap") => stored["data"]["release"].as_str()?.into(),
+            _ => SecretValue::of(&Field::root(stored), "release").bytes()?,
+        };
+        let bytes = BASE64_STANDARD.decode(encoded).ok()?;
+        let mut json = Vec::new();
+        let is_packed = GzDecoder::new(&*bytes).take(MAX_BYTES).read_to_end(&mut json).is_ok();
+        serde_json::from_slice(if is_packed { &json } else { &bytes }).ok()
+    }
+
+    /// Each text among the user's values and the chart's own.
+    pub fn values(&self) -> impl Iterator<Item = String> {
+        [&self.config, &self.chart.values]
+            .into_iter()
+            .flat_map(|values| Field::root(values).descendants())
+            .filter_map(|field| field.text())
+    }
 }
 
 /// Picks from the Secrets or ConfigMaps of a release's history as Helm does: the deployed
@@ -50,13 +80,14 @@ pub(super) fn summarize(
         history.iter().rfind(|it| !is_latest && label(it, "status") == "deployed").unwrap_or(last);
 
     let unreadable = || Unreadable(format!("Helm's record of release {name} cannot be decoded"));
-    let Record { manifest: text, mut apply_method } = decode(current).ok_or_else(unreadable)?;
+    let HelmRecord { manifest: text, mut apply_method, .. } =
+        HelmRecord::decode(current).ok_or_else(unreadable)?;
     let manifest =
         [Source { name: format!("the manifest of release {name}"), text, is_file: false }];
     let objects = crate::input::objects_of(&manifest, None)
         .map_err(|error| Unreadable(format!("{error:#}")))?;
     if !std::ptr::eq(current, last) {
-        apply_method = decode(last).ok_or_else(unreadable)?.apply_method;
+        apply_method = HelmRecord::decode(last).ok_or_else(unreadable)?.apply_method;
     }
     let summary = StoredRelease {
         namespace,
@@ -64,15 +95,4 @@ pub(super) fn summarize(
         objects: objects.iter().map(|object| object.value().clone()).collect(),
     };
     Ok(vec![serde_json::to_value(summary)?])
-}
-
-fn decode(stored: &Value) -> Option<Record> {
-    let encoded = match stored["kind"].as_str() {
-        Some("ConfigMap") => stored["data"]["release"].as_str()?.into(),
-        _ => SecretValue::of(&Field::root(stored), "release").bytes()?,
-    };
-    let bytes = BASE64_STANDARD.decode(encoded).ok()?;
-    let mut json = Vec::new();
-    let is_packed = GzDecoder::new(&*bytes).take(MAX_BYTES).read_to_end(&mut json).is_ok();
-    serde_json::from_slice(if is_packed { &json } else { &bytes }).ok()
 }

@@ -32,7 +32,7 @@ pub const USER_KINDS: [Kind; 5] = [
     Kind::DEPLOYMENT,
     Kind::STATEFUL_SET,
     Kind::new("apps", "DaemonSet"),
-    Kind::new("batch", "CronJob"),
+    Kind::CRON_JOB,
     Kind::POD,
 ];
 

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::data_map::{ClaimsInUse, DATA_MAP, Succession, Workload, is_unbound, successions};
 use super::migration::leave;
 use super::passwords::{DATA_KEYS, is_the_only_copy, keys_of, passwords_read, save_command};
-use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
+use super::{Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::catalog::{Mount, Storage, lasting_claims, references};
 use crate::changeset::{DeletionCause, HelmVerb, Known, Live};
 use crate::manifest::{About, Finding, Id, Kind, Severity};
@@ -33,35 +33,24 @@ fn judge(context: &GuardContext) -> Judgement {
         if left.is_empty() {
             return Ok(Vec::new());
         }
-        let refusal =
-            new.as_ref().map(|new| empty_start(context, old, new, &left)).transpose()?.flatten();
+        if let Some(refusal) =
+            new.as_ref().map(|new| empty_start(context, old, new, &left)).transpose()?.flatten()
+        {
+            return Ok(vec![refusal.into()]);
+        }
         let in_use = in_use
             .entry(old.identity().namespace.clone())
             .or_insert_with(|| ClaimsInUse::beside(context, old.identity()));
-        let in_use = match in_use {
-            // If it is unknown whether others use the claims, the refusal stands.
-            Err(why) if !why.is_pending() && refusal.is_some() => {
-                return Ok(Vec::from_iter(refusal.map(Hazard::from)));
-            }
-            in_use => in_use.as_ref().map_err(Clone::clone)?,
-        };
+        let in_use = in_use.as_ref().map_err(Clone::clone)?;
         let claims =
             left.iter().flat_map(|(_, claims)| claims).copied().unique_by(|pvc| pvc.identity());
         let unused = claims.filter(|pvc| !in_use.contains(pvc)).collect_vec();
-        let is_replaced = new.as_ref().is_some_and(|new| new.identity() != old.identity());
-        Ok(Vec::from_iter(match refusal {
-            // Other workloads go on using the data, so this may be meant.
-            Some(finding) if unused.is_empty() && !is_replaced => {
-                Some(Finding { severity: Severity::Warning, ..finding }.into())
-            }
-            Some(finding) => Some(finding.into()),
-            None if unused.is_empty() => None,
-            None => Some(
-                lost_password(context, old, &unused)?
-                    .unwrap_or_else(|| left_unused(context, old, &unused))
-                    .into(),
-            ),
-        }))
+        if unused.is_empty() {
+            return Ok(Vec::new());
+        }
+        let finding = lost_password(context, old, &unused)?
+            .unwrap_or_else(|| left_unused(context, old, &unused));
+        Ok(vec![finding.into()])
     })
 }
 
@@ -109,8 +98,7 @@ fn empty_start<'a>(
             !old_mount.path.is_empty()
                 && !mount.path.is_empty()
                 && (old_path.starts_with(new_path)
-                    || (new_path == old_path
-                        || mount.is_lasting() && new_path.starts_with(old_path)))
+                    || (mount.is_lasting() && new_path.starts_with(old_path)))
         };
         let in_its_place = new
             .mounts

@@ -5,6 +5,7 @@ mod credential;
 mod dry_run;
 mod listing;
 mod requests;
+mod survey;
 
 use std::collections::{HashMap, HashSet};
 
@@ -21,7 +22,9 @@ use super::{Answer, Unreadable, release};
 use crate::changeset::{Cause, Query};
 use crate::manifest::{Identity, Kind};
 pub use connection::{Connection, Overrides};
-use requests::{Failure, Requests, Shape};
+pub use requests::Shape;
+use requests::{Failure, Requests};
+pub use survey::{ListRequest, Listed, Survey};
 
 const AT_ONCE: usize = 16;
 const PAGE: u32 = 500;
@@ -264,7 +267,7 @@ impl<'a> Read<'a> {
     }
 }
 
-fn helm_storage() -> Result<Kind<'static>, Unreadable> {
+pub fn helm_storage() -> Result<Kind<'static>, Unreadable> {
     match std::env::var("HELM_DRIVER").unwrap_or_default().as_str() {
         "" | "secret" | "secrets" => Ok(Kind::SECRET),
         "configmap" | "configmaps" => Ok(Kind::CONFIG_MAP),

@@ -74,12 +74,20 @@ pub fn compare(is_picked: fn(usize, usize) -> bool) {
                 };
                 let name = format!("f{number}-{verb}-{from}x");
                 let what = format!("{applier} {verb} {}", field.name);
-                changes.push(Change {
-                    what,
-                    before: named(before, &name),
-                    after: named(after, &name),
-                    name,
-                });
+                let (mut before, mut after) = (named(before, &name), named(after, &name));
+                // A node port can be in only one Service of the cluster.
+                if field.name.ends_with("odePort") {
+                    let own_port = |object: Value, shift: usize| {
+                        serde_json::from_str(&object.to_string().replace(
+                            ":3000",
+                            &format!(":{}", 3100 + shift + changes.len() % 4 + 4 * position),
+                        ))
+                        .unwrap()
+                    };
+                    let shift = if field.name.ends_with(".nodePort") { 0 } else { 40 };
+                    (before, after) = (own_port(before, shift), own_port(after, shift));
+                }
+                changes.push(Change { what, before, after, name });
             }
         }
         wrong.extend(changes.chunks(400).flat_map(|changes| disagreements(applier, changes)));

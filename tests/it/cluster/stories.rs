@@ -50,3 +50,9 @@ fn predictions() {
 fn data() {
     run_stories_about("data");
 }
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn audits() {
+    run_stories_about("audit");
+}

@@ -229,5 +229,6 @@ pub fn leaks(text: &str) -> bool {
 pub fn catalog_rows() -> Vec<Value> {
     let files = glob::glob(repository("src/catalog/**/*.yaml").to_str().unwrap()).unwrap();
     let rows = |path| serde_yaml::from_str::<Vec<Value>>(&std::fs::read_to_string(path).unwrap());
-    files.flat_map(|path| rows(path.unwrap()).unwrap()).collect()
+    let files = files.map(Result::unwrap).filter(|path| !path.ends_with("databases.yaml"));
+    files.flat_map(|path| rows(path).unwrap()).collect()
 }

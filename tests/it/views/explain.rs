@@ -13,10 +13,10 @@ fn the_findings_page_and_the_role_are_current() {
 }
 
 #[test]
-fn an_id_is_explained_with_what_it_reads_and_a_typo_is_corrected() {
+fn an_id_is_explained_and_a_typo_is_corrected() {
     assert_mentions(
         &unclobber("explain autoscaled-replicas").run().ok(),
-        &["--allow autoscaled-replicas=KIND/NAME", "HorizontalPodAutoscaler", "`spec.replicas`"],
+        &["--allow autoscaled-replicas=KIND/NAMESPACE/NAME", "HorizontalPodAutoscaler"],
     );
     assert_mentions(&unclobber("explain duplicate-key").run().ok(), &["keeps the last"]);
     assert_mentions(&unclobber("explain bound-clam").run().fails(2), &["`bound-claim`"]);

@@ -199,7 +199,7 @@ impl<'a> Sequence<'a> {
     /// The advice may have deleted the workload, so the user deploys what they had.
     fn give_up(&mut self) -> Result<(), String> {
         let values = self.history.last().ok_or("the install was refused")?.clone();
-        if settle(&self.cluster, values["name"].as_str().unwrap()).is_none() {
+        if settle(&self.cluster, &values).is_none() {
             if self.with_advice(&self.upgrade(&self.release, &values, "")).code != 0 {
                 return Err("the way back is refused".into());
             }
@@ -314,8 +314,7 @@ impl<'a> Sequence<'a> {
     /// Each allowed finding excuses only the loss that it names.
     fn verify(&mut self, allows: &str) -> Result<(), String> {
         let values = self.history.last().unwrap();
-        let now = settle(&self.cluster, values["name"].as_str().unwrap())
-            .ok_or("the workload is gone")?;
+        let now = settle(&self.cluster, values).ok_or("the workload is gone")?;
         let Some(truth) = self.truth.replace(now.clone()) else { return Ok(()) };
         let is_allowed = |ids: &[&str]| ids.iter().any(|id| allows.contains(id));
         let gives_up_the_data =

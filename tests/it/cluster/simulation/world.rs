@@ -21,8 +21,14 @@ pub struct Data {
     major: String,
 }
 
-/// Binds claims and gives addresses. `None` if the workload `name` does not exist.
-pub fn settle(cluster: &Cluster, name: &str) -> Option<Access> {
+/// Binds claims and gives addresses. `None` if the workload that `values` describe does not exist.
+pub fn settle(cluster: &Cluster, values: &Value) -> Option<Access> {
+    let name = values["name"].as_str().unwrap();
+    let kind = if values["stateful"] == true || values["storage"] == "template" {
+        "StatefulSet"
+    } else {
+        "Deployment"
+    };
     for _ in 0..600 {
         let list = cluster.get("deployments,statefulsets,pvc,secrets,services");
         let all = list["items"]
@@ -33,7 +39,7 @@ pub fn settle(cluster: &Cluster, name: &str) -> Option<Access> {
         let of_kind = |kind: &'static str| all.clone().filter(move |object| object["kind"] == kind);
         let named =
             |kind, name: &Value| of_kind(kind).find(|object| object["metadata"]["name"] == *name);
-        let workload = named("StatefulSet", &name.into()).or(named("Deployment", &name.into()))?;
+        let workload = named(kind, &name.into())?;
         let (pod, container) = (
             &workload["spec"]["template"]["spec"],
             &workload["spec"]["template"]["spec"]["containers"][0],
@@ -54,11 +60,8 @@ pub fn settle(cluster: &Cluster, name: &str) -> Option<Access> {
         }
         let text = |value: &Value| value.as_str().unwrap().to_owned();
         let secret = named("Secret", &container["env"][0]["valueFrom"]["secretKeyRef"]["name"]);
-        let services =
-            of_kind("Service").filter(|service| service["spec"]["selector"]["app"] == name);
-        let oldest_first = itertools::Itertools::sorted_by_key(services, |service| {
-            service["status"]["loadBalancer"]["ingress"].is_null()
-        });
+        let service = named("Service", &values["service"])
+            .filter(|service| service["spec"]["selector"]["app"] == name);
         return Some(Access {
             data: pvc.map(|pvc| Data {
                 volume: text(&pvc["spec"]["volumeName"]),
@@ -66,7 +69,7 @@ pub fn settle(cluster: &Cluster, name: &str) -> Option<Access> {
                 major: text(&container["image"]).split('.').next().unwrap().into(),
             }),
             password: secret.map(|secret| decoded(&secret["data"]["password"])),
-            address: oldest_first.map(|service| address(cluster, service)).min(),
+            address: service.map(|service| address(cluster, service)),
         });
     }
     panic!("the claim of {name} in {} is not bound", cluster.namespace);
@@ -87,13 +90,13 @@ fn provision(cluster: &Cluster, pvc: &Value) {
     cluster.kubectl("create --validate=false -f -").on(volume.to_string());
 }
 
-/// Each new Service gets an address that no other has had. A later one sorts after an earlier one.
+/// Each new Service gets an address that no other has had.
 fn address(cluster: &Cluster, service: &Value) -> String {
     if let Some(address) = service["status"]["loadBalancer"]["ingress"][0]["hostname"].as_str() {
         return address.into();
     }
     let address =
-        format!("lb-{:0>9}.example.test", service["metadata"]["resourceVersion"].as_str().unwrap());
+        format!("lb-{}.example.test", service["metadata"]["resourceVersion"].as_str().unwrap());
     let patch = json!({"status": {"loadBalancer": {"ingress": [{"hostname": address}]}}});
     let name = service["metadata"]["name"].as_str().unwrap();
     cluster

@@ -1,0 +1,251 @@
+//! All that an audit reads. The number of requests depends on the kinds, and not on the objects.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::Scope;
+use crate::catalog::no_objects;
+use crate::guards::USER_KINDS;
+use crate::manifest::{Finding, Id, Identity, Kind, Object, ObjectId, Objects, keys};
+use crate::sources::{HelmRecord, ListRequest, Listed, Shape, Survey, helm_storage};
+use crate::stream::Source;
+use crate::{input, parallel};
+
+/// The kinds that are read in full.
+const KINDS: [Kind; 9] = [
+    Kind::PVC,
+    Kind::VOLUME,
+    Kind::SECRET,
+    Kind::JOB,
+    USER_KINDS[0],
+    USER_KINDS[1],
+    USER_KINDS[2],
+    USER_KINDS[3],
+    USER_KINDS[4],
+];
+
+pub struct Inventory {
+    objects: Objects,
+    by_identity: HashMap<Identity, ObjectId>,
+    pub releases: Vec<Release>,
+    /// For each kind and version in a release: the objects that exist. `None` if it is not served.
+    pub existing: HashMap<(String, String), Option<HashSet<Identity>>>,
+    /// The kinds that may not be listed.
+    forbidden: HashSet<String>,
+    /// Helm's records could be read.
+    pub has_releases: bool,
+    pub is_of_all_namespaces: bool,
+    pub gaps: Vec<Finding>,
+}
+
+pub struct Release {
+    pub identity: Identity,
+    /// The status of the last revision, such as `deployed` or `pending-upgrade`.
+    pub status: String,
+    pub last_revision: u64,
+    /// The Secret or ConfigMap that holds the last revision.
+    pub last_record: Identity,
+    pub deployed_revision: Option<u64>,
+    /// Those of the revision that an upgrade starts from.
+    pub members: Vec<Member>,
+    /// Each text among its values.
+    pub values: HashSet<String>,
+}
+
+/// An object in a release's manifest.
+pub struct Member {
+    pub identity: Identity,
+    pub version: String,
+    /// It has `helm.sh/resource-policy: keep`.
+    pub is_kept: bool,
+}
+
+impl Inventory {
+    pub fn read(scope: &Scope, progress: &dyn Fn(&str)) -> Result<Self> {
+        progress("Reading workloads, volumes and Helm releases");
+        let mut survey = Survey::connect(scope.connection)?;
+        let list = |kind, labels| ListRequest {
+            kind,
+            version: "v1",
+            namespace: scope.namespace,
+            labels,
+            shape: Shape::Whole,
+        };
+        let mut requests = KINDS
+            .map(|kind| list(kind, (kind == Kind::SECRET).then_some("owner!=helm")))
+            .into_iter()
+            .collect_vec();
+        requests.push(list(helm_storage()?, Some("owner=helm,status!=superseded")));
+        let mut lists = survey.lists(&requests)?;
+        let mut inventory = Self {
+            objects: no_objects(None),
+            by_identity: HashMap::new(),
+            releases: Vec::new(),
+            existing: HashMap::new(),
+            forbidden: HashSet::new(),
+            has_releases: false,
+            is_of_all_namespaces: scope.namespace.is_none(),
+            gaps: Vec::new(),
+        };
+        if let Some(records) =
+            lists.pop().and_then(|listed| inventory.found(listed, "Helm releases"))
+        {
+            progress("Reading the manifests of the releases");
+            inventory.has_releases = true;
+            inventory.add_releases(&records);
+        }
+        for (kind, listed) in KINDS.into_iter().zip(lists) {
+            for value in inventory.found(listed, &kind.to_string()).into_iter().flatten() {
+                let id = inventory.objects.push(value)?;
+                inventory.by_identity.insert(inventory.objects[id].identity.clone(), id);
+            }
+        }
+        progress("Looking for the objects of the releases");
+        inventory.find_members(&mut survey, scope.namespace)?;
+        Ok(inventory)
+    }
+
+    pub fn of_kind<'a>(&'a self, kind: Kind<'a>) -> impl Iterator<Item = &'a Object> {
+        self.objects.of_kind(kind)
+    }
+
+    pub fn get(&self, identity: &Identity) -> Option<&Object> {
+        self.by_identity.get(identity).map(|id| &self.objects[*id])
+    }
+
+    pub fn could_read(&self, kind: Kind) -> bool {
+        !self.forbidden.contains(&kind.to_string())
+    }
+
+    fn found(&mut self, listed: Listed, what: &str) -> Option<Vec<Value>> {
+        match listed {
+            Listed::Objects(objects) => Some(objects),
+            Listed::NotServed => None,
+            Listed::Forbidden(permission) => {
+                let note = Finding::note(
+                    Id::NotChecked,
+                    format!(
+                        "the checks that need {what} were left out: they need permission to {permission}"
+                    ),
+                );
+                let is_new = self.forbidden.insert(what.into());
+                self.gaps.extend(is_new.then(|| {
+                    note.advise(
+                        "grant the ClusterRole unclobber-audit, which `unclobber role` prints",
+                    )
+                }));
+                None
+            }
+        }
+    }
+
+    fn add_releases(&mut self, records: &[Value]) {
+        let name_of = |record: &&Value| {
+            (
+                record["metadata"]["namespace"].to_string(),
+                record["metadata"]["labels"]["name"].to_string(),
+            )
+        };
+        let histories = records
+            .iter()
+            .into_group_map_by(name_of)
+            .into_iter()
+            .sorted_by(|one, other| one.0.cmp(&other.0));
+        let histories = histories.map(|(_, history)| history).collect_vec();
+        let size =
+            |history: &Vec<&Value>| history[0]["data"]["release"].as_str().map_or(0, str::len);
+        for release in parallel::map(&histories, size, |history| Release::of(history)) {
+            match release {
+                Ok(release) => {
+                    self.releases.extend((release.status != "uninstalled").then_some(release))
+                }
+                Err(release) => self.gaps.push(
+                    Finding::note(Id::NotChecked, "Helm's record of it cannot be decoded")
+                        .about(&release),
+                ),
+            }
+        }
+    }
+
+    fn find_members(&mut self, survey: &mut Survey, namespace: Option<&str>) -> Result<()> {
+        let members = self.releases.iter().flat_map(|release| &release.members);
+        let kinds = members.map(|member| (member.identity.clone(), member.version.clone()));
+        let kinds = kinds
+            .unique_by(|(identity, version)| (identity.kind().to_string(), version.clone()))
+            .collect_vec();
+        let (known, others): (Vec<_>, Vec<_>) = kinds
+            .iter()
+            .partition(|(identity, version)| KINDS.contains(&identity.kind()) && version == "v1");
+        for (identity, version) in
+            known.into_iter().filter(|(identity, _)| self.could_read(identity.kind())).collect_vec()
+        {
+            let existing =
+                self.of_kind(identity.kind()).map(|object| object.identity.clone()).collect();
+            self.existing.insert((identity.kind().to_string(), version.clone()), Some(existing));
+        }
+        let requests = others.iter().map(|(identity, version)| ListRequest {
+            kind: identity.kind(),
+            version,
+            namespace,
+            labels: None,
+            shape: Shape::Metadata,
+        });
+        let requests = requests.collect_vec();
+        for (request, listed) in requests.iter().zip(survey.lists(&requests)?) {
+            let (kind, is_served) =
+                (request.kind.to_string(), !matches!(listed, Listed::NotServed));
+            let found = self
+                .found(listed, &kind)
+                .map(|objects| objects.iter().flat_map(Identity::of).collect());
+            if found.is_some() || !is_served {
+                self.existing.insert((kind, request.version.into()), found);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Release {
+    /// The error is a release whose record cannot be decoded.
+    fn of(history: &[&Value]) -> Result<Self, Identity> {
+        let label = |record: &Value, key: &str| {
+            record["metadata"]["labels"][key].as_str().unwrap_or_default().to_owned()
+        };
+        let revision = |record: &Value| label(record, "version").parse::<u64>().unwrap_or(0);
+        let last = history.iter().max_by_key(|record| revision(record)).unwrap_or(&history[0]);
+        let deployed = history
+            .iter()
+            .filter(|record| label(record, "status") == "deployed")
+            .max_by_key(|record| revision(record));
+        let namespace = last["metadata"]["namespace"].as_str();
+        let identity = Identity::new(Kind::new("", "Release"), namespace, &label(last, "name"));
+        let decoded = || {
+            let mut record = HelmRecord::decode(deployed.unwrap_or(last))?;
+            let manifest =
+                Source { text: std::mem::take(&mut record.manifest), ..Source::default() };
+            Some((
+                input::objects_of(&[manifest], namespace).ok()?,
+                record,
+                Identity::of(last).ok()?,
+            ))
+        };
+        let (objects, record, last_record) = decoded().ok_or_else(|| identity.clone())?;
+        let member = |object: &Object| Member {
+            identity: object.identity.clone(),
+            version: object.version().into(),
+            is_kept: object.annotation(keys::HELM_RESOURCE_POLICY) == Some("keep"),
+        };
+        Ok(Self {
+            identity,
+            status: label(last, "status"),
+            last_revision: revision(last),
+            last_record,
+            deployed_revision: deployed.map(|record| revision(record)),
+            members: objects.iter().map(member).collect(),
+            values: record.values().collect(),
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! `audit`: the state that is at risk in a cluster today, and how to save it. It only reads.
+
+mod claims;
+mod commands;
+mod inventory;
+mod releases;
+mod secrets;
+
+use anyhow::Result;
+
+use crate::catalog::Catalog;
+use crate::config::Config;
+use crate::manifest::{Finding, Kind, Quantity};
+use crate::sources::Connection;
+pub use commands::Commands;
+use inventory::Inventory;
+
+/// What to audit.
+pub struct Scope<'a> {
+    pub connection: &'a Connection,
+    /// `None` is all namespaces.
+    pub namespace: Option<&'a str>,
+    pub catalog: &'a Catalog,
+    pub config: &'a Config,
+}
+
+pub struct Audit {
+    pub commands: Commands,
+    /// The worst first.
+    pub risks: Vec<Risk>,
+    /// What could not be checked.
+    pub gaps: Vec<Finding>,
+    pub claims: usize,
+    pub releases: usize,
+}
+
+pub struct Risk {
+    pub finding: Finding,
+    /// The namespace that it concerns. A volume has none of its own.
+    pub namespace: String,
+    pub size: Option<Quantity>,
+    /// The cure is to set this volume's reclaim policy. A report can do that for many at once.
+    pub volume_to_retain: Option<String>,
+}
+
+impl Risk {
+    fn new(finding: Finding) -> Self {
+        let namespace = finding.object.as_ref().and_then(|object| object.namespace.clone());
+        Self {
+            finding,
+            namespace: namespace.unwrap_or_default(),
+            size: None,
+            volume_to_retain: None,
+        }
+    }
+}
+
+/// `progress` is told what is being read.
+pub fn run(scope: &Scope, progress: &dyn Fn(&str)) -> Result<Audit> {
+    let commands = Commands::new(scope.connection);
+    let inventory = Inventory::read(scope, progress)?;
+    let workloads = claims::Workloads::of(&inventory, scope.catalog);
+    let mut risks = releases::stuck(&inventory, &commands);
+    risks.extend(releases::missing_objects(&inventory, &commands));
+    risks.extend(claims::unprotected(&inventory, &commands));
+    risks.extend(secrets::only_copies(&inventory, &workloads, scope.catalog, &commands));
+    risks.extend(claims::released_volumes(&inventory, scope.namespace, &commands));
+    risks.extend(claims::unused(&inventory, &workloads, &commands));
+    risks.retain(|Risk { finding, .. }| {
+        !finding.object.iter().any(|object| scope.config.allows(finding.id, object))
+    });
+    risks.sort_by_key(|risk| std::cmp::Reverse(risk.finding.severity));
+    let (claims, releases) = (inventory.of_kind(Kind::PVC).count(), inventory.releases.len());
+    Ok(Audit { commands, risks, gaps: inventory.gaps, claims, releases })
+}

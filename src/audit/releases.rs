@@ -1,0 +1,132 @@
+//! Helm releases that cannot be upgraded, and objects that are missing from releases.
+
+use itertools::Itertools;
+
+use super::inventory::{Inventory, Member, Release};
+use super::{Commands, Risk};
+use crate::manifest::{Finding, Id, Identity, Kind};
+use crate::wording::quoted;
+
+pub fn stuck(inventory: &Inventory, commands: &Commands) -> Vec<Risk> {
+    let finding = |release: &Release| {
+        let Release { identity, status, last_revision, last_record, .. } = release;
+        let warning = |message: String| Finding::warning(Id::StuckRelease, message).about(identity);
+        let namespace = identity.namespace.as_deref();
+        if status.starts_with("pending") || status == "uninstalling" {
+            let delete = format!(
+                "{} delete {} {}",
+                commands.kubectl(namespace),
+                last_record.kind.to_lowercase(),
+                quoted(&last_record.name)
+            );
+            let advice = format!(
+                "if no Helm command is running for {}, delete the record of that revision, which changes no object: `{delete}`",
+                identity.name
+            );
+            return Some(
+                warning(format!(
+                    "revision {last_revision} is {status}, so Helm will refuse to upgrade it"
+                ))
+                .advise(advice),
+            );
+        }
+        let is_unserved = |member: &&Member| {
+            inventory.existing.get(&kind_and_version(member)).is_some_and(Option::is_none)
+        };
+        let unserved = release
+            .members
+            .iter()
+            .filter(is_unserved)
+            .map(|member| format!("{} {}", member.identity.kind(), member.version))
+            .unique()
+            .join(", ");
+        if !unserved.is_empty() {
+            let advice = format!(
+                "for release {}, install the missing CRD again; or, for a removed Kubernetes API, run the Helm plugin mapkubeapis",
+                identity.name
+            );
+            return Some(
+                warning(format!(
+                    "the cluster no longer serves {unserved}, so an upgrade will fail"
+                ))
+                .advise(advice),
+            );
+        }
+        let advice = match release.deployed_revision {
+            Some(revision) => format!(
+                "upgrade release {} again, or go back: `{}`",
+                identity.name,
+                commands.roll_back(namespace?, &identity.name, revision)
+            ),
+            None => format!(
+                "correct the cause, and run the install of {} again as `helm upgrade --install`",
+                identity.name
+            ),
+        };
+        (status == "failed").then(|| {
+            warning(format!(
+                "revision {last_revision} has failed, so its objects may be half applied"
+            ))
+            .advise(advice)
+        })
+    };
+    inventory.releases.iter().filter_map(finding).map(Risk::new).collect()
+}
+
+pub fn missing_objects(inventory: &Inventory, commands: &Commands) -> Vec<Risk> {
+    let mut risks = Vec::new();
+    // In another state, a missing object is only a part of that state.
+    for release in inventory.releases.iter().filter(|release| release.status == "deployed") {
+        let (name, namespace) =
+            (&release.identity.name, release.identity.namespace.as_deref().unwrap_or_default());
+        let missing = release
+            .members
+            .iter()
+            .filter(|member| is_missing(inventory, release, member))
+            .collect_vec();
+        let advice = if missing.iter().any(|member| member.identity.is(Kind::PVC)) {
+            format!(
+                "if the PVC has a released volume, bind that first; the next upgrade of release {name} would create an empty PVC"
+            )
+        } else {
+            format!(
+                "have Helm create the missing objects of {name} again: `{}`",
+                commands.roll_back(namespace, name, release.last_revision)
+            )
+        };
+        for member in missing {
+            let finding = Finding::warning(
+                Id::MissingObject,
+                format!("release {name} has it, but the cluster does not"),
+            );
+            risks.push(Risk {
+                namespace: namespace.into(),
+                ..Risk::new(finding.about(&member.identity).advise(&advice))
+            });
+        }
+    }
+    risks
+}
+
+fn is_missing(inventory: &Inventory, release: &Release, member: &Member) -> bool {
+    let identity = &member.identity;
+    let Some(Some(existing)) = inventory.existing.get(&kind_and_version(member)) else {
+        return false;
+    };
+    // Finished Jobs and Pods are cleaned up. Another namespace may be outside the audit.
+    let is_expected =
+        !matches!(identity.kind(), Kind::JOB | Kind::POD) && !identity.name.is_empty();
+    let is_in_sight = identity.namespace.is_none()
+        || identity.namespace == release.identity.namespace
+        || inventory.is_of_all_namespaces;
+    // A manifest cannot show that a custom kind has no namespace.
+    let without_namespace = Identity { namespace: None, ..identity.clone() };
+    is_expected
+        && is_in_sight
+        && !existing.contains(identity)
+        && !existing.contains(&without_namespace)
+}
+
+fn kind_and_version(member: &Member) -> (String, String) {
+    (member.identity.kind().to_string(), member.version.clone())
+}
