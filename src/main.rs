@@ -10,6 +10,7 @@ mod environment;
 mod export;
 mod flags;
 mod generated;
+mod gitops;
 mod guards;
 mod hosts;
 mod input;

@@ -127,6 +127,8 @@ values:
 # Fields and structs that no valid object can hold both with and without a value.
 untested:
   PodSpec.ephemeralContainers: A pod template may not have any.
+  PodSpec.activeDeadlineSeconds: The pods of a Deployment may not have it.
+  FileKeySelector.optional: Its feature gate is off, so the server rejects the struct.
   Container.image: &required The server requires it, or what stands in its place, though the schema does not.
   PodDNSConfigOption.name: *required
   ConfigMapVolumeSource.name: *required
@@ -152,3 +154,5 @@ disagreements:
   ImageVolumeSource.: *gate
   PodSpec.hostnameOverride: *gate
   RollingUpdateStatefulSetStrategy.maxUnavailable: *gate
+  HPAScalingRules.tolerance: *gate
+  Container.restartPolicy: *gate

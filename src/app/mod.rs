@@ -1,16 +1,21 @@
 //! What each command does.
 
+mod review;
+
 use anyhow::Result;
 use clap::CommandFactory;
 use jiff::{Timestamp, Unit};
 
 use crate::catalog::{Catalog, View};
 use crate::engine::{Purpose, Run, Unchecked};
+use crate::export::Enforcement;
 use crate::flags::{ArgoCommand, AuditArgs, Cli, Command, Host, System};
 use crate::hosts::{Invocation, argocd, helm, kustomize};
 use crate::input::Folder;
 use crate::manifest::{Finding, Id, Severity};
-use crate::report::{self, Console, DiffReport, DiffRequest, Format, Plan, explain, stdout};
+use crate::report::{
+    self, Console, Detail, DiffRequest, DiffResult, Format, Plan, explain, stdout,
+};
 use crate::{audit, config, export, input, scaffold};
 
 pub enum Verdict {
@@ -29,17 +34,20 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
     match cli.command {
         None => filter(&invoke(cli.filter, Purpose::Deploy)?, console),
         Some(Command::Plan(args)) => plan(&invoke(args.filter, Purpose::Preview)?, args.output),
-        Some(Command::Check(args)) => {
-            check(&invoke(args.filter, Purpose::Check)?, args.output, console)
+        Some(Command::Check { review, report }) if review.app.is_empty() => {
+            check(&invoke(report.filter, Purpose::Check)?, report.output, console)
         }
-        Some(Command::Diff { detailed_exitcode, report }) => {
-            let request = DiffRequest {
-                format: report.output,
-                palette: stdout::palette(),
-                detailed_exitcode,
-            };
-            let (text, status) = diff(&invoke(report.filter, Purpose::Diff)?, request)?;
-            print(&text).map(|_| Verdict::Status(status))
+        Some(Command::Check { review, report }) => {
+            let request = DiffRequest::new(report.output, false);
+            print_diff(review::of_apps("check", review, report.filter, request)?)
+        }
+        Some(Command::Diff { detailed_exitcode, review, report }) => {
+            let request = DiffRequest::new(report.output, detailed_exitcode);
+            print_diff(if review.app.is_empty() {
+                review::of_input(&invoke(report.filter, Purpose::Diff)?, request)?
+            } else {
+                review::of_apps("diff", review, report.filter, request)?
+            })
         }
         Some(Command::Audit(args)) => audit(&args, console),
         Some(Command::Snapshot { timestamp, filter }) => {
@@ -51,8 +59,21 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
         Some(Command::Explain { id: Some(id), .. }) => print(&explain::one(&id)?),
         Some(Command::Explain { markdown: true, .. }) => print(&explain::page()),
         Some(Command::Explain { .. }) => print(&explain::list()),
-        Some(Command::Export { system, filter }) => {
-            export(&invoke(filter, Purpose::Export)?, system, console)
+        Some(Command::Export { system, all, warn, filter }) => {
+            let is_policy = matches!(system, System::Policy);
+            anyhow::ensure!(
+                is_policy || !(all || warn),
+                "--all and --warn are for `export policy`"
+            );
+            let enforcement = if warn { Enforcement::Warn } else { Enforcement::Deny };
+            if all {
+                anyhow::ensure!(
+                    filter.inputs.is_empty(),
+                    "--all takes no input; take the files out"
+                );
+                return print(&export::policy_for_all(filter.namespace.as_deref(), enforcement)?);
+            }
+            export(&invoke(filter, Purpose::Export)?, system, enforcement, console)
         }
         Some(Command::Role) => print(&scaffold::role()),
         Some(Command::Init { inputs, namespace, second_render }) => {
@@ -66,19 +87,21 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
             let catalog = &Catalog::new(Vec::new());
             print(&scaffold::starter(View { objects: &objects, catalog }, second.as_ref())?)
         }
-        Some(Command::Helm { args }) => helm::wrap(&args, console).map(Verdict::Status),
+        Some(Command::Helm { args }) => {
+            helm::wrap(&args, review::of_input, console).map(Verdict::Status)
+        }
         Some(Command::HelmPostRenderer) => {
             let verdict = helm::post_render(console, |invocation, diff_only, console| {
                 let Some(wanted) = diff_only else { return filter(invocation, console) };
-                let (text, status) = diff(invocation, wanted.request)?;
-                // Failing is what keeps Helm from going on.
-                wanted.deliver(&text, status).map(|()| Verdict::Refused)
+                let diff = review::of_input(invocation, wanted.request)?;
+                wanted.deliver(diff).map(|()| Verdict::Done)
             });
             Ok(verdict?.unwrap_or(Verdict::Done))
         }
         Some(Command::Argocd(ArgoCommand::Generate)) => {
             filter(&argocd::invocation(console)?, console)
         }
+        Some(Command::Argocd(ArgoCommand::Render)) => print(&argocd::plain_manifests()?),
         Some(Command::Argocd(ArgoCommand::Parameters)) => print(&argocd::announce()),
         Some(Command::Install(host)) => {
             let (path, usage) = match host {
@@ -121,7 +144,7 @@ fn filter(invocation: &Invocation, console: &Console) -> Result<Verdict> {
         (false, false) => Some(run.render()?),
     };
     if invocation.settings.verbose {
-        console.changes(&run.records, &run.objects);
+        console.changes(&run.take_records(), &run.objects);
     }
     console.findings(&run.findings());
     console.findings(run.strict_refusal().as_slice());
@@ -136,13 +159,13 @@ fn filter(invocation: &Invocation, console: &Console) -> Result<Verdict> {
 
 fn plan(invocation: &Invocation, format: Format) -> Result<Verdict> {
     let mut run = invocation.read()?;
-    let before = run.objects.clone();
+    let before = run.remember_objects();
     run.transform()?;
     // A plan must fail where the filter would, and warn of the documents that it would rewrite.
     run.render()?;
-    let findings = run.findings();
-    let plan = Plan::new(&before, &run.objects, &run.records, &findings);
-    report_on(&run, &run.concealed(report::plan(&plan, format)))
+    let (findings, records) = (run.findings(), run.take_records());
+    let plan = Plan::new(&before, &run.objects, &records, &findings, &run.masker());
+    report_on(&run, &report::plan(&plan, format, Detail::expanded_if(invocation.settings.expand)))
 }
 
 fn check(invocation: &Invocation, format: Format, console: &Console) -> Result<Verdict> {
@@ -154,24 +177,13 @@ fn check(invocation: &Invocation, format: Format, console: &Console) -> Result<V
     }
     let mut run = invocation.read()?;
     run.check()?;
-    let verdict = report_on(&run, &report::check(&run.findings(), format));
+    let verdict = report_on(&run, &report::check(&run.findings(), format, console.detail));
     console.findings(run.strict_refusal().as_slice());
     verdict
 }
 
-/// The report, and the exit status that goes with it.
-fn diff(invocation: &Invocation, request: DiffRequest) -> Result<(String, u8)> {
-    let mut run = invocation.read()?;
-    let diff = run.diff()?;
-    run.render()?;
-    let status = match run.is_refused() {
-        true => 1,
-        false if request.detailed_exitcode && !diff.objects.is_empty() => 4,
-        false => 0,
-    };
-    let positions = run.positions(diff.objects.iter().map(|object| object.id));
-    let report = DiffReport::new(&diff, positions, run.findings());
-    Ok((run.concealed(report.to(request.format, request.palette)), status))
+fn print_diff(diff: DiffResult) -> Result<Verdict> {
+    print(&diff.report).map(|_| Verdict::Status(diff.status))
 }
 
 fn audit(args: &AuditArgs, console: &Console) -> Result<Verdict> {
@@ -189,7 +201,12 @@ fn audit(args: &AuditArgs, console: &Console) -> Result<Verdict> {
     Ok(if args.strict && has_a_warning { Verdict::Refused } else { Verdict::Done })
 }
 
-fn export(invocation: &Invocation, system: System, console: &Console) -> Result<Verdict> {
+fn export(
+    invocation: &Invocation,
+    system: System,
+    enforcement: Enforcement,
+    console: &Console,
+) -> Result<Verdict> {
     let (mut run, settings) = (invocation.read()?, &invocation.settings);
     let before = run.objects.clone();
     let second = run.apply_to_both()?;
@@ -200,7 +217,7 @@ fn export(invocation: &Invocation, system: System, console: &Console) -> Result<
     print(&match system {
         System::Argocd => export::argocd(run.view(), second.as_ref(), &settings.config)?,
         System::Flux => export::flux(&before, run.view(), &run.records, &settings.config)?,
-        System::Policy => export::policy(run.view(), settings.release.as_deref())?,
+        System::Policy => export::policy(run.view(), settings.release.as_deref(), enforcement)?,
     })
 }
 

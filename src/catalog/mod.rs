@@ -36,7 +36,7 @@ pub use databases::{Database, Obstacle};
 pub use defaults::as_stored;
 pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps};
 pub use mounts::{Mount, Storage, mount_inputs, mounts};
-pub use order::install_rank;
+pub use order::{install_rank, is_pruned_by_selector};
 pub use pods::{Container, Pod, pods, rolling_fields};
 pub use references::{Reference, images, program, references};
 pub use row::{DeletionRow, EnvFileRow, IgnoreListsRow, Row};

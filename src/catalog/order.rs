@@ -1,4 +1,4 @@
-//! The order in which kinds are applied.
+//! The order in which kinds are applied, and the kinds that kubectl prunes.
 
 use crate::manifest::Kind;
 
@@ -42,4 +42,27 @@ const ORDER: [&str; 33] = [
 /// The lower comes first. Kinds that are not listed come last, in the order of their names.
 pub fn install_rank(kind: Kind) -> (usize, String) {
     (ORDER.iter().position(|listed| *listed == kind.name).unwrap_or(ORDER.len()), kind.name.into())
+}
+
+/// Whether `kubectl apply --prune --selector` looks at this kind, when it has no `--prune-allowlist`.
+pub fn is_pruned_by_selector(kind: Kind) -> bool {
+    let kinds = [
+        "ConfigMap",
+        "CronJob",
+        "DaemonSet",
+        "Deployment",
+        "Endpoints",
+        "Ingress",
+        "Job",
+        "Namespace",
+        "PersistentVolume",
+        "PersistentVolumeClaim",
+        "Pod",
+        "ReplicaSet",
+        "ReplicationController",
+        "Secret",
+        "Service",
+        "StatefulSet",
+    ];
+    !kind.is_custom() && kinds.contains(&kind.name)
 }

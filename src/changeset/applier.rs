@@ -1,12 +1,15 @@
 //! What applies the output, and by which method.
 
+use super::Pruning;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::manifest::{Kind, Object};
+use crate::manifest::{Kind, Object, keys};
 
 /// The field managers that write whole manifests, where the others edit an object.
-const APPLIERS: [&str; 9] = [
+const APPLIERS: [&str; 11] = [
+    "kustomize-controller",
+    "helm-controller",
     "helm",
     "kubectl",
     "kubectl-client-side-apply",
@@ -27,6 +30,13 @@ pub struct Applier {
     pub force_conflicts: bool,
     /// The Argo CD app whose objects are pruned once they leave the render.
     pub app: Option<String>,
+    /// What else it deletes once that leaves the render.
+    #[serde(skip)]
+    pub pruning: Option<Pruning>,
+    /// It is a controller that adds tracking labels or annotations of its own.
+    pub adds_marks: bool,
+    /// It deletes an object whose update is invalid, and creates it again.
+    pub recreates_on_rejection: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -40,6 +50,8 @@ pub enum Method {
 pub enum Tool {
     Kubectl,
     ArgoCd,
+    /// Flux's kustomize-controller.
+    Flux,
     Helm(Helm),
 }
 
@@ -49,6 +61,8 @@ pub struct Helm {
     pub verb: HelmVerb,
     pub takes_ownership: bool,
     pub skips_hooks: bool,
+    /// Where its records are, if that is not the release's namespace.
+    pub storage_namespace: Option<String>,
     /// Only `unclobber helm` knows this.
     pub is_version_3: bool,
     /// `--atomic` or `--rollback-on-failure`.
@@ -72,10 +86,14 @@ impl Applier {
         let field_manager = match tool {
             Tool::Kubectl => "kubectl",
             Tool::ArgoCd => "argocd-controller",
+            Tool::Flux => "kustomize-controller",
             Tool::Helm(_) => "helm",
         };
         Self {
-            force_conflicts: tool == Tool::ArgoCd,
+            force_conflicts: matches!(tool, Tool::ArgoCd | Tool::Flux),
+            adds_marks: matches!(tool, Tool::ArgoCd | Tool::Flux),
+            recreates_on_rejection: false,
+            pruning: None,
             tool,
             method,
             field_manager: field_manager.into(),
@@ -105,11 +123,13 @@ impl Applier {
     }
 
     /// How Argo CD would apply `object`, if its sync options choose that for it alone.
-    pub(super) fn by_sync_options(&self, object: &Object) -> Option<Self> {
+    pub(super) fn by_sync_options(&self, object: &Object, live: Option<&Object>) -> Option<Self> {
         let method = match self.method? {
             // `Replace=false` on an object does not undo the app's.
-            method if self.is_helm() || method == Method::Replace => return None,
-            _ if object.sync_options().contains("Replace=true") => Method::Replace,
+            method if self.is_helm() || self.tool == Tool::Flux || method == Method::Replace => {
+                return None;
+            }
+            _ if has_sync_option(object, live, "Replace=true") => Method::Replace,
             _ if object.sync_options().contains("ServerSideApply=false") => Method::ClientSide,
             _ if object.sync_options().contains("ServerSideApply=true") => Method::ServerSide,
             _ => return None,
@@ -119,10 +139,45 @@ impl Applier {
     }
 
     /// Whether Argo CD deletes `object` and creates it again, in place of a replace.
-    pub(super) fn forces(&self, object: &Object) -> bool {
+    pub(super) fn forces(&self, object: &Object, live: Option<&Object>) -> bool {
         self.tool == Tool::ArgoCd
             && self.method == Some(Method::Replace)
-            && object.sync_options().contains("Force=true")
+            && (self.recreates_on_rejection || has_sync_option(object, live, "Force=true"))
             && !matches!(object.identity.kind(), Kind::NAMESPACE | Kind::CRD)
     }
+
+    /// Whether it deletes `object` and creates it again, if the server rejects the update as invalid.
+    pub(super) fn may_recreate(&self, object: &Object, live: Option<&Object>) -> bool {
+        let is_a_binding = !object.identity.kind().is_custom() && object.root().has("roleRef");
+        match self.tool {
+            Tool::ArgoCd if is_a_binding => true,
+            Tool::ArgoCd => {
+                self.method == Some(Method::ClientSide)
+                    && (self.recreates_on_rejection || has_sync_option(object, live, "Force=true"))
+            }
+            Tool::Flux => {
+                self.recreates_on_rejection || object.has_mark(keys::FLUX_FORCE, "enabled")
+            }
+            Tool::Kubectl | Tool::Helm(_) => false,
+        }
+    }
+
+    /// Whether `key` is a label or annotation that the controller adds to this live object.
+    pub(super) fn is_own_mark(&self, key: &str, live: &Object) -> bool {
+        let is_tracked_by_label =
+            self.tool == Tool::ArgoCd && live.annotation(keys::ARGO_TRACKING_ID).is_none();
+        let is_a_tracking_key = key.ends_with(".toolkit.fluxcd.io/name")
+            || key.ends_with(".toolkit.fluxcd.io/namespace")
+            || matches!(key, keys::ARGO_TRACKING_ID | keys::ARGO_INSTANCE);
+        let is_of_the_set =
+            matches!(self.pruning, Some(Pruning::ApplySet(_))) && key == keys::APPLY_SET_PART_OF;
+        is_of_the_set
+            || self.adds_marks
+                && (is_a_tracking_key || (key == keys::INSTANCE && is_tracked_by_label))
+    }
+}
+
+/// Argo CD takes `Replace` and `Force` from the live object too.
+fn has_sync_option(object: &Object, live: Option<&Object>, option: &str) -> bool {
+    [Some(object), live].into_iter().flatten().any(|object| object.sync_options().contains(option))
 }

@@ -23,6 +23,12 @@ pub enum DeletionCause {
     LeftRender,
     #[strum(to_string = "it has left the render, so Argo CD would prune it")]
     Pruned,
+    #[strum(to_string = "it has left the render, so Flux would prune it")]
+    PrunedByFlux,
+    #[strum(to_string = "it has left the render, so kubectl would prune it")]
+    PrunedByKubectl,
+    #[strum(to_string = "its Application would be deleted, and the finalizer deletes it too")]
+    WithItsApplication,
     #[strum(to_string = "it has become a hook, so Helm would delete it")]
     BecameHook,
     #[strum(to_string = "the uninstall would delete it")]
@@ -31,7 +37,9 @@ pub enum DeletionCause {
     BeforeHook,
     #[strum(to_string = "it is a hook that is deleted once it has succeeded")]
     AfterHook,
-    #[strum(to_string = "its sync option Force=true would delete it and create it again")]
+    #[strum(
+        to_string = "the applier is told to force the change, so it would be deleted and created again"
+    )]
     Force,
 }
 
@@ -45,6 +53,10 @@ impl ChangeSet {
     /// Each may yet turn out to be no deletion, where its `action` is unknown.
     pub fn deletions(&self) -> Known<Vec<Deletion<'_>>> {
         self.state.release()?;
+        self.state
+            .prunable
+            .iter()
+            .try_for_each(|query| self.state.answer(query.clone()).map(drop))?;
         let hooks = self
             .rendered
             .values()
@@ -60,15 +72,14 @@ impl ChangeSet {
     pub fn deletion(&self, identity: &Identity) -> Option<Deletion<'_>> {
         let rendered = self.rendered(identity).map(|id| &self.rendered[&id]);
         if let Some(transition) = self.deleted.get(identity) {
-            let cause = match rendered {
+            let by_helm = match rendered {
                 Some(_) => DeletionCause::BecameHook,
                 None if self.applier.verb() == Some(HelmVerb::Uninstall) => {
                     DeletionCause::Uninstall
                 }
-                None if self.applier.app.is_some() => DeletionCause::Pruned,
                 None => DeletionCause::LeftRender,
             };
-            return Some(Deletion { transition, cause });
+            return Some(Deletion { transition, cause: transition.pruned_for.unwrap_or(by_helm) });
         }
         let transition = rendered?;
         let cause = match (transition.role, &transition.action) {

@@ -1,5 +1,6 @@
 //! What the apply will do to the cluster, object by object, and what follows from that.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
@@ -7,10 +8,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Action, ChangeSet, FieldDiff, Reply, Role, Transition};
+use super::{Action, ChangeSet, FieldDiff, Method, Reply, Role, Transition, Update};
 use crate::catalog::{Catalog, references, rolling_fields};
-use crate::manifest::mask::masked;
-use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, PointerBuf};
+use crate::manifest::{Identity, Kind, Masker, Object, ObjectId, Objects, PointerBuf};
 
 pub struct Diff {
     pub objects: Vec<ObjectDiff>,
@@ -68,12 +68,18 @@ impl ObjectDiff {
 }
 
 impl ChangeSet {
-    pub fn diff(&self, objects: &Objects, catalog: &Catalog, lost: &[Loss]) -> Diff {
+    pub fn diff(
+        &self,
+        objects: &Objects,
+        catalog: &Catalog,
+        lost: &[Loss],
+        masker: &Masker,
+    ) -> Diff {
         let rendered = objects.in_order().filter(|object| self.of(object).role != Role::Idle);
         let rendered = rendered.sorted_by_key(|object| &self.of(object).turn).collect_vec();
         let mut changed = rendered
             .iter()
-            .filter_map(|object| object_diff(self.of(object), object, catalog))
+            .filter_map(|object| object_diff(self.of(object), object, catalog, masker))
             .collect_vec();
         let hooks = rendered.iter().filter(|object| matches!(self.of(object).role, Role::Hook(_)));
         let hooks = hooks.map(|hook| hook.identity.clone()).collect_vec();
@@ -81,9 +87,20 @@ impl ChangeSet {
             - changed.iter().map(|diff| &diff.identity).chain(&hooks).unique().count();
         name_stale_readers(&mut changed, &rendered, catalog);
 
+        let with_data: HashSet<_> = lost.iter().flat_map(|loss| [&loss.lost, &loss.by]).collect();
+        let is_the_same_hook_again = |transition: &Transition| {
+            let identity = &transition.identity;
+            let is_made_again = matches!(transition.role, Role::Hook(hook) if !hook.deletes_after);
+            is_made_again
+                && !with_data.contains(identity)
+                && changed.iter().all(|diff| diff.identity != *identity)
+        };
         let mut gone = IndexMap::new();
         for deletion in self.deletions().unwrap_or_default() {
             let identity = &deletion.transition.identity;
+            if is_the_same_hook_again(deletion.transition) {
+                continue;
+            }
             let action =
                 if deletion.cause.creates_again() { Action::Recreate } else { Action::Delete };
             let (id, cause) = (self.rendered(identity), Some(deletion.cause.to_string()));
@@ -103,13 +120,17 @@ impl ChangeSet {
             false
         });
         changed.extend(gone.into_values());
-        let with_data: HashSet<_> = lost.iter().flat_map(|loss| [&loss.lost, &loss.by]).collect();
         changed.iter_mut().for_each(|diff| diff.deletes_data = with_data.contains(&diff.identity));
         Diff { objects: changed, hooks, unchanged }
     }
 }
 
-fn object_diff(transition: &Transition, object: &Object, catalog: &Catalog) -> Option<ObjectDiff> {
+fn object_diff(
+    transition: &Transition,
+    object: &Object,
+    catalog: &Catalog,
+    masker: &Masker,
+) -> Option<ObjectDiff> {
     let whole = |before, after| {
         vec![FieldDiff {
             path: PointerBuf::root(),
@@ -121,11 +142,24 @@ fn object_diff(transition: &Transition, object: &Object, catalog: &Catalog) -> O
         }]
     };
     let action = transition.action.clone().unwrap_or(Action::Update);
+    let is_hook = matches!(transition.role, Role::Hook(_));
     let fields = match (action, transition.update(object)) {
         _ if matches!(transition.role, Role::Hook(hook) if hook.deletes_after) => return None,
-        (Action::Create | Action::Recreate, _) => whole(Some(Value::Null), masked(object.value())),
+        (Action::Create, _)
+            if is_hook && object.root().at("spec.ttlSecondsAfterFinished").is_set() =>
+        {
+            return None;
+        }
+        (Action::Recreate, _)
+            if is_hook && let Some(fields) = changes_of_a_hook(transition, object, masker) =>
+        {
+            fields
+        }
+        (Action::Create | Action::Recreate, _) => {
+            whole(Some(Value::Null), masker.object(object.value()))
+        }
         _ if matches!(transition.reply, Some(Ok(Reply::Unchanged))) => return None,
-        (_, Ok(update)) => update?.field_diffs(),
+        (_, Ok(update)) => update?.field_diffs(masker),
         (_, Err(_)) => whole(None, Value::Null),
     };
     let sources =
@@ -142,6 +176,29 @@ fn object_diff(transition: &Transition, object: &Object, catalog: &Catalog) -> O
         rolling,
         ..ObjectDiff::new(&object.identity, action)
     })
+}
+
+/// How a hook that is made again differs from its last version. `None` if live state does not show that.
+fn changes_of_a_hook(
+    transition: &Transition,
+    hook: &Object,
+    masker: &Masker,
+) -> Option<Vec<FieldDiff>> {
+    let outcome = OnceCell::new();
+    let replacement = Update {
+        method: Method::Replace,
+        outcome: &outcome,
+        ..transition.laid_over_live(hook).ok()??
+    };
+    let is_from_the_server = |field: &FieldDiff| {
+        let is_a_jobs_own = hook.is(Kind::JOB)
+            && (field.path.as_str().starts_with("/spec/selector")
+                || field.path.as_str().contains("/labels"));
+        field.after.is_null() && (is_a_jobs_own || field.editor.is_some())
+    };
+    let mut fields = replacement.field_diffs(masker);
+    fields.retain(|field| !is_from_the_server(field));
+    fields.iter().all(|field| field.before.is_some()).then_some(fields)
 }
 
 fn name_stale_readers(changed: &mut [ObjectDiff], rendered: &[&Object], catalog: &Catalog) {

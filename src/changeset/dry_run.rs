@@ -120,6 +120,16 @@ impl ChangeSet {
         transition.reply = Some(reply);
     }
 
+    /// Makes the update of `object` a recreation, if its dry run was invalid and the applier forces it.
+    pub fn force_if_rejected(&mut self, object: ObjectId) {
+        let transition = &mut self.rendered[&object];
+        if matches!(transition.reply.take(), Some(Ok(Reply::Rejected(rejection))) if rejection.reason == "Invalid")
+        {
+            transition.action = Ok(Action::Recreate);
+        }
+        transition.outcome.take();
+    }
+
     /// The request for each object that the applier deletes because it has left the render.
     pub fn dry_runs_of_deletions(&self) -> Vec<DryRun> {
         let dry_run = |transition: &Transition| {
@@ -142,9 +152,9 @@ impl ChangeSet {
 }
 
 impl Transition {
-    /// Client-side, Helm lets the server drop an unknown field.
+    /// Client-side, Helm and Argo CD let the server drop an unknown field.
     pub fn is_strict(&self) -> bool {
-        !self.applier.is_helm() || matches!(self.method, Ok(Method::ServerSide))
+        matches!(self.applier.tool, Tool::Kubectl) || matches!(self.method, Ok(Method::ServerSide))
     }
 
     /// With the keys that the applier adds, and without those that a host will take away.
@@ -156,6 +166,19 @@ impl Transition {
         };
         if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
             annotations.retain(|key, _| !keys::tracks_document(key) && key != keys::LAST_APPLIED);
+        }
+        if let Some(live) = self.live()?.map(|live| &live.object) {
+            for map in ["labels", "annotations"] {
+                let marks = live
+                    .root()
+                    .get("metadata")
+                    .get(map)
+                    .entries()
+                    .filter(|(key, _)| self.applier.is_own_mark(key, live));
+                marks.for_each(|(key, mark)| {
+                    json_patch::merge(metadata, &json!({map: {key: mark.value}}))
+                });
+            }
         }
         let added = match (self.applier.helm(), self.method.clone()?) {
             (Some(_), _) if object.is_hook() || object.is_in_chart_crds => return Ok(body),

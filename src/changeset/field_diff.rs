@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{FieldChange, Update};
-use crate::manifest::mask::{CHANGED, WITHHELD, masked};
-use crate::manifest::{Field, Pointer, PointerBuf};
+use crate::manifest::mask::{CHANGED, WITHHELD};
+use crate::manifest::{Field, Masker, Pointer, PointerBuf};
 
 /// The fields that name a list item for people, the best first.
 const ITEM_NAMES: [&str; 5] = ["mountPath", "name", "metadata.name", "port", "containerPort"];
@@ -24,18 +24,18 @@ pub struct FieldDiff {
 }
 
 impl Update<'_> {
-    pub(super) fn field_diffs(&self) -> Vec<FieldDiff> {
+    pub(super) fn field_diffs(&self, masker: &Masker) -> Vec<FieldDiff> {
         let changes = self.field_changes(Pointer::root());
         if changes.is_empty() {
             return Vec::new();
         }
         let (before, after) = self.sides();
-        let (all_before, all_after) = (masked(before.shape()), masked(after.shape()));
-        let all_wanted = masked(self.object.value());
+        let (all_before, all_after) = (masker.fields(before.shape()), masker.fields(after.shape()));
+        let all_wanted = masker.fields(self.object.value());
         let diff = |change: FieldChange| {
             let at = |pointer: &Pointer, whole| pointer.resolve(whole).cloned().unwrap_or_default();
             let is_certain = change.certainty.is_ok();
-            let before = at(change.before.pointer(), &all_before);
+            let mut before = at(change.before.pointer(), &all_before);
             let mut after = match is_certain {
                 true => at(change.after.pointer(), &all_after),
                 false => at(&change.wanted.pointer, &all_wanted),
@@ -43,13 +43,14 @@ impl Update<'_> {
             if is_certain && before == WITHHELD && after == WITHHELD {
                 after = CHANGED.into();
             }
+            masker.change(&mut before, &mut after);
             let (path, whole) = match after.is_null() {
                 true => (change.before.pointer(), &all_before),
                 false => (change.after.pointer(), &all_after),
             };
             FieldDiff {
-                path: path.to_buf(),
-                label: label(whole, path),
+                path: masker.pointer(&path.to_buf()),
+                label: masker.sentence(&label(whole, path)),
                 editor: self.editor_of(&change).filter(|_| !before.is_null()).map(Into::into),
                 before: is_certain.then_some(before),
                 after,

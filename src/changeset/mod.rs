@@ -7,6 +7,7 @@ mod deletions;
 mod diff;
 mod dry_run;
 mod field_diff;
+mod ignoring;
 mod index;
 mod live;
 mod live_claim;
@@ -14,6 +15,7 @@ mod ownership;
 mod patch_request;
 mod place;
 mod prediction;
+mod pruning;
 mod query;
 mod redactor;
 mod schedule;
@@ -42,8 +44,10 @@ pub use deletions::{Deletion, DeletionCause};
 pub use diff::{Diff, Loss, ObjectDiff};
 pub use dry_run::{DryRun, Rejection, Reply, Write};
 pub use field_diff::FieldDiff;
+pub use ignoring::{IgnoreRule, IgnoredPath};
 pub use live::{INCOMPLETE, Live, LiveField};
 pub use live_claim::LiveClaim;
+pub use pruning::{Inventory, InventoryMode, LabelSelector, Owner, Pruning};
 pub use query::Query;
 pub use redactor::ALWAYS_RECORDED;
 pub use schedule::{Role, Turn};
@@ -68,7 +72,8 @@ impl ChangeSet {
     /// What must be read first, since it tells what else the apply touches.
     pub fn release_query(applier: &Applier, namespace: Option<&str>) -> Option<Query> {
         let helm = applier.helm().filter(|helm| helm.verb != HelmVerb::Install)?;
-        let (name, namespace) = (helm.release.clone(), namespace.map(Into::into));
+        let (name, namespace) =
+            (helm.release.clone(), helm.storage_namespace.clone().or(namespace.map(Into::into)));
         Some(Query::Release { name, namespace, is_latest: helm.verb != HelmVerb::Upgrade })
     }
 
@@ -86,10 +91,27 @@ impl ChangeSet {
         let named = state.by_name().filter(|_| applier.app.is_some());
         let named: HashMap<_, _> =
             named.map(|live| (ptr::from_ref(live.object.value()), live)).collect();
-        let prune = |live| Transition::pruning(named[&ptr::from_ref(live)], &applier, &state);
+        let prune = |live| {
+            Transition::pruning(
+                named[&ptr::from_ref(live)],
+                DeletionCause::Pruned,
+                &applier,
+                &state,
+            )
+        };
         let pruned =
             applier.app.iter().flat_map(|app| tracking::pruned(app, &state.named(), objects));
         let deleted = left_out(objects, &state).filter_map(deletion).chain(pruned.map(prune));
+        let by_pruning = |live: &Rc<Live>| {
+            Some(Transition::pruning(
+                live,
+                applier.pruning.as_ref()?.cause(&live.object)?,
+                &applier,
+                &state,
+            ))
+        };
+        let deleted =
+            deleted.chain(unrendered(objects, &applier, &state).into_iter().filter_map(by_pruning));
         let deleted: IndexMap<_, _> =
             deleted.map(|transition| (transition.identity.clone(), transition)).collect();
         Self {
@@ -205,7 +227,7 @@ impl ChangeSet {
     /// The live objects that leave the release, whether Helm deletes them or is told to keep them,
     /// and those that another applier prunes.
     pub fn leaving(&self, objects: &Objects) -> Known<Vec<&Live>> {
-        self.state.release()?;
+        self.deletions()?;
         let mut leaving = Vec::new();
         for previous in left_out(objects, &self.state)
             .filter(|previous| !self.deleted.contains_key(previous.identity()))
@@ -214,6 +236,10 @@ impl ChangeSet {
                 self.state.answer(Query::of(&previous.object))?.first().map(|live| &**live),
             );
         }
+        let others = unrendered(objects, &self.applier, &self.state).into_iter();
+        leaving.extend(
+            others.filter(|live| !self.deleted.contains_key(live.identity())).map(|live| &**live),
+        );
         for transition in self.deleted.values() {
             leaving.extend(transition.live()?);
         }
@@ -235,12 +261,12 @@ impl ChangeSet {
 
     /// Whether it is known what the applier deletes once that leaves the render.
     pub fn prunes(&self) -> bool {
-        self.applier.is_helm() || self.applier.app.is_some()
+        self.applier.is_helm() || self.applier.app.is_some() || self.applier.pruning.is_some()
     }
 
     /// Whether the applier can make the namespace that `-n` names, unseen in the stream.
     pub fn may_create_namespace(&self) -> bool {
-        self.applier.tool != Tool::Kubectl
+        !matches!(self.applier.tool, Tool::Kubectl | Tool::Flux)
     }
 
     /// Whether `object` has none, though the apply is known to go by names.
@@ -264,4 +290,13 @@ fn left_out<'a>(objects: &'a Objects, state: &'a LiveState) -> impl Iterator<Ite
     let released =
         state.release().into_iter().flatten().flat_map(|release| release.objects.values());
     released.filter(move |previous| !applied.contains(previous.identity()))
+}
+
+/// The live objects that the applier counts as its own by its `pruning`, and that are no longer rendered.
+fn unrendered<'a>(objects: &Objects, applier: &Applier, state: &'a LiveState) -> Vec<&'a Rc<Live>> {
+    let Some(pruning) = &applier.pruning else { return Vec::new() };
+    let rendered = pruning.rendered(objects);
+    let live =
+        state.prunable.iter().filter_map(|query| state.objects.get(query)).flatten().flatten();
+    live.filter(|live| !rendered.contains(live.identity())).collect()
 }

@@ -194,7 +194,9 @@ impl<'a> Update<'a> {
     fn always_sends(&self, place: &Place) -> bool {
         match place.wanted.pointer.as_str() {
             "/metadata/annotations" => true,
-            "/metadata/labels" => self.applier.is_helm() || self.method == Method::Replace,
+            "/metadata/labels" => {
+                self.applier.is_helm() || self.applier.adds_marks || self.method == Method::Replace
+            }
             _ => false,
         }
     }
@@ -210,7 +212,8 @@ impl<'a> Update<'a> {
                     key.starts_with("unclobber/") || key.starts_with(keys::HELM_HOOK);
                 let is_sent =
                     map.wanted.has(key) && !keys::tracks_document(key) && key != keys::LAST_APPLIED;
-                keys::is_bookkeeping(key) && !is_rendered_by_choice && !is_sent
+                self.applier.is_own_mark(key, &self.live.object)
+                    || (keys::is_bookkeeping(key) && !is_rendered_by_choice && !is_sent)
             }
             _ => false,
         }

@@ -9,7 +9,9 @@ use super::state::Release;
 use super::{Applier, ChangeSet, Live, Method, Query, StoredRelease};
 use crate::catalog::{Type, ca_bundles, holds_certificate, no_objects};
 use crate::manifest::mask::{self, WITHHELD};
-use crate::manifest::{Field, Kind, Object, Objects, Pointer, PointerBuf, Trace, USUAL_KEYS, keys};
+use crate::manifest::{
+    Field, Kind, Masker, Object, Objects, Pointer, PointerBuf, Trace, USUAL_KEYS, keys,
+};
 
 /// The keys of `metadata` that are absent from a snapshot only if the object lacks them.
 pub const ALWAYS_RECORDED: [&str; 4] = ["name", "namespace", "labels", "annotations"];
@@ -25,6 +27,7 @@ struct Redactor<'a> {
     objects: &'a Objects,
     needed: Needed<'a>,
     pinned: Pinned<'a>,
+    masker: &'a Masker<'a>,
 }
 
 impl ChangeSet {
@@ -34,8 +37,9 @@ impl ChangeSet {
         objects: &Objects,
         needed: Needed,
         pinned: Pinned,
+        masker: &Masker,
     ) -> BTreeMap<String, Vec<Value>> {
-        let redactor = Redactor { changes: self, objects, needed, pinned };
+        let redactor = Redactor { changes: self, objects, needed, pinned, masker };
         let mut sought = BTreeMap::new();
         for (query, answer) in &self.state.objects {
             let (Query::Objects { .. }, Ok(found)) = (query, answer) else { continue };
@@ -99,7 +103,7 @@ impl Redactor<'_> {
     fn server_side_applier(&self, object: &Object) -> Option<Applier> {
         let applier = &self.changes.applier;
         let desired = self.changes.rendered(&object.identity).map(|id| &self.objects[id]);
-        let own = desired.and_then(|desired| applier.by_sync_options(desired));
+        let own = desired.and_then(|desired| applier.by_sync_options(desired, Some(object)));
         [applier.clone()]
             .into_iter()
             .chain(own)
@@ -141,9 +145,13 @@ impl Redactor<'_> {
             .descendants()
             .filter(holds_texts)
             .flat_map(|holder| holder.children());
+        let with_a_secret = Field::root(&reduced)
+            .descendants()
+            .filter(|field| field.str().is_some_and(|text| self.masker.has_a_secret(text)));
         let digests: Vec<_> = texts
             .filter(|text| text.has_content() && *text.value != WITHHELD)
             .filter(|text| !pinned.iter().any(|pinned| text.pointer.starts_with(pinned)))
+            .chain(with_a_secret)
             .filter_map(|text| Some((mask::digest(text.str()?), text.pointer)))
             .collect();
         for (digest, pointer) in digests {

@@ -44,7 +44,7 @@ impl Role {
         let list =
             |key| object.annotation(key).map(|words| words.split(',').map(str::trim).collect_vec());
         let (events, runs): (_, &[&str]) = match &applier.tool {
-            Tool::Kubectl => return Self::Ordinary,
+            Tool::Kubectl | Tool::Flux => return Self::Ordinary,
             Tool::ArgoCd => (
                 list(keys::ARGO_HOOK)
                     .or(list(keys::HELM_HOOK).filter(|events| events != &["crd-install"])),
@@ -96,7 +96,7 @@ impl Role {
             Tool::ArgoCd => {
                 Turn { weight: number(keys::ARGO_SYNC_WAVE).unwrap_or(turn.weight), ..turn }
             }
-            Tool::Helm(_) => turn,
+            Tool::Helm(_) | Tool::Flux => turn,
         }
     }
 }

@@ -22,6 +22,8 @@ pub struct LiveState {
     /// It is redacted, and what controllers change may be out of date.
     pub is_snapshot: bool,
     pub is_cluster: bool,
+    /// The objects that the applier counts as its own, where it goes by a `Pruning`.
+    pub prunable: Vec<Query>,
     pub(super) indexes: Indexes,
     /// What has been asked for in vain.
     missed: RefCell<Vec<Query>>,
@@ -59,6 +61,13 @@ impl LiveState {
     /// The objects that were asked for by name. A snapshot withholds none of their tracking marks.
     pub fn named(&self) -> Vec<&Value> {
         self.by_name().map(|live| live.object.value()).collect()
+    }
+
+    /// Each object that has been read.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        let released =
+            self.release().into_iter().flatten().flat_map(|release| release.objects.values());
+        self.objects.values().flatten().flatten().chain(released).map(|live| live.object.value())
     }
 
     pub(super) fn by_name(&self) -> impl Iterator<Item = &Rc<Live>> {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Query;
 use crate::manifest::{Field, Identity, Kind, Objects, keys};
 
-const LABELS: [&str; 2] = ["app.kubernetes.io/instance", keys::ARGO_INSTANCE];
+pub(super) const LABELS: [&str; 2] = [keys::INSTANCE, keys::ARGO_INSTANCE];
 
 /// The app in an object's tracking annotation, unless that was copied from another object.
 pub fn app_of(object: &Value) -> Option<&str> {

@@ -6,13 +6,14 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::ownership::Owners;
+use super::pruning::is_ignored_by_flux;
 use super::update::Outcome;
 use super::{
-    Applier, Cause, Helm, HelmVerb, Known, Live, LiveState, Method, Query, Reply, Role, Tool, Turn,
-    Unknown, Update,
+    Applier, Cause, DeletionCause, Helm, HelmVerb, Known, Live, LiveState, Method, Query, Reply,
+    Role, Tool, Turn, Unknown, Update,
 };
 use crate::catalog::Type;
-use crate::manifest::{Identity, Object, keys};
+use crate::manifest::{Identity, Kind, Object, keys};
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -39,6 +40,7 @@ pub struct Transition {
     live: Known<Option<Rc<Live>>>,
     /// The object in Helm's last manifest.
     pub(super) released: Known<Option<Rc<Live>>>,
+    pub(super) pruned_for: Option<DeletionCause>,
     /// From the CRD of a custom resource.
     schema: Option<Rc<Value>>,
     pub(super) outcome: OnceCell<Outcome>,
@@ -58,7 +60,9 @@ impl Transition {
         // `--applier kubectl` stands for Argo CD too, and only the live object shows which it is.
         let is_argo_cds = applier.tool == Tool::ArgoCd
             || live.as_ref().is_ok_and(|live| live.as_deref().is_some_and(is_tracked_by_argo_cd));
-        let own = applier.by_sync_options(desired).filter(|_| is_argo_cds);
+        let existing = live.clone().ok().flatten();
+        let existing = existing.as_ref().map(|live| &live.object);
+        let own = applier.by_sync_options(desired, existing).filter(|_| is_argo_cds);
         if own.is_some() {
             live = live.map_err(|unknown| unknown.since(2));
         }
@@ -66,12 +70,13 @@ impl Transition {
         let is_in_chart_crds = own.is_helm() && desired.is_in_chart_crds;
         let role = match live {
             Ok(Some(_)) if is_in_chart_crds => Role::Idle,
+            _ if is_passed_over(desired, existing, applier) => Role::Idle,
             _ => Role::of(desired, &own, !matches!(state.release(), Ok(None))),
         };
         let action = live.clone().map(|live| match (live, role) {
             (None, _) => Action::Create,
             (_, Role::Hook(hook)) if hook.deletes_first => Action::Recreate,
-            _ if own.forces(desired) => Action::Recreate,
+            _ if own.forces(desired, existing) => Action::Recreate,
             _ => Action::Update,
         });
         let action = if role == Role::Idle { Ok(Action::Skip) } else { action };
@@ -100,15 +105,21 @@ impl Transition {
         Some(Self::new(previous.identity(), action, live, applier.clone(), state))
     }
 
-    /// Argo CD's deletion of a live object that is its app's.
-    pub(super) fn pruning(live: &Rc<Live>, applier: &Applier, state: &LiveState) -> Self {
-        Self::new(
+    /// The deletion of a live object that another applier than Helm counts as its own.
+    pub(super) fn pruning(
+        live: &Rc<Live>,
+        cause: DeletionCause,
+        applier: &Applier,
+        state: &LiveState,
+    ) -> Self {
+        let transition = Self::new(
             live.identity(),
             Ok(Action::Delete),
             Ok(Some(live.clone())),
             applier.clone(),
             state,
-        )
+        );
+        Self { pruned_for: Some(cause), ..transition }
     }
 
     fn new(
@@ -133,6 +144,7 @@ impl Transition {
             applier,
             live,
             released,
+            pruned_for: None,
             schema: None,
             outcome: OnceCell::new(),
             edits: 0,
@@ -162,9 +174,20 @@ impl Transition {
 
     /// `desired` over its live version; `None` if it is new, or is made anew each time.
     pub fn update<'a>(&'a self, desired: &'a Object) -> Known<Option<Update<'a>>> {
-        let is_updated = self.role == Role::Ordinary && !self.applier.forces(desired);
-        let live = if is_updated { self.live()? } else { None };
-        let Some(live) = live else { return Ok(None) };
+        let is_updated =
+            self.role == Role::Ordinary && !matches!(self.action, Ok(Action::Recreate));
+        if is_updated { self.laid_over_live(desired) } else { Ok(None) }
+    }
+
+    /// Whether the applier would delete the object and create it again, if its update is invalid.
+    pub fn may_recreate(&self, desired: &Object) -> bool {
+        let live = self.live().ok().flatten().map(|live| &live.object);
+        live.is_some() && self.role == Role::Ordinary && self.applier.may_recreate(desired, live)
+    }
+
+    /// `desired` as an update of its live version, even if the applier makes it anew.
+    pub(super) fn laid_over_live<'a>(&'a self, desired: &'a Object) -> Known<Option<Update<'a>>> {
+        let Some(live) = self.live()? else { return Ok(None) };
         let previous = match self.released.as_ref().map_err(Unknown::clone)? {
             Some(released) => released.root(),
             None if self.applier.is_helm() => live.view(&Value::Null),
@@ -186,7 +209,7 @@ impl Transition {
             applier: &self.applier,
             previous,
             owners: Owners::of(&live.object),
-            reply: self.accepted(),
+            reply: self.accepted().filter(|_| self.role == Role::Ordinary),
             outcome: &self.outcome,
         }))
     }
@@ -218,6 +241,17 @@ impl Transition {
             && self.live()?.is_some())
     }
 
+    /// The release that Helm 3 would fail to install, since it creates this Namespace twice.
+    pub fn namespace_made_twice(&self, namespace: Option<&str>) -> Known<Option<&str>> {
+        let is_its_own = self.identity.is(Kind::NAMESPACE)
+            && namespace == Some(&self.identity.name)
+            && self.role == Role::Ordinary;
+        let Some(helm) = self.applier.helm().filter(|helm| helm.is_version_3 && is_its_own) else {
+            return Ok(None);
+        };
+        Ok(self.live()?.is_none().then_some(&helm.release))
+    }
+
     /// The release that cannot take the object in, since it exists outside it.
     pub fn outside_release(&self, namespace: Option<&str>) -> Known<Option<&str>> {
         let Tool::Helm(Helm { release, verb, takes_ownership: false, .. }) = &self.applier.tool
@@ -237,6 +271,17 @@ impl Transition {
             && (namespace.is_none() || live.annotation(keys::HELM_RELEASE_NAMESPACE)? == namespace);
         Ok((!is_inside).then_some(release))
     }
+}
+
+/// Flux cannot be judged on a Secret that only it can decrypt.
+fn is_passed_over(desired: &Object, live: Option<&Object>, applier: &Applier) -> bool {
+    let is_left_by_flux = || {
+        [Some(desired), live].into_iter().flatten().any(is_ignored_by_flux)
+            || (live.is_some() && desired.has_mark(keys::FLUX_APPLY, "IfNotPresent"))
+            || desired.root().has("sops")
+    };
+    (applier.tool == Tool::Flux && is_left_by_flux())
+        || applier.pruning.as_ref().is_some_and(|pruning| pruning.skips(desired))
 }
 
 fn live_version(object: &Object, state: &LiveState) -> Known<Option<Rc<Live>>> {

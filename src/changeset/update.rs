@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::comparison::{Comparison, FieldChange, Pair};
 use super::ownership::{Manager, OwnedValue, Owners};
 use super::place::Place;
-use super::{Applier, Cause, Known, Live, LiveField, Method};
+use super::{Applier, Cause, Known, Live, LiveField, Method, Tool};
 use crate::catalog::{Type, as_stored, settle_update};
 use crate::manifest::{Field, Kind, Object, Pointer, keys};
 
@@ -221,6 +221,12 @@ impl<'a> Update<'a> {
 
     /// Whether `manager` is the applier, or its client-side past, which it takes over.
     pub(super) fn speaks_for(&self, manager: &Manager) -> bool {
+        // Flux undoes what people have done with kubectl.
+        if self.applier.tool == Tool::Flux
+            && (manager.name.starts_with("kubectl") || manager.name == "before-first-apply")
+        {
+            return true;
+        }
         if self.applier.is_helm() || manager.applies {
             return manager.name == self.applier.field_manager;
         }
@@ -242,6 +248,9 @@ fn without_upkeep(manifest: &Value) -> Value {
         if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
             annotations
                 .retain(|key, _| !keys::tracks_document(key) && key != keys::ARGO_TRACKING_ID);
+        }
+        if let Some(Value::Object(labels)) = metadata.get_mut("labels") {
+            labels.retain(|key, _| !keys::is_bookkeeping(key));
         }
         metadata.retain(|key, value| key != "namespace" && Field::root(value).has_content());
     }

@@ -65,10 +65,11 @@ impl Document<'_> {
             let message =
                 format!("`{}` is blank, so the rule may apply to more than you meant", blank.key());
             let advice = "give it a value, or remove the key";
-            // Configs of earlier releases have a blank `labels` beside other keys.
+            // Configs of earlier releases have a blank `claim`, or a blank `labels` beside other keys.
             let selector =
                 Field::root(&value).follow(blank.pointer.parent().unwrap_or(&blank.pointer));
-            if blank.key() != "labels" || !selector.children().any(|other| other.is_set()) {
+            let is_beside_others = selector.children().any(|other| other.is_set());
+            if !(is_beside_others && matches!(&*blank.key(), "labels" | "claim")) {
                 return Err(self.mistake(&blank.pointer, format!("{message}; {advice}")));
             }
             let warning = Finding::warning(

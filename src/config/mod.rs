@@ -22,7 +22,7 @@ use serde::de::IgnoredAny;
 
 use crate::catalog::{Database, Row};
 use crate::manifest::names::NamespaceName;
-use crate::manifest::{Finding, RulePlace};
+use crate::manifest::{Finding, Glob, RulePlace};
 pub use allow::Allow;
 pub use layers::Layers;
 pub use live::{ApplierName, AskServer, LiveConfig, MaxAge};
@@ -88,6 +88,8 @@ pub struct Config {
     pub strict: Option<bool>,
     /// Exit 3 if a check could not be made, as `--require-checks` does.
     pub require_checks: Option<bool>,
+    /// The env variables whose values `plan` and `diff` show, unless they are secret.
+    pub reveal_env: Vec<Glob>,
     /// Warnings about the config itself.
     #[serde(skip)]
     pub findings: Vec<Finding>,
@@ -103,6 +105,22 @@ pub struct Config {
 }
 
 impl Config {
+    /// Only the settings for guards and reports.
+    pub fn without_rules(self) -> Self {
+        let Self { operators, databases, live, allow, strict, require_checks, reveal_env, .. } =
+            self;
+        Self {
+            operators,
+            databases,
+            live,
+            allow,
+            strict,
+            require_checks,
+            reveal_env,
+            ..Self::default()
+        }
+    }
+
     pub fn rule_count(&self) -> usize {
         let Self { patches, namespaces, services, storage, env, protect, keep, .. } = self;
         let edits = patches.len() + namespaces.len() + services.len() + storage.len() + env.len();

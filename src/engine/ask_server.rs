@@ -40,6 +40,25 @@ pub fn ask(source: &mut LiveSource, changes: &mut ChangeSet, run: &Run) -> Resul
     Ok(())
 }
 
+/// Finds the objects that a forcing applier would delete and create again. Guards must know those first.
+pub fn find_forced(source: &mut LiveSource, changes: &mut ChangeSet, run: &Run) -> Result<()> {
+    let may_ask =
+        matches!(source, LiveSource::Cluster(_)) && run.settings.ask_server != AskServer::Never;
+    let forced = Vec::from_iter(
+        run.objects.iter().filter(|object| may_ask && changes.of(object).may_recreate(object)),
+    );
+    if !forced.is_empty() {
+        try_changes(
+            source,
+            changes,
+            forced.iter().copied(),
+            run.settings.config.namespace.as_deref(),
+        )?;
+        forced.iter().for_each(|object| changes.force_if_rejected(object.id));
+    }
+    Ok(())
+}
+
 fn try_changes<'a>(
     source: &mut LiveSource,
     changes: &mut ChangeSet,

@@ -45,6 +45,10 @@ impl GuardRunner {
         };
         runner.fetch(runner.changes.schema_queries(&run.objects))?;
         runner.changes.learn_schemas(&run.objects);
+        runner.keep_ignored_fields(run)?;
+        if let Some(source) = &mut runner.source {
+            ask_server::find_forced(source, &mut runner.changes, run)?;
+        }
         runner.render_again_if_needed(run)?;
         Ok(runner)
     }
@@ -85,11 +89,28 @@ impl GuardRunner {
         if let Some(app) = &applier.app {
             run.findings.extend(source.fetch_pruned(app, objects, namespace, &mut state)?);
         }
+        if let Some(pruning) = &applier.pruning {
+            run.findings.extend(source.fetch_prunable(pruning, objects, namespace, &mut state)?);
+        }
         Ok(Self {
             source: Some(source),
             changes: ChangeSet::new(objects, applier, state),
             gaps: Vec::new(),
         })
+    }
+
+    fn keep_ignored_fields(&mut self, run: &mut Run) -> Result<()> {
+        let rules = &run.settings.ignored;
+        let objects = run.objects.iter().filter(|_| !rules.is_empty());
+        for (id, operations) in
+            objects.map(|object| (object.id, self.changes.ignoring(object, rules))).collect_vec()
+        {
+            // A value that keeps its live text is not generated anew, so the second render keeps it too.
+            run.ignored.push((run.objects[id].identity.clone(), operations.clone()));
+            run.objects.patch(id, operations)?;
+        }
+        self.changes.refresh(&run.objects);
+        Ok(())
     }
 
     fn render_again_if_needed(&mut self, run: &mut Run) -> Result<()> {
@@ -133,6 +154,7 @@ impl GuardRunner {
 
     /// Fails if a guard lacked what it cannot do without, and notes the rest.
     pub fn finish(&self, run: &mut Run) -> Result<()> {
+        self.changes.state.values().for_each(|live| run.secrets.learn(live));
         run.findings.extend(gaps::notes(&self.gaps)?);
         let is_unused = |allow: &&Allow| {
             self.source.is_some()
@@ -171,7 +193,11 @@ impl GuardRunner {
             })
         };
         let revision = GUARDS.iter().map(|guard| guard.since).fold(LATEST_READS, Revision::max);
-        Snapshot::text(self.changes.redacted(&run.objects, &needed, &copied), revision, taken_at)
+        Snapshot::text(
+            self.changes.redacted(&run.objects, &needed, &copied, &run.masker()),
+            revision,
+            taken_at,
+        )
     }
 
     /// The fields that guards read of `object`, when it is an answer to `query`.
@@ -199,7 +225,7 @@ impl GuardRunner {
         for (guard, losses) in GUARDS.iter().filter_map(|guard| Some((guard, guard.losses?))) {
             all.extend(self.with_fetching(run, guard, losses)?.map_err(|unknown| *unknown.cause)?);
         }
-        Ok(self.changes.diff(&run.objects, &run.settings.catalog, &all))
+        Ok(self.changes.diff(&run.objects, &run.settings.catalog, &all, &run.masker()))
     }
 
     /// Calls one of a guard's functions until it has been given all that it asks for.

@@ -13,7 +13,10 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
     for hazard in hazards {
         match hazard {
             Hazard::Unfixable(mut finding) => {
-                if verb == Some(HelmVerb::Uninstall) && !guard.refuses_an_uninstall {
+                if verb == Some(HelmVerb::Uninstall)
+                    && run.settings.purpose != Purpose::Gate
+                    && !guard.refuses_an_uninstall
+                {
                     finding.severity = finding.severity.min(Severity::Warning);
                 }
                 outcome.findings.push(with_allow(finding, id));
@@ -26,9 +29,15 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
                     );
                     outcome.findings.push(with_allow(harm.advise(advice), id));
                     continue;
+                } else if run.settings.purpose == Purpose::Gate && verb != Some(HelmVerb::Rollback)
+                {
+                    let advice = "the controller applies the render as it is, so correct the manifest or the chart's values";
+                    outcome.findings.push(with_allow(harm.advise(advice), id));
+                    continue;
                 } else if verb == Some(HelmVerb::Rollback) {
                     harm.advice.insert(0, format!("a rollback cannot be filtered; in an upgrade to the old values, the filter {how}"));
-                    harm = with_allow(harm, id);
+                    outcome.findings.push(with_allow(harm, id));
+                    continue;
                 } else if run.settings.purpose == Purpose::Check {
                     harm.advice.insert(0, format!("given live state, the filter {how}"));
                 } else {
@@ -44,8 +53,9 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
                 );
                 outcome.findings.push(harm);
             }
+            Hazard::Upkeep { .. } if run.settings.purpose == Purpose::Gate => {}
             Hazard::Unknown(..) => {}
-            Hazard::Secrets(values) => run.secrets.extend(values),
+            Hazard::Secrets(values) => values.iter().for_each(|value| run.secrets.add(value)),
             Hazard::Upkeep { object, operation, why } => {
                 outcome.add(id, Origin::Guard, why, Edit::Patch(object, vec![operation]));
             }

@@ -9,7 +9,6 @@ mod settings;
 
 use std::borrow::Cow;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -18,9 +17,9 @@ use crate::catalog::{View, no_objects};
 use crate::changeset::Diff;
 use crate::generated::Mismatch;
 use crate::guards::{GUARDS, Offline, Output, Stage};
-use crate::manifest::mask::WITHHELD;
 use crate::manifest::{
-    Change, Edit, Effect, Finding, Id, Kind, ObjectId, Objects, Outcome, Position, Record, Severity,
+    Change, Edit, Effect, Finding, Id, Identity, Kind, Masker, ObjectId, Objects, Outcome,
+    Position, Record, SecretValues, Severity,
 };
 use crate::rules::{
     RulePass, drop::DropPass, env, helm_filename, interest, namespaces, patches, protect, services,
@@ -59,9 +58,6 @@ impl Unchecked {
     }
 }
 
-/// A shorter one could be any word of a report.
-const MIN_SECRET_BYTES: usize = 8;
-
 pub struct Run<'a> {
     settings: &'a Settings,
     stream: Stream<'a>,
@@ -75,8 +71,10 @@ pub struct Run<'a> {
     second_render: Option<Objects>,
     /// The hidden hooks, rendered once more.
     third_render: Option<Objects>,
-    /// Generated values, which can stand in any field.
-    secrets: Vec<String>,
+    /// The patches that keep the live values of ignored fields.
+    ignored: Vec<(Identity, Vec<json_patch::PatchOperation>)>,
+    /// Those that are not in `objects`: from the cluster, and from the input before the rules.
+    secrets: SecretValues,
 }
 
 impl<'a> Run<'a> {
@@ -117,7 +115,8 @@ impl<'a> Run<'a> {
             hidden_hooks: Vec::new(),
             second_render: None,
             third_render: None,
-            secrets: Vec::new(),
+            ignored: Vec::new(),
+            secrets: SecretValues::default(),
         })
     }
 
@@ -166,18 +165,25 @@ impl<'a> Run<'a> {
         Ok((text, warnings.map(|warn| warn(&self.offline())).flatten_ok().try_collect()?))
     }
 
-    /// `report` without the generated values, which can stand where no mask expects them.
-    pub fn concealed(&self, report: String) -> String {
-        let lines = self.secrets.iter().flat_map(|secret| secret.lines()).map(str::trim);
-        let lines =
-            lines.filter(|line| line.len() >= MIN_SECRET_BYTES && !line.starts_with("-----"));
-        let spellings = lines
-            .flat_map(|line| [line.into(), line.escape_default().to_string().replace("\\'", "'")]);
-        let spellings: Vec<String> = spellings.collect();
-        let finder =
-            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&spellings);
-        let finder = finder.expect("the input is smaller than the limits of the automaton");
-        finder.replace_all(&report, &vec![WITHHELD; spellings.len()])
+    /// Knows each secret value that the run has seen so far.
+    pub fn masker(&self) -> Masker<'a> {
+        let mut known = self.secrets.clone();
+        self.settings.secret_values.iter().for_each(|value| known.add(value));
+        self.objects.iter().for_each(|object| known.learn(object.value()));
+        Masker::new(known, &self.settings.config.reveal_env)
+    }
+
+    /// The objects as they are now. Their secrets stay masked, even if a rule replaces them.
+    pub fn remember_objects(&mut self) -> Objects {
+        self.objects.iter().for_each(|object| self.secrets.learn(object.value()));
+        self.objects.clone()
+    }
+
+    /// The changes that the rules and the guards have made, with no secret in their reasons.
+    pub fn take_records(&mut self) -> Vec<Record> {
+        let masker = self.masker();
+        self.records.iter_mut().for_each(|record| record.reason = masker.sentence(&record.reason));
+        std::mem::take(&mut self.records)
     }
 
     /// What applying the filter's output would do to the cluster.
@@ -199,6 +205,10 @@ impl<'a> Run<'a> {
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = self.findings.clone();
         self.stream.locate(&self.objects, &mut findings);
+        if !findings.is_empty() {
+            let masker = self.masker();
+            findings.iter_mut().for_each(|finding| masker.finding(finding));
+        }
         findings
     }
 
@@ -272,7 +282,7 @@ impl<'a> Run<'a> {
     fn apply_rules(&mut self) -> Result<()> {
         let config = &self.settings.config;
         // With --allow-empty no rule can match, but the guards must see what Helm would delete.
-        if self.is_empty() {
+        if self.is_empty() || self.settings.purpose == Purpose::Gate {
             return Ok(());
         }
         if let Some(rule) = config.drop.last() {

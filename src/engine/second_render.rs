@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Purpose, Render, Run, Unchecked};
-use crate::manifest::Objects;
+use crate::manifest::{Finding, Id, Object, Objects};
 use crate::stream::Source;
 use crate::{generated, input};
 
@@ -28,7 +28,15 @@ impl Run<'_> {
     pub(super) fn ask_for_second_render(&mut self, with_hidden_hooks: bool) -> Result<()> {
         let Some(chart) = &self.settings.chart else { return Ok(()) };
         let manifest = &checked(chart.render(Render::Second))?.manifest;
-        self.second_render = Some(self.after_the_rules(std::slice::from_ref(manifest))?);
+        let mut second = self.after_the_rules(std::slice::from_ref(manifest))?;
+        for (identity, operations) in
+            self.ignored.iter().filter(|(_, operations)| !operations.is_empty())
+        {
+            let twin =
+                second.iter().find(|object| object.identity == *identity).map(|object| object.id);
+            twin.map(|id| second.patch(id, operations.clone())).transpose()?;
+        }
+        self.second_render = Some(second);
         if with_hidden_hooks {
             let hooks = &checked(chart.render(Render::Third))?.hidden_hooks;
             let namespace = self.settings.config.namespace.as_deref();
@@ -42,6 +50,22 @@ impl Run<'_> {
             return Ok(());
         };
         let hooks = &checked(chart.render(Render::Second))?.hidden_hooks;
+        let mut if_filtered = Run::load(std::slice::from_ref(hooks), self.settings, Vec::new())?;
+        let unfiltered = if_filtered.objects.clone();
+        // A rule may well fail on the hooks alone. It is never applied to them, so that is no error.
+        _ = if_filtered.apply_rules();
+        let is_missed = |hook: &&Object| {
+            if_filtered.objects.get(hook.id).is_none_or(|changed| changed.value() != hook.value())
+        };
+        for hook in unfiltered.iter().filter(is_missed) {
+            let warning = Finding::warning(
+                Id::UnreachedHook,
+                "a rule would change this hook, but Helm 3 does not pass hooks to unclobber",
+            );
+            self.findings.push(warning.about(&hook.identity).advise(
+                "use Helm 4, set the value in the chart, or add the hook to the rule's `exclude`",
+            ));
+        }
         for hook in input::objects_of(std::slice::from_ref(hooks), None)?.iter() {
             self.hidden_hooks.push(self.objects.push(hook.value().clone())?);
         }

@@ -1,7 +1,7 @@
 //! All that a run is told, checked before any work starts.
 
 use crate::catalog::Catalog;
-use crate::changeset::Applier;
+use crate::changeset::{Applier, IgnoreRule};
 use crate::config::{Allow, AskServer, Config, MaxAge};
 use crate::rules::env::ChecksumKey;
 use crate::sources::Location;
@@ -21,6 +21,10 @@ pub struct Settings {
     pub chart: Option<Box<dyn Chart>>,
     /// The same chart rendered again, by the user.
     pub second_render: Option<Vec<Source>>,
+    /// The fields that keep their live values, whatever the render says.
+    pub ignored: Vec<IgnoreRule>,
+    /// Values from outside the input that no report may show.
+    pub secret_values: Vec<String>,
     pub allow_unmatched: bool,
     pub allow_empty: bool,
     pub strict: bool,
@@ -29,6 +33,27 @@ pub struct Settings {
     pub allow_flags: Vec<Allow>,
     pub parse_all: bool,
     pub verbose: bool,
+    /// Reports list every object and every line.
+    pub expand: bool,
+}
+
+impl Settings {
+    /// The release, the namespace and the cluster, as far as they are known.
+    pub fn subject(&self) -> String {
+        let release = self
+            .release
+            .as_deref()
+            .or(self.applier.release())
+            .map(|name| format!("release {name}"));
+        let app = self.applier.app.as_ref().map(|name| format!("app {name}"));
+        let namespace = self.config.namespace.as_ref().map(|name| format!("namespace {name}"));
+        let cluster = match &self.live {
+            Some(Location::Cluster(connection)) => Some(connection.name()),
+            Some(Location::File(path)) => Some(format!("live file {}", path.display())),
+            _ => None,
+        };
+        itertools::join([release, app, namespace, cluster].into_iter().flatten(), ", ")
+    }
 }
 
 /// What the input came from, where the host can render that again.
@@ -62,6 +87,8 @@ pub enum Purpose {
     ClientDryRun,
     Check,
     Diff,
+    /// A controller will apply the input as it is, so no rule and no fix applies.
+    Gate,
     Snapshot,
     Export,
 }

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{document, set_in_the_cluster};
-use crate::catalog::View;
+use super::set_in_the_cluster;
+use crate::catalog::{Type, View};
 use crate::config::{Config, covering};
 use crate::generated;
 use crate::guards::spellings;
@@ -41,7 +42,33 @@ pub fn argocd(view: View, second: Option<&Objects>, config: &Config) -> Result<S
     } else {
         " Generated values are found only with --second-render."
     };
-    document(&format!("Add these to the Application.{blind}"), &spec)
+    let frozen = by_object.iter().map(|(&id, pointers)| {
+        let object = &view.objects[id];
+        format!(
+            "{}: {}",
+            object.identity,
+            pointers.iter().map(|pointer| frozen_with(object, pointer)).unique().join(", ")
+        )
+    });
+    let warning = "Argo CD then keeps the whole live value of each of these fields, even if you change a part of it in Git:";
+    let lines = [format!("Add these to the Application.{blind}")]
+        .into_iter()
+        .chain((!by_object.is_empty()).then(|| warning.into()))
+        .chain(frozen);
+    let comments: String = lines.map(|line| crate::yaml::comment(&line)).collect();
+    Ok(comments + &crate::yaml::rewrite("", crate::yaml::Syntax::Yaml, &spec)?)
+}
+
+/// Argo CD takes a list that has no merge key from the cluster as a whole, if one item is ignored.
+fn frozen_with(object: &Object, pointer: &Pointer) -> String {
+    let mut ancestors = (1..pointer.count()).filter_map(|depth| pointer.get(..depth));
+    let is_whole_list = |list: &&Pointer| {
+        object.root().follow(list).value.is_array()
+            && Type::of(object).at(list).patch_key().is_none()
+    };
+    ancestors
+        .find(is_whole_list)
+        .map_or(pointer.to_string(), |list| format!("all of the list {list}"))
 }
 
 fn rule(object: &Object, pointers: &IndexSet<PointerBuf>) -> Value {

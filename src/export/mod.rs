@@ -15,7 +15,7 @@ use crate::manifest::{Field, Identity, Kind, Object, PointerBuf};
 use crate::yaml;
 pub use argocd::argocd;
 pub use flux::flux;
-pub use policy::policy;
+pub use policy::{Enforcement, policy, policy_for_all};
 
 /// The fields that controllers set: autoscaled replicas, and injected CAs.
 fn set_in_the_cluster(view: View<'_>) -> Vec<(&Object, PointerBuf)> {

@@ -48,14 +48,21 @@ pub enum Command {
     /// Show each change and why, as a diff. Prints no manifests
     Plan(ReportArgs),
 
-    /// Say what applying this input as it is would lose, or have rejected. Applies no rule
-    Check(ReportArgs),
+    /// Check whether applying the input would lose data or fail. Applies no rule
+    Check {
+        #[command(flatten)]
+        review: ReviewArgs,
+        #[command(flatten)]
+        report: ReportArgs,
+    },
 
     /// Show what applying the filter's output would do to the cluster
     Diff {
         /// Exit 4 if anything would change
         #[arg(long)]
         detailed_exitcode: bool,
+        #[command(flatten)]
+        review: ReviewArgs,
 
         #[command(flatten)]
         report: ReportArgs,
@@ -76,6 +83,12 @@ pub enum Command {
     /// Print the same protection in another system's own terms. Reads no live state
     Export {
         system: System,
+        /// For `policy`: one policy for every PVC, CRD and Namespace, in the cluster or in -n. It takes no input
+        #[arg(long)]
+        all: bool,
+        /// For `policy`: only warn of a deletion
+        #[arg(long)]
+        warn: bool,
 
         #[command(flatten)]
         filter: FilterArgs,
@@ -154,6 +167,24 @@ pub struct ReportArgs {
     pub filter: FilterArgs,
 }
 
+#[derive(Args)]
+pub struct ReviewArgs {
+    /// Render and judge the Argo CD or Flux resources in this file or folder, in place of manifests
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["inputs", "live_file", "applier", "second_render"])]
+    pub app: Vec<PathBuf>,
+    /// With --app: the folder that has a source, by its URL (Argo CD) or its name (Flux)
+    #[arg(long, value_name = "NAME=FOLDER", requires = "app", value_parser = source)]
+    pub source: Vec<(String, PathBuf)>,
+}
+
+fn source(text: &str) -> Result<(String, PathBuf), String> {
+    let (name, folder) = text.rsplit_once('=').ok_or("write it as NAME=FOLDER")?;
+    Ok((
+        name.into(),
+        std::fs::canonicalize(folder).map_err(|error| format!("cannot read {folder}: {error}"))?,
+    ))
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum System {
     /// An Application's ignoreDifferences, for generated values, autoscaled replicas and injected CAs
@@ -168,6 +199,9 @@ pub enum System {
 pub enum ArgoCommand {
     /// Render the chart, kustomization or manifests in this folder, and filter them
     Generate,
+    /// Print the manifests in this folder, unfiltered
+    #[command(hide = true)]
+    Render,
     /// Print the parameters that an Application can set
     Parameters,
 }
@@ -189,7 +223,7 @@ pub enum Host {
     },
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Default, Clone)]
 pub struct FilterArgs {
     /// Files and folders to read, in order [default: stdin]
     #[arg(value_name = "FILE")]
@@ -222,6 +256,14 @@ pub struct FilterArgs {
     #[arg(short, long)]
     pub verbose: bool,
 
+    /// List every object and every line of a report, with no grouping
+    #[arg(long)]
+    pub expand: bool,
+
+    /// Show the values of matching env variables in a plan or a diff, unless they are secret
+    #[arg(long, value_name = "GLOB")]
+    pub reveal_env: Vec<Glob>,
+
     /// Also append diagnostics to this file [default: $UNCLOBBER_LOG_FILE]
     #[arg(long, value_name = "FILE")]
     pub log_file: Option<PathBuf>,
@@ -233,7 +275,7 @@ pub struct FilterArgs {
     pub live: LiveArgs,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Default, Clone)]
 #[command(next_help_heading = "Rules (these follow the config's)")]
 pub struct RuleArgs {
     /// Set a label on every Namespace

@@ -11,7 +11,7 @@ use crate::manifest::{CONFIG_FILE, Finding, Id};
 use crate::stream::Source;
 use crate::{environment, guards};
 
-#[derive(Args, Default)]
+#[derive(Args, Default, Clone)]
 pub struct ConfigArgs {
     /// The config file [default: $UNCLOBBER_CONFIG, else ./unclobber.yaml if it exists]
     #[arg(short, long, value_name = "FILE")]

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 
-use crate::changeset::{Applier, Helm, Method, Tool};
+use crate::changeset::{Applier, Helm, LabelSelector, Method, Pruning, Tool};
 use crate::config::{Allow, ApplierName, AskServer, Config, LiveConfig, MaxAge};
 use crate::guards;
 use crate::manifest::names;
@@ -15,7 +15,7 @@ use crate::wording::Setting;
 
 pub(super) const DEFAULT_TIMEOUT: u64 = 15;
 
-#[derive(Args, Default)]
+#[derive(Args, Default, Clone)]
 #[command(next_help_heading = "Live state")]
 pub struct LiveArgs {
     /// Read live state from this kubeconfig context. It is never guessed
@@ -46,6 +46,12 @@ pub struct LiveArgs {
     #[arg(long, value_name = "NAME")]
     pub argocd_app: Option<String>,
 
+    /// kubectl will prune this apply set
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["prune_selector", "argocd_app"])]
+    pub applyset: Option<String>,
+    /// kubectl will apply and prune what has these labels
+    #[arg(long, value_name = "LABELS", conflicts_with = "argocd_app")]
+    pub prune_selector: Option<LabelSelector>,
     /// The field manager of a server-side applier [default: kubectl, or helm]
     #[arg(long, value_name = "NAME")]
     pub field_manager: Option<String>,
@@ -103,6 +109,10 @@ impl LiveArgs {
         Ok(Target { location: self.location(config)?, applier: self.applier(config)?, release })
     }
 
+    pub fn location_with(&self, config: Option<&Config>) -> Result<Option<Location>> {
+        self.location(config.map_or(&LiveConfig::default(), |config| &config.live))
+    }
+
     pub fn timeout(&self) -> Duration {
         Duration::from_secs(self.request_timeout.unwrap_or(DEFAULT_TIMEOUT))
     }
@@ -157,6 +167,16 @@ impl LiveArgs {
         };
         let mut applier = Applier::new(tool, Some(method));
         applier.app = self.argocd_app.clone().filter(|_| applier.tool == Tool::ArgoCd);
+        applier.pruning = self
+            .applyset
+            .clone()
+            .map(Pruning::ApplySet)
+            .or(self.prune_selector.clone().map(Pruning::Selector));
+        ensure!(
+            applier.pruning.is_none()
+                || (applier.tool == Tool::Kubectl && method != Method::Replace),
+            "--applyset and --prune-selector are for --applier kubectl or server-side"
+        );
         applier.force_conflicts |= self.force_conflicts || config.force_conflicts == Some(true);
         let manager = self.field_manager.clone().or(config.field_manager.clone());
         Ok(Some(Applier { field_manager: manager.unwrap_or(applier.field_manager), ..applier }))

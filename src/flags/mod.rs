@@ -7,7 +7,9 @@ mod live;
 mod parse;
 mod settings;
 
-pub use args::{ArgoCommand, Cli, Command, FilterArgs, HELM_LINK, Host, POST_RENDERER, System};
+pub use args::{
+    ArgoCommand, Cli, Command, FilterArgs, HELM_LINK, Host, POST_RENDERER, ReviewArgs, System,
+};
 pub use audit::AuditArgs;
 pub use live::Target;
 pub use parse::is_helm_link;

@@ -56,8 +56,16 @@ impl Cli {
     pub fn usage_in_place_of_waiting(&self) -> Option<String> {
         let inputs = match &self.command {
             None => &self.filter.inputs,
+            Some(Command::Check { review, .. } | Command::Diff { review, .. })
+                if !review.app.is_empty() =>
+            {
+                return None;
+            }
+            Some(Command::Export { all: true, .. }) => return None,
             Some(
-                Command::Plan(args) | Command::Check(args) | Command::Diff { report: args, .. },
+                Command::Plan(args)
+                | Command::Check { report: args, .. }
+                | Command::Diff { report: args, .. },
             ) => &args.filter.inputs,
             Some(Command::Snapshot { filter: args, .. } | Command::Export { filter: args, .. }) => {
                 &args.inputs

@@ -45,6 +45,10 @@ impl FilterArgs {
                 matches!(live, Some(Location::Cluster(_))) || self.live.live_file.is_some(),
                 "a snapshot is taken from a cluster; pass --context NAME"
             ),
+            Purpose::Gate => ensure!(
+                !has_rule_flags,
+                "--app applies no rule, since the controller would not; take the rule flags out"
+            ),
             Purpose::Diff | Purpose::ClientDryRun => {}
             Purpose::Export => ensure!(
                 self.live.context.is_none() && self.live.live_file.is_none(),
@@ -58,7 +62,8 @@ impl FilterArgs {
         }
         config.namespace = self.namespace.or(config.namespace);
         config.narrow_to(release.as_deref())?;
-        let is_blind = live.is_none() && !matches!(purpose, Purpose::Check | Purpose::Export);
+        let is_blind =
+            live.is_none() && !matches!(purpose, Purpose::Check | Purpose::Gate | Purpose::Export);
         if let Some(rule) =
             config.namespaces.iter().find(|rule| is_blind && rule.create && rule.from.is_none())
         {
@@ -69,12 +74,13 @@ impl FilterArgs {
             );
         }
         config.allow.extend(self.live.allow.iter().cloned());
+        config.reveal_env.extend(self.reveal_env);
         config.allow.extend(allows_from_the_environment()?);
         let strict = self.strict || config.strict == Some(true);
         let require_checks = self.live.require_checks || config.require_checks == Some(true);
         config.files.extend(config.live.file.iter().cloned().chain(self.live.live_file));
         let checksum_key = match purpose {
-            Purpose::Check | Purpose::Snapshot | Purpose::Export => None,
+            Purpose::Check | Purpose::Gate | Purpose::Snapshot | Purpose::Export => None,
             _ => ChecksumKey::for_rules(&config.env, env::var_os("UNCLOBBER_CHECKSUM_KEY"))?,
         };
         let ask_server = self.live.ask_server.or(config.live.ask_server).unwrap_or_default();
@@ -94,6 +100,8 @@ impl FilterArgs {
             ask_server,
             max_age,
             chart: None,
+            ignored: Vec::new(),
+            secret_values: Vec::new(),
             second_render: self
                 .second_render
                 .map(|path| input::read_paths(&[path], &[]))
@@ -104,6 +112,7 @@ impl FilterArgs {
             require_checks,
             allow_flags: self.live.allow,
             verbose: self.verbose,
+            expand: self.expand,
         })
     }
 }

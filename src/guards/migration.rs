@@ -105,6 +105,13 @@ pub fn leave(identity: &Identity, cause: DeletionCause) -> String {
     let (kind, name) = (identity.kind().to_string().to_lowercase(), quoted(&identity.name));
     let (applier, key, value) = match cause {
         DeletionCause::Pruned => ("Argo CD", keys::ARGO_SYNC_OPTIONS, "Prune=false"),
+        DeletionCause::WithItsApplication => ("Argo CD", keys::ARGO_SYNC_OPTIONS, "Delete=false"),
+        DeletionCause::PrunedByFlux => ("Flux", keys::FLUX_PRUNE, "disabled"),
+        DeletionCause::PrunedByKubectl => {
+            let labels =
+                format!("{} label {kind} {name} {}-", kubectl(identity), keys::APPLY_SET_PART_OF);
+            return format!("take it out of the selector, or out of the apply set: `{labels}`");
+        }
         _ => ("Helm", keys::HELM_RESOURCE_POLICY, "keep"),
     };
     format!("have {applier} leave it: `{} annotate {kind} {name} {key}={value}`", kubectl(identity))

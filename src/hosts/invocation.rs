@@ -7,7 +7,7 @@ use crate::engine::{Purpose, Run, Settings};
 use crate::flags::{FilterArgs, Target};
 use crate::input::{self, Folder};
 use crate::manifest::Finding;
-use crate::report::Console;
+use crate::report::{Console, Detail};
 use crate::stream::Source;
 
 pub struct Invocation {
@@ -26,6 +26,7 @@ impl Invocation {
         console: &mut Console,
     ) -> Result<Self> {
         console.log_to(args.log_file.as_deref())?;
+        console.detail = Detail::expanded_if(args.expand);
         let mut inputs = std::mem::take(&mut args.inputs);
         let legacy_config = kustomize::legacy_config(&mut inputs);
         let stdin = inputs.is_empty().then(input::read_stdin).transpose()?;

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 pub use invocation::Invocation;
 
-fn scratch_folder() -> Result<TempDir> {
+pub fn scratch_folder() -> Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));

@@ -41,6 +41,14 @@ pub enum Id {
     /// The live file has no bytes
     /// It reads as a cluster that holds nothing. Check the command that wrote it.
     EmptyLiveFile,
+    /// An app of `--app` could not be rendered or judged
+    /// Nothing is known about that app, and the others are judged as usual. The message has the
+    /// cause. If a source is in another repository, map it with `--source NAME=FOLDER`.
+    BrokenApp,
+    /// A rule cannot change a hook under Helm 3
+    /// Helm 3 does not pass hooks to a post-renderer, so the hook is applied as the chart renders it.
+    /// Use Helm 4, set the value in the chart, or add the hook to the rule's `exclude`.
+    UnreachedHook,
     /// The run has warnings, and is strict
     /// With `--strict`, or `strict: true` in the config, each warning stops the run. Follow the advice
     /// of the warnings, or allow them one by one.

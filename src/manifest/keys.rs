@@ -30,6 +30,14 @@ pub const ARGO_TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
 pub const ARGO_INSTANCE: &str = "argocd.argoproj.io/instance";
 
 pub const FLUX_NAME: &str = "kustomize.toolkit.fluxcd.io/name";
+pub const FLUX_NAMESPACE: &str = "kustomize.toolkit.fluxcd.io/namespace";
+pub const FLUX_RECONCILE: &str = "kustomize.toolkit.fluxcd.io/reconcile";
+pub const FLUX_APPLY: &str = "kustomize.toolkit.fluxcd.io/ssa";
+pub const FLUX_FORCE: &str = "kustomize.toolkit.fluxcd.io/force";
+pub const FLUX_SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
+pub const APPLY_SET_ID: &str = "applyset.kubernetes.io/id";
+pub const APPLY_SET_PART_OF: &str = "applyset.kubernetes.io/part-of";
+pub const INSTANCE: &str = "app.kubernetes.io/instance";
 pub const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
 
 pub const HOOKS: [&str; 2] = [HELM_HOOK, ARGO_HOOK];

@@ -64,8 +64,12 @@ pub fn masked(value: &Value) -> Value {
     masked
 }
 
-/// What [`masked`] holds at `pointer`, at the cost of that part alone. `-` is a list's last item.
-pub fn masked_at(mut value: &Value, pointer: &Pointer) -> Option<Value> {
+/// What `mask` makes of the field at `pointer`, at the cost of that part alone. `-` is a list's last item.
+pub fn masked_at(
+    mut value: &Value,
+    pointer: &Pointer,
+    mask: impl Fn(&Value) -> Value,
+) -> Option<Value> {
     let (mut way, mut place) = (Value::Null, PointerBuf::root());
     for token in pointer.tokens() {
         // Of what stands beside the way, only these decide what is secret.
@@ -84,8 +88,7 @@ pub fn masked_at(mut value: &Value, pointer: &Pointer) -> Option<Value> {
         }
     }
     place.assign(&mut way, value.clone()).ok()?;
-    object(&mut way);
-    place.resolve_mut(&mut way).ok().map(Value::take)
+    place.resolve_mut(&mut mask(&way)).ok().map(Value::take)
 }
 
 pub fn object(value: &mut Value) {
@@ -103,7 +106,10 @@ pub fn object(value: &mut Value) {
             _ if key.ends_with("labels") || key.ends_with("selector") => {}
             _ if key.ends_with("annotations") => annotations(child),
             "value" if has_name => everything(child),
-            _ if is_env(&key) => env(child),
+            // A plain word there is the name of an environment.
+            _ if is_env(&key) && child.as_str().is_none_or(|text| text.contains(['=', ':'])) => {
+                env(child)
+            }
             _ => descend(child),
         }
     }
@@ -123,7 +129,7 @@ fn descend(value: &mut Value) {
     }
 }
 
-fn is_env(key: &str) -> bool {
+pub(super) fn is_env(key: &str) -> bool {
     let key = key.replace(['_', '-'], "");
     let stem = ["vars", "variables", "config", "s"].iter().find_map(|it| key.strip_suffix(it));
     ["env", "environment"].iter().any(|ending| stem.unwrap_or(&key).ends_with(ending))

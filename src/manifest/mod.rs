@@ -8,6 +8,7 @@ mod identity;
 pub mod keys;
 mod kind;
 pub mod mask;
+mod masker;
 pub mod names;
 mod objects;
 mod outcome;
@@ -15,6 +16,8 @@ pub mod pairing;
 pub mod patch;
 mod path;
 mod quantity;
+mod secret_shapes;
+mod secret_values;
 mod trace;
 
 pub use field::Field;
@@ -24,11 +27,13 @@ pub use id::{About, Id};
 pub use identity::Identity;
 pub use json_patch::jsonptr::{Pointer, PointerBuf};
 pub use kind::Kind;
+pub use masker::Masker;
 pub use objects::{Object, ObjectId, Objects};
 pub use outcome::{Change, Edit, Effect, Origin, Outcome, Record, RulePlace};
 pub use pairing::{ItemKey, USUAL_KEYS};
 pub use path::{FieldPath, Found, Step};
 pub use quantity::Quantity;
+pub use secret_values::SecretValues;
 pub use trace::Trace;
 
 /// The `apiVersion` of a config or a snapshot.

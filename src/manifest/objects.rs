@@ -65,6 +65,12 @@ impl Object {
         self.annotation(keys::ARGO_SYNC_OPTIONS).unwrap_or_default().split(',').map(str::trim)
     }
 
+    /// Whether a label or an annotation has this value, in any letter case, as Flux reads its marks.
+    pub fn has_mark(&self, key: &str, value: &str) -> bool {
+        let marks = ["labels", "annotations"].map(|map| self.value["metadata"][map][key].as_str());
+        marks.into_iter().flatten().any(|mark| mark.eq_ignore_ascii_case(value))
+    }
+
     pub fn is_hook(&self) -> bool {
         keys::HOOKS.iter().any(|key| self.annotation(key).is_some())
     }

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
 use super::text::{self, Palette};
-use super::{Format, github, json, markdown};
+use super::{Detail, Format, github, json, markdown};
 use crate::audit::{Audit, Risk};
 use crate::manifest::{Finding, Kind, Quantity, Severity};
 
@@ -18,10 +18,12 @@ pub fn audit(audit: &Audit, format: Format, palette: Palette) -> String {
     let summary = summary(audit, &findings);
     match format {
         Format::Json => json::check(&findings),
-        Format::Github => format!("{}{summary}\n", github::findings(&findings)),
+        Format::Github => format!("{}{summary}\n", github::findings(&findings, Detail::Grouped)),
         Format::Text => {
-            let end =
-                [text::findings(&audit.gaps, palette), palette.line(Style::new().bold(), &summary)];
+            let end = [
+                text::findings(&audit.gaps, palette, Detail::Grouped),
+                palette.line(Style::new().bold(), &summary),
+            ];
             sections(palette).chain(end).filter(|part| !part.is_empty()).join("\n")
         }
         Format::Markdown => {
@@ -30,7 +32,10 @@ pub fn audit(audit: &Audit, format: Format, palette: Palette) -> String {
                 markdown::code_block("text", &Palette::Plain.line(Style::new(), &summary))
             );
             let block = |text: String| markdown::short_code_block("text", &text);
-            let gaps = audit.gaps.chunks(1).map(|gap| block(text::findings(gap, Palette::Plain)));
+            let gaps = audit
+                .gaps
+                .chunks(1)
+                .map(|gap| block(text::findings(gap, Palette::Plain, Detail::Grouped)));
             markdown::within_limit(
                 head,
                 [

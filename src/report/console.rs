@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::text;
+use super::{Detail, text};
 use crate::environment;
 use crate::manifest::{Finding, Objects, Record};
 
@@ -15,6 +15,7 @@ pub struct Console {
     /// Takes the place of a stderr that Helm would drop.
     stand_in: Option<File>,
     log: Option<File>,
+    pub detail: Detail,
 }
 
 impl Console {
@@ -38,7 +39,7 @@ impl Console {
     }
 
     pub fn findings(&self, findings: &[Finding]) {
-        self.write(&text::findings(findings, text::Palette::Plain));
+        self.write(&text::findings(findings, text::Palette::Plain, self.detail));
     }
 
     pub fn changes(&self, records: &[Record], objects: &Objects) {

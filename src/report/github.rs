@@ -3,30 +3,71 @@
 use itertools::Itertools;
 
 use super::text::printable;
+use super::{Detail, findings};
 use crate::manifest::{Finding, Position, Severity};
 
-pub fn findings(findings: &[Finding]) -> String {
-    let annotation = |it: &Finding| {
-        let level =
-            if it.severity == Severity::Note { "notice".into() } else { it.severity.to_string() };
-        let object = it.object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
-        let path = (!it.path.is_root()).then(|| format!("at {}", it.path));
-        let rule = it.rule.place().map(|place| format!("by {} in {place}", it.rule));
-        let advice = it.advice.iter().map(|advice| format!("help: {advice}"));
-        let lines =
-            [format!("{object}{}", it.message)].into_iter().chain(path).chain(rule).chain(advice);
-        command(
-            &level,
-            &it.position,
-            it.id.name(),
-            &lines.map(|line| printable(&line).into_owned()).join("\n"),
-        )
-    };
-    findings.iter().map(annotation).collect()
+/// GitHub shows this many errors, warnings and notices for one step, and drops the rest in silence.
+const MAX_OF_A_LEVEL: usize = 10;
+const MAX_BYTES_OF_A_MESSAGE: usize = 4000;
+
+pub struct Annotation<'a> {
+    pub level: Severity,
+    pub position: &'a Position,
+    pub title: String,
+    pub message: String,
+}
+
+pub fn findings(found: &[Finding], detail: Detail) -> String {
+    commands(annotations(found, detail))
+}
+
+pub fn annotations(found: &[Finding], detail: Detail) -> Vec<Annotation<'_>> {
+    let groups = findings::grouped(found, detail).into_iter();
+    let annotations = groups.map(|group| {
+        let lines = [findings::headline(&group)].into_iter().chain(findings::details(&group));
+        let message = lines.map(|line| printable(&line).into_owned()).join(
+            "
+",
+        );
+        Annotation {
+            level: group[0].severity,
+            position: &group[0].position,
+            title: group[0].id.name().into(),
+            message,
+        }
+    });
+    annotations.collect()
+}
+
+/// As many as GitHub shows, and a count of the others.
+pub fn commands(annotations: Vec<Annotation>) -> String {
+    let mut text = String::new();
+    for (severity, level) in
+        [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "notice")]
+    {
+        let of_this_level =
+            annotations.iter().filter(|annotation| annotation.level == severity).collect_vec();
+        for Annotation { position, title, message, .. } in of_this_level.iter().take(MAX_OF_A_LEVEL)
+        {
+            let (kept, cut) = message.split_at(message.floor_char_boundary(MAX_BYTES_OF_A_MESSAGE));
+            let note = if cut.is_empty() {
+                ""
+            } else {
+                "
+The rest is left out for length."
+            };
+            text += &command(level, position, title, &format!("{kept}{note}"));
+        }
+        if let left @ 1.. = of_this_level.len().saturating_sub(MAX_OF_A_LEVEL) {
+            text += &format!("Left out, since GitHub shows only {MAX_OF_A_LEVEL}: {left} of {} {level}s. `-o text` has them all.
+", of_this_level.len());
+        }
+    }
+    text
 }
 
 /// A line of the render is no line of its template, so a template gets none.
-pub fn command(level: &str, position: &Position, title: &str, message: &str) -> String {
+fn command(level: &str, position: &Position, title: &str, message: &str) -> String {
     let escaped = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |(key, text): (&str, &str)| {
         format!("{key}={}", escaped(&printable(text)).replace(':', "%3A").replace(',', "%2C"))

@@ -34,11 +34,11 @@ pub fn identity(Identity { group, kind, namespace, name }: &Identity) -> Value {
     json!({"group": group, "kind": kind, "namespace": namespace, "name": name})
 }
 
-pub fn findings(findings: &[Finding]) -> Value {
+fn findings(findings: &[Finding]) -> Value {
     findings.iter().map(finding).collect()
 }
 
-fn finding(finding: &Finding) -> Value {
+pub fn finding(finding: &Finding) -> Value {
     let object = finding.object.as_ref();
     let json = json!({
         "id": finding.id.to_string(),

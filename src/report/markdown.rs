@@ -1,5 +1,6 @@
 //! Reports to post on a pull request. A manifest's text stands only inside code blocks.
 
+use super::Detail;
 use super::plan::Plan;
 use super::text::{self, Palette};
 use crate::manifest::Finding;
@@ -8,22 +9,39 @@ use crate::manifest::Finding;
 const MAX_BYTES: usize = 60_000;
 const MAX_BYTES_OF_ONE: usize = 15_000;
 
-pub fn check(found: &[Finding]) -> String {
-    format!("### unclobber check\n\n{}\n{}", text::verdict(found), findings(found))
+pub fn check(found: &[Finding], detail: Detail) -> String {
+    let head = format!(
+        "### unclobber check
+
+{}
+",
+        text::verdict(found)
+    );
+    within_limit(head, [("findings", findings(found, detail))])
 }
 
-pub fn plan(plan: &Plan) -> String {
-    let block = |object| code_block("diff", &text::object_plan(object, Palette::Plain));
-    let objects: String = plan.objects.iter().map(block).collect();
-    format!("### unclobber plan\n\n{}\n{}{objects}", text::summary(plan), findings(plan.findings))
+pub fn plan(plan: &Plan, detail: Detail) -> String {
+    let block = |object| short_code_block("diff", &text::object_plan(object, Palette::Plain));
+    let head = format!(
+        "### unclobber plan
+
+{}
+",
+        text::summary(plan)
+    );
+    within_limit(
+        head,
+        [
+            ("findings", findings(plan.findings, detail)),
+            ("objects", plan.objects.iter().map(block).collect()),
+        ],
+    )
 }
 
-fn findings(findings: &[Finding]) -> String {
-    if findings.is_empty() {
-        String::new()
-    } else {
-        code_block("text", &text::findings(findings, Palette::Plain))
-    }
+/// The errors come first, so that they are the last to be left out.
+pub fn findings(found: &[Finding], detail: Detail) -> Vec<String> {
+    let blocks = super::findings::blocks(&super::worst_first(found), Palette::Plain, detail);
+    blocks.iter().map(|block| short_code_block("text", block)).collect()
 }
 
 /// The fence is longer than any run of backticks inside it.
@@ -33,15 +51,24 @@ pub fn code_block(language: &str, text: &str) -> String {
     format!("\n{fence}{language}\n{text}{fence}\n")
 }
 
+/// Text within a line, which Markdown and GitHub leave as it is.
+pub fn inline_code(text: &str) -> String {
+    let entity = |character: char| match character {
+        _ if character.is_alphanumeric() || " /.,-()".contains(character) => character.to_string(),
+        _ => format!("&#{};", u32::from(character)),
+    };
+    format!("<code>{}</code>", text::printable(text).chars().map(entity).collect::<String>())
+}
+
 /// `lines` behind a `heading` that opens them.
 pub fn collapsed(heading: &str, lines: &str) -> String {
-    let entity = |it: char| match it {
-        _ if it.is_alphanumeric() || " /.-()".contains(it) => it.to_string(),
-        _ => format!("&#{};", u32::from(it)),
-    };
-    let heading: String = text::printable(heading).chars().map(entity).collect();
     format!(
-        "\n<details><summary><code>{heading}</code></summary>\n{}\n</details>\n",
+        "
+<details><summary>{}</summary>
+{}
+</details>
+",
+        inline_code(heading),
         short_code_block("diff", lines)
     )
 }

@@ -4,6 +4,7 @@ mod audit;
 mod console;
 mod diff;
 pub mod explain;
+mod findings;
 mod github;
 mod json;
 mod markdown;
@@ -17,7 +18,7 @@ use clap::ValueEnum;
 use crate::manifest::Finding;
 pub use audit::audit;
 pub use console::Console;
-pub use diff::DiffReport;
+pub use diff::{Review, Section};
 pub use plan::Plan;
 pub use text::{Palette, printable};
 
@@ -30,6 +31,22 @@ pub enum Format {
     Github,
 }
 
+/// Fewer objects with the same change or the same finding are shown one by one.
+const MIN_GROUP: usize = 3;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Detail {
+    #[default]
+    Grouped,
+    Expanded,
+}
+
+impl Detail {
+    pub fn expanded_if(expand: bool) -> Self {
+        if expand { Self::Expanded } else { Self::Grouped }
+    }
+}
+
 #[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct DiffRequest {
     pub format: Format,
@@ -37,20 +54,43 @@ pub struct DiffRequest {
     pub detailed_exitcode: bool,
 }
 
-pub fn check(findings: &[Finding], format: Format) -> String {
-    match format {
-        Format::Text => text::check(findings, stdout::palette()),
-        Format::Json => json::check(findings),
-        Format::Markdown => markdown::check(findings),
-        Format::Github => format!("{}{}\n", github::findings(findings), text::verdict(findings)),
+impl DiffRequest {
+    pub fn new(format: Format, detailed_exitcode: bool) -> Self {
+        Self { format, palette: stdout::palette(), detailed_exitcode }
     }
 }
 
-pub fn plan(plan: &Plan, format: Format) -> String {
+pub struct DiffResult {
+    pub report: String,
+    pub status: u8,
+    /// What the filter would print. `None` if it would refuse, or has no objects.
+    pub output: Option<String>,
+}
+
+pub fn check(findings: &[Finding], format: Format, detail: Detail) -> String {
     match format {
-        Format::Text => text::plan(plan, stdout::palette()),
-        Format::Json => json::plan(plan),
-        Format::Markdown => markdown::plan(plan),
-        Format::Github => format!("{}{}\n", github::findings(plan.findings), text::summary(plan)),
+        Format::Text => text::check(findings, stdout::palette(), detail),
+        Format::Json => json::check(findings),
+        Format::Markdown => markdown::check(findings, detail),
+        Format::Github => {
+            format!("{}{}\n", github::findings(findings, detail), text::verdict(findings))
+        }
     }
+}
+
+pub fn plan(plan: &Plan, format: Format, detail: Detail) -> String {
+    match format {
+        Format::Text => text::plan(plan, stdout::palette(), detail),
+        Format::Json => json::plan(plan),
+        Format::Markdown => markdown::plan(plan, detail),
+        Format::Github => {
+            format!("{}{}\n", github::findings(plan.findings, detail), text::summary(plan))
+        }
+    }
+}
+
+fn worst_first(findings: &[Finding]) -> Vec<Finding> {
+    let mut findings = findings.to_vec();
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    findings
 }

@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use json_patch::PatchOperation;
 use serde_json::Value;
 
-use crate::manifest::mask::{CHANGED, WITHHELD, masked, masked_at};
+use crate::manifest::mask::{CHANGED, WITHHELD, masked_at};
 use crate::manifest::{
-    Effect, Field, Finding, Identity, ObjectId, Objects, PointerBuf, Record, Trace, patch,
+    Effect, Field, Finding, Identity, Masker, ObjectId, Objects, PointerBuf, Record, Trace, patch,
 };
 
 pub struct Plan<'a> {
@@ -31,6 +31,7 @@ impl<'a> Plan<'a> {
         after: &'a Objects,
         records: &'a [Record],
         findings: &'a [Finding],
+        masker: &Masker,
     ) -> Self {
         let mut by_object: IndexMap<ObjectId, Vec<&Record>> = IndexMap::new();
         for record in records {
@@ -40,10 +41,12 @@ impl<'a> Plan<'a> {
         let plan = |(&id, records): (&ObjectId, &Vec<&'a Record>)| {
             let original = before.get(id).map_or(&Value::Null, |object| object.value());
             let mut value = original.clone();
-            let changes = records.iter().map(|&it| (it, replay(&mut value, &it.effect))).collect();
-            let (identity, before, mut after) =
-                (&after[id].identity, masked(original), masked(&value));
+            let changes =
+                records.iter().map(|&it| (it, replay(&mut value, &it.effect, masker))).collect();
+            let (identity, mut before, mut after) =
+                (&after[id].identity, masker.fields(original), masker.fields(&value));
             mark_hidden_changes(&mut after, original, &value);
+            masker.change(&mut before, &mut after);
             (*original != value).then_some(ObjectPlan { identity, before, after, changes })
         };
         let objects: Vec<_> = by_object.iter().filter_map(plan).collect();
@@ -53,7 +56,7 @@ impl<'a> Plan<'a> {
 }
 
 /// Whether a value is secret depends on where it stands, so each is taken from the masked object.
-fn replay(value: &mut Value, effect: &Effect) -> Vec<PatchOperation> {
+fn replay(value: &mut Value, effect: &Effect, masker: &Masker) -> Vec<PatchOperation> {
     let operations = match effect {
         Effect::Patched(operations) => operations.clone(),
         Effect::Added(object) => vec![patch::add(PointerBuf::root(), object.clone())],
@@ -69,7 +72,8 @@ fn replay(value: &mut Value, effect: &Effect) -> Vec<PatchOperation> {
         | PatchOperation::Replace(json_patch::ReplaceOperation { path, value: given }) =
             &mut operation
         {
-            *given = masked_at(value, path).unwrap_or(WITHHELD.into());
+            *given = masked_at(value, path, |way| masker.object(way)).unwrap_or(WITHHELD.into());
+            *path = masker.pointer(path);
         }
         operation
     };

@@ -6,8 +6,10 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
 use super::plan::{ObjectPlan, Plan};
-use super::plan_lines;
+use super::{Detail, plan_lines};
 use crate::manifest::{Finding, Objects, Record, Severity};
+
+const MAX_NAMES: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
@@ -45,16 +47,16 @@ impl Palette {
 }
 
 /// Nothing at all if there is nothing to say.
-pub fn check(found: &[Finding], palette: Palette) -> String {
+pub fn check(found: &[Finding], palette: Palette, detail: Detail) -> String {
     if found.is_empty() {
         String::new()
     } else {
-        format!("{}\n{}\n", findings(found, palette), verdict(found))
+        format!("{}\n{}\n", findings(found, palette, detail), verdict(found))
     }
 }
 
-pub fn plan(plan: &Plan, palette: Palette) -> String {
-    let found = Some(findings(plan.findings, palette)).filter(|text| !text.is_empty());
+pub fn plan(plan: &Plan, palette: Palette, detail: Detail) -> String {
+    let found = Some(findings(plan.findings, palette, detail)).filter(|text| !text.is_empty());
     let objects = plan.objects.iter().map(|object| object_plan(object, palette));
     objects.chain(found).chain([palette.line(Style::new().bold(), &summary(plan))]).join("\n")
 }
@@ -72,11 +74,11 @@ pub fn summary(plan: &Plan) -> String {
 }
 
 pub fn verdict(findings: &[Finding]) -> String {
-    let count = |severity| {
+    let with = |severity: Severity| {
         let number = findings.iter().filter(|finding| finding.severity == severity).count();
-        format!("{number} {severity}{}", if number == 1 { "" } else { "s" })
+        count(number, &severity.to_string())
     };
-    format!("{}, {}.", count(Severity::Error), count(Severity::Warning))
+    format!("{}, {}.", with(Severity::Error), with(Severity::Warning))
 }
 
 pub fn change(Record { id, origin, reason, object, .. }: &Record, objects: &Objects) -> String {
@@ -85,32 +87,24 @@ pub fn change(Record { id, origin, reason, object, .. }: &Record, objects: &Obje
     Palette::Plain.line(Style::new(), &line)
 }
 
-pub fn findings(findings: &[Finding], palette: Palette) -> String {
-    findings.iter().map(|found| finding(found, palette)).collect()
+pub fn findings(found: &[Finding], palette: Palette, detail: Detail) -> String {
+    super::findings::blocks(found, palette, detail).concat()
 }
 
-fn finding(
-    Finding { id, severity, object, path, position, rule, message, advice, .. }: &Finding,
-    palette: Palette,
-) -> String {
-    let colour = match severity {
-        Severity::Note => AnsiColor::Blue,
-        Severity::Warning => AnsiColor::Yellow,
-        Severity::Error => AnsiColor::Red,
-    };
-    let line = position.line.filter(|_| object.is_some()).map(|line| {
-        let file = position.file.as_deref().unwrap_or("the input");
-        let template = position.template.as_ref().map(|name| format!(" (from {name})"));
-        format!("  in {file}, line {line}{}", template.unwrap_or_default())
-    });
-    let object = object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
-    let details = ((!path.is_root()).then(|| format!("  at {path}")).into_iter().chain(line))
-        .chain(rule.place().map(|place| format!("  by {rule} in {place}")))
-        .chain(advice.iter().map(|advice| format!("  help: {advice}")))
-        .chain([format!("  see: unclobber explain {id}")]);
-    let headline =
-        palette.line(colour.on_default(), &format!("{severity}[{id}]: {object}{message}"));
-    details.fold(headline, |text, detail| text + &palette.line(Style::new(), &detail))
+/// The first few of `names`, and how many more there are.
+pub fn some_of(names: impl IntoIterator<Item: ToString>, detail: Detail) -> String {
+    let names = names.into_iter().map(|name| name.to_string()).collect_vec();
+    match names.split_at_checked(MAX_NAMES) {
+        Some((first, more)) if detail == Detail::Grouped && more.len() > 1 => {
+            format!("{} and {} more", first.join(", "), more.len())
+        }
+        _ => names.join(", "),
+    }
+}
+
+/// Such as "1 line" or "3 lines".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// One line, with escapes for the characters that would steer a terminal.

@@ -5,18 +5,21 @@ mod file;
 mod release;
 pub mod snapshot;
 
+use itertools::Itertools;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use crate::changeset::{DryRun, Known, LiveState, Query, Reply, Revision, tracking};
+use crate::changeset::{DryRun, Known, LiveState, Pruning, Query, Reply, Revision, tracking};
 use crate::config::MaxAge;
-use crate::manifest::{Finding, Id, Objects};
+use crate::manifest::{Finding, Id, Objects, keys};
 use crate::stream::Source;
 use crate::{input, suggest};
-pub use cluster::{Connection, ListRequest, Listed, Overrides, Shape, Survey, helm_storage};
+pub use cluster::{
+    Capabilities, Connection, ListRequest, Listed, Overrides, Shape, Survey, helm_storage,
+};
 pub use release::HelmRecord;
 
 const MAX_LISTED: usize = 5;
@@ -134,6 +137,55 @@ impl LiveSource {
         let gaps = Some(suggest::first_few(&gaps, MAX_LISTED)).filter(|gaps| !gaps.is_empty());
         let note = |gaps| format!("what Argo CD would prune could not be looked for among {gaps}");
         Ok(gaps.map(|gaps| Finding::note(Id::NotChecked, note(gaps))))
+    }
+
+    /// Reads the objects that the applier counts as its own.
+    pub fn fetch_prunable(
+        &mut self,
+        pruning: &Pruning,
+        objects: &Objects,
+        namespace: Option<&str>,
+        state: &mut LiveState,
+    ) -> Result<Option<Finding>> {
+        let mut listing = Listing { objects: Vec::new(), gaps: Vec::new() };
+        if !matches!(pruning, Pruning::Inventory(_)) {
+            let is_snapshot = matches!(self, Self::Snapshot(_));
+            ensure!(
+                !is_snapshot,
+                Unreadable(
+                    "a snapshot cannot show what kubectl would prune; pass --context".into()
+                )
+            );
+            let mut namespaces: BTreeSet<_> = objects
+                .iter()
+                .filter_map(|object| object.identity.namespace.as_deref())
+                .chain(namespace)
+                .collect();
+            listing = self.listing(&namespaces)?;
+            // The parent of an apply set names the other namespaces that the set has had.
+            let earlier = listing.objects.iter().filter_map(|object| {
+                keys::annotation(object, "applyset.kubernetes.io/additional-namespaces")
+            });
+            let earlier = earlier
+                .flat_map(|list| list.split_terminator(','))
+                .filter(|name| !namespaces.contains(name))
+                .map(String::from)
+                .collect_vec();
+            if !earlier.is_empty() {
+                namespaces.extend(earlier.iter().map(String::as_str));
+                listing = self.listing(&namespaces)?;
+            }
+        }
+        state.prunable = pruning.among(&listing.objects, namespace);
+        self.fetch(
+            state.prunable.iter().filter(|query| !state.has(query)).cloned().collect(),
+            state,
+        )?;
+        let message = format!(
+            "unclobber could not look for what kubectl would prune among {}",
+            suggest::first_few(&listing.gaps, MAX_LISTED)
+        );
+        Ok((!listing.gaps.is_empty()).then(|| Finding::note(Id::NotChecked, message)))
     }
 
     pub fn fetch(&mut self, queries: Vec<Query>, state: &mut LiveState) -> Result<()> {

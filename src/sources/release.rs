@@ -23,6 +23,8 @@ const MAX_BYTES: u64 = 256 << 20;
 pub struct HelmRecord {
     pub manifest: String,
     apply_method: String,
+    /// Flux can store the record in another namespace than the release's own.
+    namespace: Option<String>,
     /// The values that the user has given.
     config: Value,
     chart: Chart,
@@ -80,7 +82,7 @@ pub(super) fn summarize(
         history.iter().rfind(|it| !is_latest && label(it, "status") == "deployed").unwrap_or(last);
 
     let unreadable = || Unreadable(format!("Helm's record of release {name} cannot be decoded"));
-    let HelmRecord { manifest: text, mut apply_method, .. } =
+    let HelmRecord { manifest: text, mut apply_method, namespace: own_namespace, .. } =
         HelmRecord::decode(current).ok_or_else(unreadable)?;
     let manifest =
         [Source { name: format!("the manifest of release {name}"), text, is_file: false }];
@@ -90,7 +92,7 @@ pub(super) fn summarize(
         apply_method = HelmRecord::decode(last).ok_or_else(unreadable)?.apply_method;
     }
     let summary = StoredRelease {
-        namespace,
+        namespace: own_namespace.filter(|own| !own.is_empty()).unwrap_or(namespace),
         server_side: apply_method == "ssa",
         objects: objects.iter().map(|object| object.value().clone()).collect(),
     };

@@ -24,6 +24,23 @@ pub struct Source {
     pub text: String,
 }
 
+impl Source {
+    /// The text in a form that can stand between two `---` lines. JSON objects in a row cannot.
+    pub fn as_yaml(&self) -> String {
+        let documents =
+            crate::yaml::split(&self.text).ok().filter(|_| self.text.trim_start().starts_with('{'));
+        let values: Option<Vec<_>> = documents.and_then(|pieces| {
+            pieces.iter().map(|piece| crate::yaml::read(piece.body, piece.syntax).ok()).collect()
+        });
+        values.map_or(self.text.clone(), |values| {
+            itertools::join(
+                values.iter().map(|reading| crate::yaml::block(&reading.value)),
+                "---\n",
+            )
+        })
+    }
+}
+
 /// The documents of all inputs, in order. Their values are in [`crate::manifest::Objects`].
 pub struct Stream<'a> {
     documents: Vec<Document<'a>>,

@@ -21,7 +21,7 @@ fn every_field() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn every_optional_field() {
-    optional_fields::compare(|field, applier| field % 5 == applier);
+    optional_fields::compare(|_, _| true);
 }
 
 #[test]

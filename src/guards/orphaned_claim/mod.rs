@@ -110,11 +110,17 @@ fn empty_start<'a>(
             .iter()
             .filter(|mount| mount.is_lasting() || mount.volume == old_mount.volume);
         for mount in in_its_place.map_or_else(|| elsewhere.collect(), |mount| vec![mount]) {
-            if !starts_empty(context, new, mount, claims)? {
-                continue;
-            }
-            let storage =
-                if mount.is_lasting() { "new, empty claims" } else { "an empty scratch volume" };
+            let storage = match starts_empty(context, new, mount, claims)? {
+                true if mount.is_lasting() => "new, empty claims",
+                true => "an empty scratch volume",
+                false
+                    if in_its_place.is_some()
+                        && are_older(&new.claims_at(context, mount)?, claims) =>
+                {
+                    "the outdated data of an older claim"
+                }
+                false => continue,
+            };
             let names = claims.iter().map(|pvc| &pvc.identity().name).join(", ");
             let (subject, advice) = match (&old_mount.storage, old.identity() == new.identity()) {
                 (Storage::Claim(name), true) => (
@@ -165,6 +171,19 @@ fn starts_empty<'a>(
     });
     let has_data = |pvc: &&Live| !is_unbound(pvc) || old_claims.iter().all(|old| is_unbound(old));
     Ok(!is_filled && !new.claims_at(context, mount)?.iter().any(has_data))
+}
+
+/// A copy of the data would be in a newer claim. A snapshot has no times, so it never says yes.
+fn are_older(next: &[&Live], current: &[&Live]) -> bool {
+    let oldest = |claims: &[&Live]| {
+        claims
+            .iter()
+            .filter_map(|pvc| {
+                pvc.root().at("metadata.creationTimestamp").str().ok()?.map(String::from)
+            })
+            .min()
+    };
+    oldest(next).zip(oldest(current)).is_some_and(|(next, current)| next < current)
 }
 
 fn lost_password(

@@ -214,12 +214,13 @@ fn how_to_keep(context: &GuardContext, identity: &Identity, cause: DeletionCause
         DeletionCause::LeftRender if context.changes.verb() == Some(HelmVerb::Rollback) => {
             format!("roll back to a revision that has it, or {keep}")
         }
-        DeletionCause::LeftRender | DeletionCause::Pruned => format!("render it again under this name, or {keep}"),
+        DeletionCause::WithItsApplication => format!("keep the Application, or take the finalizer off it first, or {keep}"),
+ DeletionCause::LeftRender | DeletionCause::Pruned | DeletionCause::PrunedByFlux | DeletionCause::PrunedByKubectl => format!("render it again under this name, or {keep}"),
         DeletionCause::BecameHook => "render it as an ordinary object again".into(),
         DeletionCause::Uninstall => "to keep it, first upgrade the release with --protect".into(),
         DeletionCause::BeforeHook | DeletionCause::AfterHook => {
             "hooks ignore Helm's `keep`; make it a hook of `pre-install` alone, with no delete policy but `hook-failed`, or skip hooks with --no-hooks".into()
         }
-        DeletionCause::Force => "take Force=true out of its sync options".into(),
+        DeletionCause::Force => "stop forcing it: take Force=true out of the sync options of the manifest and of the live object, or switch off Flux's `force`".into(),
     }
 }

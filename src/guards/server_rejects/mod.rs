@@ -1,13 +1,17 @@
 mod reason;
 
+use serde_json::Value;
+
 use super::migration::{leave, to_recreate};
 use super::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::schema::{self, Problem};
 use crate::catalog::{Template, api};
 use crate::changeset::{
-    Action, Cause, Deletion, DeletionCause, Known, Rejection, Reply, Role, Unknown, Update,
+    Action, Cause, Deletion, DeletionCause, Known, Live, Rejection, Reply, Role, Unknown, Update,
 };
-use crate::manifest::{About, Finding, Found, Id, Identity, Kind, Object, Pointer, PointerBuf};
+use crate::manifest::{
+    About, Field, Finding, Found, Id, Identity, Kind, Object, Pointer, PointerBuf, Trace,
+};
 
 pub const ID: Id = Id::Guard(&About {
     name: "server-rejects",
@@ -54,10 +58,53 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         return against_crd(context, crd, object, reply);
     }
     match reply {
+        Reply::Accepted(stored) if !context.changes.of(object).is_strict() => {
+            dropped_fields(context, object, stored)
+        }
         Reply::Unchanged | Reply::Accepted(_) => Ok(Vec::new()),
         Reply::NotServed => not_served(context, object),
         Reply::Rejected(rejection) => rejected(context, object, rejection),
     }
+}
+
+/// The new fields that the server does not know. Helm 3 and Argo CD let it drop them in silence.
+fn dropped_fields(context: &GuardContext, object: &Object, stored: &Live) -> Judgement {
+    let (stored, previous) = (
+        stored.whole()?.value(),
+        context.changes.of(object).released()?.map(Live::whole).transpose()?,
+    );
+    let is_in = |other: &Value, pointer: &Pointer| {
+        Trace::new(object.value(), pointer, other).field.is_set()
+    };
+    let is_dropped = |field: &Field| {
+        // The server leaves out a zero value, though it knows the field.
+        let has_a_value = field.descendants().any(|part| {
+            part.children().next().is_none()
+                && part.has_content()
+                && *part.value != false
+                && *part.value != 0
+        });
+        let parent = field
+            .pointer
+            .parent()
+            .filter(|parent| parent.resolve(object.value()).is_ok_and(Value::is_object));
+        !is_in(stored, &field.pointer)
+            && has_a_value
+            && parent.is_some_and(|parent| is_in(stored, parent))
+            && !previous.is_some_and(|previous| is_in(previous.value(), &field.pointer))
+    };
+    let warning = |field: Field| {
+        let finding =
+            Finding::warning(ID, "the server does not know this field, and would drop it");
+        finding.at(object, &field).advise("check its spelling and its indentation").into()
+    };
+    let spec = object.root().get("spec");
+    Ok(spec
+        .descendants()
+        .filter(|_| !object.is(Kind::CRD))
+        .filter(is_dropped)
+        .map(warning)
+        .collect())
 }
 
 fn rejected(context: &GuardContext, object: &Object, rejection: &Rejection) -> Judgement {

@@ -79,7 +79,7 @@ pub(super) fn release_name(app: &App) -> Result<String> {
 }
 
 /// A comma is part of the value, except in a `{list}`.
-fn with_commas_escaped(pair: &str) -> String {
+pub fn with_commas_escaped(pair: &str) -> String {
     match pair.split_once('=') {
         Some((_, value)) if value.starts_with('{') && value.ends_with('}') => pair.into(),
         _ => pair.split("\\,").map(|part| part.replace(',', "\\,")).join("\\,"),

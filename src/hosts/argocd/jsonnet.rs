@@ -38,15 +38,10 @@ pub(super) fn evaluate(app: &App, path: &Path) -> Result<Source> {
         loaded: HashMap::new(),
         failure: None,
     };
-    let mut variables = |parameter| {
-        let pairs = app.parameters.all(parameter).filter_map(|pair| pair.split_once('='));
-        let variable = |(name, text)| {
-            (program.intern_str(name), program.value_to_thunk(&Value::string(&expanded(text))))
-        };
-        Vec::from_iter(pairs.map(variable))
-    };
-    let (external, arguments) =
-        (variables(Parameter::JsonnetExtVars), variables(Parameter::JsonnetTlas));
+    let external =
+        variables(app, &mut program, Parameter::JsonnetExtVars, Parameter::JsonnetExtCodes)?;
+    let arguments =
+        variables(app, &mut program, Parameter::JsonnetTlas, Parameter::JsonnetTlaCodes)?;
     HashMap::<_, _>::from_iter(external)
         .iter()
         .for_each(|(name, value)| program.add_ext_var(*name, value));
@@ -69,6 +64,33 @@ pub(super) fn evaluate(app: &App, path: &Path) -> Result<Source> {
     let text =
         objects.iter().map(|object| format!("---\n{}", crate::yaml::block(object))).collect();
     Ok(Source { name: format!("the output of {name}"), text, is_file: false })
+}
+
+fn variables<'p>(
+    app: &App,
+    program: &mut Program<'p>,
+    texts: Parameter,
+    codes: Parameter,
+) -> Result<Vec<(InternedStr<'p>, Thunk<'p>)>> {
+    let pairs = |parameter| app.parameters.all(parameter).filter_map(|pair| pair.split_once('='));
+    let mut variables = Vec::new();
+    for (name, text) in pairs(texts) {
+        variables.push((
+            program.intern_str(name),
+            program.value_to_thunk(&Value::string(&expanded(text))),
+        ));
+    }
+    for (name, code) in pairs(codes).map(|(name, code)| (name, expanded(code))) {
+        let (context, _) = program.span_manager_mut().insert_source_context(code.len());
+        let loaded = program.load_source(context, code.as_bytes(), true, name).ok();
+        variables.push((
+            program.intern_str(name),
+            loaded.with_context(|| {
+                format!("{name} in the parameter `{codes}` is not valid Jsonnet")
+            })?,
+        ));
+    }
+    Ok(variables)
 }
 
 /// The other errors can quote any value.

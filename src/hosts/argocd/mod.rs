@@ -23,8 +23,10 @@ use crate::report::Console;
 use crate::sources::Location;
 use crate::stream::Source;
 use crate::wording::Audience;
+pub use chart::with_commas_escaped;
+pub use parameters::Parameter;
+use parameters::Parameters;
 pub use parameters::announce;
-use parameters::{Parameter, Parameters};
 
 pub fn invocation(console: &mut Console) -> Result<Invocation> {
     console.log_to(None)?;
@@ -42,6 +44,14 @@ pub fn invocation(console: &mut Console) -> Result<Invocation> {
         settings.live = Some(snapshot);
     }
     Ok(Invocation { sources, settings, findings })
+}
+
+/// The folder's plain manifests, as Argo CD's own renderer reads them.
+pub fn plain_manifests() -> Result<String> {
+    Ok(directory::read(&App::from_env()?, &[])?
+        .iter()
+        .map(|source| format!("---\n{}\n", source.as_yaml()))
+        .collect())
 }
 
 /// The app in the working folder, as Argo CD describes it in the environment.
@@ -93,6 +103,11 @@ impl App {
 /// Fills in `$ARGOCD_APP_NAME` and the like, and `$$`, as Argo CD does. It would erase any other
 /// `$WORD`, which may be part of a password, so that stays.
 fn expanded(text: &str) -> String {
+    expanded_with(text, &variable)
+}
+
+/// As `expanded`, with the variables that `variable` gives.
+pub fn expanded_with(text: &str, variable: &dyn Fn(&str) -> String) -> String {
     let reference =
         Regex::new(r"\$\$|\$\{(ARGOCD_APP_\w+)\}|\$(ARGOCD_APP_\w+)").expect("it is valid");
     let value = |found: &Captures| match found.get(1).or(found.get(2)).map(|name| name.as_str()) {

@@ -44,6 +44,10 @@ pub enum Parameter {
     JsonnetExtVars,
     /// Jsonnet's top-level arguments.
     JsonnetTlas,
+    /// Jsonnet's external variables, as code.
+    JsonnetExtCodes,
+    /// Jsonnet's top-level arguments, as code.
+    JsonnetTlaCodes,
     /// Jsonnet's library folders, relative to the repository.
     JsonnetLibs,
     /// The config file. Default: unclobber.yaml in the application's folder.
@@ -104,7 +108,10 @@ impl Parameter {
             | Self::SkipSchemaValidation => (Audience::Helm, Shape::Switch),
             Self::Recurse => (Audience::Plugin, Shape::Switch),
             Self::Include | Self::Exclude => (Audience::Plugin, Shape::Text),
-            Self::JsonnetExtVars | Self::JsonnetTlas => (Audience::Plugin, Shape::Map),
+            Self::JsonnetExtVars
+            | Self::JsonnetTlas
+            | Self::JsonnetExtCodes
+            | Self::JsonnetTlaCodes => (Audience::Plugin, Shape::Map),
             Self::JsonnetLibs => (Audience::Plugin, Shape::List),
             Self::NamespaceLabel
             | Self::NamespaceAnnotation

@@ -1,4 +1,4 @@
-//! `--diff-only`: Helm renders as a dry run, and the filter leaves a diff in place of its output.
+//! `--diff-only`: Helm renders as a dry run, and the filter leaves a diff for the wrapper.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -11,16 +11,22 @@ use serde::{Deserialize, Serialize};
 use super::command_line::{CommandLine, Plugin, Verb};
 use super::handoff::FailureFile;
 use super::supervise;
-use crate::report::{Console, DiffRequest, Format, stdout};
+use crate::hosts::Invocation;
+use crate::report::{Console, DiffRequest, DiffResult, Format, stdout};
+
+/// Makes the diff of one invocation.
+pub type MakeDiff = fn(&Invocation, DiffRequest) -> Result<DiffResult>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct DiffOnly {
     pub request: DiffRequest,
-    result: PathBuf,
+    /// The CRDs that Helm would install first, and that its dry run leaves out.
+    pub(super) crds: Option<PathBuf>,
+    pub(super) result: PathBuf,
 }
 
 impl DiffOnly {
-    /// Takes our two flags out of `line`.
+    /// Takes our two flags out of `line`. Under `helm diff upgrade` we take that plugin's place.
     pub(super) fn take_from(line: &mut CommandLine, folder: &Path) -> Result<Option<Self>> {
         let detailed_exitcode = line.is_on("--detailed-exitcode");
         let Some(name) = line.value("--diff-only") else {
@@ -31,43 +37,58 @@ impl DiffOnly {
             return Ok(None);
         };
         ensure!(
-            matches!(line.verb(), Some(Verb::Install | Verb::Upgrade)) && !line.uses(Plugin::Diff),
-            "--diff-only is for `install` and `upgrade`"
+            line.verb() != Some(Verb::Template),
+            "--diff-only is for `install`, `upgrade`, `rollback` and `uninstall`"
         );
         let format =
             Format::from_str(if name == "true" { "text" } else { name }, false).map_err(|_| {
                 anyhow!("--diff-only takes text, json, markdown or github, and not `{name}`")
             })?;
-        ["--diff-only", "--detailed-exitcode", "--dry-run"]
+        *line = line.clone().without_diff();
+        ["--diff-only", "--detailed-exitcode", "--dry-run", "--output"]
             .into_iter()
             .for_each(|flag| line.remove(flag));
-        let request = DiffRequest { format, palette: stdout::palette(), detailed_exitcode };
-        Ok(Some(Self { request, result: folder.join("diff") }))
+        Ok(Some(Self::new(DiffRequest::new(format, detailed_exitcode), folder)))
     }
 
-    pub fn deliver(&self, text: &str, status: u8) -> Result<()> {
-        Ok(fs::write(&self.result, serde_json::to_vec(&(text, status))?)?)
+    pub(super) fn new(request: DiffRequest, folder: &Path) -> Self {
+        Self { request, crds: None, result: folder.join("diff") }
     }
 
-    /// Helm's own words matter only if it never reached the filter, or the filter failed.
+    /// Helm goes on with the filter's output, so that it fails where the real command would. It
+    /// would also fail on each kind of a CRD that it has not installed, so then it gets nothing.
+    pub fn deliver(&self, diff: DiffResult) -> Result<()> {
+        fs::write(&self.result, serde_json::to_vec(&(diff.report, diff.status))?)?;
+        let output = diff.output.filter(|_| self.crds.is_none());
+        stdout::print(&[output.as_deref().unwrap_or("# unclobber has made its diff\n")])
+    }
+
+    /// The diff, if there is one, and the exit status.
     pub(super) fn run(
         &self,
         helm: &mut Command,
         relay: &Path,
         failure: &FailureFile,
         console: &Console,
-    ) -> Result<u8> {
+    ) -> Result<(String, u8)> {
         let said = self.result.with_extension("stderr");
-        supervise::run(helm.stdout(Stdio::null()).stderr(File::create(&said)?), None)?;
+        let helms_status =
+            supervise::run(helm.stdout(Stdio::null()).stderr(File::create(&said)?), None)?;
+        let show_helms_words =
+            || fs::read(&said).map(|words| console.say(&String::from_utf8_lossy(&words)));
         let diagnostics = fs::read_to_string(relay)?;
         console.say(&diagnostics);
-        if let Ok(result) = fs::read(&self.result) {
-            let (text, status): (String, u8) = serde_json::from_slice(&result)?;
-            return stdout::print(&[text]).map(|()| status);
+        let Ok(result) = fs::read(&self.result) else {
+            if diagnostics.is_empty() {
+                show_helms_words()?;
+            }
+            return Ok((String::new(), if failure.read().is_some() { 3 } else { 2 }));
+        };
+        let (report, status): (String, u8) = serde_json::from_slice(&result)?;
+        if helms_status == 0 {
+            return Ok((report, status));
         }
-        if diagnostics.is_empty() {
-            console.say(&String::from_utf8_lossy(&fs::read(said)?));
-        }
-        Ok(if failure.read().is_some() { 3 } else { 2 })
+        show_helms_words()?;
+        Ok((report, 1))
     }
 }

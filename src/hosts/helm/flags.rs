@@ -35,7 +35,7 @@ pub const SHARED: [&str; 6] =
     ["--namespace", "--kubeconfig", "--force-conflicts", "--take-ownership", "--help", "--version"];
 
 /// Ours, which the wrapper works out for itself.
-pub const FROM_HELM: &str = "--applier --argocd-app --context --field-manager --live-file \
+pub const FROM_HELM: &str = "--applier --applyset --prune-selector --argocd-app --context --field-manager --live-file \
     --max-age --release --second-render";
 
 /// helm-diff's own, which `helm upgrade` does not take.

@@ -20,8 +20,8 @@ use crate::sources::Unreadable;
 pub const VARIABLE: &str = "UNCLOBBER_HANDOFF";
 
 #[derive(Serialize, Deserialize)]
-pub enum Request {
-    Filter(Box<Handoff>),
+pub enum Request<H = Box<Handoff>> {
+    Filter(H),
     /// Write the render into this file, and give Helm no objects.
     Capture(PathBuf),
 }
@@ -77,7 +77,8 @@ pub fn post_render<T>(
     console: &mut Console,
     work: impl FnOnce(&Invocation, Option<DiffOnly>, &Console) -> Result<T>,
 ) -> Result<Option<T>> {
-    let request = std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
+    let request: Option<Request> =
+        std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
     match request.context("this command is only for `unclobber helm` to run")? {
         Request::Capture(path) => {
             io::copy(&mut io::stdin(), &mut File::options().write(true).open(path)?)?;
@@ -99,7 +100,7 @@ fn invocation(handoff: Handoff, console: &mut Console) -> Result<(Invocation, Op
     console.relay_to(&relay)?;
     let mut args = Cli::filter_args(&args)?;
     args.namespace = Some(namespace.parse().map_err(anyhow::Error::msg)?);
-    let (purpose, target, chart) = match mode {
+    let (purpose, target, mut chart) = match mode {
         Mode::Template => (Purpose::Preview, Target::default(), None),
         Mode::ClientDryRun => (Purpose::ClientDryRun, Target::default(), None),
         Mode::Guarded(target, chart) => {
@@ -108,6 +109,12 @@ fn invocation(handoff: Handoff, console: &mut Console) -> Result<(Invocation, Op
     };
     let mut invocation =
         Invocation::new(args, purpose, Some(Target { release, ..target }), console)?;
+    if let (Some(path), Some(chart)) =
+        (diff_only.as_ref().and_then(|diff| diff.crds.as_ref()), &mut chart)
+    {
+        chart.crds = fs::read_to_string(path)? + "---\n";
+        invocation.sources[0].text.insert_str(0, &chart.crds);
+    }
     invocation.settings.chart = chart.map(|chart| chart as _);
     Ok((invocation, diff_only))
 }

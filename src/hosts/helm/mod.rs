@@ -1,5 +1,6 @@
 //! Helm 3 and 4: the plugin, and the wrapper that needs none.
 
+mod chart_crds;
 mod command_line;
 mod diff_only;
 mod flags;

@@ -54,6 +54,7 @@ impl ReleaseTarget {
             },
             takes_ownership: line.is_on("--take-ownership"),
             skips_hooks: line.is_on("--no-hooks"),
+            storage_namespace: None,
             is_version_3: major == Major::Three,
             undoes_a_failure: line.is_on("--atomic") || line.is_on("--rollback-on-failure"),
         });

@@ -25,6 +25,9 @@ pub struct SecondRender {
     hides_hooks: bool,
     /// The copies of piped values.
     inputs: Vec<PathBuf>,
+    /// What the first render was given in front of Helm's output.
+    #[serde(skip)]
+    pub(super) crds: String,
     #[serde(skip)]
     second: OnceCell<Result<Rendered>>,
     #[serde(skip)]
@@ -65,7 +68,14 @@ impl SecondRender {
             POST_RENDERER,
         ]);
         let inputs = inputs.iter().map(|input| input.path.clone()).collect();
-        Self { args, hides_hooks, inputs, second: OnceCell::new(), third: OnceCell::new() }
+        Self {
+            args,
+            hides_hooks,
+            inputs,
+            crds: String::new(),
+            second: OnceCell::new(),
+            third: OnceCell::new(),
+        }
     }
 
     /// Our post-renderer takes the render, and gives Helm no objects back. So it sees the same text
@@ -75,7 +85,10 @@ impl SecondRender {
         let mut capture = PrivateFile::new()?;
         let helm = Helm::find();
         let output = (helm.command().args(&self.args))
-            .env(handoff::VARIABLE, serde_json::to_string(&Request::Capture(capture.path.clone()))?)
+            .env(
+                handoff::VARIABLE,
+                serde_json::to_string(&<Request>::Capture(capture.path.clone()))?,
+            )
             .stdin(Stdio::null())
             .output()
             .with_context(|| helm.cannot_run())?;
@@ -90,7 +103,10 @@ impl SecondRender {
             serde_json::from_str(json).ok().context("Helm's dry run printed no release")?;
         let hooks = release.hooks.iter().map(|hook| &hook.manifest).join("\n---\n");
         let source = |text| Source { name: "Helm's dry run".into(), text, is_file: false };
-        Ok(Rendered { manifest: source(capture.read()?), hidden_hooks: source(hooks) })
+        Ok(Rendered {
+            manifest: source(self.crds.clone() + &capture.read()?),
+            hidden_hooks: source(hooks),
+        })
     }
 }
 

@@ -7,16 +7,43 @@ use super::command_line::Verb;
 use super::release_target::ReleaseTarget;
 use super::wrapper::Call;
 use crate::changeset::Method;
+use crate::config::Config;
 use crate::engine::{Purpose, Settings};
 use crate::flags::Cli;
 use crate::hosts::Invocation;
 use crate::input::Folder;
-use crate::report::Console;
+use crate::report::{Console, DiffResult, stdout};
 use crate::sources::Unreadable;
 use crate::stream::Source;
 
 /// Whether Helm may go ahead.
 pub fn permits(call: &Call, console: &mut Console) -> Result<bool> {
+    let mut is_permitted = true;
+    for (target, source) in releases(call)? {
+        is_permitted &=
+            judge(call, &invocation(call, target, source, Purpose::Check, console)?, console)?;
+    }
+    Ok(is_permitted)
+}
+
+/// Prints what the command would do, and gives the exit status.
+pub fn diff(
+    call: &Call,
+    make_diff: impl Fn(&Invocation) -> Result<DiffResult>,
+    console: &mut Console,
+) -> Result<u8> {
+    let mut statuses = Vec::new();
+    for (target, source) in releases(call)? {
+        let diff = make_diff(&invocation(call, target, source, Purpose::Gate, console)?)?;
+        stdout::print(&[diff.report])?;
+        statuses.push(diff.status);
+    }
+    // A refusal counts before "has changes".
+    Ok(statuses.into_iter().filter(|status| *status != 0).min().unwrap_or(0))
+}
+
+/// Each release that the command changes, and what Helm would apply to it.
+fn releases(call: &Call) -> Result<Vec<(ReleaseTarget, Source)>> {
     let Call { line, .. } = call;
     let words = line.plain_words();
     if line.verb() == Some(Verb::Rollback) {
@@ -37,13 +64,9 @@ pub fn permits(call: &Call, console: &mut Console) -> Result<bool> {
         }
         let text = format!("{}\n---\n{}", get(&["manifest"])?, get(&["hooks"])?);
         let stored = Source { name: format!("revision {revision}"), text, is_file: false };
-        return judge(call, target, stored, console);
+        return Ok(vec![(target, stored)]);
     }
-    let mut is_permitted = true;
-    for release in &words[1..] {
-        is_permitted &= judge(call, call.target(Some(release))?, Source::default(), console)?;
-    }
-    Ok(is_permitted)
+    words[1..].iter().map(|release| Ok((call.target(Some(release))?, Source::default()))).collect()
 }
 
 /// None, or 0, is the one before the last.
@@ -57,12 +80,13 @@ fn revision(call: &Call, release: &str, given: Option<&str>) -> Result<String> {
     Ok((last.context("there is no earlier revision to roll back to")? - 1).to_string())
 }
 
-fn judge(
+fn invocation(
     call: &Call,
     target: ReleaseTarget,
     source: Source,
+    purpose: Purpose,
     console: &mut Console,
-) -> Result<bool> {
+) -> Result<Invocation> {
     let mut args = Cli::filter_args(&call.line.ours())?;
     // The rules have had their say in the stored manifest.
     (args.rules, args.allow_empty) = (Default::default(), true);
@@ -70,8 +94,12 @@ fn judge(
     console.log_to(args.log_file.as_deref())?;
     let (config, target) =
         (args.config.load(None, &Folder::default())?, target.with_timeout(args.live.timeout()));
-    let settings = args.settings(config, Purpose::Check, target)?;
-    let invocation = Invocation { sources: vec![source], settings, findings: Vec::new() };
+    let config = if purpose == Purpose::Gate { config.map(Config::without_rules) } else { config };
+    let settings = args.settings(config, purpose, target)?;
+    Ok(Invocation { sources: vec![source], settings, findings: Vec::new() })
+}
+
+fn judge(call: &Call, invocation: &Invocation, console: &Console) -> Result<bool> {
     let mut run = invocation.read()?;
     let Settings { strict, require_checks, .. } = invocation.settings;
     match run.check() {

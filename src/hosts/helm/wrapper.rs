@@ -2,23 +2,24 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::command_line::{CommandLine, Plugin, Verb};
-use super::diff_only::DiffOnly;
+use super::diff_only::{DiffOnly, MakeDiff};
 use super::handoff::{self, Failure, FailureFile, Handoff, Mode, Request};
 use super::help::help;
 use super::release_target::{self, ReleaseTarget};
 use super::second_render::SecondRender;
-use super::{Helm, Major, piped_values, plugin, stored, supervise};
+use super::{Helm, Major, chart_crds, piped_values, plugin, private_file, stored, supervise};
 use crate::flags::{Cli, POST_RENDERER};
 use crate::hosts::scratch_folder;
 use crate::manifest::{Identity, Kind};
-use crate::report::{Console, stdout};
-use crate::sources::Connection;
+use crate::report::{Console, DiffRequest, Format, stdout};
+use crate::sources::{Connection, Unreadable};
 
 /// Not the installed plugin's name, since Helm refuses two of a name.
 const PLUGIN: &str = "unclobber-wrapper";
@@ -33,8 +34,32 @@ pub(super) struct Call {
 }
 
 /// Runs Helm, and returns its exit status.
-pub fn wrap(words: &[String], console: &mut Console) -> Result<u8> {
-    let (helm, line) = (Helm::find(), CommandLine::parse(words));
+pub fn wrap(words: &[String], make_diff: MakeDiff, console: &mut Console) -> Result<u8> {
+    let line = CommandLine::parse(words);
+    if !line.uses(Plugin::Diff) {
+        return run(words, line, make_diff, console);
+    }
+    // helm-diff exits 2 for "has changes", so no error of ours may do that.
+    let is_our_diff = line.value("--diff-only").is_some();
+    match run(words, line, make_diff, console) {
+        Ok(4) if is_our_diff => Ok(2),
+        Ok(2) if is_our_diff => Ok(1),
+        Ok(status) => Ok(status),
+        Err(error) if error.is::<Unreadable>() => Err(error),
+        Err(error) => {
+            console.error(&error);
+            Ok(1)
+        }
+    }
+}
+
+fn run(
+    words: &[String],
+    line: CommandLine,
+    make_diff: MakeDiff,
+    console: &mut Console,
+) -> Result<u8> {
+    let helm = Helm::find();
     if let Some(flag) = line.flag_that_may_hide_the_verb() {
         bail!(
             "cannot tell whether {flag} takes a value, and so what Helm would do; put the verb first"
@@ -70,6 +95,9 @@ pub fn wrap(words: &[String], console: &mut Console) -> Result<u8> {
     if !matches!(verb, Verb::Rollback | Verb::Uninstall) {
         return with_post_renderer(call, filter.live.timeout(), scratch.path(), diff_only, console);
     }
+    if let Some(diff_only) = diff_only {
+        return stored::diff(&call, |invocation| make_diff(invocation, diff_only.request), console);
+    }
     if !stored::permits(&call, console)? {
         console.say("unclobber refused, and did not run Helm");
         return Ok(1);
@@ -99,6 +127,24 @@ impl Call {
         self.line.verb() != Some(Verb::Template)
             && (self.line.value("--dry-run") == Some("client")
                 || self.line.is_on("--dry-run") && is_offline)
+    }
+
+    /// Helm, with the filter as its post-renderer.
+    fn command(&self, handoff: &Handoff, post_renderer: &str, scratch: &Path) -> Result<Command> {
+        fs::write(&handoff.relay, "")?;
+        let mut command = self.helm.command();
+        command.env(handoff::VARIABLE, serde_json::to_string(&Request::Filter(handoff))?);
+        if self.major == Major::Four {
+            plugin::write(&scratch.join(PLUGIN), PLUGIN)?;
+            // The user's own plugins may be needed to fetch the chart or its values.
+            let folders = env::split_paths(self.setting("HELM_PLUGINS")?).chain([scratch.into()]);
+            command.env("HELM_PLUGINS", env::join_paths(folders)?);
+        }
+        let mut more =
+            vec!["--post-renderer", post_renderer, "--post-renderer-args", POST_RENDERER];
+        more.extend(handoff.diff_only.as_ref().map(|_| "--dry-run=server"));
+        command.args(self.line.helms(&more));
+        Ok(command)
     }
 
     fn setting(&self, name: &str) -> Result<&str> {
@@ -140,38 +186,55 @@ fn with_post_renderer(
         let chart = SecondRender::of(call.major, &call.line, &post_renderer, &piped_values);
         Mode::Guarded(release.into(), chart.into())
     };
-    let Call { helm, major, line, .. } = &call;
-    let relay = scratch.join("diagnostics");
-    let failure = FailureFile(scratch.join("failure"));
-    fs::write(&relay, "")?;
-    let handoff = Handoff {
-        args: line.ours(),
-        relay: relay.clone(),
-        failure: failure.clone(),
+    let is_guarded = matches!(mode, Mode::Guarded(..));
+    let mut handoff = Handoff {
+        args: call.line.ours(),
+        relay: scratch.join("diagnostics"),
+        failure: FailureFile(scratch.join("failure")),
         namespace,
         release,
         mode,
-        diff_only: diff_only.clone(),
+        diff_only,
     };
-
-    let mut command = helm.command();
-    command.env(handoff::VARIABLE, serde_json::to_string(&Request::Filter(handoff.into()))?);
-    if *major == Major::Four {
-        plugin::write(&scratch.join(PLUGIN), PLUGIN)?;
-        // The user's own plugins may be needed to fetch the chart or its values.
-        let folders = env::split_paths(call.setting("HELM_PLUGINS")?).chain([scratch.into()]);
-        command.env("HELM_PLUGINS", env::join_paths(folders)?);
+    // Helm 4 updates existing CRDs before it calls us, so a real install is tried as a dry run first.
+    let changes_crds_first = call.major == Major::Four
+        && !call.line.uses(Plugin::Diff)
+        && call.line.value("--dry-run").is_none();
+    let crds = if is_guarded && (handoff.diff_only.is_some() || changes_crds_first) {
+        chart_crds::to_install(&call, handoff.release.as_deref())?
+    } else {
+        String::new()
+    };
+    let crds = (!crds.is_empty())
+        .then(|| fs::write(scratch.join("crds"), crds).map(|()| scratch.join("crds")))
+        .transpose()?;
+    let dry_run = |handoff: &Handoff, diff_only: &DiffOnly| {
+        let mut command = call.command(handoff, &post_renderer, scratch)?;
+        diff_only
+            .run(&mut command, &handoff.relay, &handoff.failure, console)
+            .with_context(|| call.helm.cannot_run())
+    };
+    if let Some(diff_only) = handoff.diff_only.take() {
+        let diff_only = DiffOnly { crds, ..diff_only };
+        handoff.diff_only = Some(diff_only.clone());
+        let (report, status) = dry_run(&handoff, &diff_only)?;
+        return stdout::print(&[report]).map(|()| status);
     }
-    let mut more = vec!["--post-renderer", &post_renderer, "--post-renderer-args", POST_RENDERER];
-    more.extend(diff_only.as_ref().map(|_| "--dry-run=server"));
-    command.args(line.helms(&more));
-    if let Some(diff_only) = &diff_only {
-        return diff_only
-            .run(&mut command, &relay, &failure, console)
-            .with_context(|| helm.cannot_run());
+    if crds.is_some() {
+        let trial =
+            DiffOnly { crds, ..DiffOnly::new(DiffRequest::new(Format::Text, false), scratch) };
+        handoff.diff_only = Some(trial.clone());
+        if let (report, status @ 1..) = dry_run(&handoff, &trial)? {
+            console.say(&(report + "unclobber refused, and did not run Helm"));
+            return Ok(if status == 3 { 3 } else { 1 });
+        }
+        handoff.diff_only = None;
+        piped_values.iter().try_for_each(|input| private_file::rewind(&input.path))?;
     }
-    let status = supervise::run(&mut command, Some(&relay)).with_context(|| helm.cannot_run())?;
-    Ok(if status != 0 && failure.read() == Some(Failure::Unchecked) { 3 } else { status })
+    let mut command = call.command(&handoff, &post_renderer, scratch)?;
+    let status = supervise::run(&mut command, Some(&handoff.relay))
+        .with_context(|| call.helm.cannot_run())?;
+    Ok(if status != 0 && handoff.failure.read() == Some(Failure::Unchecked) { 3 } else { status })
 }
 
 fn refuse_what_would_bypass_us(line: &CommandLine, major: Major) -> Result<()> {

@@ -4,15 +4,34 @@ use itertools::Itertools;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
-use crate::changeset::{Action, FieldDiff, ObjectDiff};
-use crate::report::text::Tone;
+use super::crd;
+use crate::changeset::{FieldDiff, ObjectDiff};
+use crate::report::Detail;
+use crate::report::text::{self, Tone};
 use crate::yaml;
 
 const CONTEXT: usize = 2;
-/// A new CRD can run to thousands.
-const MAX_LINES_OF_NEW: usize = 80;
+/// A value with more lines is counted, and not shown.
+const MAX_LINES_OF_A_VALUE: usize = 24;
+/// The old and the new value stand on one line, if together they are no longer.
+const MAX_WIDTH_OF_VALUES: usize = 120;
+/// A longer line is a whole dashboard, or a script.
+const MAX_WIDTH: usize = 400;
 
-pub fn of(object: &ObjectDiff) -> Vec<(Tone, String)> {
+pub type Line = (Tone, String);
+
+/// What is counted in place of being shown.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Fold {
+    Nothing,
+    LongValues,
+    /// Each value that does not fit on its field's line.
+    AllValues,
+    Fields,
+}
+
+/// With those of its fields that are at the positions `shown`.
+pub fn of_object(object: &ObjectDiff, shown: &[usize], fold: Fold) -> Vec<Line> {
     let verb = if object.is_certain() { object.action.to_string() } else { "unknown".into() };
     let (tone, effect) = match object.restarts_pods() {
         _ if object.deletes_data => (Tone::Danger, " (deletes data)"),
@@ -20,55 +39,112 @@ pub fn of(object: &ObjectDiff) -> Vec<(Tone, String)> {
         Some(false) => (Tone::Heading, ""),
         None => (Tone::Heading, " (may restart pods)"),
     };
+    let remark = |text: String| (Tone::Reason, format!("  # {text}"));
+    let detail = Detail::expanded_if(fold == Fold::Nothing);
     let mut lines = vec![(tone, format!("{verb} {}{effect}", object.identity))];
-    lines.extend(object.cause.iter().map(|cause| (Tone::Reason, format!("  # {cause}"))));
+    lines.extend(object.cause.clone().map(remark));
     if !object.stale_readers.is_empty() {
-        let readers = object.stale_readers.iter().join(", ");
-        lines
-            .push((Tone::Reason, format!("  # nothing restarts the pods that read it: {readers}")));
+        lines.push(remark(format!(
+            "nothing restarts the pods that read it: {}",
+            text::some_of(&object.stale_readers, detail)
+        )));
     }
-    for (index, field) in object.fields.iter().enumerate() {
-        let Some(before) = &field.before else { continue };
-        if !field.path.is_root() {
-            lines.push((
-                Tone::Context,
-                format!("  {}:{}", field.label, remarks(field, object.rolling.contains(&index))),
-            ));
+    let (mut schemas, mut unknown, mut fields) = (Vec::new(), Vec::new(), Vec::new());
+    for &index in shown {
+        let field = &object.fields[index];
+        match field.before {
+            None => unknown.push(if field.path.is_root() { "all of it" } else { &field.label }),
+            Some(_) if fold > Fold::Nothing && crd::is_schema(object, field) => schemas.push(field),
+            Some(_) => fields.push((field, object.rolling.binary_search(&index).is_ok())),
         }
-        let mut values = value_lines(before, &field.after);
-        if object.action != Action::Update && values.len() > MAX_LINES_OF_NEW {
-            let more = values.drain(MAX_LINES_OF_NEW..).count();
-            values.push((Tone::Reason, format!("  # and {more} more lines")));
-        }
-        lines.extend(values);
     }
-    let unknown = object.fields.iter().filter(|field| field.before.is_none());
-    let unknown =
-        unknown.map(|it| if it.path.is_root() { "all of it" } else { &it.label }).join(", ");
-    lines.extend(
-        (!unknown.is_empty()).then(|| {
-            (Tone::Reason, format!("  # unknown, since live state withholds it: {unknown}"))
-        }),
-    );
+    match fields[..] {
+        [(whole, _)] if whole.path.is_root() => {
+            let values = value_lines(whole);
+            if is_folded(&values, fold) {
+                lines[0].1 += &format!(" ({})", text::count(values.len(), "line"));
+            } else {
+                lines.extend(values);
+            }
+        }
+        _ => lines.extend(of_fields(fields, fold)),
+    }
+    lines.extend(crd::summary(&schemas));
+    if !unknown.is_empty() {
+        lines.push(remark(format!(
+            "unknown, since live state withholds it: {}",
+            text::some_of(unknown, detail)
+        )));
+    }
     lines
 }
 
-fn remarks(field: &FieldDiff, rolls: bool) -> String {
-    let editor = field.editor.as_ref().map(|editor| format!("reverts what {editor} has written"));
-    let facts =
-        [(field.is_reordered, "the items change their order"), (rolls, "restarts the pods")];
-    let facts = facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact.into());
-    let remarks = facts.chain(editor).join("; ");
-    if remarks.is_empty() { remarks } else { format!("  # {remarks}") }
+/// Each field comes with whether it restarts pods.
+pub fn of_fields(fields: Vec<(&FieldDiff, bool)>, fold: Fold) -> Vec<Line> {
+    if fold == Fold::Fields && fields.len() > 1 {
+        return vec![(
+            Tone::Reason,
+            format!("  # {} fields change; --expand shows them", fields.len()),
+        )];
+    }
+    fields.into_iter().flat_map(|(field, rolls)| of_field(field, rolls, fold)).collect()
 }
 
-fn value_lines(before: &Value, after: &Value) -> Vec<(Tone, String)> {
-    let [before, after] = [before, after].map(|value| match value {
-        Value::Null => String::new(),
-        Value::String(text) if text.trim_end().contains('\n') => text.clone(),
-        Value::Object(_) | Value::Array(_) => yaml::block(value),
-        _ => yaml::inline(value),
-    });
+fn of_field(field: &FieldDiff, rolls: bool, fold: Fold) -> Vec<Line> {
+    let (label, mut remarks) = (&field.label, Vec::new());
+    remarks.extend(field.is_reordered.then(|| "the items change their order".to_owned()));
+    remarks.extend(rolls.then(|| "restarts the pods".to_owned()));
+    remarks.extend(field.editor.iter().map(|editor| format!("reverts what {editor} has written")));
+    let with_remarks = |line: String, remarks: &[String]| {
+        if remarks.is_empty() { line } else { format!("{line}  # {}", remarks.join("; ")) }
+    };
+    if let Some((tone, line)) = on_one_line(field) {
+        return vec![(tone, with_remarks(line, &remarks))];
+    }
+    let mut values = value_lines(field);
+    if is_folded(&values, fold) {
+        let with_tone = |wanted| values.iter().filter(|(tone, _)| *tone == wanted).count();
+        remarks.push(format!(
+            "{} added, {} removed",
+            text::count(with_tone(Tone::Added), "line"),
+            with_tone(Tone::Removed)
+        ));
+        values.clear();
+    }
+    values.insert(0, (Tone::Context, with_remarks(format!("~ {label}:"), &remarks)));
+    values
+}
+
+fn is_folded(values: &[Line], fold: Fold) -> bool {
+    let is_long = values.len() > MAX_LINES_OF_A_VALUE
+        || values.iter().any(|(_, line)| line.len() > MAX_WIDTH);
+    fold >= Fold::AllValues || (fold == Fold::LongValues && is_long)
+}
+
+fn on_one_line(field: &FieldDiff) -> Option<Line> {
+    let short = |value: &Value| match value {
+        Value::Null => Some(String::new()),
+        Value::String(text) if text.trim_end().contains('\n') => None,
+        _ => Some(yaml::inline(value).trim_end().to_owned()),
+    };
+    let (label, before, after) =
+        (&field.label, short(field.before.as_ref()?)?, short(&field.after)?);
+    match (&*before, &*after) {
+        _ if before.len() + after.len() > MAX_WIDTH_OF_VALUES => None,
+        ("", _) => Some((Tone::Added, format!("+ {label}: {after}"))),
+        (_, "") => Some((Tone::Removed, format!("- {label}: {before}"))),
+        _ => Some((Tone::Context, format!("~ {label}: {before} → {after}"))),
+    }
+}
+
+fn value_lines(field: &FieldDiff) -> Vec<Line> {
+    let [before, after] =
+        [field.before.as_ref().unwrap_or(&Value::Null), &field.after].map(|value| match value {
+            Value::Null => String::new(),
+            Value::String(text) if text.trim_end().contains('\n') => text.clone(),
+            Value::Object(_) | Value::Array(_) => yaml::block(value),
+            _ => yaml::inline(value),
+        });
     let diff = TextDiff::from_lines(&before, &after);
     let line = |change: similar::Change<&str>| {
         let (tone, sign) = match change.tag() {
@@ -79,8 +155,9 @@ fn value_lines(before: &Value, after: &Value) -> Vec<(Tone, String)> {
         (tone, format!("{sign}   {}", change.value().trim_end_matches('\n')))
     };
     let hunks = diff.grouped_ops(CONTEXT).into_iter();
-    let hunks =
-        hunks.map(|hunk| hunk.iter().flat_map(|it| diff.iter_changes(it)).map(line).collect_vec());
+    let hunks = hunks.map(|hunk| {
+        hunk.iter().flat_map(|operation| diff.iter_changes(operation)).map(line).collect_vec()
+    });
     let lines = Itertools::intersperse(hunks, vec![(Tone::Reason, "    …".into())]).concat();
     if lines.is_empty() { vec![(Tone::Reason, "  # only in masked values".into())] } else { lines }
 }

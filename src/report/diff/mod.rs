@@ -1,162 +1,186 @@
 //! `diff`: what an upgrade will do to the cluster, the most dangerous first.
 
+mod blocks;
+mod crd;
+mod json;
 mod lines;
+mod summary;
 
 use std::collections::HashSet;
 
 use anstyle::Style;
 use itertools::Itertools;
-use serde_json::{Value, json};
 
+use super::github::{self, Annotation};
 use super::text::{self, Palette};
-use super::{Format, github, json, markdown};
-use crate::changeset::{Action, Diff, FieldDiff, ObjectDiff};
+use super::{Detail, Format, markdown, worst_first};
+use crate::changeset::{Action, Diff, ObjectDiff};
 use crate::manifest::{Finding, Position, Severity};
+use blocks::Block;
 
-const UNKNOWN: &str = "<unknown>";
-
-pub struct DiffReport<'a> {
-    diff: &'a Diff,
-    /// In the order in which they are shown, each with its place in the input.
-    objects: Vec<(&'a ObjectDiff, Position)>,
-    findings: Vec<Finding>,
+/// One release, or one app.
+pub struct Section {
+    pub title: String,
+    pub diff: Diff,
+    /// Where each object of the diff stands in the input.
+    pub positions: Vec<Position>,
+    pub findings: Vec<Finding>,
 }
 
-impl<'a> DiffReport<'a> {
-    pub fn new(diff: &'a Diff, positions: Vec<Position>, mut findings: Vec<Finding>) -> Self {
-        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-        let errors = findings.iter().filter(|it| it.severity == Severity::Error);
-        let refused: HashSet<_> = errors.flat_map(|it| &it.object).collect();
-        let calm = |it: &ObjectDiff| {
+pub struct Review {
+    /// The command and its subject, such as the release, the namespace and the cluster.
+    pub command: &'static str,
+    pub subject: String,
+    /// With `--app` there is one for each app, and otherwise there is one with no title.
+    pub sections: Vec<Section>,
+    pub detail: Detail,
+}
+
+impl Section {
+    /// The most dangerous first.
+    fn objects(&self) -> Vec<(&ObjectDiff, &Position)> {
+        let errors = self.findings.iter().filter(|finding| finding.severity == Severity::Error);
+        let refused: HashSet<_> = errors.flat_map(|finding| &finding.object).collect();
+        let calmness = |object: &ObjectDiff| {
             let dangers = [
-                it.deletes_data,
-                refused.contains(&it.identity),
-                it.restarts_pods() == Some(true),
-                it.cause.is_some(),
-                it.action == Action::Update && it.is_certain(),
-                it.is_certain(),
+                object.deletes_data,
+                refused.contains(&object.identity),
+                object.restarts_pods() == Some(true),
+                object.cause.is_some(),
+                object.action == Action::Update && object.is_certain(),
+                object.is_certain(),
             ];
             dangers.iter().position(|holds| *holds).unwrap_or(dangers.len())
         };
-        let objects =
-            diff.objects.iter().zip(positions).sorted_by_cached_key(|(it, _)| calm(it)).collect();
-        Self { diff, objects, findings }
+        self.diff
+            .objects
+            .iter()
+            .zip(&self.positions)
+            .sorted_by_cached_key(|(object, _)| calmness(object))
+            .collect()
     }
 
+    fn has_news(&self) -> bool {
+        self.title.is_empty() || !self.diff.objects.is_empty() || !self.findings.is_empty()
+    }
+}
+
+impl Review {
     pub fn to(&self, format: Format, palette: Palette) -> String {
         match format {
             Format::Text => self.text(palette),
-            Format::Json => self.json(),
+            Format::Json => json::of(&self.sections),
             Format::Markdown => self.markdown(),
             Format::Github => self.github(),
         }
     }
 
-    fn text(&self, palette: Palette) -> String {
-        let (losses, others) =
-            self.objects.split_at(self.objects.partition_point(|it| it.0.deletes_data));
-        let (refusals, remarks) = self
-            .findings
-            .split_at(self.findings.partition_point(|it| it.severity == Severity::Error));
-        let blocks = |objects: &[(&ObjectDiff, _)]| {
-            objects.iter().map(|(it, _)| palette.lines(lines::of(it))).collect_vec()
+    fn sections_with_news(&self) -> Vec<&Section> {
+        let worst = |section: &&Section| {
+            std::cmp::Reverse(section.findings.iter().map(|finding| finding.severity).max())
         };
-        let parts = [
-            blocks(losses),
-            vec![text::findings(refusals, palette)],
-            blocks(others),
-            Vec::from_iter(self.hooks().map(|line| palette.line(Style::new(), &line))),
-            vec![
-                text::findings(remarks, palette),
-                palette.line(Style::new().bold(), &self.summary()),
-            ],
-        ];
-        parts.concat().iter().filter(|part| !part.is_empty()).join("\n")
+        self.sections.iter().filter(|section| section.has_news()).sorted_by_key(worst).collect()
     }
 
+    fn text(&self, palette: Palette) -> String {
+        let (bold, plain) = (Style::new().bold(), Style::new());
+        let mut parts = vec![
+            palette.line(bold, &format!("unclobber {}: {}", self.command, self.subject))
+                + &palette.line(bold, &self.totals()),
+        ];
+        for section in self.sections_with_news() {
+            if !section.title.is_empty() {
+                parts.push(palette.line(bold, &format!("=== {}", section.title)));
+            }
+            let highlights = summary::highlights(section, self.detail);
+            parts.last_mut().into_iter().for_each(|head| {
+                head.extend(highlights.iter().map(|line| palette.line(plain, line)))
+            });
+            let (findings, blocks) =
+                (worst_first(&section.findings), blocks::of(section, self.detail));
+            let (refusals, remarks) = findings
+                .split_at(findings.partition_point(|finding| finding.severity == Severity::Error));
+            let (losses, others) =
+                blocks.split_at(blocks.partition_point(|block| block.deletes_data));
+            let shown = |blocks: &[Block]| {
+                blocks.iter().map(|block| palette.lines(block.lines.clone())).collect()
+            };
+            parts.extend([
+                shown(losses),
+                text::findings(refusals, palette, self.detail),
+                shown(others),
+                text::findings(remarks, palette, self.detail),
+            ]);
+        }
+        parts.iter().filter(|part| !part.is_empty()).join("\n")
+    }
+
+    /// Each app's findings come before any app's objects, so that they are the last to be left out.
     fn markdown(&self) -> String {
-        let findings = self
-            .findings
-            .chunks(1)
-            .map(|it| markdown::code_block("text", &text::findings(it, Palette::Plain)));
-        let hooks = self
-            .hooks()
-            .map(|line| markdown::code_block("text", &Palette::Plain.line(Style::new(), &line)));
-        let objects = self.objects.iter().map(|(object, _)| {
-            let mut lines = lines::of(object);
-            markdown::collapsed(&lines.remove(0).1, &Palette::Plain.lines(lines))
-        });
-        let head = format!("### unclobber diff\n\n{}\n", self.summary());
-        markdown::within_limit(
-            head,
-            [
-                ("findings", findings.collect()),
-                ("objects", objects.collect()),
-                ("lists of hooks", Vec::from_iter(hooks)),
-            ],
-        )
+        let head = format!(
+            "### unclobber {}: {}\n\n{}\n",
+            self.command,
+            markdown::inline_code(&self.subject),
+            self.totals()
+        );
+        let (mut findings, mut objects) = (Vec::new(), Vec::new());
+        for section in self.sections_with_news() {
+            let under_title = |title: &str, mut blocks: Vec<String>| {
+                if let (Some(first), false) = (blocks.first_mut(), section.title.is_empty()) {
+                    first.insert_str(
+                        0,
+                        &format!("\n#### {title}{}\n", markdown::inline_code(&section.title)),
+                    );
+                }
+                blocks
+            };
+            let highlights: String = summary::highlights(section, self.detail)
+                .iter()
+                .map(|line| Palette::Plain.line(Style::new(), line))
+                .collect();
+            let highlights =
+                (!highlights.is_empty()).then(|| markdown::short_code_block("text", &highlights));
+            findings.extend(under_title(
+                "",
+                highlights
+                    .into_iter()
+                    .chain(markdown::findings(&section.findings, self.detail))
+                    .collect(),
+            ));
+            let shown = |block: &Block| match block.body() {
+                body if body.is_empty() => {
+                    format!("\n{}\n", markdown::inline_code(block.heading()))
+                }
+                body => markdown::collapsed(block.heading(), &body),
+            };
+            objects.extend(under_title(
+                "Changes in ",
+                blocks::of(section, self.detail).iter().map(shown).collect(),
+            ));
+        }
+        markdown::within_limit(head, [("findings", findings), ("objects", objects)])
     }
 
     fn github(&self) -> String {
-        let notice = |(object, position): &(&ObjectDiff, Position)| {
-            let mut lines = lines::of(object);
-            github::command(
-                "notice",
-                position,
-                &lines.remove(0).1,
-                Palette::Plain.lines(lines).trim_end(),
-            )
-        };
-        let notices: String = self.objects.iter().map(notice).collect();
-        format!("{}{notices}{}\n", github::findings(&self.findings), self.summary())
+        let sections = self.sections_with_news();
+        let mut annotations = sections
+            .iter()
+            .flat_map(|section| github::annotations(&section.findings, self.detail))
+            .collect_vec();
+        for block in sections.iter().flat_map(|section| blocks::of(section, self.detail)) {
+            let (title, body) = (block.heading().to_owned(), block.body());
+            let message = if body.is_empty() { title.clone() } else { body.trim_end().into() };
+            annotations.push(Annotation {
+                level: Severity::Note,
+                position: block.position,
+                title,
+                message,
+            });
+        }
+        format!("{}{}\n", github::commands(annotations), self.totals())
     }
 
-    fn json(&self) -> String {
-        let field = |it: &FieldDiff| {
-            let before = it.before.clone().unwrap_or(UNKNOWN.into());
-            json!({"path": it.path.as_str(), "before": before, "after": it.after, "unknown": it.before.is_none(), "manager": it.editor})
-        };
-        let object = |(it, _): &(&ObjectDiff, _)| {
-            let mut object = json::identity(&it.identity);
-            object["action"] = it.action.to_string().into();
-            object["restartsPods"] = json!(it.restarts_pods());
-            object["restartedBy"] =
-                it.rolling.iter().map(|&at| it.fields[at].path.as_str()).collect();
-            object["deletesData"] = it.deletes_data.into();
-            object["staleReaders"] = it.stale_readers.iter().map(json::identity).collect();
-            object["fields"] = it.fields.iter().map(field).collect();
-            object
-        };
-        json::text(&json!({
-            "findings": json::findings(&self.findings),
-            "objects": Value::from_iter(self.objects.iter().map(object)),
-            "hooks": Value::from_iter(self.diff.hooks.iter().map(json::identity)),
-        }))
-    }
-
-    fn hooks(&self) -> Option<String> {
-        (!self.diff.hooks.is_empty())
-            .then(|| format!("Hooks that will run: {}", self.diff.hooks.iter().join(", ")))
-    }
-
-    fn summary(&self) -> String {
-        let all = || self.diff.objects.iter();
-        let count = |action| {
-            format!(
-                "{} to {action}",
-                all().filter(|it| it.action == action && it.is_certain()).count()
-            )
-        };
-        let counts = [Action::Create, Action::Update, Action::Recreate, Action::Delete]
-            .map(count)
-            .join(", ");
-        let unknown = Some(all().filter(|it| !it.is_certain()).count()).filter(|count| *count > 0);
-        let unknown = unknown.map(|count| format!(", {count} unknown")).unwrap_or_default();
-        let restarts = all().filter(|it| it.restarts_pods() == Some(true)).count();
-        format!(
-            "Diff: {counts}, {} unchanged{unknown}; {restarts} to restart. {}",
-            self.diff.unchanged,
-            text::verdict(&self.findings)
-        )
+    fn totals(&self) -> String {
+        summary::totals(&self.sections)
     }
 }

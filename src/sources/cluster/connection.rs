@@ -41,6 +41,16 @@ pub struct Overrides {
 }
 
 impl Connection {
+    /// The cluster, as a report names it.
+    pub fn name(&self) -> String {
+        let context = self.context.clone().or_else(|| self.read_kubeconfig().ok()?.current_context);
+        match (&self.overrides.server, context) {
+            (Some(server), _) => format!("server {server}"),
+            (None, Some(context)) => format!("context {context}"),
+            (None, None) => "the pod's own cluster".into(),
+        }
+    }
+
     pub(super) async fn open(&self) -> Result<Requests, Unreadable> {
         let mut kubeconfig = self.read_kubeconfig()?;
         let context = self.context.clone().or(kubeconfig.current_context.clone());
@@ -75,6 +85,12 @@ impl Connection {
 
     /// As for kubectl, a token in the kubeconfig outranks its plugin.
     async fn log_in(&self, user: &mut AuthInfo) -> Result<(), LoginError> {
+        // kubectl trims the line end that an editor leaves in a token file, and our client does not.
+        if let Some(text) =
+            user.token_file.as_ref().and_then(|path| std::fs::read_to_string(path).ok())
+        {
+            (user.token, user.token_file) = (Some(text.trim().into()), None);
+        }
         let has_token = user.token.is_some() || user.token_file.is_some();
         let Some(plugin) = user.exec.take().filter(|_| !has_token) else { return Ok(()) };
         let credential = match CREDENTIAL.get() {

@@ -24,7 +24,7 @@ use crate::manifest::{Identity, Kind};
 pub use connection::{Connection, Overrides};
 pub use requests::Shape;
 use requests::{Failure, Requests};
-pub use survey::{ListRequest, Listed, Survey};
+pub use survey::{Capabilities, ListRequest, Listed, Survey};
 
 const AT_ONCE: usize = 16;
 const PAGE: u32 = 500;

@@ -1,11 +1,12 @@
-//! Reads whole lists from a cluster, with one request for each list and page.
+//! Reads from a cluster outside a change set: whole lists, single objects, and what it serves.
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
 use super::requests::{Failure, Shape};
-use super::{AT_ONCE, Cluster, Connection, Read, api_version};
-use crate::manifest::{Identity, Kind};
+use super::{AT_ONCE, Cluster, Connection, Read, Resource, api_version};
+use crate::changeset::Query;
+use crate::manifest::{Field, Identity, Kind};
 use crate::sources::Unreadable;
 
 pub struct Survey(Cluster);
@@ -27,6 +28,13 @@ pub enum Listed {
     NotServed,
 }
 
+pub struct Capabilities {
+    /// Such as `1.34.3`.
+    pub version: String,
+    /// Such as `apps/v1` and `apps/v1/Deployment`.
+    pub apis: Vec<String>,
+}
+
 impl Survey {
     pub fn connect(connection: &Connection) -> Result<Self, Unreadable> {
         Cluster::connect(connection).map(Self)
@@ -37,6 +45,55 @@ impl Survey {
             .discover_all(requests.iter().map(|request| (request.kind.group, request.version)))?;
         let lists = stream::iter(requests).map(|request| self.list(request)).buffered(AT_ONCE);
         self.0.runtime.block_on(lists.try_collect())
+    }
+
+    /// `None` if the object or its kind does not exist.
+    pub fn get(&mut self, identity: &Identity, version: &str) -> anyhow::Result<Option<Value>> {
+        let query = Query::Objects { identity: identity.clone(), version: version.into() };
+        let answer = self.0.answer(&[query])?.remove(0);
+        Ok(answer.map_err(|unknown| Unreadable(unknown.cause.to_string()))?.pop())
+    }
+
+    /// What Helm calls `.Capabilities`.
+    pub fn capabilities(&self) -> Result<Capabilities, Unreadable> {
+        let Cluster { requests, runtime, .. } = &self.0;
+        let get = async |path: &str| {
+            requests.get(path).await.map_err(|failure| requests.explain(failure, path))
+        };
+        runtime.block_on(async {
+            let (version, groups) = (get("/version").await?, get("/apis").await?);
+            let versions = Field::root(&groups)
+                .get("groups")
+                .items()
+                .flat_map(|group| group.get("versions").items());
+            let names =
+                versions.filter_map(|version| version.get("groupVersion").str()).chain(["v1"]);
+            let discovered = stream::iter(names).map(|name| {
+                let (group, version) = Kind::group_and_version(name);
+                self.0.discover(group, version)
+            });
+            // Argo CD too goes on without an aggregated API that is down.
+            let served =
+                discovered.buffered(AT_ONCE).collect::<Vec<_>>().await.into_iter().flatten();
+            let with_kinds = |(name, resources): (String, Vec<Resource>)| {
+                Vec::from_iter(
+                    resources
+                        .iter()
+                        .map(|resource| format!("{name}/{}", resource.api.kind))
+                        .chain([name.clone()]),
+                )
+            };
+            let release = version["gitVersion"]
+                .as_str()
+                .unwrap_or_default()
+                .trim_start_matches('v')
+                .split(['-', '+'])
+                .next();
+            Ok(Capabilities {
+                version: release.unwrap_or_default().into(),
+                apis: served.flat_map(with_kinds).collect(),
+            })
+        })
     }
 
     async fn list(&self, request: &ListRequest<'_>) -> Result<Listed, Unreadable> {

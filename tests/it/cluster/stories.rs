@@ -56,3 +56,21 @@ fn data() {
 fn audits() {
     run_stories_about("audit");
 }
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn pruning() {
+    run_stories_about("prune");
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn reviews() {
+    run_stories_about("review");
+}
+
+#[test]
+#[ignore = "needs scripts/test"]
+fn hosts() {
+    run_stories_about("host");
+}

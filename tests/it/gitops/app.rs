@@ -28,12 +28,8 @@ impl App {
         self
     }
 
-    /// Commits, and syncs with pruning. `spec` is merged into the Application's. Gives its status.
-    pub fn sync(&self, spec: Value) -> Value {
-        let git = |args: &str| self.cluster.command(&format!("git -C repo {args}")).run().ok();
-        git("add --all");
-        git("-c user.name=test -c user.email=test@example.test commit -q --allow-empty -m next");
-        let (name, revision) = (&self.cluster.namespace, git("rev-parse HEAD").trim().to_owned());
+    pub fn application(&self, spec: &Value) -> Value {
+        let name = &self.cluster.namespace;
         let repository = format!("file://{}", self.cluster.sandbox.path("repo").display());
         let mut application = json!({
             "apiVersion": "argoproj.io/v1alpha1",
@@ -42,10 +38,21 @@ impl App {
             "spec": {
                 "project": "default",
                 "destination": {"name": "in-cluster", "namespace": name},
-                "source": {"repoURL": repository, "path": "app", "targetRevision": revision},
+                "source": {"repoURL": repository, "path": "app"},
             },
         });
-        json_patch::merge(&mut application["spec"], &spec);
+        json_patch::merge(&mut application["spec"], spec);
+        application
+    }
+
+    /// Commits, and syncs with pruning. `spec` is merged into the Application's. Gives its status.
+    pub fn sync(&self, spec: Value) -> Value {
+        let git = |args: &str| self.cluster.command(&format!("git -C repo {args}")).run().ok();
+        git("add --all");
+        git("-c user.name=test -c user.email=test@example.test commit -q --allow-empty -m next");
+        let (name, revision) = (&self.cluster.namespace, git("rev-parse HEAD").trim().to_owned());
+        let mut application = self.application(&spec);
+        application["spec"]["source"]["targetRevision"] = revision.clone().into();
         let options = &spec["syncPolicy"]["syncOptions"];
         application["operation"] =
             json!({"sync": {"revision": revision, "prune": true, "syncOptions": options}});
@@ -57,7 +64,7 @@ impl App {
             let found = kubectl("get application -o json").arg(name).run().ok();
             let status = serde_json::from_str::<Value>(&found).unwrap()["status"].take();
             let phase = status["operationState"]["phase"].as_str();
-            if phase == Some("Succeeded")
+            if matches!(phase, Some("Succeeded" | "Failed")) && status["resources"].is_array()
                 || phase.is_some_and(|it| it != "Running") && status["conditions"].is_array()
             {
                 return status;

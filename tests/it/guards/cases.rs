@@ -24,7 +24,7 @@ fn immutable_claim_labels() {
       in the input, line 21
       help: to move to the new class: back up the data, since each new volume starts empty
       help: then `kubectl -n orchard delete statefulset ledger --cascade=orphan`, which leaves its pods and PVCs
-      help: then deploy with `--allow leftover-claim=StatefulSet/ledger`
+      help: then deploy with `--allow leftover-claim=StatefulSet/orchard/ledger`
       help: then for one replica at a time: delete its PVC and its pod, and restore its data
       help: once you have checked the data, the old volumes can go
       see: unclobber explain claim-template

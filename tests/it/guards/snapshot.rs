@@ -63,7 +63,7 @@ fn it_records_what_was_sought_and_what_was_withheld() {
     # Written by `unclobber snapshot`. It holds no Secret data and no env values.
     apiVersion: unclobber/v1
     kind: Snapshot
-    revision: 2
+    revision: 3
     sought:
       "Deployment.apps orchard/peach":
         - apiVersion: apps/v1

@@ -57,51 +57,43 @@ fn it_shows_dangers_first_and_what_follows_from_each_change() {
     let diff = real.unclobber("diff --context local --detailed-exitcode").on(&after);
     assert_eq!(diff.code, 1);
     assert_snapshot!(diff.stdout.replace(&cluster.namespace, "shop"), @r#"
+    unclobber diff: release r, namespace shop, context local
+    Diff: 0 to create, 4 to update, 0 to recreate, 1 to delete, 0 unchanged; 1 to restart. 1 error, 0 warnings.
+    Data at risk: PersistentVolumeClaim shop/data
+    Image: one → two
+    Restarts: Deployment shop/web
+    Hooks that will run: ConfigMap shop/before
+
     delete PersistentVolumeClaim shop/data (deletes data)
       # it has left the render, so Helm would delete it
 
     error[pruned-state]: PersistentVolumeClaim shop/data: it has left the render, so Helm would delete it, and perhaps its data: PVC data (1Gi, on no known volume, so no reclaim policy keeps it)
       help: render it again under this name, or have Helm leave it: `kubectl -n shop annotate persistentvolumeclaim data helm.sh/resource-policy=keep`
-      help: to go ahead all the same: --allow pruned-state=PersistentVolumeClaim/data
+      help: to go ahead all the same: --allow pruned-state=PersistentVolumeClaim/shop/data
       see: unclobber explain pruned-state
 
     update Deployment shop/web (restarts pods)
-      spec.template.metadata.annotations["vault.hashicorp.com/role"]:  # restarts the pods
-    -   one
-    +   two
-      spec.template.spec.containers[main].image:  # restarts the pods
-    -   one
-    +   two
-
+    ~ spec.template.metadata.annotations["vault.hashicorp.com/role"]: one → two  # restarts the pods
+    ~ spec.template.spec.containers[main].image: one → two  # restarts the pods
     update Secret shop/login
       # nothing restarts the pods that read it: Deployment shop/worker
-      data.password:
-    -   "<withheld>"
-    +   "<withheld, changed>"
-
+    ~ data.password: "<withheld>" → "<withheld, changed>"
     update ConfigMap shop/settings
-      data["app.conf"]:
+    ~ data["app.conf"]:
         c
         d
     -   old
     +   new
         e
-
     update Deployment shop/worker
-      spec.replicas:  # reverts what kubectl-patch has written
-    -   0
-    +   1
-
-    Hooks that will run: ConfigMap shop/before
+    ~ spec.replicas: 0 → 1  # reverts what kubectl-patch has written
 
     note[overwritten-field]: Deployment shop/worker: the apply would revert what kubectl-patch has written
       at /spec/replicas
       in the input, line 15
       help: to keep it, put it into the manifest
-      help: to silence this: --allow overwritten-field=Deployment/worker
+      help: to silence this: --allow overwritten-field=Deployment/shop/worker
       see: unclobber explain overwritten-field
-
-    Diff: 0 to create, 4 to update, 0 to recreate, 1 to delete, 0 unchanged; 1 to restart. 1 error, 0 warnings.
     "#);
     assert_eq!(
         real.unclobber("diff --context local --ask-server never").on(&after).stdout,
@@ -168,7 +160,7 @@ fn against_file(live: &str, input: &str, format: &str) -> String {
     sandbox.write("live.yaml", live).write("in,put.yaml", input);
     sandbox
         .command("unclobber diff --live-file live.yaml --applier kubectl -n a in,put.yaml -o")
-        .arg(format)
+        .args(format)
         .run()
         .ok()
 }
@@ -182,14 +174,14 @@ fn users_text_stays_text() {
     let (name, text) = ("</summary>@all`x`", "```\n</details>\n::error::100%\n\u{1b}[2J");
     let [live, input] = ["old", text].map(|text| config_map(name, text));
     assert_snapshot!(against_file(&live, &input, "markdown"), @r#"
-    ### unclobber diff
+    ### unclobber diff: <code>namespace a, live file live.yaml</code>
 
     Diff: 0 to create, 1 to update, 0 to recreate, 0 to delete, 0 unchanged; 0 to restart. 0 errors, 0 warnings.
 
     <details><summary><code>update ConfigMap a/&#60;/summary&#62;&#64;all&#96;x&#96;</code></summary>
 
     ````diff
-      data.a:
+    ~ data.a:
     -   old
     +   ```
     +   </details>
@@ -200,7 +192,7 @@ fn users_text_stays_text() {
     </details>
     "#);
     assert_snapshot!(against_file(&live, &input, "github"), @r#"
-    ::notice file=in%2Cput.yaml,line=1,title=update ConfigMap a/</summary>@all`x`::  data.a:%0A-   old%0A+   ```%0A+   </details>%0A+   ::error::100%25%0A+   \u{1b}[2J
+    ::notice file=in%2Cput.yaml,line=1,title=update ConfigMap a/</summary>@all`x`::~ data.a:%0A-   old%0A+   ```%0A+   </details>%0A+   ::error::100%25%0A+   \u{1b}[2J
     Diff: 0 to create, 1 to update, 0 to recreate, 0 to delete, 0 unchanged; 0 to restart. 0 errors, 0 warnings.
     "#);
     assert!(!against_file(&live, &input, "text").contains('\u{1b}'));
@@ -210,10 +202,15 @@ fn users_text_stays_text() {
 fn markdown_stays_under_githubs_limit_and_says_what_it_left_out() {
     let maps = |word: &str| {
         (0..20)
-            .map(|at| config_map(&format!("m{at}"), &format!("{word}\n").repeat(900)))
+            .map(|at| config_map(&format!("m{at}"), &format!("{word} {at}\n").repeat(900)))
             .collect::<String>()
     };
-    let markdown = against_file(&maps("before"), &maps("after"), "markdown");
+    let folded = against_file(&maps("before"), &maps("after"), "markdown");
+    assert_eq!(folded.matches("900 lines added, 900 removed").count(), 20);
+    let annotations = against_file(&maps("before"), &maps("after"), "github");
+    assert_eq!(annotations.matches("::notice").count(), 10);
+    assert_mentions(&annotations, &["10 of 20 notices"]);
+    let markdown = against_file(&maps("before"), &maps("after"), "markdown --expand");
     assert!(
         markdown.len() < 65_536
             && markdown.matches("<details>").count() == markdown.matches("</details>").count()
@@ -251,5 +248,30 @@ fn check_and_plan_annotate_too() {
     assert_mentions(
         &unclobber("plan -o github --storage-class a").on(input).stdout,
         &["::error title=unmatched-rule::"],
+    );
+}
+
+#[test]
+fn a_crd_shows_its_versions_and_the_fields_that_it_loses() {
+    let crd = |versions: Value| {
+        let spec = json!({"group": "example.test", "names": {"kind": "A", "plural": "as"}, "versions": versions});
+        json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "as.example.test"}, "spec": spec}).to_string()
+    };
+    let version = |name: &str, fields: Value| json!({"name": name, "schema": {"openAPIV3Schema": {"properties": {"spec": {"properties": fields}}}}});
+    let live = crd(json!([version(
+        "v1",
+        json!({"size": {"type": "string"}, "kept": {"description": "old"}})
+    )]));
+    let input = crd(json!([
+        version("v1", json!({"kept": {"description": "wordy"}})),
+        version("v2", json!({}))
+    ]));
+    let diff = against_file(&live, &input, "text");
+    assert_mentions(
+        &diff,
+        &["+ version v2", "the schema loses v1 spec.size", "2 changes in the schema"],
+    );
+    assert!(
+        !diff.contains("wordy") && against_file(&live, &input, "text --expand").contains("wordy")
     );
 }

@@ -16,6 +16,9 @@ fn what_controllers_set_is_ignored() {
         ["argocd", "flux"].map(|system| unclobber("export -n shop").arg(system).on(SCALED).ok());
     assert_snapshot!(exports.concat(), @r#"
     # Add these to the Application. Generated values are found only with --second-render.
+    # Argo CD then keeps the whole live value of each of these fields, even if you change a part of it in Git:
+    # Deployment shop/web.a: /spec/replicas
+    # ValidatingWebhookConfiguration hook: /webhooks/0/clientConfig/caBundle
     spec:
       ignoreDifferences:
         - group: apps

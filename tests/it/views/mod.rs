@@ -5,6 +5,7 @@ mod explain;
 mod export;
 mod help;
 mod init;
+mod masking;
 mod plan;
 
 use crate::support::*;

@@ -17,6 +17,8 @@ use crate::support::*;
 use world::{Access, settle};
 
 const STEPS_IN_A_SEQUENCE: usize = 10;
+/// To allow one of these only lets Helm fail by itself.
+const REJECTIONS: [&str; 3] = ["claim-template", "immutable-field", "foreign-object"];
 const AT_ONCE: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::VariantArray)]
@@ -181,7 +183,7 @@ impl<'a> Sequence<'a> {
                 .lines()
                 .filter_map(|line| line.strip_prefix("  help: to go ahead all the same: "));
             allows = offered
-                .filter(|allow| !allow.contains("claim-template") && !allow.contains("immutable"))
+                .filter(|allow| !REJECTIONS.iter().any(|id| allow.contains(id)))
                 .chain([flags])
                 .join(" ");
             ran = self.helm(&self.upgrade(&self.release, &values, &allows));
@@ -237,7 +239,7 @@ impl<'a> Sequence<'a> {
     }
 
     /// An uninstall gives up the address on purpose. The user stops at a warning that data goes.
-    fn reinstall(&mut self, values: Value) -> Result<(), String> {
+    fn reinstall(&mut self, mut values: Value) -> Result<(), String> {
         let ran = self.helm(&format!("uninstall {} --strict", self.release));
         if ran.stderr.contains("[pruned-state]") || ran.stderr.contains("error[") {
             return self.verify("");
@@ -247,7 +249,13 @@ impl<'a> Sequence<'a> {
             self.helm(&format!("uninstall {}", self.release));
         }
         self.history.clear();
-        if self.with_advice(&self.upgrade(&self.release, &values, "")).code != 0 {
+        let mut ran = self.with_advice(&self.upgrade(&self.release, &values, ""));
+        // An earlier upgrade has kept the claim's class, so now the values must name that class.
+        if ran.stderr.contains("error[leftover-claim]") {
+            values["class"] = if values["class"] == "slow" { "fast" } else { "slow" }.into();
+            ran = self.with_advice(&self.upgrade(&self.release, &values, ""));
+        }
+        if ran.code != 0 {
             return Err("the reinstall is refused, even after the advice".into());
         }
         self.history.push(values);
@@ -330,7 +338,9 @@ impl<'a> Sequence<'a> {
         if is_locked_out && !is_allowed(&["regenerated-value", "still-in-use"]) {
             return Err("the password has changed, or is gone".into());
         }
-        if now.address != truth.address && !is_allowed(&["lost-address"]) {
+        let is_still_served =
+            truth.address.as_ref().is_some_and(|old| now.served_addresses.contains(old));
+        if now.address != truth.address && !is_still_served && !is_allowed(&["lost-address"]) {
             return Err(format!("the address was {:?}, and is {:?}", truth.address, now.address));
         }
         Ok(())

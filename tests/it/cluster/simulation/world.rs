@@ -12,6 +12,8 @@ pub struct Access {
     pub data: Option<Data>,
     pub password: Option<String>,
     pub address: Option<String>,
+    /// Those of all Services that lead to it. A Service that Helm was told to keep is among them.
+    pub served_addresses: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -69,6 +71,14 @@ pub fn settle(cluster: &Cluster, values: &Value) -> Option<Access> {
                 major: text(&container["image"]).split('.').next().unwrap().into(),
             }),
             password: secret.map(|secret| decoded(&secret["data"]["password"])),
+            served_addresses: of_kind("Service")
+                .filter(|service| service["spec"]["selector"]["app"] == name)
+                .filter_map(|service| {
+                    service["status"]["loadBalancer"]["ingress"][0]["hostname"]
+                        .as_str()
+                        .map(Into::into)
+                })
+                .collect(),
             address: service.map(|service| address(cluster, service)),
         });
     }

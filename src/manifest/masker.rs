@@ -1,0 +1,198 @@
+//! The one place that every report and snapshot passes through. It masks a secret by where it
+//! stands, by its name, by its shape and by its value.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use aho_corasick::AhoCorasick;
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::mask::{self, CHANGED, WITHHELD, looks_secret};
+use super::secret_shapes::{is_harmless, names_a_secret, secret_settings, url_passwords};
+use super::{Field, Finding, Glob, Kind, PointerBuf, SecretValues};
+
+/// Only the start of a long value goes into the automaton, which would be huge otherwise.
+const PREFIX_BYTES: usize = 96;
+/// A shorter value is masked only where it is a whole word.
+const MIN_BYTES_INSIDE_A_WORD: usize = 8;
+
+pub struct Masker<'a> {
+    known: SecretValues,
+    spellings: Vec<String>,
+    prefixes: AhoCorasick,
+    /// The env variables whose values the user wants to see.
+    revealed: &'a [Glob],
+}
+
+impl<'a> Masker<'a> {
+    pub fn new(known: SecretValues, revealed: &'a [Glob]) -> Self {
+        let spellings = known.spellings();
+        let prefixes = spellings
+            .iter()
+            .map(|spelling| &spelling.as_bytes()[..spelling.len().min(PREFIX_BYTES)]);
+        let prefixes = AhoCorasick::new(prefixes)
+            .expect("the input is smaller than the limits of the automaton");
+        Self { known, spellings, prefixes, revealed }
+    }
+
+    /// An object as it may be shown.
+    pub fn object(&self, object: &Value) -> Value {
+        let mut masked = self.fields(object);
+        self.change(&mut Value::Null, &mut masked);
+        masked
+    }
+
+    /// An object without the fields that are secret as a whole. `change` masks inside the others.
+    pub fn fields(&self, object: &Value) -> Value {
+        let mut masked = mask::masked(object);
+        if !self.revealed.is_empty() && object["kind"] != Kind::SECRET.name {
+            self.reveal(&mut masked, object);
+        }
+        if object["kind"] != Kind::CRD.name {
+            self.mask_by_name(&mut masked);
+        }
+        masked
+    }
+
+    /// Masks inside the texts of a field's two versions, and marks each secret that is new.
+    pub fn change(&self, before: &mut Value, after: &mut Value) {
+        let (was_there, mut old) = (!before.is_null(), HashSet::new());
+        for_each_text(before, &mut |text| {
+            *text = replaced(text, self.spans(text), |secret| {
+                old.insert(secret.to_owned());
+                WITHHELD
+            });
+        });
+        let marker =
+            |secret: &str| if was_there && !old.contains(secret) { CHANGED } else { WITHHELD };
+        for_each_text(after, &mut |text| *text = replaced(text, self.spans(text), marker));
+    }
+
+    /// A sentence of ours. `name=value` in there is a flag of ours, so it is left alone.
+    pub fn sentence(&self, text: &str) -> String {
+        replaced(text, [self.known_spans(text), url_passwords(text)].concat(), |_| WITHHELD)
+    }
+
+    pub fn pointer(&self, pointer: &PointerBuf) -> PointerBuf {
+        PointerBuf::from_tokens(pointer.tokens().map(|token| self.sentence(&token.decoded())))
+    }
+
+    pub fn finding(&self, finding: &mut Finding) {
+        finding.path = self.pointer(&finding.path);
+        for text in finding.advice.iter_mut().chain([&mut finding.message]) {
+            *text = self.sentence(text);
+        }
+    }
+
+    pub fn has_a_secret(&self, text: &str) -> bool {
+        !self.known_spans(text).is_empty() || !url_passwords(text).is_empty()
+    }
+
+    fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        let settings = secret_settings(text)
+            .into_iter()
+            .filter(|span| !self.known.is_public(&text[span.clone()]));
+        settings.chain(self.known_spans(text)).chain(url_passwords(text)).collect()
+    }
+
+    fn known_spans(&self, text: &str) -> Vec<Range<usize>> {
+        let whole_value = |found: aho_corasick::Match| {
+            let spelling = &self.spellings[found.pattern()];
+            let (before, rest) = text.split_at(found.start());
+            let after = rest.strip_prefix(spelling)?;
+            let is_inside_a_word =
+                before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
+            (spelling.len() >= MIN_BYTES_INSIDE_A_WORD || !is_inside_a_word)
+                .then(|| before.len()..before.len() + spelling.len())
+        };
+        self.prefixes.find_overlapping_iter(text).filter_map(whole_value).collect()
+    }
+
+    fn reveal(&self, masked: &mut Value, object: &Value) {
+        let is_revealed = |pointer: &PointerBuf| {
+            let Some((holder, key)) = pointer.split_back() else { return false };
+            let (key, holder) = (key.decoded(), Field::root(object).follow(holder));
+            let name = holder.value["name"].as_str().filter(|_| key == "value").unwrap_or(&key);
+            let is_env =
+                holder.pointer.tokens().any(|step| mask::is_env(&step.decoded().to_lowercase()));
+            is_env
+                && !holder.value.is_array()
+                && !looks_secret(name)
+                && self.revealed.iter().any(|glob| glob.matches(name))
+        };
+        let withheld = Field::root(masked).descendants().filter(|field| *field.value == WITHHELD);
+        for pointer in withheld.map(|field| field.pointer).filter(is_revealed).collect_vec() {
+            _ = pointer.assign(masked, Field::root(object).follow(&pointer).value.clone());
+        }
+    }
+
+    /// Masks `password: …` in a map, and `["--password", "…"]` in a list.
+    fn mask_by_name(&self, value: &mut Value) {
+        let mask_under = |name: Option<&str>, child: &mut Value| match (name, child.as_str()) {
+            (Some(name), Some(text))
+                if names_a_secret(name) && !is_harmless(text) && !self.known.is_public(text) =>
+            {
+                *child = WITHHELD.into()
+            }
+            _ => self.mask_by_name(child),
+        };
+        match value {
+            Value::Object(map) => {
+                map.iter_mut().for_each(|(key, child)| mask_under(Some(key), child))
+            }
+            Value::Array(items) => {
+                let mut flag: Option<String> = None;
+                for item in items {
+                    let own_flag =
+                        item.as_str().filter(|text| text.starts_with('-')).map(String::from);
+                    mask_under(
+                        flag.as_deref().filter(|flag| own_flag.is_none() && !flag.contains('=')),
+                        item,
+                    );
+                    flag = own_flag;
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Keys count as texts too.
+fn for_each_text(value: &mut Value, edit: &mut impl FnMut(&mut String)) {
+    match value {
+        Value::String(text) => edit(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| for_each_text(item, edit)),
+        Value::Object(map) => {
+            for (mut key, mut child) in std::mem::take(map) {
+                edit(&mut key);
+                for_each_text(&mut child, edit);
+                map.insert(key, child);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Spans that overlap get one marker.
+fn replaced(
+    text: &str,
+    mut spans: Vec<Range<usize>>,
+    mut marker: impl FnMut(&str) -> &'static str,
+) -> String {
+    spans.sort_by_key(|span| span.start);
+    let joined = spans.into_iter().coalesce(|first, next| {
+        if next.start <= first.end {
+            Ok(first.start..first.end.max(next.end))
+        } else {
+            Err((first, next))
+        }
+    });
+    let (mut result, mut copied) = (String::new(), 0);
+    for span in joined {
+        result += &text[copied..span.start];
+        copied = span.end;
+        result += marker(&text[span]);
+    }
+    result + &text[copied..]
+}
