@@ -52,9 +52,7 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
         Some(Command::Audit(args)) => audit(&args, console),
         Some(Command::Snapshot { timestamp, filter }) => {
             let time = timestamp.then(|| Timestamp::now().round(Unit::Second)).transpose()?;
-            let (text, findings) = invoke(filter, Purpose::Snapshot)?.read()?.snapshot(time)?;
-            console.findings(&findings);
-            print(&text)
+            snapshot(&invoke(filter, Purpose::Snapshot)?, time, console)
         }
         Some(Command::Explain { id: Some(id), .. }) => print(&explain::one(&id)?),
         Some(Command::Explain { markdown: true, .. }) => print(&explain::page()),
@@ -100,6 +98,11 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
         }
         Some(Command::Argocd(ArgoCommand::Generate)) => {
             filter(&argocd::invocation(console)?, console)
+        }
+        Some(Command::Argocd(ArgoCommand::Snapshot { context })) => {
+            let invocation = argocd::for_a_snapshot(&context, console)?;
+            let time = invocation.settings.max_age.map(|_| Timestamp::now().round(Unit::Second));
+            snapshot(&invocation, time.transpose()?, console)
         }
         Some(Command::Argocd(ArgoCommand::Render)) => print(&argocd::plain_manifests()?),
         Some(Command::Argocd(ArgoCommand::Parameters)) => print(&argocd::announce()),
@@ -180,6 +183,16 @@ fn check(invocation: &Invocation, format: Format, console: &Console) -> Result<V
     let verdict = report_on(&run, &report::check(&run.findings(), format, console.detail));
     console.findings(run.strict_refusal().as_slice());
     verdict
+}
+
+fn snapshot(
+    invocation: &Invocation,
+    time: Option<Timestamp>,
+    console: &Console,
+) -> Result<Verdict> {
+    let (text, findings) = invocation.read()?.snapshot(time)?;
+    console.findings(&findings);
+    print(&text)
 }
 
 fn print_diff(diff: DiffResult) -> Result<Verdict> {

@@ -49,8 +49,10 @@ pub fn pruned<'a>(app: &str, live: &[&'a Value], objects: &Objects) -> Vec<&'a V
         objects.iter().flat_map(|object| spellings(&object.identity)).collect();
     let goes = |object: &&Value| {
         let options = keys::annotation(object, keys::ARGO_SYNC_OPTIONS).unwrap_or_default();
+        // Argo CD does not track a CRD by annotation, but it goes by a label that a chart has set.
+        let is_spared = |identity: &Identity| identity.is(Kind::CRD) && app_of(object).is_some();
         Identity::of(object)
-            .is_ok_and(|identity| !rendered.contains(&identity) && !identity.is(Kind::CRD))
+            .is_ok_and(|identity| !rendered.contains(&identity) && !is_spared(&identity))
             && !options
                 .split(',')
                 .any(|option| matches!(option.trim(), "Prune=false" | "Prune=confirm"))

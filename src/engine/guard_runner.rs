@@ -8,9 +8,9 @@ use jiff::Timestamp;
 
 use super::gaps::{self, Gap};
 use super::{Purpose, Run, ask_server, hazards};
-use crate::catalog::is_cluster_scoped;
+use crate::catalog::{holds_data, is_cluster_scoped};
 use crate::changeset::{
-    Cause, ChangeSet, Diff, Known, LiveState, Query, Revision, Unknown, tracking,
+    Action, Cause, ChangeSet, Diff, Known, LiveState, Query, Revision, Unknown, tracking,
 };
 use crate::config::{Allow, AskServer};
 use crate::guards::{
@@ -192,9 +192,21 @@ impl GuardRunner {
                 matches!(fields, Fields::Copied(_))
             })
         };
+        let is_new_data = |object: &&Object| {
+            matches!(self.changes.of(object).action, Ok(Action::Create))
+                && holds_data(object, &run.settings.catalog)
+        };
+        let to_create = run
+            .objects
+            .iter()
+            .filter(is_new_data)
+            .map(|object| Query::of(object).to_string())
+            .sorted()
+            .collect();
         let revision = GUARDS.iter().map(|guard| guard.since).fold(LATEST_READS, Revision::max);
         Snapshot::text(
             self.changes.redacted(&run.objects, &needed, &copied, &run.masker()),
+            to_create,
             revision,
             taken_at,
         )

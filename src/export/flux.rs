@@ -36,7 +36,14 @@ pub fn flux(before: &Objects, view: View, records: &[Record], config: &Config) -
     let fields = set_in_the_cluster(view);
     let ignored = fields.chunk_by(|left, right| left.0.id == right.0.id).map(|fields| {
         let paths = fields.iter().map(|(_, pointer)| pointer.as_str()).collect_vec();
-        json!({"target": selector(fields[0].0, view.objects), "paths": paths})
+        let (object, mut target) = (fields[0].0, selector(fields[0].0, view.objects));
+        // Unlike kustomize, the drift detection has put each object into the release's namespace.
+        if let (Some(wanted), Some(namespace)) =
+            (target.get_mut("namespace"), &object.identity.namespace)
+        {
+            *wanted = namespace.as_str().into();
+        }
+        json!({"target": target, "paths": paths})
     });
     let spec = json!({"spec": {
         "postRenderers": [{"kustomize": {"patches": patches}}],

@@ -202,6 +202,12 @@ pub enum ArgoCommand {
     /// Print the manifests in this folder, unfiltered
     #[command(hide = true)]
     Render,
+    /// Print a new snapshot for the app in this folder
+    Snapshot {
+        /// The kubeconfig's context for the app's cluster
+        #[arg(long, value_name = "NAME")]
+        context: String,
+    },
     /// Print the parameters that an Application can set
     Parameters,
 }

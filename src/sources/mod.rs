@@ -129,6 +129,17 @@ impl LiveSource {
         destination: Option<&str>,
         state: &mut LiveState,
     ) -> Result<Option<Finding>> {
+        if let Self::Snapshot(snapshot) = self {
+            let rendered: BTreeSet<_> =
+                objects.iter().map(|object| Query::of(object).to_string()).collect();
+            if let Some(gone) =
+                snapshot.maybe_created().into_iter().find(|object| !rendered.contains(*object))
+            {
+                return Err(Unreadable(format!(
+                    "{gone} has left the render, and the snapshot was taken before it was created, so Argo CD may prune its data; take a new snapshot with `unclobber argocd snapshot`"
+                )).into());
+            }
+        }
         let namespaces = objects.iter().filter_map(|it| it.identity.namespace.as_deref());
         let Listing { objects: listed, gaps } =
             self.listing(&namespaces.chain(destination).collect())?;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::Answer;
 use crate::changeset::{ALWAYS_RECORDED, Cause, INCOMPLETE, Query, Revision, tracking};
-use crate::manifest::API_VERSION;
+use crate::manifest::{API_VERSION, Kind};
 use crate::yaml;
 
 const KIND: &str = "Snapshot";
@@ -36,6 +36,9 @@ pub struct Snapshot {
     pub(super) taken_at: Option<Timestamp>,
     /// All that was looked for. What was absent has an empty list.
     sought: BTreeMap<String, Vec<Value>>,
+    /// The objects with data that the input had, and the cluster did not have yet.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    to_create: Vec<String>,
     /// Last, so that a file that was cut short is not taken for whole.
     complete: bool,
 }
@@ -43,11 +46,13 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn text(
         sought: BTreeMap<String, Vec<Value>>,
+        to_create: Vec<String>,
         revision: Revision,
         taken_at: Option<Timestamp>,
     ) -> Result<String> {
         let (api_version, kind) = (API_VERSION.into(), KIND.into());
-        let snapshot = Self { api_version, kind, revision, taken_at, sought, complete: true };
+        let snapshot =
+            Self { api_version, kind, revision, taken_at, sought, to_create, complete: true };
         Ok(yaml::rewrite(HEADER, yaml::Syntax::Yaml, &serde_json::to_value(snapshot)?)?)
     }
 
@@ -65,6 +70,23 @@ impl Snapshot {
     pub(super) fn named(&self) -> Vec<Value> {
         let answers = self.sought.iter().filter(|(query, _)| !query.ends_with('*'));
         answers.flat_map(|(_, found)| found).filter(|it| it["kind"].is_string()).cloned().collect()
+    }
+
+    /// The objects with data that may have been created since. Before revision 3, a PVC was sought
+    /// by its name only if the input had it.
+    pub(super) fn maybe_created(&self) -> Vec<&String> {
+        let is_a_new_claim = |(query, found): &(&String, &Vec<Value>)| {
+            self.revision < 3
+                && found.is_empty()
+                && !query.ends_with('*')
+                && query.split(' ').next() == Some(Kind::PVC.name)
+        };
+        self.sought
+            .iter()
+            .filter(is_a_new_claim)
+            .map(|(query, _)| query)
+            .chain(&self.to_create)
+            .collect()
     }
 
     pub(super) fn answer(&self, query: &Query) -> Answer {

@@ -32,18 +32,29 @@ pub fn invocation(console: &mut Console) -> Result<Invocation> {
     console.log_to(None)?;
     Audience::ArgoCdPlugin.address();
     let app = App::from_env()?;
-    let mut settings = app.settings(Purpose::Deploy)?;
+    let mut settings = app.settings(Purpose::Deploy, Vec::new())?;
     let sources = app.render(&settings.config, console)?;
     let mut findings = Vec::new();
     // Argo CD caches the output, so a value from the cluster would be written back once it is stale.
     if let Some(Location::Cluster(connection)) = &settings.live {
-        let for_snapshot = app.settings(Purpose::Snapshot)?;
+        let for_snapshot = app.settings(Purpose::Snapshot, Vec::new())?;
         let snapshot =
             Location::Snapshot(Run::read(&sources, &for_snapshot, Vec::new())?.snapshot(None)?.0);
         findings.extend(destination::verify(&app.name, connection, &snapshot)?);
         settings.live = Some(snapshot);
     }
     Ok(Invocation { sources, settings, findings })
+}
+
+/// The app's render, to take a snapshot of it from the cluster of `context`. The old snapshot is not read.
+pub fn for_a_snapshot(context: &str, console: &Console) -> Result<Invocation> {
+    let app = App::from_env()?;
+    let settings = app.settings(Purpose::Snapshot, vec![format!("--context={context}")])?;
+    Ok(Invocation {
+        sources: app.render(&settings.config, console)?,
+        settings,
+        findings: Vec::new(),
+    })
 }
 
 /// The folder's plain manifests, as Argo CD's own renderer reads them.
@@ -74,11 +85,12 @@ impl App {
         })
     }
 
-    fn settings(&self, purpose: Purpose) -> Result<Settings> {
+    fn settings(&self, purpose: Purpose, more_flags: Vec<String>) -> Result<Settings> {
         let namespace = Some(variable("ARGOCD_APP_NAMESPACE")).filter(|name| !name.is_empty());
         let mut flags = self.parameters.filter_flags();
         flags.extend(namespace.map(|name| format!("--namespace={name}")));
         flags.push(format!("--argocd-app={}", self.name));
+        flags.extend(more_flags);
         let args = Cli::filter_args(&flags).context("ARGOCD_APP_PARAMETERS")?;
         let config = args.config.load(None, &self.folder)?;
         let mut target = args.live.target(config.as_ref())?;
@@ -94,7 +106,12 @@ impl App {
         }
         self.parameters.refuse_those_for_charts()?;
         if is_kustomization {
-            return Ok(vec![output_of(Command::new("kustomize").args(["build", "."]), console)?]);
+            // Argo CD does not pass its `kustomize.buildOptions` on to a plugin.
+            let options = variable("UNCLOBBER_KUSTOMIZE_OPTIONS");
+            return Ok(vec![output_of(
+                Command::new("kustomize").args(["build", "."]).args(options.split_whitespace()),
+                console,
+            )?]);
         }
         directory::read(self, &config.files)
     }
