@@ -158,7 +158,7 @@ impl<'a> Update<'a> {
         // Labels that nobody owns stay, so a map goes key by key.
         let is_by_key = place.its_type.form() == Form::Map && place.live.shape().is_object();
         let is_only_ours = place.owners.managers().all(|manager| self.speaks_for(&manager));
-        Ok(!place.owners.is_empty() && is_only_ours && !(is_by_key && !place.its_type.is_atomic()))
+        Ok(!place.owners.is_empty() && is_only_ours && (!is_by_key || place.its_type.is_atomic()))
     }
 
     /// Whether a field that goes was a default, which the server fills in again. This is for the
