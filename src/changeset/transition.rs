@@ -13,7 +13,7 @@ use super::{
     Role, Tool, Turn, Unknown, Update,
 };
 use crate::catalog::Type;
-use crate::manifest::{Identity, Kind, Object, keys};
+use crate::manifest::{Identity, Kind, Object, Tracer, keys};
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -211,6 +211,7 @@ impl Transition {
             owners: Owners::of(&live.object),
             reply: self.accepted().filter(|_| self.role == Role::Ordinary),
             outcome: &self.outcome,
+            tracer: Tracer::default(),
         }))
     }
 

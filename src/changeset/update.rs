@@ -9,7 +9,7 @@ use super::ownership::{Manager, OwnedValue, Owners};
 use super::place::Place;
 use super::{Applier, Cause, Known, Live, LiveField, Method, Tool};
 use crate::catalog::{Type, as_stored, settle_update};
-use crate::manifest::{Field, Kind, Object, Pointer, keys};
+use crate::manifest::{Field, Kind, Object, Pointer, Tracer, keys};
 
 pub struct Update<'a> {
     pub object: &'a Object,
@@ -23,6 +23,7 @@ pub struct Update<'a> {
     /// The object that the dry run has returned.
     pub(super) reply: Option<&'a Live>,
     pub(super) outcome: &'a OnceCell<Outcome>,
+    pub(super) tracer: Tracer,
 }
 
 /// The object on both sides of the apply. It is worked out on first use.
@@ -36,12 +37,16 @@ pub(super) enum Outcome {
 impl<'a> Update<'a> {
     /// The live field at the place of one of the object's.
     pub fn live_at(&self, pointer: &Pointer) -> LiveField<'a> {
-        self.live.root().trace(self.object.value(), pointer)
+        self.trace(self.object, pointer, &self.live.root())
     }
 
     /// What the applier's record holds at the place of one of the object's fields.
     pub fn previous_at(&self, pointer: &Pointer) -> LiveField<'a> {
-        self.previous.trace(self.object.value(), pointer)
+        self.trace(self.object, pointer, &self.previous)
+    }
+
+    fn trace(&self, from: &'a Object, pointer: &Pointer, to: &LiveField<'a>) -> LiveField<'a> {
+        to.follow(&self.tracer.trace(from.value(), pointer, to.shape()).field.pointer)
     }
 
     /// What one of the object's fields will hold. Null if the field will be absent.
@@ -49,7 +54,7 @@ impl<'a> Update<'a> {
         if !self.object.root().follow(pointer).is_set() && self.method != Method::Replace {
             self.live_at(pointer).exists()?;
         }
-        Ok(self.sides().1.trace(self.object.value(), pointer).read()?.value)
+        Ok(self.trace(self.object, pointer, &self.sides().1).read()?.value)
     }
 
     /// Each change at and below one of the object's fields.
@@ -153,7 +158,7 @@ impl<'a> Update<'a> {
             return Ok(false);
         }
         // The editor of an atomic list owns the whole list, the chart's items too.
-        let previous = self.previous.trace(self.live.object.value(), change.live.pointer());
+        let previous = self.trace(&self.live.object, change.live.pointer(), &self.previous);
         Ok(!(change.owners.is_inside_a_whole() && previous.is_set()?))
     }
 
@@ -195,7 +200,7 @@ impl<'a> Update<'a> {
 
     /// The server lets kubectl take what last-applied shows that it wrote itself.
     fn is_handed_over(&self, manager: &Manager, live: &LiveField) -> Known<bool> {
-        let previous = self.previous.trace(self.live.object.value(), live.pointer());
+        let previous = self.trace(&self.live.object, live.pointer(), &self.previous);
         if self.applier.field_manager != "kubectl" || !previous.is_set()? {
             return Ok(false);
         }

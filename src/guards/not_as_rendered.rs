@@ -46,6 +46,8 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         };
         let key = keys[0];
         let live = update.live_at(&list.pointer).children()?;
+        let live_names: Known<Vec<_>> = live.iter().map(|item| item.get(key).read()).collect();
+        let live_counts = live_names.map(|names| names.iter().map(|name| name.value).counts());
         for (name, wanted) in list
             .items()
             .into_group_map_by(|item| item.get(key).value)
@@ -55,7 +57,12 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             let share = |items: &[LiveField<'_>]| {
                 items.iter().filter(|item| item.get(key).equals(name).unwrap_or(false)).count()
             };
-            if live.is_empty() || wanted.len().max(share(&live)) < 2 {
+            let live_count = match &live_counts {
+                Ok(counts) => counts.get(name).copied().unwrap_or(0),
+                // A snapshot can hold a digest in place of a name.
+                Err(_) => share(&live),
+            };
+            if live.is_empty() || wanted.len().max(live_count) < 2 {
                 continue;
             }
             let is_wrong = match transition.accepted() {
@@ -66,9 +73,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
                             .iter()
                             .any(|rendered| !items.iter().any(|item| holds(item, rendered)))
                 }
-                None => {
-                    share(&live) != wanted.len() || changes_a_later_one(&update, list, &wanted)?
-                }
+                None => live_count != wanted.len() || changes_a_later_one(&update, list, &wanted)?,
             };
             let message = format!(
                 "two of its {} share the {key} {name}, so a patch would lose one, or change the wrong one",

@@ -90,6 +90,10 @@ impl<'a> Masker<'a> {
     }
 
     fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        // A secret can be a word of our own markers, such as `changed`.
+        if text == WITHHELD || text == CHANGED {
+            return Vec::new();
+        }
         let settings = secret_settings(text)
             .into_iter()
             .filter(|span| !self.known.is_public(&text[span.clone()]));

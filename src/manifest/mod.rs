@@ -34,7 +34,7 @@ pub use pairing::{ItemKey, USUAL_KEYS};
 pub use path::{FieldPath, Found, Step};
 pub use quantity::Quantity;
 pub use secret_values::SecretValues;
-pub use trace::Trace;
+pub use trace::{Trace, Tracer};
 
 /// The `apiVersion` of a config or a snapshot.
 pub const API_VERSION: &str = "unclobber/v1";

@@ -45,13 +45,17 @@ impl ItemKey<'_> {
 
     /// The partner in `right` of one item of `left`.
     pub fn find(&self, left: &[Value], position: usize, right: &[Value]) -> Option<usize> {
-        let key = self.of(left.get(position).unwrap_or(&Value::Null));
-        // Most lists keep their order, and then there is nothing to search.
-        let is_in_place = right.get(position).map(|item| self.of(item));
-        if is_in_place.is_some_and(|other| other.is_none() || other == key) {
+        if self.is_in_place(left, position, right) {
             return Some(position);
         }
         *self.pair(left, right).get(position)?
+    }
+
+    /// Most lists keep their order, and then there is nothing to search.
+    pub fn is_in_place(&self, left: &[Value], position: usize, right: &[Value]) -> bool {
+        let key = self.of(left.get(position).unwrap_or(&Value::Null));
+        let other = right.get(position).map(|item| self.of(item));
+        other.is_some_and(|other| other.is_none() || other == key)
     }
 
     /// `None` if the item has no key.

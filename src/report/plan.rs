@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::manifest::mask::{CHANGED, WITHHELD, masked_at};
 use crate::manifest::{
-    Effect, Field, Finding, Identity, Masker, ObjectId, Objects, PointerBuf, Record, Trace, patch,
+    Effect, Field, Finding, Identity, Masker, ObjectId, Objects, PointerBuf, Record, Tracer, patch,
 };
 
 pub struct Plan<'a> {
@@ -82,8 +82,9 @@ fn replay(value: &mut Value, effect: &Effect, masker: &Masker) -> Vec<PatchOpera
 
 /// Two masked values look alike, and a diff would hide that one has changed.
 fn mark_hidden_changes(masked: &mut Value, before: &Value, after: &Value) {
+    let tracer = Tracer::default();
     let is_changed = |pointer: &PointerBuf| {
-        let old = Trace::new(after, pointer, before).field;
+        let old = tracer.trace(after, pointer, before).field;
         old.is_set() && pointer.resolve(after) != Ok(old.value)
     };
     let withheld = Field::root(masked).descendants().filter(|field| *field.value == WITHHELD);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::catalog::{data_keys, data_value};
 use crate::changeset::{Known, Live};
 use crate::guards::GuardContext;
-use crate::manifest::{Field, Kind, Object, ObjectId, Trace, keys};
+use crate::manifest::{Field, Kind, Object, ObjectId, Tracer, keys};
 
 /// A value with fewer new letters and digits than this is not generated, or is too short to matter.
 const MIN_NEW_CHARACTERS: usize = 2;
@@ -33,27 +33,30 @@ fn has_new_text(object: &Object, live: &Object) -> bool {
     if object.is(Kind::SECRET) {
         return data_keys(object).any(|key| data_value(object, key) != data_value(live, key));
     }
+    let tracer = Tracer::default();
+    let has_new_words = |field: &Field| {
+        is_new(field, &tracer.trace(object.value(), &field.pointer, live.value()).field)
+    };
     if object.is(Kind::CRD) {
         return object
             .root()
             .at("spec.conversion")
             .descendants()
-            .any(|field| is_new(object, &field, live));
+            .any(|field| has_new_words(&field));
     }
     let is_public = |field: &Field| {
         let path = field.pointer.as_str();
         field.key() == "image" || path.contains("/labels/") || path.starts_with("/status/")
     };
-    object.root().descendants().any(|field| !is_public(&field) && is_new(object, &field, live))
+    object.root().descendants().any(|field| !is_public(&field) && has_new_words(&field))
 }
 
-fn is_new(object: &Object, field: &Field, live: &Object) -> bool {
+fn is_new(field: &Field, live: &Field) -> bool {
     let Some(text) = field.str() else { return false };
     if keys::tracks_document(&field.key()) {
         return false;
     }
-    let before =
-        Trace::new(object.value(), &field.pointer, live.value()).field.str().unwrap_or_default();
+    let before = live.str().unwrap_or_default();
     if text == before {
         return false;
     }

@@ -10,7 +10,7 @@ use crate::changeset::{
     Action, Cause, Deletion, DeletionCause, Known, Live, Rejection, Reply, Role, Unknown, Update,
 };
 use crate::manifest::{
-    About, Field, Finding, Found, Id, Identity, Kind, Object, Pointer, PointerBuf, Trace,
+    About, Field, Finding, Found, Id, Identity, Kind, Object, Pointer, PointerBuf, Tracer,
 };
 
 pub const ID: Id = Id::Guard(&About {
@@ -73,8 +73,9 @@ fn dropped_fields(context: &GuardContext, object: &Object, stored: &Live) -> Jud
         stored.whole()?.value(),
         context.changes.of(object).released()?.map(Live::whole).transpose()?,
     );
+    let tracer = Tracer::default();
     let is_in = |other: &Value, pointer: &Pointer| {
-        Trace::new(object.value(), pointer, other).field.is_set()
+        tracer.trace(object.value(), pointer, other).field.is_set()
     };
     let is_dropped = |field: &Field| {
         // The server leaves out a zero value, though it knows the field.

@@ -110,3 +110,17 @@ fn common_values_names_and_the_word_env_stay_visible() {
     );
     assert!(!leaks(&diff), "{diff}");
 }
+
+#[test]
+fn a_secret_that_is_a_word_of_a_marker_leaves_the_marker_whole() {
+    let secret = |password: &str| {
+        format!(
+            "apiVersion: v1\nkind: Secret\nmetadata: {{name: a}}\nstringData: {{password: {password}}}\n"
+        )
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("live.yaml", secret("withheld"));
+    let command = "unclobber diff --live-file live.yaml --applier kubectl -n a";
+    let diff = sandbox.command(command).on(secret("changed")).ok();
+    assert_mentions(&diff, &[r#""<withheld>" → "<withheld, changed>""#]);
+}
