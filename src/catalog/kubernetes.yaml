@@ -156,7 +156,7 @@
   api: {clusterScoped: true, immutable: [{path: spec.controller, since: 2}]}
 - {group: networking.k8s.io, kind: Ingress, secrets: ["spec.tls[].secretName"]}
 - {group: networking.k8s.io, kind: IPAddress, api: {clusterScoped: true}}
-- {group: networking.k8s.io, kind: ServiceCIDR, api: {clusterScoped: true}}
+- {group: networking.k8s.io, kind: ServiceCIDR, api: {clusterScoped: true, immutable: [{path: spec.cidrs, since: 3}]}}
 - group: node.k8s.io
   kind: RuntimeClass
   api:
@@ -175,6 +175,8 @@
 - {group: rbac.authorization.k8s.io, kind: ClusterRoleBinding, api: {clusterScoped: true, immutable: [{path: roleRef}]}}
 - {group: rbac.authorization.k8s.io, kind: RoleBinding, api: {immutable: [{path: roleRef}]}}
 - {group: resource.k8s.io, kind: DeviceClass, api: {clusterScoped: true}}
+- {group: resource.k8s.io, kind: ResourceClaim, api: {immutable: [{path: spec, since: 3}]}}
+- {group: resource.k8s.io, kind: ResourceClaimTemplate, api: {immutable: [{path: spec, since: 3}]}}
 - {group: resource.k8s.io, kind: ResourceSlice, api: {clusterScoped: true}}
 - group: scheduling.k8s.io
   kind: PriorityClass

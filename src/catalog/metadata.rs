@@ -4,6 +4,7 @@ use strum::Display;
 
 use super::Catalog;
 use super::row::ServiceRow;
+use crate::manifest::mask::words_of;
 use crate::manifest::{Field, FieldPath, Found, Object};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Display)]
@@ -108,4 +109,24 @@ fn in_list<'a>(row: &'a ServiceRow, list: &Field<'a>, name: String) -> MadeServi
     let inside = |path: &Option<FieldPath>| path.as_ref()?.fields(&item).pop();
     let maps = Maps { labels: inside(&row.labels), annotations: inside(&row.annotations) };
     MadeService { row, names: vec![name], maps, missing_from }
+}
+
+/// The maps of a custom resource that look like a Service's keys, if no row lists its Services.
+pub fn stray_service_maps<'a>(object: &'a Object, catalog: &Catalog) -> Vec<(KeyKind, Field<'a>)> {
+    let kind = object.identity.kind();
+    if !kind.is_custom() || catalog.row(kind).is_some() {
+        return Vec::new();
+    }
+    let kind_of_keys = |field: &Field| {
+        let steps = field.pointer.tokens().flat_map(|step| words_of(&step.decoded()));
+        // This reads `serviceLabels`, `service.labels` and `serviceTemplate.metadata.labels` alike.
+        let words = steps.filter(|word| !matches!(&**word, "METADATA" | "TEMPLATE" | "EXTRA"));
+        match words.collect::<Vec<_>>().last_chunk()?.each_ref().map(String::as_str) {
+            ["SERVICE" | "SVC" | "EXPOSE", "LABELS"] => Some(KeyKind::Label),
+            ["SERVICE" | "SVC" | "EXPOSE", "ANNOTATIONS"] => Some(KeyKind::Annotation),
+            _ => None,
+        }
+    };
+    let maps = object.root().get("spec").descendants().filter(|field| field.value.is_object());
+    maps.filter_map(|field| Some((kind_of_keys(&field)?, field))).collect()
 }

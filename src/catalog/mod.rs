@@ -34,7 +34,7 @@ pub use claims::{
 pub use condition::Condition;
 pub use databases::{Database, Obstacle};
 pub use defaults::as_stored;
-pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps};
+pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps, stray_service_maps};
 pub use mounts::{Mount, Storage, mount_inputs, mounts};
 pub use order::{install_rank, is_pruned_by_selector};
 pub use pods::{Container, Pod, pods, rolling_fields};

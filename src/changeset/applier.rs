@@ -64,9 +64,21 @@ pub struct Helm {
     /// Where its records are, if that is not the release's namespace.
     pub storage_namespace: Option<String>,
     /// Only `unclobber helm` knows this.
-    pub is_version_3: bool,
+    pub version: Option<HelmVersion>,
+    /// Helm 4 goes on server-side if the release began so, since no flag says otherwise.
+    pub inherits_its_method: bool,
     /// `--atomic` or `--rollback-on-failure`.
     pub undoes_a_failure: bool,
+}
+
+/// Major, minor and patch.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub struct HelmVersion(pub u32, pub u32, pub u32);
+
+impl Helm {
+    pub fn is_version(&self, major: u32) -> bool {
+        self.version.is_some_and(|version| version.0 == major)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

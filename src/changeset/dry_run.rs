@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::{Action, ChangeSet, Known, Live, Method, Tool, Transition, patch_request};
+use super::{
+    Action, ChangeSet, HelmVerb, Known, Live, Method, Role, Tool, Transition, patch_request,
+};
 use crate::catalog::Type;
 use crate::manifest::{Field, Identity, Kind, Object, ObjectId, keys};
 
@@ -70,9 +72,14 @@ impl ChangeSet {
         let write = match (&update, method) {
             _ if action == Action::Recreate => Write::Create,
             (_, Method::ServerSide) if !object.identity.name.is_empty() => {
-                let takes_over =
-                    applier.is_helm() && update.as_ref().is_some_and(|update| update.takes_over());
-                Write::Apply { force: applier.force_conflicts || takes_over }
+                // An upgrade takes over client-side fields only when the release changes its method.
+                let keeps_its_method = applier.verb() == Some(HelmVerb::Upgrade)
+                    && self.state.is_released_server_side();
+                let takes_over = applier.is_helm()
+                    && !keeps_its_method
+                    && update.as_ref().is_some_and(|update| update.takes_over());
+                let is_helm_hook = applier.is_helm() && transition.role != Role::Ordinary;
+                Write::Apply { force: (applier.force_conflicts && !is_helm_hook) || takes_over }
             }
             (None, _) => Write::Create,
             (Some(update), Method::Replace) => {
@@ -154,7 +161,11 @@ impl ChangeSet {
 impl Transition {
     /// Client-side, Helm and Argo CD let the server drop an unknown field.
     pub fn is_strict(&self) -> bool {
-        matches!(self.applier.tool, Tool::Kubectl) || matches!(self.method, Ok(Method::ServerSide))
+        match (&self.applier.tool, &self.method) {
+            (Tool::Kubectl, _) | (_, Ok(Method::ServerSide)) => true,
+            (Tool::Helm(helm), Ok(Method::Replace)) => helm.is_version(4),
+            _ => false,
+        }
     }
 
     /// With the keys that the applier adds, and without those that a host will take away.

@@ -38,7 +38,7 @@ use serde_json::Value;
 
 use crate::catalog::schema;
 use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, Pointer, keys};
-pub use applier::{Applier, Helm, HelmVerb, Method, Tool};
+pub use applier::{Applier, Helm, HelmVerb, HelmVersion, Method, Tool};
 pub use comparison::FieldChange;
 pub use deletions::{Deletion, DeletionCause};
 pub use diff::{Diff, Loss, ObjectDiff};
@@ -253,6 +253,17 @@ impl ChangeSet {
     /// Whether Helm deletes what it has added to the release, if the run fails.
     pub fn undoes_a_failure(&self) -> bool {
         self.applier.helm().is_some_and(|helm| helm.undoes_a_failure)
+    }
+
+    pub fn helm(&self) -> Option<&Helm> {
+        self.applier.helm()
+    }
+
+    /// Whether Helm is told to replace objects in a release that it applies server-side.
+    pub fn replaces_server_side(&self) -> bool {
+        self.helm().is_some_and(|helm| helm.inherits_its_method)
+            && self.applier.method == Some(Method::Replace)
+            && self.state.is_released_server_side()
     }
 
     pub fn verb(&self) -> Option<HelmVerb> {

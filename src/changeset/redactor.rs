@@ -120,6 +120,7 @@ impl Redactor<'_> {
         json!(StoredRelease {
             namespace: release.namespace.clone(),
             server_side: release.is_server_side,
+            pending: false,
             objects: release.objects.values().map(|previous| record(previous)).collect(),
         })
     }

@@ -33,6 +33,7 @@ pub struct LiveState {
 pub(super) struct Release {
     pub namespace: String,
     pub is_server_side: bool,
+    pub is_pending: bool,
     pub objects: IndexMap<Identity, Rc<Live>>,
 }
 
@@ -42,6 +43,9 @@ pub(super) struct Release {
 pub struct StoredRelease {
     pub namespace: String,
     pub server_side: bool,
+    /// Another Helm command is running, or was killed. That passes, so no snapshot has it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pending: bool,
     pub objects: Vec<Value>,
 }
 
@@ -56,6 +60,14 @@ impl LiveState {
 
     pub fn has_release(&self) -> bool {
         matches!(self.release(), Ok(Some(_)))
+    }
+
+    pub fn is_release_pending(&self) -> bool {
+        matches!(self.release(), Ok(Some(release)) if release.is_pending)
+    }
+
+    pub(super) fn is_released_server_side(&self) -> bool {
+        matches!(self.release(), Ok(Some(release)) if release.is_server_side)
     }
 
     /// The objects that were asked for by name. A snapshot withholds none of their tracking marks.
@@ -109,10 +121,11 @@ impl LiveState {
     }
 
     fn release_of(&self, value: Value) -> Result<Release> {
-        let StoredRelease { namespace, server_side, objects } = serde_json::from_value(value)?;
+        let StoredRelease { namespace, server_side, pending, objects } =
+            serde_json::from_value(value)?;
         let objects = self.objects_of(objects, Some(&namespace))?.into_iter();
         let objects = objects.map(|live| (live.identity().clone(), live)).collect();
-        Ok(Release { namespace, is_server_side: server_side, objects })
+        Ok(Release { namespace, is_server_side: server_side, is_pending: pending, objects })
     }
 
     fn objects_of(&self, values: Vec<Value>, namespace: Option<&str>) -> Result<Vec<Rc<Live>>> {

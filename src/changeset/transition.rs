@@ -41,6 +41,8 @@ pub struct Transition {
     /// The object in Helm's last manifest.
     pub(super) released: Known<Option<Rc<Live>>>,
     pub(super) pruned_for: Option<DeletionCause>,
+    /// Helm installs a new release, and takes over the objects that exist.
+    is_taken_by_an_install: bool,
     /// From the CRD of a custom resource.
     schema: Option<Rc<Value>>,
     pub(super) outcome: OnceCell<Outcome>,
@@ -134,7 +136,9 @@ impl Transition {
             Ok(if is_server_side { Method::ServerSide } else { Method::ClientSide })
         });
         let released = state.release().map(|release| release?.objects.get(identity).cloned());
+        let takes_ownership = applier.helm().is_some_and(|helm| helm.takes_ownership);
         Self {
+            is_taken_by_an_install: takes_ownership && matches!(state.release(), Ok(None)),
             identity: identity.clone(),
             action,
             method,
@@ -212,6 +216,7 @@ impl Transition {
             reply: self.accepted().filter(|_| self.role == Role::Ordinary),
             outcome: &self.outcome,
             tracer: Tracer::default(),
+            is_taken_by_an_install: self.is_taken_by_an_install,
         }))
     }
 
@@ -235,7 +240,7 @@ impl Transition {
         let is_old_rollback = self
             .applier
             .helm()
-            .is_some_and(|helm| helm.is_version_3 && helm.verb == HelmVerb::Rollback);
+            .is_some_and(|helm| helm.is_version(3) && helm.verb == HelmVerb::Rollback);
         Ok(is_old_rollback
             && self.role == Role::Ordinary
             && self.released()?.is_none()
@@ -247,7 +252,7 @@ impl Transition {
         let is_its_own = self.identity.is(Kind::NAMESPACE)
             && namespace == Some(&self.identity.name)
             && self.role == Role::Ordinary;
-        let Some(helm) = self.applier.helm().filter(|helm| helm.is_version_3 && is_its_own) else {
+        let Some(helm) = self.applier.helm().filter(|helm| helm.is_version(3) && is_its_own) else {
             return Ok(None);
         };
         Ok(self.live()?.is_none().then_some(&helm.release))

@@ -24,6 +24,7 @@ pub struct Update<'a> {
     pub(super) reply: Option<&'a Live>,
     pub(super) outcome: &'a OnceCell<Outcome>,
     pub(super) tracer: Tracer,
+    pub(super) is_taken_by_an_install: bool,
 }
 
 /// The object on both sides of the apply. It is worked out on first use.
@@ -210,11 +211,12 @@ impl<'a> Update<'a> {
     }
 
     /// For kinds that it has no Go type for, Helm sends only what differs from its last manifest.
+    /// Only `install --take-ownership` compares a custom resource with the live one.
     pub(super) fn sends_differences(&self) -> bool {
         let kind = self.object.identity.kind();
         self.method == Method::ClientSide
             && self.applier.is_helm()
-            && (kind.is_custom() || kind == Kind::API_SERVICE)
+            && (kind == Kind::API_SERVICE || (kind.is_custom() && !self.is_taken_by_an_install))
     }
 
     /// Whether the applier sends a strategic merge patch.

@@ -16,6 +16,7 @@ mod foreign_deletion;
 mod foreign_namespace;
 mod foreign_object;
 mod foreign_secret;
+mod helm_limit;
 mod immutable_field;
 mod injected_ca;
 mod invalid_object;
@@ -71,6 +72,8 @@ pub const GUARDS: &[Guard] = &[
     foreign_secret::GUARD,
     foreign_namespace::GUARD,
     foreign_object::GUARD,
+    helm_limit::OF_THE_RELEASE,
+    helm_limit::OF_OBJECTS,
     not_as_rendered::GUARD,
     pruned_state::OF_DELETIONS,
     pruned_state::OF_SCALING,

@@ -82,6 +82,10 @@ pub enum Id {
     /// An operator's field reaches more Services than the rule names
     /// They all get the keys. If they must not, `exclude` the custom resource.
     SharedField,
+    /// A field looks like a Service's labels or annotations, but no rule has reached it
+    /// unclobber does not know this operator, so the Services that it creates do not get your keys.
+    /// Add a row under `operators` in the config, or add the resource to the rule's `exclude`.
+    UnreachedService,
     /// A claim is bound on purpose, and keeps its class
     /// With `""`, `volumeName` or `selector`, another class would leave it Pending. `exclude` it.
     StaticClaim,

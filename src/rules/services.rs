@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::key_changes::{KeyChanges, KeyEdit};
 use super::{RulePass, View};
-use crate::catalog::{KeyKind, MadeService, Maps, made_services};
+use crate::catalog::{KeyKind, MadeService, Maps, made_services, stray_service_maps};
 use crate::config::{MatchTracker, Rule, ServiceRule, covering};
-use crate::manifest::{Edit, Finding, Id, Kind, Object, Outcome, patch};
+use crate::manifest::{Edit, Field, Finding, Id, Kind, Object, Outcome, patch};
 
 pub struct ServicePass<'a> {
     rules: &'a [ServiceRule],
@@ -23,6 +23,9 @@ impl RulePass for ServicePass<'_> {
         }
         for service in made_services(object, view.catalog) {
             self.made_by_operator(object, &service)?;
+        }
+        for (kind, field) in stray_service_maps(object, view.catalog) {
+            self.warn_of_unreached(object, kind, &field)?;
         }
         Ok(std::mem::take(&mut self.outcome))
     }
@@ -50,6 +53,30 @@ impl<'a> ServicePass<'a> {
         }
         for KeyEdit { origin, operations, summary } in changes.edits(&Maps::of(service)) {
             self.outcome.add(Id::ServiceKeys, origin, summary, Edit::patch(service, operations));
+        }
+        Ok(())
+    }
+
+    /// The Service's name is not known, so the resource's own name takes its place.
+    fn warn_of_unreached(&mut self, resource: &Object, kind: KeyKind, map: &Field) -> Result<()> {
+        let service = resource.identity.neighbour(Kind::SERVICE, &resource.identity.name);
+        let labels = &resource.value()["metadata"]["labels"];
+        for rule in self.rules.iter().filter(|rule| rule.is_for(&service.name)) {
+            let lacks_a_key = match kind {
+                KeyKind::Label => rule.labels.keys().any(|key| !map.has(key)),
+                KeyKind::Annotation => rule.annotations.keys().any(|key| !map.has(key)),
+            };
+            let faces = [(&service, labels), (&resource.identity, labels)];
+            if lacks_a_key && rule.scope().covers_any(&faces)? {
+                let message = format!(
+                    "this field looks like the {kind}s of a Service, but unclobber does not know \
+                     this operator, and has not changed the field"
+                );
+                let finding = Finding::warning(Id::UnreachedService, message)
+                    .advise("add a row for this kind under `operators` in the config")
+                    .advise("or add this resource to the rule's `exclude`");
+                self.outcome.findings.push(finding.at(resource, map).by(rule.origin));
+            }
         }
         Ok(())
     }

@@ -94,6 +94,7 @@ pub(super) fn summarize(
     let summary = StoredRelease {
         namespace: own_namespace.filter(|own| !own.is_empty()).unwrap_or(namespace),
         server_side: apply_method == "ssa",
+        pending: label(last, "status").starts_with("pending-"),
         objects: objects.iter().map(|object| object.value().clone()).collect(),
     };
     Ok(vec![serde_json::to_value(summary)?])

@@ -138,3 +138,41 @@ mod corpus_under {
 
     under!(kubectl: "kubectl", server_side: "server-side", replace: "replace", helm_3: "helm", helm_4: "helm-server-side");
 }
+
+/// The stories of `testdata/real`. Its README says what `$UNCLOBBER_PROGRAMS` must hold.
+mod real_programs {
+    use crate::support::{Sandbox, repository};
+
+    fn run(story: &str, helm: &str) {
+        let programs = std::env::var_os("UNCLOBBER_PROGRAMS").expect("see testdata/real/README.md");
+        let sandbox = Sandbox::new();
+        let ran = (sandbox.command("env").arg(repository("scripts/isolated")).args("bash -c"))
+            .arg(r#"cd "$0"; . "$1/stories/prelude.bash"; . "$1/real/prelude.bash"; . "$1/real/$2.sh""#)
+            .arg(sandbox.path(""))
+            .arg(repository("testdata"))
+            .arg(story)
+            .env("UNCLOBBER_PROGRAMS", programs)
+            .env("HELM_BIN", helm)
+            .run();
+        assert_eq!(ran.code, 0, "{}{}", ran.stdout, ran.stderr);
+    }
+
+    macro_rules! stories {
+        ($($test:ident: $story:literal under $helm:literal),*) => {$(
+            #[test]
+            #[ignore = "needs scripts/test"]
+            fn $test() {
+                run($story, $helm);
+            }
+        )*};
+    }
+
+    stories!(
+        minio: "minio" under "helm",
+        knative: "knative" under "helm",
+        percona_mongodb: "percona-mongodb" under "helm",
+        flux: "flux" under "helm",
+        helm_diff_3: "helm-diff" under "helm3",
+        helm_diff_4: "helm-diff" under "helm"
+    );
+}

@@ -2,11 +2,12 @@
 - group: minio.min.io
   kind: Tenant
   source: commit 0ee2c2546 of 2025-10-03
-  # The operator never updates its claim templates.
+  # The operator never updates its claim templates. From v5.0.17 it grows the PVCs of a pool itself.
   claims:
     - class: spec.pools[].volumeClaimTemplate.spec.storageClassName
       pvcs:
         - "{spec.pools[].volumeClaimTemplate.metadata.name|}{#spec.pools[].volumesPerServer}-{metadata.name}-{spec.pools[].name}-{#spec.pools[].servers}"
+      resizes: true
     - class: spec.sideCars.volumeClaimTemplates[].spec.storageClassName
       pvcs:
         - "{spec.sideCars.volumeClaimTemplates[].metadata.name}-{metadata.name}-{spec.pools[].name}-{#spec.pools[].servers}"

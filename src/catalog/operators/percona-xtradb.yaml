@@ -2,6 +2,7 @@
 - group: pxc.percona.com
   kind: PerconaXtraDBCluster
   source: commit b3b0b10a7 of 2026-03-24
+  # spec.storageScaling is not in that commit. It comes from the CRD of a later release.
   secrets: [spec.secretsName, spec.sslSecretName, spec.vaultSecretName, spec.backup.storages.*.s3.credentialsSecret]
   deletesClaims:
     - {each: spec.proxysql, when: [spec.proxysql.enabled], finalizers: [percona.com/delete-proxysql-pvc, delete-proxysql-pvc]}

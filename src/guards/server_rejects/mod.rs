@@ -117,10 +117,16 @@ fn rejected(context: &GuardContext, object: &Object, rejection: &Rejection) -> J
     }
     let (foretold, mut hazards) = (foretold(context, object)?, Vec::new());
     let secrets = reason::Secrets::of(Some(object), context.changes.of(object).live()?);
+    let is_created_again = matches!(context.changes.of(object).action, Ok(Action::Recreate));
     for (field, message) in reason::causes(rejection) {
         let path = reason::pointer(field, object);
         if let Some(earlier) = settled_by(context, object, message) {
             hazards.push(Hazard::Unknown(comes_first(earlier), Some(object.identity.clone())));
+        } else if is_created_again && message.contains("exceeded quota") {
+            let text =
+                "its quota is full now; it fits only if deleting its old version frees enough";
+            let finding = Finding::warning(ID, text).advise("check with `kubectl describe quota`");
+            hazards.push(finding.on(object).into());
         } else if !foretold.iter().any(|other| is_one_fault(&path, other, message)) {
             let place = if field.is_empty() || field == "patch" { "it" } else { field };
             let text =

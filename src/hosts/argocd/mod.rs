@@ -66,6 +66,7 @@ pub fn plain_manifests() -> Result<String> {
 }
 
 /// The app in the working folder, as Argo CD describes it in the environment.
+#[derive(Clone)]
 struct App {
     /// `NAMESPACE_NAME` if it is outside Argo CD's own namespace.
     name: String,

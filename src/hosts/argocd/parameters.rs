@@ -143,6 +143,7 @@ pub fn announce() -> String {
 }
 
 /// Each value that was given. A map's entries are `KEY=VALUE`.
+#[derive(Clone)]
 pub struct Parameters(Vec<(Parameter, String)>);
 
 #[derive(Deserialize)]

@@ -1,9 +1,10 @@
 //! The CRDs in a chart's `crds` folder. Helm installs them before it calls a post-renderer, and
 //! a dry run leaves them out.
 
+use std::path::Path;
+
 use anyhow::Result;
 
-use super::command_line::Verb;
 use super::wrapper::Call;
 use crate::manifest::Object;
 use crate::stream::Source;
@@ -27,21 +28,14 @@ const LOCATING: [&str; 14] = [
     "--version",
 ];
 
-/// As manifests, if this command is a first install. Empty otherwise.
-pub fn to_install(call: &Call, release: Option<&str>) -> Result<String> {
+/// As manifests, for a first install.
+pub fn to_install(call: &Call) -> Result<String> {
     let line = &call.line;
-    let may_install = line.verb() == Some(Verb::Install) || line.is_on("--install");
-    let Some(chart) = line.plain_words().pop().filter(|_| {
-        may_install && !line.is_on("--skip-crds") && may_have_crds(line.plain_words().last())
-    }) else {
+    let chart = line.plain_words().pop();
+    let Some(chart) = chart.filter(|chart| !line.is_on("--skip-crds") && may_have_crds(chart))
+    else {
         return Ok(String::new());
     };
-    let is_installed = release.is_some_and(|release| {
-        call.ask(&["status", release, "--output=json"]).is_ok_and(|status| !is_uninstalled(&status))
-    });
-    if is_installed {
-        return Ok(String::new());
-    }
     let flags: Vec<_> =
         LOCATING.iter().filter_map(|name| Some(format!("{name}={}", line.value(name)?))).collect();
     let words: Vec<_> =
@@ -56,14 +50,8 @@ pub fn to_install(call: &Call, release: Option<&str>) -> Result<String> {
     Ok(crds.iter().map(document).collect())
 }
 
-fn is_uninstalled(status: &str) -> bool {
-    serde_json::from_str::<serde_json::Value>(status)
-        .is_ok_and(|status| status["info"]["status"] == "uninstalled")
-}
-
 /// Only a folder can show that it has none.
-fn may_have_crds(chart: Option<&&str>) -> bool {
-    chart.map(std::path::Path::new).is_some_and(|chart| {
-        !chart.is_dir() || chart.join("crds").exists() || chart.join("charts").exists()
-    })
+fn may_have_crds(chart: &str) -> bool {
+    let chart = Path::new(chart);
+    !chart.is_dir() || chart.join("crds").exists() || chart.join("charts").exists()
 }

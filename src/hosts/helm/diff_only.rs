@@ -45,7 +45,7 @@ impl DiffOnly {
                 anyhow!("--diff-only takes text, json, markdown or github, and not `{name}`")
             })?;
         *line = line.clone().without_diff();
-        ["--diff-only", "--detailed-exitcode", "--dry-run", "--output"]
+        ["--diff-only", "--detailed-exitcode", "--dry-run", "--hide-secret", "--output"]
             .into_iter()
             .for_each(|flag| line.remove(flag));
         Ok(Some(Self::new(DiffRequest::new(format, detailed_exitcode), folder)))

@@ -3,6 +3,7 @@
 mod chart_crds;
 mod command_line;
 mod diff_only;
+mod early_render;
 mod flags;
 mod handoff;
 mod help;
@@ -20,6 +21,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::changeset::HelmVersion;
 use crate::environment;
 use crate::flags::is_helm_link;
 pub use handoff::post_render;
@@ -33,6 +35,12 @@ pub struct Helm(OsString);
 enum Major {
     Three,
     Four,
+}
+
+impl From<HelmVersion> for Major {
+    fn from(version: HelmVersion) -> Self {
+        if version.0 == 3 { Self::Three } else { Self::Four }
+    }
 }
 
 impl Helm {
@@ -58,9 +66,13 @@ impl Helm {
         Ok(String::from_utf8_lossy(&output.stdout).into())
     }
 
-    fn major(&self) -> Result<Major> {
-        let version = self.ask(["version", "--short"])?;
-        Ok(if version.trim_start().starts_with("v3.") { Major::Three } else { Major::Four })
+    fn version(&self) -> Result<HelmVersion> {
+        let printed = self.ask(["version", "--short"])?;
+        let parts = printed.trim().trim_start_matches('v').split(['.', '+', '-']);
+        let mut numbers = parts.map_while(|part| part.parse().ok());
+        // A Helm that was built from source prints no patch number.
+        let major = numbers.next().context("`helm version --short` printed no version")?;
+        Ok(HelmVersion(major, numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)))
     }
 }
 

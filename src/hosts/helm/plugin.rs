@@ -25,7 +25,8 @@ pub fn install(force: bool, console: &Console) -> Result<PathBuf> {
     );
     let ways_out = "Helm 3 needs no plugin, and `unclobber helm ARGS` needs none under either version; \
                     or give Helm 4 a folder of its own with $HELM_PLUGINS";
-    let is_three = |helm: Helm| helm.major().is_ok_and(|major| major == Major::Three);
+    let is_three =
+        |helm: Helm| helm.version().is_ok_and(|version| Major::from(version) == Major::Three);
     if is_three(Helm::find()) && !force {
         bail!("your `helm` is Helm 3, and {harm}. {ways_out}. Pass --force to install anyway");
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Major;
 use super::command_line::{CommandLine, Verb};
-use crate::changeset::{Applier, Helm, HelmVerb, Method, Tool};
+use crate::changeset::{Applier, Helm, HelmVerb, HelmVersion, Method, Tool};
 use crate::flags::Target;
 use crate::sources::{Connection, Location, Overrides};
 
@@ -24,18 +24,23 @@ pub struct ReleaseTarget {
 impl ReleaseTarget {
     /// `settings` are those of `helm env`.
     pub(super) fn of(
-        major: Major,
+        version: HelmVersion,
         line: &CommandLine,
         release: Option<&str>,
         settings: &HashMap<String, String>,
     ) -> Result<Self> {
         let setting = |name: &str| settings.get(name).filter(|value| !value.is_empty()).cloned();
+        // `helm env` joins the groups with commas, and an LDAP name has commas of its own.
+        let groups = match line.values("--kube-as-group").as_slice() {
+            [] => setting("HELM_KUBEASGROUPS").map(|all| all.split(',').map(Into::into).collect()),
+            given => Some(given.iter().map(|&group| group.into()).collect()),
+        };
+        let major = Major::from(version);
         let overrides = Overrides {
             server: setting("HELM_KUBEAPISERVER"),
             token: setting("HELM_KUBETOKEN"),
             user: setting("HELM_KUBEASUSER"),
-            groups: setting("HELM_KUBEASGROUPS")
-                .map(|groups| groups.split(',').map(Into::into).collect()),
+            groups,
             ca_file: setting("HELM_KUBECAFILE"),
             tls_server_name: setting("HELM_KUBETLS_SERVER_NAME"),
             skips_tls_verify: setting("HELM_KUBEINSECURE_SKIP_TLS_VERIFY")
@@ -55,7 +60,9 @@ impl ReleaseTarget {
             takes_ownership: line.is_on("--take-ownership"),
             skips_hooks: line.is_on("--no-hooks"),
             storage_namespace: None,
-            is_version_3: major == Major::Three,
+            version: Some(version),
+            inherits_its_method: major == Major::Four
+                && matches!(line.value("--server-side"), None | Some("auto")),
             undoes_a_failure: line.is_on("--atomic") || line.is_on("--rollback-on-failure"),
         });
         let force_conflicts = line.is_on("--force-conflicts");

@@ -1,16 +1,19 @@
 //! Has Helm render the chart again, as a dry run, for what a post-renderer cannot see.
 
 use std::cell::OnceCell;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
+use memchr::memmem;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::command_line::CommandLine;
+use super::command_line::{CommandLine, Plugin};
+use super::early_render::{EarlyRender, Running};
 use super::handoff::{self, Request};
 use super::private_file::{self, PrivateFile};
 use super::{Helm, Major};
@@ -19,12 +22,17 @@ use crate::flags::POST_RENDERER;
 use crate::manifest::keys;
 use crate::stream::Source;
 
+/// An upgrade of a chart with these mostly needs a second render. They decide only when it starts.
+const SIGNS_OF_CHANGE: [&str; 6] =
+    ["randAlpha", "randAscii", "genCA", "genSelfSigned", "uuidv4", "sha256sum"];
+
 #[derive(Serialize, Deserialize)]
 pub struct SecondRender {
     args: Vec<String>,
     hides_hooks: bool,
     /// The copies of piped values.
     inputs: Vec<PathBuf>,
+    early: Option<EarlyRender>,
     /// What the first render was given in front of Helm's output.
     #[serde(skip)]
     pub(super) crds: String,
@@ -32,6 +40,13 @@ pub struct SecondRender {
     second: OnceCell<Result<Rendered>>,
     #[serde(skip)]
     third: OnceCell<Result<Rendered>>,
+}
+
+/// What one dry run has rendered.
+#[derive(Serialize, Deserialize)]
+pub struct Texts {
+    manifest: String,
+    hooks: String,
 }
 
 #[derive(Deserialize)]
@@ -54,12 +69,13 @@ impl SecondRender {
     ) -> Self {
         let hides_hooks = major == Major::Three
             && !line.is_on("--no-hooks")
-            && line.plain_words().last().is_none_or(|chart| may_have_hooks(Path::new(chart)));
+            && may_mention(line, &[keys::HELM_HOOK]);
         let mut line = line.clone().without_diff();
         for flag in ["--dependency-update", "--dry-run", "--hide-secret", "--output", "--debug"] {
             line.remove(flag);
         }
         let args = line.helms(&[
+            "--disable-openapi-validation",
             "--dry-run=server",
             "--output=json",
             "--post-renderer",
@@ -72,42 +88,70 @@ impl SecondRender {
             args,
             hides_hooks,
             inputs,
+            early: None,
             crds: String::new(),
             second: OnceCell::new(),
             third: OnceCell::new(),
         }
     }
 
-    /// Our post-renderer takes the render, and gives Helm no objects back. So it sees the same text
-    /// as in the real run, and Helm cannot fail on an object that a rule would have changed.
-    fn run(&self) -> Result<Rendered> {
+    /// Starts the second render now, if the filter is likely to ask for it.
+    pub(super) fn start_early(
+        &mut self,
+        line: &CommandLine,
+        plugins: Option<OsString>,
+        scratch: &Path,
+    ) -> Result<Option<Running>> {
+        // Two Helms at once would disturb each other in these files.
+        let shares_files = !self.inputs.is_empty()
+            || line.uses(Plugin::Secrets)
+            || line.is_on("--dependency-update");
+        if shares_files || !(self.hides_hooks || may_mention(line, &SIGNS_OF_CHANGE)) {
+            return Ok(None);
+        }
+        let args = self.args.clone();
+        let (early, running) = EarlyRender::start(scratch, move || dry_run(&args, plugins).ok())?;
+        self.early = Some(early);
+        Ok(Some(running))
+    }
+
+    fn run(&self, early: Option<&EarlyRender>) -> Result<Rendered> {
         self.inputs.iter().try_for_each(|input| private_file::rewind(input))?;
-        let mut capture = PrivateFile::new()?;
-        let helm = Helm::find();
-        let output = (helm.command().args(&self.args))
-            .env(
-                handoff::VARIABLE,
-                serde_json::to_string(&<Request>::Capture(capture.path.clone()))?,
-            )
-            .stdin(Stdio::null())
-            .output()
-            .with_context(|| helm.cannot_run())?;
-        // Helm's own message can quote values.
-        ensure!(
-            output.status.success(),
-            "Helm's dry run failed; try again, or run Helm with --dry-run=server to see why"
-        );
-        let printed = String::from_utf8_lossy(&output.stdout);
-        let json = printed.lines().find(|line| line.starts_with('{')).unwrap_or_default();
-        let release: Release =
-            serde_json::from_str(json).ok().context("Helm's dry run printed no release")?;
-        let hooks = release.hooks.iter().map(|hook| &hook.manifest).join("\n---\n");
+        let texts =
+            early.and_then(EarlyRender::wait).map_or_else(|| dry_run(&self.args, None), Ok)?;
         let source = |text| Source { name: "Helm's dry run".into(), text, is_file: false };
         Ok(Rendered {
-            manifest: source(self.crds.clone() + &capture.read()?),
-            hidden_hooks: source(hooks),
+            manifest: source(self.crds.clone() + &texts.manifest),
+            hidden_hooks: source(texts.hooks),
         })
     }
+}
+
+/// Our post-renderer takes the render, and gives Helm no objects back. So it sees the same text
+/// as in the real run, and Helm cannot fail on an object that a rule would have changed.
+///
+/// `plugins` is for the wrapper. The filter has inherited that variable.
+fn dry_run(args: &[String], plugins: Option<OsString>) -> Result<Texts> {
+    let mut capture = PrivateFile::new()?;
+    let request = serde_json::to_string(&<Request>::Capture(capture.path.clone()))?;
+    let helm = Helm::find();
+    let output = (helm.command().args(args))
+        .env(handoff::VARIABLE, request)
+        .envs(plugins.map(|folders| ("HELM_PLUGINS", folders)))
+        .stdin(Stdio::null())
+        .output()
+        .with_context(|| helm.cannot_run())?;
+    // Helm's own message can quote values.
+    ensure!(
+        output.status.success(),
+        "Helm's dry run failed; try again, or run Helm with --dry-run=server to see why"
+    );
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let json = printed.lines().find(|line| line.starts_with('{')).unwrap_or_default();
+    let release: Release =
+        serde_json::from_str(json).ok().context("Helm's dry run printed no release")?;
+    let hooks = release.hooks.iter().map(|hook| &hook.manifest).join("\n---\n");
+    Ok(Texts { manifest: capture.read()?, hooks })
 }
 
 impl Chart for SecondRender {
@@ -116,22 +160,24 @@ impl Chart for SecondRender {
     }
 
     fn render(&self, which: Render) -> Result<&Rendered> {
-        let cell = match which {
-            Render::Second => &self.second,
-            Render::Third => &self.third,
+        let (cell, early) = match which {
+            Render::Second => (&self.second, self.early.as_ref()),
+            Render::Third => (&self.third, None),
         };
-        cell.get_or_init(|| self.run()).as_ref().map_err(|error| anyhow!("{error:#}"))
+        cell.get_or_init(|| self.run(early)).as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 }
 
-/// Only a folder of plain files can show that it has none.
-fn may_have_hooks(chart: &Path) -> bool {
+/// Only a folder of plain files can show that the chart has none of these words.
+fn may_mention(line: &CommandLine, words: &[&str]) -> bool {
+    let Some(chart) = line.plain_words().pop().map(Path::new).filter(|chart| chart.is_dir()) else {
+        return true;
+    };
     let may_hold_one = |path: &Path| {
+        let holds = |bytes: &[u8], word: &str| memmem::find(bytes, word.as_bytes()).is_some();
         path.extension().is_some_and(|ending| ending == "tgz")
-            || fs::read(path).is_ok_and(|bytes| {
-                memchr::memmem::find(&bytes, keys::HELM_HOOK.as_bytes()).is_some()
-            })
+            || fs::read(path).is_ok_and(|bytes| words.iter().any(|word| holds(&bytes, word)))
     };
     let mut files = WalkDir::new(chart).follow_links(true).into_iter();
-    !chart.is_dir() || files.any(|file| file.map_or(true, |file| may_hold_one(file.path())))
+    files.any(|file| file.map_or(true, |file| may_hold_one(file.path())))
 }

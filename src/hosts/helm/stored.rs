@@ -66,7 +66,14 @@ fn releases(call: &Call) -> Result<Vec<(ReleaseTarget, Source)>> {
         let stored = Source { name: format!("revision {revision}"), text, is_file: false };
         return Ok(vec![(target, stored)]);
     }
-    words[1..].iter().map(|release| Ok((call.target(Some(release))?, Source::default()))).collect()
+    let with_hooks = |release: &&str| {
+        // This fails for a release that does not exist, and then the uninstall says so.
+        let text = call.ask(&["get", "hooks", release]).unwrap_or_default();
+        let hooks =
+            Source { name: format!("the hooks of release {release}"), text, is_file: false };
+        Ok((call.target(Some(release))?, hooks))
+    };
+    words[1..].iter().map(with_hooks).collect()
 }
 
 /// None, or 0, is the one before the last.

@@ -1,6 +1,7 @@
 //! `unclobber helm`: the user's own Helm, with the filter wired in.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use super::help::help;
 use super::release_target::{self, ReleaseTarget};
 use super::second_render::SecondRender;
 use super::{Helm, Major, chart_crds, piped_values, plugin, private_file, stored, supervise};
+use crate::changeset::HelmVersion;
 use crate::flags::{Cli, POST_RENDERER};
 use crate::hosts::scratch_folder;
 use crate::manifest::{Identity, Kind};
@@ -27,6 +29,7 @@ const PLUGIN: &str = "unclobber-wrapper";
 /// One call of Helm with a verb that we guard.
 pub(super) struct Call {
     helm: Helm,
+    version: HelmVersion,
     major: Major,
     pub line: CommandLine,
     /// Those of `helm env`.
@@ -68,8 +71,8 @@ fn run(
     if matches!(words, [only] if only == "--help" || only == "-h") {
         return stdout::print(&[help()]).map(|()| 0);
     }
-    let Some(verb) = line.verb() else {
-        if let Some(command) = line.unknown_command() {
+    let Some(verb) = line.verb().filter(|_| !is_for_chartify(&line)) else {
+        if let Some(command) = line.unknown_command().filter(|_| line.verb().is_none()) {
             console.say(&format!(
                 "warning: unclobber does not know `{command}`, so it runs unfiltered and unguarded"
             ));
@@ -77,11 +80,12 @@ fn run(
         return supervise::run(helm.command().args(words), None).with_context(|| helm.cannot_run());
     };
     // Each start of Helm is slow, so the two go side by side.
-    let (major, settings) = thread::scope(|scope| {
+    let (version, settings) = thread::scope(|scope| {
         let settings = scope.spawn(|| settings_of(&helm, &line));
-        (helm.major(), settings.join().expect("it does not panic"))
+        (helm.version(), settings.join().expect("it does not panic"))
     });
-    let major = major?;
+    let version = version?;
+    let major = Major::from(version);
     refuse_what_would_bypass_us(&line, major)?;
     let filter = Cli::filter_args(&line.ours())?;
     ensure!(filter.inputs.is_empty(), "Helm gives the filter its input, so it takes no files here");
@@ -89,7 +93,7 @@ fn run(
         !filter.live.names_a_target(),
         "the cluster, release and applier are taken from Helm's own flags; use --kube-context and the like"
     );
-    let mut call = Call { settings: settings?, helm, major, line };
+    let mut call = Call { settings: settings?, helm, version, major, line };
     let scratch = scratch_folder()?;
     let diff_only = DiffOnly::take_from(&mut call.line, scratch.path())?;
     if !matches!(verb, Verb::Rollback | Verb::Uninstall) {
@@ -112,7 +116,7 @@ impl Call {
     }
 
     pub fn target(&self, release: Option<&str>) -> Result<ReleaseTarget> {
-        ReleaseTarget::of(self.major, &self.line, release, &self.settings)
+        ReleaseTarget::of(self.version, &self.line, release, &self.settings)
     }
 
     /// What Helm prints for `args`, in the same cluster and namespace.
@@ -129,17 +133,40 @@ impl Call {
                 || self.line.is_on("--dry-run") && is_offline)
     }
 
+    fn is_first_install(&self, release: Option<&str>, connection: &Connection) -> Result<bool> {
+        let may_install = self.line.is_on("--install") || self.line.is_on("--allow-unreleased");
+        match (self.line.verb(), release) {
+            (Some(Verb::Upgrade), Some(release)) => {
+                // The filter reads the release too, and reports why it cannot.
+                let namespace = self.namespace()?;
+                Ok(may_install && !connection.has_release(release, namespace).unwrap_or(false))
+            }
+            _ => Ok(true),
+        }
+    }
+
+    /// Helm 4 takes only a plugin as its post-renderer. Returns the `HELM_PLUGINS` that has ours.
+    fn plugins(&self, scratch: &Path) -> Result<Option<OsString>> {
+        if self.major == Major::Three {
+            return Ok(None);
+        }
+        plugin::write(&scratch.join(PLUGIN), PLUGIN)?;
+        // The user's own plugins may be needed to fetch the chart or its values.
+        let folders = env::split_paths(self.setting("HELM_PLUGINS")?).chain([scratch.into()]);
+        Ok(Some(env::join_paths(folders)?))
+    }
+
     /// Helm, with the filter as its post-renderer.
-    fn command(&self, handoff: &Handoff, post_renderer: &str, scratch: &Path) -> Result<Command> {
+    fn command(
+        &self,
+        handoff: &Handoff,
+        post_renderer: &str,
+        plugins: Option<&OsString>,
+    ) -> Result<Command> {
         fs::write(&handoff.relay, "")?;
         let mut command = self.helm.command();
         command.env(handoff::VARIABLE, serde_json::to_string(&Request::Filter(handoff))?);
-        if self.major == Major::Four {
-            plugin::write(&scratch.join(PLUGIN), PLUGIN)?;
-            // The user's own plugins may be needed to fetch the chart or its values.
-            let folders = env::split_paths(self.setting("HELM_PLUGINS")?).chain([scratch.into()]);
-            command.env("HELM_PLUGINS", env::join_paths(folders)?);
-        }
+        command.envs(plugins.map(|folders| ("HELM_PLUGINS", folders)));
         let mut more =
             vec!["--post-renderer", post_renderer, "--post-renderer-args", POST_RENDERER];
         more.extend(handoff.diff_only.as_ref().map(|_| "--dry-run=server"));
@@ -166,29 +193,43 @@ fn with_post_renderer(
         Major::Three => env::current_exe()?.display().to_string(),
         Major::Four => PLUGIN.into(),
     };
+    let plugins = call.plugins(scratch)?;
     let piped_values = piped_values::save(&mut call.line)?;
+    let (mut is_first_install, mut _early_render) = (false, None);
     let mode = if call.is_client_dry_run() {
         console
             .say("note: the guards do not run without the cluster; for them use --dry-run=server");
         Mode::ClientDryRun
+    } else if call.major == Major::Three && call.line.is_on("--hide-secret") {
+        console
+            .say("note: the guards do not run, since --hide-secret also hides Secrets from them");
+        Mode::ClientDryRun
     } else if call.line.verb() == Some(Verb::Template) {
         Mode::Template
     } else {
-        let release = call.target(release.as_deref())?;
+        let target = call.target(release.as_deref())?;
+        let connection = Connection { timeout, ..target.connection.clone() };
+        is_first_install = call.is_first_install(release.as_deref(), &connection)?;
         // Helm 4 applies that Namespace server-side, which wipes the keys that any release set.
-        let connection = Connection { timeout, ..release.connection.clone() };
         if call.major == Major::Four
             && call.line.is_on("--create-namespace")
             && !connection.find(Identity::new(Kind::NAMESPACE, None, &namespace), "v1")?.is_empty()
         {
             call.line.remove("--create-namespace");
         }
-        let chart = SecondRender::of(call.major, &call.line, &post_renderer, &piped_values);
-        Mode::Guarded(release.into(), chart.into())
+        let mut chart = SecondRender::of(call.major, &call.line, &post_renderer, &piped_values);
+        if !is_first_install {
+            _early_render = chart.start_early(&call.line, plugins.clone(), scratch)?;
+        }
+        Mode::Guarded(target.into(), chart.into())
     };
-    let is_guarded = matches!(mode, Mode::Guarded(..));
+    let mut args = call.line.ours();
+    // helm-diff has this flag for a release whose CRDs the cluster does not have yet.
+    if call.line.uses(Plugin::Diff) && call.line.is_on("--disable-validation") {
+        args.push("--ask-server=never".into());
+    }
     let mut handoff = Handoff {
-        args: call.line.ours(),
+        args,
         relay: scratch.join("diagnostics"),
         failure: FailureFile(scratch.join("failure")),
         namespace,
@@ -200,8 +241,8 @@ fn with_post_renderer(
     let changes_crds_first = call.major == Major::Four
         && !call.line.uses(Plugin::Diff)
         && call.line.value("--dry-run").is_none();
-    let crds = if is_guarded && (handoff.diff_only.is_some() || changes_crds_first) {
-        chart_crds::to_install(&call, handoff.release.as_deref())?
+    let crds = if is_first_install && (handoff.diff_only.is_some() || changes_crds_first) {
+        chart_crds::to_install(&call)?
     } else {
         String::new()
     };
@@ -209,7 +250,7 @@ fn with_post_renderer(
         .then(|| fs::write(scratch.join("crds"), crds).map(|()| scratch.join("crds")))
         .transpose()?;
     let dry_run = |handoff: &Handoff, diff_only: &DiffOnly| {
-        let mut command = call.command(handoff, &post_renderer, scratch)?;
+        let mut command = call.command(handoff, &post_renderer, plugins.as_ref())?;
         diff_only
             .run(&mut command, &handoff.relay, &handoff.failure, console)
             .with_context(|| call.helm.cannot_run())
@@ -231,10 +272,16 @@ fn with_post_renderer(
         handoff.diff_only = None;
         piped_values.iter().try_for_each(|input| private_file::rewind(&input.path))?;
     }
-    let mut command = call.command(&handoff, &post_renderer, scratch)?;
+    let mut command = call.command(&handoff, &post_renderer, plugins.as_ref())?;
     let status = supervise::run(&mut command, Some(&handoff.relay))
         .with_context(|| call.helm.cannot_run())?;
     Ok(if status != 0 && handoff.failure.read() == Some(Failure::Unchecked) { 3 } else { status })
+}
+
+/// To patch a chart, helmfile renders it into a new chart. The filter sees that one later.
+fn is_for_chartify(line: &CommandLine) -> bool {
+    let folder = line.value("--output-dir").filter(|_| line.verb() == Some(Verb::Template));
+    folder.is_some_and(|folder| Path::new(folder).ends_with("helmx.1.rendered"))
 }
 
 fn refuse_what_would_bypass_us(line: &CommandLine, major: Major) -> Result<()> {

@@ -10,6 +10,7 @@ use kube::config::{
     NamedContext,
 };
 use kube::{Client, Config};
+use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 
 use super::credential::{Credential, LoginError};
@@ -71,6 +72,10 @@ impl Connection {
                 config
             }
         };
+        if config.cluster_url.scheme().is_none() {
+            let advice = "start it with https://";
+            return Err(Unreadable(format!("the kubeconfig's `server` is not a URL; {advice}")));
+        }
         self.overrides.apply_to_user(&mut config);
         config.default_retry = false;
         let cluster = context
@@ -83,7 +88,7 @@ impl Connection {
         Ok(Requests::new(client, self.timeout, cluster))
     }
 
-    /// As for kubectl, a token in the kubeconfig outranks its plugin.
+    /// As for kubectl, a token or a client certificate in the kubeconfig outranks its plugin.
     async fn log_in(&self, user: &mut AuthInfo) -> Result<(), LoginError> {
         // kubectl trims the line end that an editor leaves in a token file, and our client does not.
         if let Some(text) =
@@ -91,8 +96,12 @@ impl Connection {
         {
             (user.token, user.token_file) = (Some(text.trim().into()), None);
         }
-        let has_token = user.token.is_some() || user.token_file.is_some();
-        let Some(plugin) = user.exec.take().filter(|_| !has_token) else { return Ok(()) };
+        user.token.take_if(|token| token.expose_secret().is_empty());
+        let has_a_login = user.token.is_some()
+            || user.token_file.is_some()
+            || user.client_certificate.is_some()
+            || user.client_certificate_data.is_some();
+        let Some(plugin) = user.exec.take().filter(|_| !has_a_login) else { return Ok(()) };
         let credential = match CREDENTIAL.get() {
             Some(credential) => credential.clone(),
             None => Credential::from_plugin(&plugin, self.timeout).await?,

@@ -224,7 +224,16 @@ impl Resource {
 impl Connection {
     /// Nothing also where that may not be read.
     pub fn find(&self, identity: Identity, version: &str) -> Result<Vec<Value>> {
-        let query = Query::Objects { identity, version: version.into() };
+        self.answer(Query::Objects { identity, version: version.into() })
+    }
+
+    /// Whether Helm has this release, and has not uninstalled it.
+    pub fn has_release(&self, name: &str, namespace: &str) -> Result<bool> {
+        let (name, namespace) = (name.into(), Some(namespace.into()));
+        Ok(!self.answer(Query::Release { name, namespace, is_latest: true })?.is_empty())
+    }
+
+    fn answer(&self, query: Query) -> Result<Vec<Value>> {
         Ok(Cluster::connect(self)?.answer(&[query])?.into_iter().flatten().flatten().collect())
     }
 }

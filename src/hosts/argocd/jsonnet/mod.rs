@@ -1,5 +1,8 @@
 //! Evaluates a Jsonnet file as Argo CD does, with imports confined to the repository.
 
+mod errors;
+mod limits;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -7,8 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use rsjsonnet_lang::arena::Arena;
 use rsjsonnet_lang::interner::InternedStr;
 use rsjsonnet_lang::program::{
-    Callbacks, EvalError, EvalErrorKind, EvalStackTraceItem, ImportError, NativeError, Program,
-    Thunk, Value,
+    Callbacks, EvalStackTraceItem, ImportError, NativeError, Program, Thunk, Value,
 };
 use rsjsonnet_lang::span::{SpanContextId, SpanId};
 
@@ -19,13 +21,19 @@ use crate::stream::Source;
 struct Importer<'a, 'p> {
     folder: &'a Folder,
     libraries: Vec<PathBuf>,
-    files: HashMap<SpanContextId, PathBuf>,
+    files: HashMap<SpanContextId, Source>,
     loaded: HashMap<PathBuf, Thunk<'p>>,
     /// Why an import has failed, which the evaluator has no place for.
     failure: Option<anyhow::Error>,
 }
 
 pub(super) fn evaluate(app: &App, path: &Path) -> Result<Source> {
+    let (app, file) = (app.clone(), path.to_owned());
+    let evaluated = limits::within_limits(move || Ok(evaluate_freely(&app, &file)));
+    evaluated.with_context(|| path.display().to_string())?
+}
+
+fn evaluate_freely(app: &App, path: &Path) -> Result<Source> {
     let libraries = app.parameters.all(Parameter::JsonnetLibs);
     let libraries = libraries.map(|name| app.folder.resolve_in_repository(&format!("/{name}")));
     let libraries = [Ok(PathBuf::new())].into_iter().chain(libraries).collect::<Result<_>>()?;
@@ -54,9 +62,11 @@ pub(super) fn evaluate(app: &App, path: &Path) -> Result<Source> {
         });
     let json = json.and_then(|value| program.manifest_json(&value, false));
     let name = path.display().to_string();
-    let json = json
-        .map_err(|error| importer.failure.unwrap_or_else(|| explain(error)))
-        .context(name.clone())?;
+    let json = json.map_err(|error| {
+        let place = errors::places(&error).find_map(|span| importer.place(&program, span));
+        let cause = importer.failure.take().unwrap_or_else(|| anyhow!(errors::cause(&error)));
+        cause.context(place.unwrap_or_else(|| name.clone()))
+    })?;
     let objects = match serde_json::from_str(&json).with_context(|| name.clone())? {
         serde_json::Value::Array(objects) => objects,
         object => vec![object],
@@ -93,44 +103,38 @@ fn variables<'p>(
     Ok(variables)
 }
 
-/// The other errors can quote any value.
-fn explain(error: EvalError) -> anyhow::Error {
-    match error.kind {
-        EvalErrorKind::ExplicitError { message, .. }
-        | EvalErrorKind::AssertFailed { message: Some(message), .. } => anyhow!(message),
-        EvalErrorKind::UnknownExtVar { name, .. } => {
-            anyhow!("set {name} in the parameter `jsonnet-ext-vars`")
-        }
-        EvalErrorKind::CallParamNotBound { param_name, .. } => {
-            anyhow!(
-                "a call lacks {param_name}; for the file's own function, set it in the parameter `jsonnet-tlas`"
-            )
-        }
-        _ => anyhow!("its evaluation failed; `jsonnet` shows where"),
-    }
-}
-
 impl<'p> Importer<'_, 'p> {
     fn load(&mut self, program: &mut Program<'p>, path: &Path) -> Result<Thunk<'p>> {
         let real = path.canonicalize()?;
         if let Some(loaded) = self.loaded.get(&real) {
             return Ok(loaded.clone());
         }
-        let Source { name, text, .. } = input::read_file(path)?;
-        let (context, _) = program.span_manager_mut().insert_source_context(text.len());
-        let loaded = program.load_source(context, text.as_bytes(), true, &name).ok();
-        let loaded = loaded
-            .with_context(|| format!("{name} is not valid Jsonnet; `jsonnet` shows where"))?;
-        self.files.insert(context, path.into());
+        let file = input::read_file(path)?;
+        let (context, _) = program.span_manager_mut().insert_source_context(file.text.len());
+        let loaded = program.load_source(context, file.text.as_bytes(), true, &file.name);
+        self.files.insert(context, file);
+        let loaded = loaded.map_err(|error| {
+            let place = self.place(program, errors::place_of_bad_syntax(&error));
+            anyhow!("{}: this is not valid Jsonnet", place.unwrap_or_default())
+        })?;
         self.loaded.insert(real, loaded.clone());
         Ok(loaded)
+    }
+
+    /// The file and the line. `None` inside Jsonnet's own library.
+    fn place(&self, program: &Program, span: SpanId) -> Option<String> {
+        let (context, start, _) = program.span_manager().get_span(span);
+        let Source { name, text, .. } = self.files.get(&context)?;
+        let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
+        Some(format!("{name}, line {line}"))
     }
 
     /// Beside the importing file, or else in the last library that has it.
     fn find(&self, program: &Program, from: SpanId, name: &str) -> Result<PathBuf> {
         let importing = self.files.get(&program.span_manager().get_span(from).0);
         let libraries = self.libraries.iter().rev().map(PathBuf::as_path);
-        let mut folders = importing.and_then(|file| file.parent()).into_iter().chain(libraries);
+        let mut folders =
+            importing.and_then(|file| Path::new(&file.name).parent()).into_iter().chain(libraries);
         let found = folders.find_map(|folder| self.folder.resolve(&folder.join(name)).ok());
         found.with_context(|| {
             format!("the import {name} is missing, or leads out of the repository")
