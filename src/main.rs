@@ -1,4 +1,4 @@
-//! A result becomes an exit code. `docs/ARCHITECTURE.md` is the map of the rest.
+//! A result becomes an exit code. `docs/design/architecture.md` is the map of the rest.
 
 mod app;
 mod audit;

@@ -174,8 +174,9 @@ fn plan(invocation: &Invocation, format: Format) -> Result<Verdict> {
 fn check(invocation: &Invocation, format: Format, console: &Console) -> Result<Verdict> {
     let config = &invocation.settings.config;
     if config.rule_count() > config.keep.len() {
-        let message = "`check` judges its input as it is, and has not applied the config's rules";
-        let advice = "if this is no output of the filter, use `unclobber diff`, which applies them";
+        let message =
+            "`check` checks its input unchanged, and has not applied the rules of the config";
+        let advice = "to include the rules, use `unclobber diff`, or pipe the output of the filter into `check`";
         console.findings(&[Finding::note(Id::RulesNotApplied, message).advise(advice)]);
     }
     let mut run = invocation.read()?;

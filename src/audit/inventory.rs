@@ -163,8 +163,11 @@ impl Inventory {
                     self.releases.extend((release.status != "uninstalled").then_some(release))
                 }
                 Err(release) => self.gaps.push(
-                    Finding::note(Id::NotChecked, "Helm's record of it cannot be decoded")
-                        .about(&release),
+                    Finding::note(
+                        Id::NotChecked,
+                        "Helm's record of this release cannot be decoded",
+                    )
+                    .about(&release),
                 ),
             }
         }

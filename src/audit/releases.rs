@@ -97,7 +97,7 @@ pub fn missing_objects(inventory: &Inventory, commands: &Commands) -> Vec<Risk> 
         for member in missing {
             let finding = Finding::warning(
                 Id::MissingObject,
-                format!("release {name} has it, but the cluster does not"),
+                format!("release {name} has this object, but the cluster does not"),
             );
             risks.push(Risk {
                 namespace: namespace.into(),

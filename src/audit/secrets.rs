@@ -76,7 +76,7 @@ pub fn only_copies(
             secret.name
         ));
         let message = format!(
-            "it has the only copy of `{}`, which {} {} reads",
+            "this Secret has the only copy of `{}`, which {} {} reads",
             keys.iter().join("`, `"),
             reader.kind,
             reader.name

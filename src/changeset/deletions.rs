@@ -19,13 +19,13 @@ pub struct Deletion<'a> {
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::Display)]
 pub enum DeletionCause {
-    #[strum(to_string = "it has left the render, so Helm would delete it")]
+    #[strum(to_string = "it is no longer rendered, so Helm would delete it")]
     LeftRender,
-    #[strum(to_string = "it has left the render, so Argo CD would prune it")]
+    #[strum(to_string = "it is no longer rendered, so Argo CD would prune it")]
     Pruned,
-    #[strum(to_string = "it has left the render, so Flux would prune it")]
+    #[strum(to_string = "it is no longer rendered, so Flux would prune it")]
     PrunedByFlux,
-    #[strum(to_string = "it has left the render, so kubectl would prune it")]
+    #[strum(to_string = "it is no longer rendered, so kubectl would prune it")]
     PrunedByKubectl,
     #[strum(to_string = "its Application would be deleted, and the finalizer deletes it too")]
     WithItsApplication,

@@ -107,7 +107,7 @@ impl ChangeSet {
             gone.insert(identity, ObjectDiff { id, cause, ..ObjectDiff::new(identity, action) });
         }
         for Loss { lost: identity, by } in lost {
-            let cause = Some(format!("it goes with the change to {by}"));
+            let cause = Some(format!("the change to {by} deletes it"));
             gone.entry(identity)
                 .or_insert(ObjectDiff { cause, ..ObjectDiff::new(identity, Action::Delete) });
         }

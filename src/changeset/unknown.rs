@@ -21,7 +21,7 @@ pub enum Cause {
     /// Whoever asked is run again once it has been fetched.
     #[error("{0} has not been read")]
     NotFetched(Query),
-    #[error("the snapshot withholds {0} of {1}")]
+    #[error("the snapshot does not store {0} of {1}")]
     Withheld(String, Identity),
     #[error("the snapshot never looked for {0}")]
     NeverSought(Query),
@@ -29,16 +29,16 @@ pub enum Cause {
     Forbidden(String),
     #[error("live state has no `managedFields` to show who owns each field")]
     NoManagedFields,
-    #[error("a dry run is forbidden, since it needs the applier's own verbs")]
+    #[error("a dry run is forbidden, because it needs permission to write the object")]
     DryRunForbidden,
     #[error("the API server could not answer a dry run ({0})")]
     NoAnswer(String),
-    #[error("its API may be an aggregated one, which can ignore `dryRun`")]
+    #[error("an aggregated API server may serve this kind, and such a server can ignore `dryRun`")]
     Aggregated,
-    #[error("a dry run cannot see {0}, which the apply makes or changes first")]
+    #[error("a dry run cannot see {0}, which the same apply creates or changes first")]
     ComesFirst(Identity),
     #[error(
-        "{0} names no namespace, and live state is never read from a guessed one; {pass}", pass = Setting::Namespace.pass()
+        "{0} has no namespace, and unclobber does not guess one; {pass}", pass = Setting::Namespace.pass()
     )]
     NoNamespace(Identity),
 }

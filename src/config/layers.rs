@@ -31,7 +31,7 @@ impl Layers {
         let path = folder.resolve(path)?;
         let real = path.canonicalize().unwrap_or(path.clone());
         let name = path.display();
-        ensure!(!self.open.contains(&real), "{name} extends itself; take it out of one `extends`");
+        ensure!(!self.open.contains(&real), "{name} extends itself; remove it from one `extends`");
         ensure!(self.open.len() < MAX_DEPTH, "{name}: `extends` goes over {MAX_DEPTH} files deep");
         if !self.done.insert(real.clone()) {
             return Ok(());

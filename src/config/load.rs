@@ -36,7 +36,10 @@ impl Config {
             let Some(piece) = only_document(&text)? else { return Ok(Self::default()) };
             // Each change and finding points here, for as long as the process runs.
             let document = Document { file: source.name.clone().leak(), piece };
-            document.parse(folder, guards).map_err(|mistake| mistake.shifted(piece.offset))
+            document.parse(folder, guards).map_err(|mistake| {
+                let hidden_cause = yaml::stray_characters(piece.body).map(Mistake::from);
+                hidden_cause.unwrap_or(mistake).shifted(piece.offset)
+            })
         };
         parse().map_err(|mistake: Mistake| mistake.explain(&source.name, &text))
     }

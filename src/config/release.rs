@@ -44,7 +44,10 @@ fn narrow<R: Rule>(rules: &mut Vec<R>, release: Option<&str>) -> Result<()> {
             };
             let advice = "pass --release NAME, or run it through `unclobber helm`";
             let release = release.with_context(|| {
-                format!("{}: it selects by release, and none is known; {advice}", origin.in_full())
+                format!(
+                    "{}: this rule selects by release, but the release is not known; {advice}",
+                    origin.in_full()
+                )
             })?;
             selector.take_if(|rest| rest.is_empty());
             Ok(Some(globs.matches(release)))

@@ -39,7 +39,7 @@ fn failure(Gap { cause, guard, object, .. }: &Gap, all: &[Gap]) -> anyhow::Error
     let same_cause = all.iter().filter(|gap| !gap.is_excused && gap.cause == *cause);
     let allows =
         same_cause.map(|gap| Setting::Allow(gap.guard.name()).to_string()).unique().join(" ");
-    let skip = format!("or do without this read, and the protection it gives, with {allows}");
+    let skip = format!("or skip this read, and lose that protection, with {allows}");
     let allow =
         object.as_ref().map_or(guard.to_string(), |object| Allow::value_for(*guard, object));
     let message = match **cause {
@@ -47,7 +47,7 @@ fn failure(Gap { cause, guard, object, .. }: &Gap, all: &[Gap]) -> anyhow::Error
         Cause::Forbidden(_) => format!("{cause}; grant it, {skip}"),
         Cause::DryRunForbidden | Cause::NoAnswer(_) | Cause::Aggregated => {
             format!(
-                "{}: {cause}; {} auto does without it",
+                "{}: {cause}; with {} auto, unclobber goes on without the dry run",
                 object.iter().join(""),
                 Setting::AskServer
             )
@@ -59,7 +59,7 @@ fn failure(Gap { cause, guard, object, .. }: &Gap, all: &[Gap]) -> anyhow::Error
                 Setting::Allow(&allow).pass()
             )
         }
-        _ => format!("{cause}; take it again with this input, config and flags, {skip}"),
+        _ => format!("{cause}; take a new snapshot with this input, config and flags, {skip}"),
     };
     Unreadable(message).into()
 }
@@ -72,20 +72,25 @@ fn not_checked(gaps: &[&Gap]) -> Finding {
         Finding::note(Id::NotChecked, format!("{guard} could not check {which}: {cause}"))
     };
     let note = match objects[..] {
-        [] => note("everything"),
-        [only] => note("it").about(only),
+        [] => note("all that it should"),
+        [only] => note("this object").about(only),
         _ => note(&suggest::first_few(&objects, MAX_LISTED)),
     };
     let advice = match **cause {
         Cause::Withheld(..) | Cause::NeverSought(_) => {
             "take a new snapshot, or read from the cluster"
         }
-        Cause::Forbidden(_) => "grant that permission; `unclobber role` prints all that is needed",
+        Cause::Forbidden(_) => {
+            "grant that permission; `unclobber role` prints the roles that have it"
+        }
         Cause::NoManagedFields => "write the live file with `kubectl get --show-managed-fields`",
         Cause::DryRunForbidden => {
             "grant the ClusterRole unclobber-dry-run, which `unclobber role` prints"
         }
         Cause::NoAnswer(_) => "try again later",
+        Cause::ComesFirst(_) => {
+            "there is nothing to fix; to check it, apply that object on its own first"
+        }
         _ => return note,
     };
     note.advise(advice)

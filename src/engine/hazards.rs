@@ -25,13 +25,13 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
                 let object = harm.object_id.expect("only a rendered object can be fixed");
                 if run.hidden_hooks.contains(&object) {
                     let advice = format!(
-                        "Helm 3 does not pass hooks to a post-renderer; under Helm 4 the filter {how}"
+                        "Helm 3 does not pass hooks to a post-renderer; under Helm 4, unclobber {how}"
                     );
                     outcome.findings.push(with_allow(harm.advise(advice), id));
                     continue;
                 } else if run.settings.purpose == Purpose::Gate && verb != Some(HelmVerb::Rollback)
                 {
-                    let advice = "the controller applies the render as it is, so correct the manifest or the chart's values";
+                    let advice = "the controller applies the render unchanged, so correct the manifest or the chart's values";
                     outcome.findings.push(with_allow(harm.advise(advice), id));
                     continue;
                 } else if verb == Some(HelmVerb::Rollback) {
@@ -67,7 +67,7 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
 fn with_allow(finding: Finding, id: Id) -> Finding {
     let Some(object) = finding.object.as_ref().filter(|_| finding.id == id) else { return finding };
     let is_error = finding.severity == Severity::Error;
-    let verb = if is_error { "to go ahead all the same" } else { "to silence this" };
+    let verb = if is_error { "to accept this and go on" } else { "to silence this" };
     let allow = Allow::value_for(id, object);
     finding.advise(format!("{verb}: {}", Setting::Allow(&allow)))
 }

@@ -87,7 +87,7 @@ impl<'a> Run<'a> {
         ensure!(
             settings.allow_empty || !run.is_empty(),
             "the input has no objects, and empty output would delete a release; check the command \
-             before this one, or {}",
+        that wrote the input, or {}",
             Setting::AllowEmpty.pass()
         );
         Ok(run)
@@ -220,8 +220,9 @@ impl<'a> Run<'a> {
     /// The error that says why, if only warnings have stopped the run.
     pub fn strict_refusal(&self) -> Option<Finding> {
         let has_errors = self.findings.iter().any(|finding| finding.severity == Severity::Error);
-        (self.is_refused() && !has_errors)
-            .then(|| Finding::error(Id::Strict, "this run is strict, so its warnings stop it"))
+        (self.is_refused() && !has_errors).then(|| {
+            Finding::error(Id::Strict, "there are warnings, and strict mode treats them as errors")
+        })
     }
 
     pub fn render(&mut self) -> Result<Vec<Cow<'a, str>>> {

@@ -173,8 +173,7 @@ impl Policy<'_> {
             "metadata": {"name": name},
             "spec": {"policyName": name, "validationActions": [action]},
         });
-        let comment =
-            "Apply these apart from what they protect, so that they are not deleted with it.";
+        let comment = "Apply these separately from the objects that they protect, so that they are not deleted together.";
         Ok(format!("{}---\n{}", document(comment, &policy)?, crate::yaml::block(&binding)))
     }
 }

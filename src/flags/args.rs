@@ -31,7 +31,7 @@ Examples:
 Exit codes: 0 done; 1 refused, or harm found; 2 bad usage, config or input; 3 live state unreadable;
 4 something would change, under --detailed-exitcode";
 
-/// Changes rendered Kubernetes manifests, without clobbering what the cluster holds.
+/// Changes rendered Kubernetes manifests, and stops upgrades that would lose data.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, args_override_self = true, args_conflicts_with_subcommands = true)]
 pub struct Cli {
@@ -68,9 +68,9 @@ pub enum Command {
         report: ReportArgs,
     },
 
-    /// List the data and the Helm releases that are at risk in a cluster, each with its cure
+    /// List the data and the Helm releases that are at risk in a cluster, with commands to fix them
     Audit(AuditArgs),
-    /// Say what a finding means, why, and the ways out
+    /// Explain a finding, and what to do about it
     Explain {
         /// A finding's id [default: list them]
         id: Option<String>,
@@ -80,7 +80,7 @@ pub enum Command {
         markdown: bool,
     },
 
-    /// Print the same protection in another system's own terms. Reads no live state
+    /// Print settings for Argo CD or Flux, or an admission policy. Reads no live state
     Export {
         system: System,
         /// For `policy`: one policy for every PVC, CRD and Namespace, in the cluster or in -n. It takes no input
@@ -97,7 +97,7 @@ pub enum Command {
     /// Print the ClusterRoles that the guards need
     Role,
 
-    /// Print the live objects that this input needs, for --live-file
+    /// Save the live state that this input needs, without secrets, for --live-file
     Snapshot {
         /// Record the time, for --max-age. Two snapshots of the same state then differ
         #[arg(long)]
@@ -113,7 +113,7 @@ pub enum Command {
         #[arg(value_name = "FILE")]
         inputs: Vec<PathBuf>,
 
-        /// The namespace of objects that name none
+        /// The namespace for objects that have none
         #[arg(short, long, value_name = "NS")]
         namespace: Option<NamespaceName>,
 
@@ -122,7 +122,7 @@ pub enum Command {
         second_render: Option<PathBuf>,
     },
 
-    /// Run Helm with the filter wired in. The filter's flags may stand among Helm's
+    /// Run Helm with unclobber as its post-renderer. You can mix unclobber's flags with Helm's
     #[command(disable_help_flag = true)]
     Helm {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -146,7 +146,7 @@ pub enum Command {
         config: ConfigArgs,
     },
 
-    /// Install a host's plugin for this binary
+    /// Install the plugin for Helm or kustomize, or the link for helmfile
     #[command(subcommand)]
     Install(Host),
 
@@ -169,7 +169,7 @@ pub struct ReportArgs {
 
 #[derive(Args)]
 pub struct ReviewArgs {
-    /// Render and judge the Argo CD or Flux resources in this file or folder, in place of manifests
+    /// Render and check the Argo CD or Flux resources in this file or folder, instead of manifests
     #[arg(long, value_name = "PATH", conflicts_with_all = ["inputs", "live_file", "applier", "second_render"])]
     pub app: Vec<PathBuf>,
     /// With --app: the folder that has a source, by its URL (Argo CD) or its name (Flux)
@@ -238,11 +238,11 @@ pub struct FilterArgs {
     #[command(flatten)]
     pub config: ConfigArgs,
 
-    /// The namespace of objects that name none; never written into them
+    /// The namespace for objects that have none. It is not written into the output
     #[arg(short, long, value_name = "NS")]
     pub namespace: Option<NamespaceName>,
 
-    /// The same chart rendered again. What differs from the input is generated
+    /// A second render of the same chart. A value that differs from the input counts as generated
     #[arg(long, value_name = "FILE")]
     pub second_render: Option<PathBuf>,
 
@@ -258,7 +258,7 @@ pub struct FilterArgs {
     #[arg(long)]
     pub parse_all: bool,
 
-    /// List each change and its reason with the diagnostics
+    /// Also print each change and its reason to stderr
     #[arg(short, long)]
     pub verbose: bool,
 
@@ -270,7 +270,7 @@ pub struct FilterArgs {
     #[arg(long, value_name = "GLOB")]
     pub reveal_env: Vec<Glob>,
 
-    /// Also append diagnostics to this file [default: $UNCLOBBER_LOG_FILE]
+    /// Also append errors, warnings and notes to this file [default: $UNCLOBBER_LOG_FILE]
     #[arg(long, value_name = "FILE")]
     pub log_file: Option<PathBuf>,
 
@@ -304,7 +304,7 @@ pub struct RuleArgs {
     #[arg(long, value_name = "NAME")]
     pub storage_class: Option<ClassName>,
 
-    /// Move the literal values of matching variables into Secrets
+    /// Move the values of matching env variables into Secrets
     #[arg(long, value_name = "GLOB")]
     pub lift_env: Vec<Glob>,
 

@@ -16,7 +16,7 @@ use crate::sources::Connection;
 
 #[derive(Args)]
 pub struct AuditArgs {
-    /// The kubeconfig context to read. It is never guessed
+    /// The kubeconfig context to read. There is no default
     #[arg(long, value_name = "NAME")]
     context: String,
     /// The kubeconfig that has the context [default: $KUBECONFIG, else ~/.kube/config]
@@ -55,7 +55,10 @@ pub struct AuditArgs {
 
 impl AuditArgs {
     pub fn connection(&self) -> Result<Connection> {
-        ensure!(!self.context.is_empty(), "the context is never guessed, and its name is empty");
+        ensure!(
+            !self.context.is_empty(),
+            "the name of the context is empty, and unclobber does not guess a context"
+        );
         Ok(Connection {
             context: Some(self.context.clone()),
             kubeconfig: self.kubeconfig.clone(),

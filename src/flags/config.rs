@@ -17,7 +17,7 @@ pub struct ConfigArgs {
     #[arg(short, long, value_name = "FILE")]
     config: Vec<PathBuf>,
 
-    /// Another config, laid over the first. It may repeat
+    /// Another config, which adds to the first and overrides it. You can repeat this flag
     #[arg(long, value_name = "FILE")]
     with: Vec<PathBuf>,
 }

@@ -18,7 +18,7 @@ pub(super) const DEFAULT_TIMEOUT: u64 = 15;
 #[derive(Args, Default, Clone)]
 #[command(next_help_heading = "Live state")]
 pub struct LiveArgs {
-    /// Read live state from this kubeconfig context. It is never guessed
+    /// Read live state from this kubeconfig context. There is no default
     #[arg(long, value_name = "NAME", conflicts_with = "live_file")]
     pub context: Option<String>,
 
@@ -72,7 +72,7 @@ pub struct LiveArgs {
     #[arg(long, value_name = "ID[=KIND/[NAMESPACE/]NAME]", value_parser = allow)]
     pub allow: Vec<Allow>,
 
-    /// Exit 3 if a check could not be made, in place of the note `not-checked`
+    /// Exit 3 if a check could not be made, instead of printing the note `not-checked`
     #[arg(long)]
     pub require_checks: bool,
     /// How long to wait for each answer from the cluster [default: 15]
@@ -130,11 +130,11 @@ impl LiveArgs {
         };
         ensure!(
             context.is_some() || self.kubeconfig.is_none(),
-            "the context is never guessed; pass --context with --kubeconfig"
+            "pass --context together with --kubeconfig; unclobber does not guess a context"
         );
         ensure!(
             context.as_deref() != Some(""),
-            "the context is never guessed, and its name is empty"
+            "the name of the context is empty, and unclobber does not guess a context"
         );
         let connection = |context: &String| Connection {
             context: Some(context.clone()),

@@ -52,7 +52,7 @@ impl FilterArgs {
             Purpose::Diff | Purpose::ClientDryRun => {}
             Purpose::Export => ensure!(
                 self.live.context.is_none() && self.live.live_file.is_none(),
-                "`export` reads no live state; take out --context and --live-file"
+                "`export` reads no live state; remove --context and --live-file"
             ),
             Purpose::Deploy | Purpose::Preview => ensure!(
                 has_config || has_rule_flags || live.is_some() || self.second_render.is_some(),

@@ -105,7 +105,7 @@ fn ignore_rule(app: &Resource, rule: &Field, findings: &mut Vec<Finding>) -> Ign
     for expression in texts("jqPathExpressions") {
         match IgnoredPath::from_jq(expression) {
             Some(path) => paths.push(path),
-            None => findings.push(app.not_checked(format!("unclobber cannot evaluate the jq expression `{expression}`, so it judges those fields as if they were not ignored"))),
+            None => findings.push(app.not_checked(format!("unclobber cannot evaluate the jq expression `{expression}`, so it checks those fields as if they were not ignored"))),
         }
     }
     let text = |key| rule.get(key).text().filter(|text| !text.is_empty());

@@ -21,7 +21,7 @@ type Parameters = BTreeMap<String, String>;
 
 /// Something in the set that unclobber cannot evaluate.
 #[derive(Debug, thiserror::Error)]
-#[error("unclobber cannot evaluate {0}, so its Applications are not judged")]
+#[error("unclobber cannot evaluate {0}, so it has not checked the Applications of this set")]
 struct Unsupported(String);
 
 pub fn judge(gate: &Gate, set: &Resource) -> Result<Judged> {

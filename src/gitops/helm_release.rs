@@ -67,7 +67,7 @@ pub fn judge(gate: &Gate, resource: &Resource) -> Result<Judged> {
     let old = Resource::deleted(live.clone()).filter(|old| place_of(old) != place_of(resource));
     let manifests = (deployment.render)()?;
     if old.is_some() {
-        deployment.findings.push(resource.not_checked("its release gets another name or namespace, so Flux uninstalls the old release first; objects that both have are judged as updates"));
+        deployment.findings.push(resource.not_checked("its release gets another name or namespace, so Flux uninstalls the old release first; unclobber treats objects that are in both releases as updates"));
     }
     let mut judged = gate.apply(resource, &deployment, &manifests)?;
     if !judged.section.diff.objects.is_empty()
@@ -199,7 +199,7 @@ fn values(gate: &Gate, resource: &Resource, secret_values: &mut Vec<String>) -> 
             .ok()
             .filter(|value| value.is_boolean() || value.is_i64());
         path.assign(&mut values, typed.unwrap_or(text.into()))
-            .context("a `targetPath` leads through a value that is no map")?;
+            .context("a `targetPath` leads through a value that is not a map")?;
     }
     Ok(values)
 }

@@ -6,10 +6,12 @@ use crate::wording::way_to_keep_live_values;
 
 const ID: Id = Id::Guard(&About {
     name: "autoscaled-replicas",
-    summary: "Replicas that an HPA set would be reset",
-    explanation: "Pods would go until the HPA scales up again. The filter keeps the live count. \
-        From a snapshot, whose count may be stale, it leaves the field out where that is safe, and \
-        otherwise refuses. The cure is to take `replicas` out of the manifest.",
+    summary: "The replica count that an autoscaler has set would be reset",
+    explanation: "The manifest has `replicas`, and a HorizontalPodAutoscaler sets it too. The apply would \
+        remove pods until the autoscaler scales up again. unclobber keeps the current count. A \
+        snapshot may have an old count, so with a snapshot unclobber removes the field if that \
+        is safe, and otherwise refuses. To fix this for good, remove `replicas` from the \
+        manifest.",
 });
 const READS: &[Read] = &[
     Read::Touched(&[Fields::At("spec.replicas")]),
@@ -50,7 +52,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         Hazard::fixable(harm, "keeps the live count", [patch::set(&replicas, live)])
     } else if update.removes_if_omitted(&replicas.pointer)? {
         (harm.advise("a snapshot's count may be out of date, and without the field the count would fall to 1"))
-            .advise(format!("{}, or take `replicas` out of both the manifest and the applier's record (`kubectl apply edit-last-applied`), and take a new snapshot", way_to_keep_live_values()))
+            .advise(format!("{}, or remove `replicas` from both the manifest and the last-applied annotation (`kubectl apply edit-last-applied`), and take a new snapshot", way_to_keep_live_values()))
             .into()
     } else {
         Hazard::fixable(harm, "leaves the field out", [patch::remove(&replicas)])

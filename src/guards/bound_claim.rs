@@ -7,10 +7,10 @@ use crate::manifest::{About, Finding, Id, Kind, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "bound-claim",
-    summary: "An existing PVC's class or volume would change, or its size shrink",
-    explanation: "The API server rejects that. The filter keeps the live value and warns, and \
-        refuses growth that the PVC or its class does not allow. For another class, copy the data \
-        to a new PVC.",
+    summary: "An existing PVC would shrink, or get another class or volume",
+    explanation: "The API server rejects these changes. unclobber keeps the current value, and warns. If \
+        the PVC would grow and its class does not allow that, unclobber refuses. To use another \
+        class, copy the data to a new PVC.",
 });
 const READS: &[Read] = &[Read::Touched(&[CLAIMS, STATUS]), CLASSES, VOLUMES];
 pub const GUARD: Guard =

@@ -10,10 +10,10 @@ use crate::manifest::{About, Field, Finding, Id, Kind, Object, Quantity, keys};
 pub const ID: Id = Id::Guard(&About {
     name: "claim-template",
     summary: "The claim template of an existing StatefulSet or custom resource would change",
-    explanation: "A StatefulSet rejects that, and an operator fails or ignores it. The filter \
-        keeps the live class and labels, and warns with the steps to migrate. A size passes where \
-        the operator resizes, stays as it is where every PVC has been grown, and is otherwise \
-        refused.",
+    explanation: "The API server rejects this for a StatefulSet. An operator fails, or ignores the change. \
+        unclobber keeps the current class and labels, and prints the steps to migrate. It \
+        accepts a larger size if the operator grows volumes. If you have grown every PVC \
+        yourself, it keeps the old size in the template. It refuses any other change of size.",
 });
 const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS, CLASSES, VOLUMES];
 pub const GUARD: Guard =

@@ -8,10 +8,10 @@ const ID: Id = Id::Guard(&About {
     name: "data-version",
     summary: "A database's new image cannot open the files that the old image has written",
     explanation: "The database would not start. PostgreSQL needs a migration for each major version. \
-        MySQL, MongoDB, Elasticsearch and OpenSearch cannot skip certain versions. None of these, nor \
-        MariaDB, can go back to an older version. unclobber reads the version from the image's tag, \
-        and leaves alone tags such as `latest`. Pin the old tag, and migrate the data first. You can \
-        add other databases under `databases` in the config.",
+        MySQL, MongoDB, Elasticsearch and OpenSearch cannot skip certain versions. None of these \
+        databases can go back to an older version, and neither can MariaDB. unclobber reads the \
+        version from the image's tag, and ignores tags such as `latest`. Pin the old tag, and \
+        migrate the data first. You can add other databases under `databases` in the config.",
 });
 pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), &[DATA_MAP]).since(3);
 

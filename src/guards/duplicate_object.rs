@@ -6,9 +6,9 @@ use crate::manifest::{About, Finding, Id, Object, Severity};
 const ID: Id = Id::Guard(&About {
     name: "duplicate-object",
     summary: "Two documents describe one object",
-    explanation: "The last would wipe what the others set. If they are equal it is only a warning, \
-        except under Helm 3, which fails at the second. Join them; the filter does so for \
-        Namespaces.",
+    explanation: "The last document would wipe the fields that the others set. Equal documents give only a \
+        warning, except under Helm 3, which fails at the second one. Merge the documents into \
+        one. For Namespaces, the filter does that for you.",
 });
 pub const GUARD: Guard = Guard::new(ID, Stage::Input, Judge::Whole(judge), &[]);
 
@@ -28,7 +28,7 @@ fn judge(context: &GuardContext) -> Judgement {
             false => (Severity::Error, "the last would wipe what the others set"),
         };
         let message = format!("{} documents describe this object, and {effect}", copies.len());
-        let advice = "join them into one; the filter does so for Namespaces";
+        let advice = "merge them into one document; for Namespaces, the filter does that for you";
         Finding::new(ID, severity, message).on(copies[0]).advise(advice).into()
     };
     Ok(groups.sorted_by_key(|copies| copies[0].id).map(finding).collect())

@@ -7,10 +7,11 @@ use crate::manifest::{About, Field, Finding, Id, Object, patch};
 
 const ID: Id = Id::Guard(&About {
     name: "env-source",
-    summary: "A hand-set `value` would stay beside a `valueFrom`, or the reverse",
-    explanation: "A patch merges the two, and the API server rejects them together. The filter \
-        clears the live one. Server-side that needs `--force-conflicts`, and the reverse is \
-        refused: remove the variable with `kubectl set env` first.",
+    summary: "An env variable would have both `value` and `valueFrom`",
+    explanation: "Someone has set one of the two in the cluster, and the manifest sets the other. A patch \
+        would merge them, and the API server rejects that. The filter clears the one in the \
+        cluster. Server-side apply needs `--force-conflicts` to clear a `value`, and cannot \
+        clear a `valueFrom`. In that case, first remove the variable with `kubectl set env`.",
 });
 const READS: &[Read] = &[Read::Touched(&[Fields::Found(env_lists)])];
 pub const GUARD: Guard =

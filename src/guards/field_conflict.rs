@@ -5,8 +5,9 @@ use crate::wording::Setting;
 const ID: Id = Id::Guard(&About {
     name: "field-conflict",
     summary: "Server-side apply would stop at a field that another manager owns",
-    explanation: "The filter refuses, unless another guard has fixed that field. Take it over with \
-        `--force-conflicts`, pin the live value with `keep`, or take it out of the manifest.",
+    explanation: "Another tool or person has set this field to a different value, so the apply would fail \
+        with a conflict. To use your value, pass `--force-conflicts`. To use theirs, remove the \
+        field from the manifest, or add a `keep` rule.",
 });
 const READS: &[Read] = &[Read::Touched(&[])];
 pub const GUARD: Guard =
@@ -20,7 +21,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             "server-side apply would stop at a field that {manager} has set to another value"
         );
         let advice = format!(
-            "take the field over with {}, here and in the apply; or pin the live value with `keep`",
+            "to use your value, pass {} here and to the apply; to use the live value, add a `keep` rule",
             Setting::ForceConflicts
         );
         Finding::error(ID, message).at(object, &field).advise(advice).into()

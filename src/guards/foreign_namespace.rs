@@ -4,10 +4,11 @@ use crate::wording::quoted;
 
 const ID: Id = Id::Guard(&About {
     name: "foreign-namespace",
-    summary: "A Namespace that `create` adds exists outside the Helm release",
-    explanation: "Helm would stop at it, so the filter refuses. Remove `create`, or adopt it with \
-        Helm's `--take-ownership`. Helm 3 also cannot install a release together with its own \
-        Namespace, so create that Namespace first, with the commands in the message.",
+    summary: "Helm cannot create the Namespace that this release contains",
+    explanation: "If a `create` rule adds a Namespace that exists outside the release, Helm stops at it. \
+        Remove `create`, or adopt the Namespace with Helm's `--take-ownership`. Helm 3 also \
+        cannot install a release together with its own Namespace. Create that Namespace first, \
+        with the commands in the message.",
 });
 const READS: &[Read] = &[Read::Touched(&[Fields::At("metadata.annotations")])];
 pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);

@@ -6,9 +6,9 @@ use crate::wording::quoted;
 const ID: Id = Id::Guard(&About {
     name: "foreign-object",
     summary: "Helm would stop at an object that exists outside the release",
-    explanation: "Helm says that it \"exists and cannot be imported\". Adopt it with Helm's \
-        `--take-ownership`, after which Helm overwrites it and may delete it; or rename one of the \
-        two.",
+    explanation: "Helm says that the object \"exists and cannot be imported\". Rename one of the two \
+        objects, or adopt the existing one with Helm's `--take-ownership`. Helm then overwrites \
+        the object, and may delete it later.",
 });
 const READS: &[Read] =
     &[Read::Touched(&[Fields::At("metadata.labels"), Fields::At("metadata.annotations")])];

@@ -3,9 +3,9 @@ use crate::manifest::{About, Finding, Id, Kind, Object, keys};
 
 const ID: Id = Id::Guard(&About {
     name: "foreign-secret",
-    summary: "A lifted Secret's name is taken by a live one that unclobber did not make",
-    explanation: "Its data would be overwritten, so the filter refuses. Rename or delete it, or \
-        `exclude` the workload from the env rule.",
+    summary: "Lifted env values would overwrite a Secret that unclobber did not create",
+    explanation: "The cluster already has a Secret with the name that the `env` rule uses. Rename or \
+        delete that Secret, or add the workload to the rule's `exclude`.",
 });
 const READS: &[Read] = &[Read::Touched(&[Fields::At("metadata.annotations")])];
 pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);

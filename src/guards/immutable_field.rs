@@ -8,10 +8,10 @@ use crate::manifest::{About, Field, Finding, Found, Id, Kind, Object, PointerBuf
 
 const ID: Id = Id::Guard(&About {
     name: "immutable-field",
-    summary: "A field that Kubernetes lets no update change would change",
-    explanation: "The API server would reject that object after others have been applied, so the \
-        filter refuses first. Set the field back, or delete the object so that it is created \
-        again.",
+    summary: "An immutable field would change",
+    explanation: "The API server would reject the object after other objects have been applied, so \
+        unclobber refuses first. Set the field back, or delete the object so that the apply \
+        creates it again.",
 });
 const READS: &[Read] = &[Read::Touched(&[Fields::Found(immutable_fields)])];
 pub const GUARD: Guard =
@@ -57,7 +57,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let mut hazards = Vec::new();
     for row in rows(object) {
         let limit = match &row.in_tandem_with {
-            Some(other) => format!("can only change in tandem with {other}"),
+            Some(other) => format!("can only change together with {other}"),
             None => "is immutable".into(),
         };
         let message = format!("the server would reject the change to {}, which {limit}", row.path);
@@ -119,7 +119,7 @@ fn dropped_version(update: &Update) -> Known<Option<Hazard>> {
         .find(|name| versions.item_named(name).is_none());
     Ok(dropped.map(|name| {
         let message = format!("the server would reject dropping {name}, in which resources may be stored");
-        let advice = "keep it, with `served: false`; or rewrite every resource in the new version, and take it out of `status.storedVersions`";
+        let advice = "keep the version, with `served: false`; or rewrite every resource in the new version, and remove the old one from `status.storedVersions`";
         Finding::error(ID, message).at(update.object, &versions).advise(advice).into()
     }))
 }

@@ -6,9 +6,10 @@ use crate::wording::way_to_keep_live_values;
 pub const ID: Id = Id::Guard(&About {
     name: "injected-ca",
     summary: "An injected `caBundle` would be replaced by one that holds no certificate",
-    explanation: "The webhook would fail every request until its injector notices. The filter \
-        keeps the live bundle. From a snapshot, which holds none, it leaves the field out where \
-        that is safe, and otherwise refuses. The cure is to take `caBundle` out of the manifest.",
+    explanation: "The webhook would fail every request until the CA is injected again. unclobber keeps the \
+        current bundle. A snapshot has no certificates, so with a snapshot unclobber removes the \
+        field if that is safe, and otherwise refuses. To fix this for good, remove `caBundle` \
+        from the manifest.",
 });
 const READS: &[Read] = &[Read::Touched(&[Fields::Found(|_, object| ca_bundles(object))])];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
@@ -32,7 +33,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             Hazard::fixable(harm, "keeps the live one", [patch::set(bundle, live.value.clone())])
         } else if update.removes_if_omitted(&bundle.pointer)? {
             (harm.advise("a snapshot holds no certificates, since they are rotated, and leaving the field out would remove it"))
-                .advise(format!("{}, or take `caBundle` out of both the manifest and the applier's record, and take a new snapshot", way_to_keep_live_values()))
+                .advise(format!("{}, or remove `caBundle` from both the manifest and the last-applied annotation, and take a new snapshot", way_to_keep_live_values()))
                 .into()
         } else if bundle.pointer.resolve(object.value()).is_ok() {
             Hazard::fixable(harm, "leaves the field out", [patch::remove(bundle)])

@@ -8,9 +8,10 @@ use crate::manifest::{About, Field, Finding, Id, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "invalid-object",
-    summary: "The API server would reject an object, whatever the cluster holds",
-    explanation: "A label, annotation or env value is not text; a variable has both `value` and \
-        `valueFrom`; or, server-side, an env list has a name twice. Correct the manifest.",
+    summary: "The API server would reject an object in any cluster",
+    explanation: "A label, annotation or env value is not a string, or a variable has both `value` and \
+        `valueFrom`. Server-side apply also rejects an env list that has one name twice. Correct \
+        the manifest.",
 });
 pub const GUARD: Guard =
     Guard::new(ID, Stage::Input, Judge::EachObject(judge), &[]).foretelling_rejections();

@@ -17,9 +17,9 @@ use crate::wording::{Setting, way_to_keep_live_values};
 pub const ID: Id = Id::Guard(&About {
     name: "kept-value",
     summary: "A value that a `keep` rule pins would change",
-    explanation: "The filter keeps the live value, so it needs live state. To take the rendered \
-        one, as when you rotate a password, allow it for that object. It warns where that hides a \
-        change that is not generated, or parts a certificate from its CA.",
+    explanation: "The filter keeps the live value, so it needs live state. To use the rendered value, for \
+        example to rotate a password, allow this finding for the object. The filter warns if the \
+        rule hides a change of yours, or keeps a certificate while its CA changes.",
 });
 const READS: &[Read] = &[Read::Touched(&[Fields::Copied(kept_fields)])];
 const SECRET_MAPS: [&str; 2] = ["data", "stringData"];
@@ -134,7 +134,7 @@ fn beyond_a_snapshot(Offline { config, objects, .. }: &Offline) -> Result<Vec<Fi
         let rule =
             rules.iter().find(|rule| object.is(Kind::SECRET) && rule.paths.iter().any(is_data))?;
         let message =
-            format!("this snapshot cannot serve {}, since it holds no Secret data", rule.origin);
+            format!("this snapshot has no Secret data, so it cannot be used for {}", rule.origin);
         let advice = format!(
             "{}, or {}",
             way_to_keep_live_values(),

@@ -8,9 +8,10 @@ use crate::manifest::{About, Finding, Id, Object};
 pub const ID: Id = Id::Guard(&About {
     name: "leftover-claim",
     summary: "A new workload would reuse PVCs of another class",
-    explanation: "PVCs are reused by name, whatever their template asks for. The filter refuses, \
-        and only warns if the workload exists or would reach them by scaling up. Give the claim \
-        their class to keep their data, or back them up and delete them.",
+    explanation: "A workload finds its PVCs by name, so it uses an old PVC even if its template asks for \
+        another class. unclobber refuses that. It only warns if the workload already exists, or \
+        would reach the PVCs only after scaling up. To keep the data, give the claim template \
+        the class of the PVCs. Otherwise back them up, and delete them.",
 });
 const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS, VOLUMES];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);

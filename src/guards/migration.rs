@@ -15,7 +15,7 @@ const BACK_UP: &str = "back up the data, since each new volume starts empty";
 pub fn claim_to_another_class(finding: Finding, volume: Volume) -> Finding {
     let finding = finding.advise(format!("to move to the new class: {BACK_UP}"));
     retain(finding, "then keep the old volume", &[volume]).advise(
-        "then make a claim with a new name and that class, restore the data into it, and switch the workload over",
+        "then create a PVC with a new name and the new class, restore the data into it, and make the workload use it",
     )
 }
 
@@ -28,13 +28,20 @@ pub fn template_to_another_class(
     let allow = |id| Setting::Allow(&Allow::value_for(id, &owner.identity)).to_string();
     let finding = finding.advise(format!("to move to the new class: {BACK_UP}"));
     let finding = retain(finding, "then keep the old volumes", volumes);
-    let finding = if owner.is(Kind::STATEFUL_SET) {
-        finding
-            .advise(format!("then {}, which leaves its pods and PVCs", orphan(&owner.identity)))
-            .advise(format!("then deploy with `{}`", allow(leftover_claim::ID)))
-    } else {
-        finding.advise(format!("then deploy with `{}`, and have the operator create its StatefulSets again, by deleting them with --cascade=orphan", allow(claim_template::ID)))
-    };
+    // Each operator replaces its volumes in its own way, and some have no StatefulSets.
+    if !owner.is(Kind::STATEFUL_SET) {
+        let (kind, allow) = (&owner.identity.kind, allow(claim_template::ID));
+        return finding
+            .advise(format!(
+                "then create a second {kind} with the new class, and restore the backup into it"
+            ))
+            .advise(format!(
+                "or deploy with `{allow}`, and replace the volumes as the operator's manual says"
+            ));
+    }
+    let finding = finding
+        .advise(format!("then {}, which leaves its pods and PVCs", orphan(&owner.identity)))
+        .advise(format!("then deploy with `{}`", allow(leftover_claim::ID)));
     replace_claims(finding, owner, claim, volumes)
 }
 
@@ -65,13 +72,13 @@ fn replace_claims(finding: Finding, owner: &Object, claim: &Claim, volumes: &[Vo
     let finding = match &in_use[..] {
         [] => finding.advise("then for one replica at a time: delete its PVC and its pod, and restore its data"),
         [only] => finding
-            .advise(format!("then, with downtime, since its only replica has none to copy from: {}", commands(only)))
+            .advise(format!("then, with downtime, because there is no other replica to copy from: {}", commands(only)))
             .advise("then restore the backup into the new volume"),
         several => several.iter().fold(finding, |finding, pvc| {
             finding.advise(format!("then {}; go on only once that replica has copied the data from the others, or you have restored its backup", commands(pvc)))
         }),
     };
-    finding.advise("once you have checked the data, the old volumes can go")
+    finding.advise("check the data, and only then delete the old volumes")
 }
 
 /// Adds the step that keeps the data of `volumes` when their claims go, if any needs it.
@@ -110,11 +117,14 @@ pub fn leave(identity: &Identity, cause: DeletionCause) -> String {
         DeletionCause::PrunedByKubectl => {
             let labels =
                 format!("{} label {kind} {name} {}-", kubectl(identity), keys::APPLY_SET_PART_OF);
-            return format!("take it out of the selector, or out of the apply set: `{labels}`");
+            return format!("remove it from the selector, or from the apply set: `{labels}`");
         }
         _ => ("Helm", keys::HELM_RESOURCE_POLICY, "keep"),
     };
-    format!("have {applier} leave it: `{} annotate {kind} {name} {key}={value}`", kubectl(identity))
+    format!(
+        "tell {applier} to keep it: `{} annotate {kind} {name} {key}={value}`",
+        kubectl(identity)
+    )
 }
 
 pub fn to_a_new_template(finding: Finding, stateful_set: &Object) -> Finding {
@@ -124,13 +134,13 @@ pub fn to_a_new_template(finding: Finding, stateful_set: &Object) -> Finding {
     ))
 }
 
-/// The ways out where a field of `object` cannot change.
+/// What to do if a field of `object` cannot change.
 pub fn to_recreate(finding: Finding, object: &Object) -> Finding {
     let (identity, api) = (&object.identity, api(object.identity.kind()));
     finding.advise("set it back").advise(match api {
         Some(Api { recreate: Some(how), .. }) => format!("or {how}"),
         Some(Api { orphans: true, .. }) => {
-            format!("or {}, which leaves its pods running, and deploy again; pods that the new selector misses must then be deleted by hand", orphan(identity))
+            format!("or {}, which leaves its pods running, and deploy again; then delete the pods that the new selector does not match", orphan(identity))
         }
         None if identity.kind().is_custom() => {
             "or delete it first, once you know what its operator deletes with it".into()

@@ -7,10 +7,11 @@ use crate::manifest::{About, Field, Finding, Id, ItemKey, Kind, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "not-as-rendered",
-    summary: "The apply would succeed, but leave something other than the render",
-    explanation: "A client-side patch matches list items by one key, such as a port's number or a \
-        variable's name. Where two items share it, a change goes to the wrong one, or one is lost. \
-        Apply it server-side, which also tells ports apart by their protocol, or by a replace.",
+    summary: "The apply would succeed, but the object would differ from the manifest",
+    explanation: "A client-side patch finds a list item by one key, such as the number of a port or the \
+        name of a variable. If two items have the same key, the patch changes the wrong one, or \
+        loses one. For ports, use server-side apply, which also compares the protocol. For other \
+        lists, remove the duplicate, and apply that change with a replace.",
 });
 const READS: &[Read] = &[Read::Touched(&[Fields::Found(lists)])];
 pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).since(2);
@@ -81,7 +82,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             );
             let advice = match key {
                 "name" | "ip" => {
-                    "give each only once, and apply that by a replace (Helm's --force)"
+                    "remove the duplicate, and apply that change with a replace (Helm's --force)"
                 }
                 _ => "apply it with `kubectl apply --server-side`, or Helm 4's --server-side=true",
             };

@@ -6,12 +6,13 @@ use crate::wording::way_to_keep_live_values;
 
 const ID: Id = Id::Guard(&About {
     name: "overwritten-field",
-    summary: "The apply would blank, drop or revert what another manager has written",
-    explanation: "A chart ships a blank or a placeholder, a controller fills it in, and the next \
-        apply wipes it; or a replace drops a field that was never the chart's. Where the render's \
-        value is blank, absent or a CA bundle, the filter keeps the live one. If a snapshot \
-        withholds that, it leaves the field out where that is safe, and otherwise refuses. Any \
-        other value is drift, which the apply is meant to revert, and gets a note.",
+    summary: "The apply would wipe or revert a field that someone else has written",
+    explanation: "A typical case is a chart with an empty field, which a controller fills in and the next \
+        apply wipes. A replace also drops fields that the chart never had. The filter keeps the \
+        live value if the rendered one is empty, missing or a CA bundle. If a snapshot does not \
+        store the value, the filter removes the field where that is safe, and otherwise refuses. \
+        If the manifest has a real value, the apply reverts the other person's change on \
+        purpose, and you get a note.",
 });
 /// A snapshot always records the fields that other managers own.
 const READS: &[Read] = &[Read::Touched(&[])];
@@ -121,12 +122,13 @@ fn keep(
         Err(_) if wanted.is_set() && !update.removes_if_omitted(&wanted.pointer)? => {
             Hazard::fixable(
                 harm,
-                "leaves the field out, since the snapshot withholds the value",
+                "leaves the field out, because the snapshot does not store the value",
                 [patch::remove(wanted)],
             )
         }
-        Err(_) => (harm
-            .advise("the snapshot withholds the value, and leaving the field out would remove it"))
+        Err(_) => (harm.advise(
+            "the snapshot does not store the value, and leaving the field out would remove it",
+        ))
         .advise(way_to_keep_live_values())
         .into(),
     })

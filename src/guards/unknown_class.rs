@@ -10,8 +10,8 @@ use crate::suggest;
 const ID: Id = Id::Guard(&About {
     name: "unknown-class",
     summary: "A new claim names a class that is in neither the cluster nor the input",
-    explanation: "It would stay Pending, and its class could not be corrected, so the filter \
-        refuses. Create the class first, or name another.",
+    explanation: "The PVC would stay Pending, and you cannot change its class later. Create the \
+        StorageClass first, or use another one.",
 });
 const READS: &[Read] = &[
     Read::Touched(&[CLAIMS]),

@@ -93,7 +93,7 @@ impl fmt::Display for Volume<'_> {
             Some(name) => {
                 write!(formatter, " on volume {name}, whose {})", Reclaim::effect(self.policy))
             }
-            None => write!(formatter, ", on no known volume, so no reclaim policy keeps it)"),
+            None => write!(formatter, ", not bound yet)"),
         }
     }
 }

@@ -51,7 +51,10 @@ pub fn respelt_values(source: &Source) -> Result<Vec<Finding>> {
     let rules = rules.iter().flat_map(Field::items);
     let maps = rules.flat_map(|rule| [rule.get("labels"), rule.get("annotations")]);
     for (key, field) in maps.flat_map(|map| map.entries()) {
-        let message = format!("{}: kustomize may have respelt the value of `{key}`", source.name);
+        let message = format!(
+            "{}: kustomize may have changed the spelling of the value of `{key}`",
+            source.name
+        );
         ensure!(!field.value.is_f64() && field.is_set(), "{message}; put it in quotes");
         let is_date = field.str().is_some_and(|text| text.ends_with("T00:00:00Z"));
         if is_date || matches!(field.value, Value::Number(_)) {

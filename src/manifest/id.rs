@@ -34,24 +34,28 @@ pub enum Id {
     /// Someone has deleted the object. Helm creates it again at the next upgrade or rollback. A PVC
     /// then starts empty, so look for its released volume first.
     MissingObject,
-    /// Live state could not show all that a guard needs
-    /// The guard decided on what it had. Take a new snapshot, grant the current role, or write the
-    /// live file with `--show-managed-fields`.
+    /// A check could not be made
+    /// The message names the guard, the objects and the cause. The other checks have run. If a
+    /// permission is missing, grant the role that `unclobber role` prints. If a snapshot is too
+    /// old, take a new one. If a live file has no `managedFields`, write it with
+    /// `--show-managed-fields`. If the same apply first creates something that the object needs, no
+    /// dry run can see that, and there is nothing to fix. Pass `--require-checks` to turn this note
+    /// into exit code 3.
     NotChecked,
-    /// The live file has no bytes
-    /// It reads as a cluster that holds nothing. Check the command that wrote it.
+    /// The live file is empty
+    /// unclobber assumes that the cluster holds nothing. Check the command that wrote the file.
     EmptyLiveFile,
-    /// An app of `--app` could not be rendered or judged
-    /// Nothing is known about that app, and the others are judged as usual. The message has the
-    /// cause. If a source is in another repository, map it with `--source NAME=FOLDER`.
+    /// An app of `--app` could not be rendered or checked
+    /// Nothing is known about that app. The other apps are checked as usual. The message has the
+    /// cause. If a source is in another repository, pass its folder with `--source NAME=FOLDER`.
     BrokenApp,
     /// A rule cannot change a hook under Helm 3
     /// Helm 3 does not pass hooks to a post-renderer, so the hook is applied as the chart renders it.
     /// Use Helm 4, set the value in the chart, or add the hook to the rule's `exclude`.
     UnreachedHook,
-    /// The run has warnings, and is strict
-    /// With `--strict`, or `strict: true` in the config, each warning stops the run. Follow the advice
-    /// of the warnings, or allow them one by one.
+    /// There are warnings, and strict mode treats them as errors
+    /// With `--strict`, or `strict: true` in the config, each warning stops the run. Follow the
+    /// advice of the warnings, or allow them one by one.
     Strict,
     /// An `--allow` names no object of this run
     /// It has no effect. Check the kind, the namespace and the name, or remove the flag.
@@ -61,74 +65,85 @@ pub enum Id {
     /// A bare `labels:` in a selector matches every object: give it labels, or remove it.
     BlankSetting,
     /// A second `-c` has replaced the first
-    /// Only the last one is read. To lay one config over another, use `--with`.
+    /// unclobber reads only the last one. To use both configs, pass the second with `--with`.
     ReplacedConfig,
     /// `check` has not applied the config's rules
-    /// It judges its input as it is. Pipe the filter's output into it, or use `diff`, which applies
-    /// the rules first.
+    /// `check` checks its input unchanged. Pipe the filter's output into it, or use `diff`, which
+    /// applies the rules first.
     RulesNotApplied,
-    /// A rule found nothing to apply to
-    /// Helm hides warnings, so this is an error. Correct the rule, or mark it `optional: true`.
+    /// A rule matches no object
+    /// This is an error, because Helm hides warnings and you would not notice the mistake. Correct
+    /// the rule, or add `optional: true` to it.
     UnmatchedRule,
     /// A patch does not fit an object that it selects
     /// Correct its path, or narrow its `select`.
     PatchFailed,
     /// An operator has no field for a Service's labels or annotations
-    /// Those keys are not set. Set them on the Service itself, or `exclude` it from the rule.
+    /// unclobber cannot set those keys. Set them on the Service yourself, or add the Service to the
+    /// rule's `exclude`.
     NoSuchField,
     /// An operator never updates this Service
-    /// The keys reach it only when it is created. Set them on the Service itself, or `exclude` it.
+    /// The Service gets the keys only when the operator creates it. Set them on an existing Service
+    /// yourself, or add it to the rule's `exclude`.
     ServiceNotUpdated,
-    /// An operator's field reaches more Services than the rule names
-    /// They all get the keys. If they must not, `exclude` the custom resource.
+    /// The rule changes more Services than it names
+    /// The operator has one field for several Services, so they all get the keys. If you do not
+    /// want that, add the custom resource to the rule's `exclude`.
     SharedField,
     /// A field looks like a Service's labels or annotations, but no rule has reached it
     /// unclobber does not know this operator, so the Services that it creates do not get your keys.
     /// Add a row under `operators` in the config, or add the resource to the rule's `exclude`.
     UnreachedService,
-    /// A claim is bound on purpose, and keeps its class
-    /// With `""`, `volumeName` or `selector`, another class would leave it Pending. `exclude` it.
+    /// A claim asks for a particular volume, and keeps its class
+    /// The claim has `storageClassName: ""`, a `volumeName` or a `selector`. With another class it
+    /// would stay Pending. To silence this warning, add the object to the rule's `exclude`.
     StaticClaim,
-    /// A field looks like a storage class, but no rule has reached it
-    /// Its operator may prefer it to a claim that was set. `unclobber operators --crds PATH` suggests
-    /// a row for it. If it is no storage class, list it under a row's `notClaims`.
+    /// A field looks like a storage class, but no rule has changed it
+    /// unclobber does not know this field of the operator. `unclobber operators --crds PATH`
+    /// suggests a row for your config. If the field is not a storage class, list it under
+    /// `notClaims` in such a row.
     UnreachedClass,
     /// `inherit` found no class in the object's other claims
-    /// The claim stays unset, and gets the cluster's default. Use `class` to choose one.
+    /// The claim gets the cluster's default class. To choose a class, use `class` in the rule.
     NoClassToInherit,
     /// `inherit` found several classes
-    /// Use `class` with `onlyUnset: true` for that object.
+    /// The object's other claims name different classes, so unclobber cannot choose one. For this
+    /// object, write a rule with `class` and `onlyUnset: true`.
     AmbiguousClass,
-    /// A variable stays in place, since its value holds a `$(REFERENCE)`
-    /// The kubelet expands none in a Secret. Lift what it refers to, and list it under `except`.
+    /// A variable was not lifted, because its value has a `$(REFERENCE)`
+    /// Kubernetes does not expand a reference inside a Secret. Lift the variable that it refers to,
+    /// and list this variable under `except`.
     EnvReference,
-    /// A variable stays in place, since its list has that name twice
-    /// An apply could reorder the two, and so change which one wins. Remove one.
+    /// A variable was not lifted, because its container has that name twice
+    /// An apply could reorder the two variables, and so change which value wins. Remove one of
+    /// them.
     EnvDuplicate,
-    /// A variable stays in place, since its value is not text
-    /// The API server rejects it. Put the value in quotes.
+    /// A variable was not lifted, because its value is not a string
+    /// The API server rejects such a value. Put the value in quotes.
     EnvNotText,
-    /// A variable of a Job, bare Pod or hook stays in place
-    /// An existing one rejects the change. Set `includeJobs: true` if it is recreated each time.
+    /// A variable of a Job, a bare Pod or a hook was not lifted
+    /// The API server rejects this change to an existing Job or Pod. If the object is created again
+    /// on each deploy, set `includeJobs: true` on the rule.
     EnvInJob,
-    /// A lifted value is a placeholder for a later tool
-    /// In a Secret it is base64, where that tool may not see it. Run the tool first, or set
-    /// `placeholders: leave` on the rule.
+    /// A lifted value is a placeholder for another tool
+    /// The Secret has the value in base64, where the other tool may not find it. Run that tool
+    /// before unclobber, or set `placeholders: leave` on the rule.
     EnvPlaceholder,
     /// One key of a provided Secret would have to hold two values
     /// With `into`, a key is named after its variable. Give each workload or container a rule of its own.
     EnvKeyConflict,
     /// A variable cannot move into an operator's `config.env`
-    /// The message says why. List it under `except`.
+    /// The message says why. To silence this warning, list the variable under `except`.
     EnvFile,
     /// Another object in the input has the name of a lifted Secret
-    /// Rename it, or `exclude` the workload from the env rule.
+    /// Rename that object, or add the workload to the `exclude` of the env rule.
     SecretNameTaken,
     /// A lifted Secret is too large
     /// The limit is 1 MiB, and about 190 KiB for client-side apply. List large values in `except`.
     SecretTooLarge,
     /// `protect` cannot keep a hook from being deleted
-    /// Helm and Argo CD delete a hook by its delete policy alone. Make it an ordinary object.
+    /// Helm and Argo CD follow the delete policy of a hook, and ignore the marks that `protect`
+    /// sets. Make the hook an ordinary object.
     UnprotectedHook,
     /// A map has a key twice
     /// kubectl silently keeps the last, and so does the filter. Remove one.
@@ -137,19 +152,24 @@ pub enum Id {
     /// Those lines are indented less than the first. Indent them, or remove them.
     DroppedText,
     /// Helm's `Pulled:` and `Digest:` lines are in the input
-    /// kubectl fails on them, and the filter drops them. Or pull the chart before rendering it.
+    /// kubectl fails on these lines. The filter drops them. To avoid them, pull the chart before
+    /// you render it.
     HelmPreamble,
     /// An alias refers to an anchor in another document
-    /// kubectl fails on it, and the filter writes the value out. Or repeat the value yourself.
+    /// kubectl fails on such an alias. The filter replaces the alias with its value. To avoid this,
+    /// repeat the value yourself.
     ExpandedAlias,
     /// A document starts as JSON and goes on as YAML
-    /// kubectl fails on it, and the filter rewrites it as YAML. Or keep to one of the two.
+    /// kubectl fails on such a document. The filter rewrites it as YAML. To avoid this, use only
+    /// JSON or only YAML.
     MixedJson,
     /// A document could not be edited in place
-    /// Its values are verified, but its comments and quoting are gone. Plain block YAML keeps them.
+    /// unclobber has written the whole document again, and has checked its values. The comments and
+    /// the style of quotes are gone. This does not happen with plain, indented YAML.
     RewrittenDocument,
-    /// kustomize may have respelt a value in the config
-    /// It turns a bare `1.10` into `1.1`, and a date into a timestamp. Put the value in quotes.
+    /// kustomize may have changed the spelling of a value in the config
+    /// kustomize turns an unquoted `1.10` into `1.1`, and a date into a timestamp. Put the value in
+    /// quotes.
     RespeltValue,
 
     // Changes, which `plan` explains one by one.
@@ -170,7 +190,7 @@ pub enum Id {
 pub struct About {
     pub name: &'static str,
     pub summary: &'static str,
-    /// Why it matters, what the filter does, and the ways out.
+    /// Why it matters, what the filter does, and what the user can do.
     pub explanation: &'static str,
 }
 

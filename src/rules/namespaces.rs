@@ -15,9 +15,9 @@ use crate::config::{
 };
 use crate::manifest::{Edit, Glob, Id, Kind, Object, Origin, Outcome, keys};
 
-const NOT_IN_THE_RENDER: &str = "a Namespace that Helm's --create-namespace or Argo CD's \
-    CreateNamespace makes is never in the render; set its keys with `kubectl label namespace`, or \
-    let a rule with `name` and `create: true` add a Namespace that does not exist yet";
+const NOT_IN_THE_RENDER: &str = "the render never has a Namespace that Helm's --create-namespace or Argo CD's \
+        CreateNamespace creates; set its keys with `kubectl label namespace`, or add a new \
+        Namespace with a rule that has `name` and `create: true`";
 
 /// Makes one document of those for the same Namespace: applied in turn, the last would wipe
 /// the others' keys. A hook is applied at another time, so it stays apart.

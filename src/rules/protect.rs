@@ -58,7 +58,7 @@ impl RulePass for ProtectPass<'_> {
         if self.reports && object.is_hook() {
             let finding = Finding::warning(
                 Id::UnprotectedHook,
-                "it is a hook, and its delete policy outranks these marks",
+                "it is a hook, so its delete policy deletes it despite these marks",
             );
             outcome.findings.push(
                 finding

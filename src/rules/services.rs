@@ -98,8 +98,9 @@ impl<'a> ServicePass<'a> {
             }
             if !others.is_empty() {
                 let (origin, others) = (rule.origin, others.iter().take(5).join(", "));
-                let message =
-                    format!("{origin} also reaches {others}, since one field serves them all");
+                let message = format!(
+                    "{origin} also changes {others}, because the operator has one field for all of them"
+                );
                 self.outcome
                     .findings
                     .push(Finding::note(Id::SharedField, message).on(resource).by(origin));

@@ -39,8 +39,10 @@ pub fn open(file: Source, findings: &mut Vec<Finding>) -> Result<LiveSource, Unr
             return Err(unreadable(snapshot::DAMAGED.into()));
         }
         (None, 0) if file.text.trim().is_empty() => {
-            let message =
-                format!("{} is empty, so the cluster is taken to hold nothing", file.name);
+            let message = format!(
+                "{} is empty, so unclobber assumes that the cluster holds nothing",
+                file.name
+            );
             findings.push(
                 Finding::warning(Id::EmptyLiveFile, message)
                     .advise("check the command that wrote it"),

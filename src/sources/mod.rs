@@ -136,7 +136,7 @@ impl LiveSource {
                 snapshot.maybe_created().into_iter().find(|object| !rendered.contains(*object))
             {
                 return Err(Unreadable(format!(
-                    "{gone} has left the render, and the snapshot was taken before it was created, so Argo CD may prune its data; take a new snapshot with `unclobber argocd snapshot`"
+                    "{gone} is no longer rendered, and the snapshot is older than that object, so Argo CD may prune its data; take a new snapshot with `unclobber argocd snapshot`"
                 )).into());
             }
         }
@@ -146,7 +146,8 @@ impl LiveSource {
         let pruned = tracking::pruned(app, &Vec::from_iter(&listed), objects);
         self.fetch(pruned.into_iter().filter_map(tracking::query_for).collect(), state)?;
         let gaps = Some(suggest::first_few(&gaps, MAX_LISTED)).filter(|gaps| !gaps.is_empty());
-        let note = |gaps| format!("what Argo CD would prune could not be looked for among {gaps}");
+        let note =
+            |gaps| format!("unclobber could not look for what Argo CD would prune among {gaps}");
         Ok(gaps.map(|gaps| Finding::note(Id::NotChecked, note(gaps))))
     }
 

@@ -59,7 +59,7 @@ impl Snapshot {
     pub(super) fn from_value(value: &Value) -> Result<Self, String> {
         if value["apiVersion"] != API_VERSION || value["kind"] != KIND {
             return Err(format!(
-                "this is no {API_VERSION} {KIND}; check the path, or upgrade unclobber"
+                "this is not an {API_VERSION} {KIND}; check the path, or upgrade unclobber"
             ));
         }
         let whole = Self::deserialize(value).ok().filter(|snapshot| snapshot.complete);

@@ -1,6 +1,6 @@
 //! Sources to objects.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::{Content, Document, Flaw, Place, Read, Source, Stream, Tree};
@@ -139,7 +139,12 @@ impl Place<'_> {
             Value::Object(map) if is_helm_chatter(map.keys()) => Content::Chatter,
             value => {
                 let tree =
-                    Tree::of(value, objects).with_context(|| self.at(self.start()).to_string())?;
+                    Tree::of(value, objects).map_err(|error| {
+                        match yaml::stray_characters(self.piece.body) {
+                            Some(cause) => anyhow!("{}: {cause}", self.at(cause.offset)),
+                            None => error.context(self.at(self.start()).to_string()),
+                        }
+                    })?;
                 if flaw.is_some() {
                     tree.paths().into_iter().for_each(|(id, _)| objects.touch(id));
                 }
@@ -175,7 +180,7 @@ impl Place<'_> {
         let (id, what) = match content {
             Content::Chatter => (
                 Id::HelmPreamble,
-                "Helm's `Pulled:` and `Digest:` lines are no object; the filter drops them",
+                "Helm's `Pulled:` and `Digest:` lines are not an object; the filter drops them",
             ),
             Content::Objects(Read { flaw: Some(Flaw::Borrows), .. }) => (
                 Id::ExpandedAlias,

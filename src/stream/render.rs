@@ -43,7 +43,7 @@ impl<'a> Stream<'a> {
             let (place, start) = (document.place, document.place.start());
             for part in parts.map_err(|error| anyhow!("{}: {error}", place.at(start)))? {
                 if part.method == Method::Rewritten {
-                    let message = "could not be edited in place, so it was written anew";
+                    let message = "could not be edited in place, so unclobber has written the whole document again";
                     let note = Finding::note(Id::RewrittenDocument, message)
                         .advise("its values are verified, but its comments and quoting are gone");
                     findings.push(place.mark(start, note));

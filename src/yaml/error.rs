@@ -14,6 +14,16 @@ pub struct Error {
 pub enum Problem {
     #[error("not valid YAML: {0}; check the indentation and quoting at this place")]
     Syntax(String),
+    #[error("this line is indented with a tab, which YAML does not allow; use spaces")]
+    Tab,
+    #[error(
+        "this line has a no-break space (U+00A0), as text from a web page often does; replace it with a normal space"
+    )]
+    NoBreakSpace,
+    #[error(
+        "this line is a Markdown code fence, and not YAML; remove the opening and closing fences"
+    )]
+    MarkdownFence,
     #[error("not UTF-8 or UTF-16 text; save it as UTF-8")]
     Encoding,
     #[error("a control character is not allowed in YAML; write it as an escape in double quotes")]

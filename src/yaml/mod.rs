@@ -14,6 +14,7 @@ mod json;
 mod line_edit;
 mod locate;
 mod outline;
+mod paste;
 mod read;
 mod reconcile;
 mod repair;
@@ -30,6 +31,7 @@ pub use edit::{Edited, Method, Syntax, edit, edit_in_place, expand_aliases, rewr
 pub use emit::{block, comment, inline};
 pub use error::{Error, Position, Problem};
 pub use locate::locate;
+pub use paste::stray_characters;
 pub use read::{AliasBudget, Anchors, Dropped, Reader, Reading, read, read_as_typed};
 pub use sniff::{may_hold, may_use_anchors, sniff};
 pub use spans::{Spanned, spanned};

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::compose::{Composer, Node};
 use super::repair::{Repaired, Stop};
-use super::{Error, Problem, Syntax, contain, json};
+use super::{Error, Problem, Syntax, contain, json, paste};
 
 /// Reads a document that stands alone.
 pub fn read(text: &str, syntax: Syntax) -> Result<Reading, Error> {
@@ -109,7 +109,8 @@ impl Reader<'_> {
                     Problem::Syntax("a tag or scalar is malformed".into()).at(composer.offset())
                 }
             };
-            return composer.finish_despite(error, source.text());
+            let reading = composer.finish_despite(error, source.text());
+            return reading.map_err(|error| paste::explained(error, text));
         }
     }
 }

@@ -1,6 +1,6 @@
-# Each recipe of docs/recovery.md works as it is written.
+# Each recipe of docs/guides/audit-and-recover.md works as it is written.
 # helm: helm
-recipe() { sed -n "/^## $1/,/^## /p" "$(dirname "${BASH_SOURCE[0]}")/../../docs/recovery.md" | sed -n '/^```bash/,/^```$/{//!p}' >recipe.sh; [ -s recipe.sh ]; . ./recipe.sh >out; }
+recipe() { sed -n "/^## $1/,/^## /p" "$(dirname "${BASH_SOURCE[0]}")/../../docs/guides/audit-and-recover.md" | sed -n '/^```bash/,/^```$/{//!p}' >recipe.sh; [ -s recipe.sh ]; . ./recipe.sh >out; }
 { a_secret db <<<'DB_PASSWORD: {{ randAlphaNum 16 }}'
   IMAGE='postgres:{{ .Values.major }}' deployment db 'envFrom: [{secretRef: {name: db}}], volumeMounts: [{name: data, mountPath: /var/lib/postgresql/data}]' 'volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]'; } | chart
 pvc data | k apply -f - >/dev/null; bind data Retain; plain --set major=16; password=$(secret db DB_PASSWORD)

@@ -1,4 +1,4 @@
-//! A module uses only those on later lines of the table in `docs/ARCHITECTURE.md`, so no import
+//! A module uses only those on later lines of the table in `docs/design/architecture.md`, so no import
 //! can go in a circle.
 
 use std::collections::HashMap;
@@ -24,7 +24,7 @@ fn used_by(code: &str) -> Vec<&str> {
 
 #[test]
 fn each_module_uses_only_those_below_it() {
-    let page = std::fs::read_to_string(repository("docs/ARCHITECTURE.md")).unwrap();
+    let page = std::fs::read_to_string(repository("docs/design/architecture.md")).unwrap();
     let rows = page.lines().filter_map(|line| line.strip_prefix("| `")?.split(" |").next());
     let mut layers = HashMap::new();
     for (layer, row) in rows.enumerate() {

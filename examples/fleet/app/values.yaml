@@ -1,1 +1,2 @@
 persistence: true
+ownNamespace: true

@@ -2,6 +2,7 @@ extends: [../policy.yaml]
 namespaces:
   - ofRelease: true
     labels: {example.com/tier: production}
+    optional: true
 storage:
   - class: fast
     optional: true

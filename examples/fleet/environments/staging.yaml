@@ -1,6 +1,7 @@
 extends: [../policy.yaml]
 drop:
   - select: {kind: PodDisruptionBudget}
+    optional: true
 storage:
   - class: slow
     optional: true

@@ -94,7 +94,7 @@ impl Copying<'_> {
         let mut harm = Finding::error(ID, message).at(self.object, map);
         if !earlier.has(scope) {
             harm = harm.advise(
-                "nothing records whose these are; to let one go, name it under `remove` in a rule",
+                "unclobber cannot tell who set these keys; to remove one, list it under `remove` in a rule",
             );
         }
         let fix = copied.into_iter().map(|(.., operation)| operation);

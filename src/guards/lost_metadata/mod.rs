@@ -19,9 +19,10 @@ use marker::{Marker, MarkerScope};
 const ID: Id = Id::Guard(&About {
     name: "lost-metadata",
     summary: "Labels or annotations that others set would be wiped",
-    explanation: "That happens to your keys on a Namespace, to any object's under `replace`, and \
-        to those on an operator's Namespace or Services. The filter copies just the keys at risk \
-        into its output. To let one go, name it under `remove` in a rule.",
+    explanation: "This can happen to the keys that you have set on a Namespace, and to the keys of any \
+        object under `kubectl replace`. Some operators also wipe keys from their Namespace or \
+        Services. The filter copies the keys that are at risk into its output. To remove one, \
+        list it under `remove` in a rule.",
 });
 const READS: &[Read] = &[
     Read::Touched(&[LABELS, ANNOTATIONS, Fields::Found(operators_maps)]),

@@ -61,7 +61,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
                 Some(_) => continue,
             };
             let finding =
-                Finding::error(ID, format!("{change}, so the operator would delete PVCs of it"))
+                Finding::error(ID, format!("{change}, so the operator would delete its PVCs"))
                     .on(object);
             let advice = finalizer
                 .map_or("keep it as it is, or back up its data first".into(), |name| {

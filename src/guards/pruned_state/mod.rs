@@ -16,10 +16,10 @@ use crate::manifest::{About, Finding, Id, Identity, Kind};
 pub const ID: Id = Id::Guard(&About {
     name: "pruned-state",
     summary: "Something that holds data would be deleted",
-    explanation: "That is a Namespace, PVC, bound PersistentVolume or CRD; a custom resource with \
-        claims; or whatever takes a PVC with it, as its owner or by a retention policy. It may \
-        have left the render, be a hook, or be scaled down. The filter refuses, and names each \
-        volume with what its reclaim policy will do.",
+    explanation: "This covers a Namespace, a PVC, a bound PersistentVolume, a CRD, and a custom resource \
+        with claims. It also covers any object whose deletion deletes a PVC, as its owner or \
+        through a retention policy. The cause may be that the object is no longer rendered, is a \
+        hook, or is scaled down. unclobber refuses, and says what would happen to each volume.",
 });
 const POLICY: &str = "spec.persistentVolumeClaimRetentionPolicy";
 const LIFETIME: Fields = Fields::Found(|_, object| {
@@ -115,7 +115,7 @@ fn of_deletion(context: &GuardContext, deletion: Deletion) -> Known<Option<Findi
         (Some(loss), false) => format!("{cause}, and {loss}: {names}"),
     };
     let finding = Finding::error(ID, message).advise(how_to_keep(context, identity, cause));
-    let finding = retain(finding, "or, so that the data outlives its claims", &volumes);
+    let finding = retain(finding, "or keep the volumes when their PVCs are deleted", &volumes);
     Ok(Some(context.about(identity, finding)))
 }
 
@@ -214,13 +214,13 @@ fn how_to_keep(context: &GuardContext, identity: &Identity, cause: DeletionCause
         DeletionCause::LeftRender if context.changes.verb() == Some(HelmVerb::Rollback) => {
             format!("roll back to a revision that has it, or {keep}")
         }
-        DeletionCause::WithItsApplication => format!("keep the Application, or take the finalizer off it first, or {keep}"),
+        DeletionCause::WithItsApplication => format!("keep the Application, or remove its finalizer first, or {keep}"),
  DeletionCause::LeftRender | DeletionCause::Pruned | DeletionCause::PrunedByFlux | DeletionCause::PrunedByKubectl => format!("render it again under this name, or {keep}"),
         DeletionCause::BecameHook => "render it as an ordinary object again".into(),
         DeletionCause::Uninstall => "to keep it, first upgrade the release with --protect".into(),
         DeletionCause::BeforeHook | DeletionCause::AfterHook => {
-            "hooks ignore Helm's `keep`; make it a hook of `pre-install` alone, with no delete policy but `hook-failed`, or skip hooks with --no-hooks".into()
+            "Helm deletes a hook even if it is marked `keep`; make it a `pre-install` hook with only the delete policy `hook-failed`, or skip hooks with --no-hooks".into()
         }
-        DeletionCause::Force => "stop forcing it: take Force=true out of the sync options of the manifest and of the live object, or switch off Flux's `force`".into(),
+        DeletionCause::Force => "remove Force=true from the sync options of the manifest and of the live object, or switch off Flux's `force`".into(),
     }
 }

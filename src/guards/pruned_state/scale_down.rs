@@ -19,7 +19,7 @@ pub fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let message = format!("scaling it down under `whenScaled: Delete` would delete {names}");
     let finding = Finding::error(ID, message).at(object, &object.root().at("spec.replicas"));
     let finding = finding.advise("keep the replicas, or set `whenScaled: Retain`");
-    let finding = retain(finding, "or, so that the data outlives its claims", &lost);
+    let finding = retain(finding, "or keep the volumes when their PVCs are deleted", &lost);
     Ok(vec![finding.into()])
 }
 

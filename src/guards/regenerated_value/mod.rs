@@ -25,7 +25,7 @@ use moves::Moves;
 
 pub const ID: Id = Id::Guard(&About {
     name: "regenerated-value",
-    summary: "A password, key or certificate that is new in each render would replace the live one",
+    summary: "A generated password, key or certificate would replace the current one",
     explanation: "A new password locks an application out of its own database. The filter \
         compares two renders of the chart, and keeps the current value in every field that holds \
         it or a hash of it. If the filter cannot tell which current value to keep, it refuses: \
@@ -227,7 +227,7 @@ fn hazards(fields: &[Generated], standings: &[Standing], keeping: Keeping) -> Ve
                 fix,
             ));
         } else {
-            let why = "follows a generated value that is kept";
+            let why = "matches a generated value that unclobber has kept";
             hazards.extend(fix.map(|operation| Hazard::Upkeep {
                 object: object.id,
                 operation,

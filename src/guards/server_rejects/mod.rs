@@ -16,9 +16,9 @@ use crate::manifest::{
 pub const ID: Id = Id::Guard(&About {
     name: "server-rejects",
     summary: "The API server would reject an object",
-    explanation: "The apply would fail half-way, so the filter refuses first. The object was sent \
-        as a dry run, as the applier would send it, and the message has the server's reason \
-        without the values that it quotes.",
+    explanation: "The apply would fail half-way, so unclobber refuses first. It has sent the object to the \
+        API server as a dry run. The message has the server's reason, without any values that \
+        the server has quoted.",
 });
 const READS: &[Read] = &[Read::DryRun];
 pub const OF_CHANGES: Guard =
@@ -278,10 +278,10 @@ fn comes_first(other: &Identity) -> Unknown {
 }
 
 fn advised(finding: Finding, object: &Object, message: &str) -> Finding {
-    let ways_out = [
+    let advice_list = [
         (
             "already allocated",
-            "choose another, or leave it out; an applier creates before it deletes, so free it in an upgrade of its own",
+            "choose another value, or leave the field out; if this release frees the value, do that in an earlier upgrade",
         ),
         ("exceeded quota", "raise the quota, or ask for less"),
         (
@@ -291,12 +291,12 @@ fn advised(finding: Finding, object: &Object, message: &str) -> Finding {
         ("denied", "meet the policy, or ask whoever owns it"),
         ("failed calling webhook", "repair the webhook first"),
         ("not found", "create that first, or put it ahead of this object"),
-        ("conflict", "take the field over with --force-conflicts, here and in the apply"),
+        ("conflict", "to use your value, pass --force-conflicts here and to the apply"),
         ("Too long", "apply it server-side, which keeps no copy in an annotation, or shorten it"),
     ];
     let is_immutable =
         ["mmutable", "may not change", "may not be changed", "are forbidden", "'None'"];
-    match ways_out.iter().find(|(sign, _)| message.contains(sign)) {
+    match advice_list.iter().find(|(sign, _)| message.contains(sign)) {
         Some((_, advice)) => finding.advise(*advice),
         None if is_immutable.iter().any(|sign| message.contains(sign)) => {
             to_recreate(finding, object)

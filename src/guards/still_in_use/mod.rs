@@ -16,11 +16,11 @@ use crate::suggest::first_few;
 const ID: Id = Id::Guard(&About {
     name: "still-in-use",
     summary: "A reference that works today would point to something that does not exist",
-    explanation: "The running pods go on, but no new pod can start. This covers Secrets, ConfigMaps \
-        and their single keys, ServiceAccounts, PVCs and PriorityClasses. It happens when a chart is \
-        told that its own Secret exists already, or when a name is misspelt. unclobber refuses. It \
-        only warns if the reference is optional and the only copy of a password would be deleted. \
-        Render the object again, or have the applier keep it.",
+    explanation: "The running pods go on, but no new pod can start. This covers Secrets, ConfigMaps and \
+        their keys, ServiceAccounts, PVCs and PriorityClasses. It happens when you tell a chart \
+        that its own Secret exists already, or misspell a name. unclobber refuses. It only warns \
+        if the reference is optional, and the only copy of a password would be deleted. Render \
+        the object again, or tell the applier to keep it.",
 });
 const READS: &[Read] = &[
     DATA_MAP,
@@ -266,7 +266,7 @@ fn advised(
 ) -> Finding {
     let identity = &transition.identity;
     let advice = match cause {
-        DeletionCause::AfterHook => "take `hook-succeeded` out of its delete policy".into(),
+        DeletionCause::AfterHook => "remove `hook-succeeded` from its delete policy".into(),
         _ => format!("render it as before, or {}", leave(identity, cause)),
     };
     context.about(identity, finding.advise(advice))

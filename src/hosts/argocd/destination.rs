@@ -30,7 +30,7 @@ pub fn verify(app: &str, connection: &Connection, snapshot: &Location) -> Result
         (None, Some(other)) => format!("the objects there belong to app {other}"),
         (None, None) if live.iter().any(|object| object["metadata"]["namespace"].is_string()) => {
             let message = format!(
-                "context {context} is taken for the app's cluster, though the objects there are not yet the app's"
+                "unclobber assumes that context {context} is the app's cluster, though the objects there do not belong to the app yet"
             );
             return Ok(Some(Finding::note(Id::NotChecked, message)));
         }

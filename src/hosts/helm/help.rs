@@ -5,9 +5,8 @@ use clap::{Arg, ArgAction, Args, Command};
 use super::flags::{FROM_HELM, SHARED, is_among};
 use crate::flags::FilterArgs;
 
-const ABOUT: &str = "\
-Runs your own Helm with the filter wired in, and with the guards on for install, upgrade, rollback
-and uninstall. The plugins diff and secrets are wired in too. These flags may stand among Helm's.";
+const ABOUT: &str = "Runs your own Helm with unclobber as its post-renderer. It guards install, upgrade, rollback and
+uninstall, also through the plugins diff and secrets. You can mix these flags with Helm's.";
 const MORE: &str = "\
 For Helm's own commands and flags: unclobber helm help [COMMAND]
 It runs $HELM_BIN, else helm.";
@@ -22,7 +21,7 @@ pub fn help() -> String {
     let diff_only = (Arg::new("diff-only").long("diff-only").value_name("F"))
         .num_args(0..=1)
         .require_equals(true)
-        .help("Print what an install or upgrade would do, and apply nothing");
+        .help("Print what the command would change, and apply nothing");
     let exit_code = (Arg::new("exit-code").long("detailed-exitcode").action(ArgAction::SetTrue))
         .help("With --diff-only: exit 4 if anything would change");
     // `-v` is Helm's.

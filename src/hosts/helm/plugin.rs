@@ -23,14 +23,14 @@ pub fn install(force: bool, console: &Console) -> Result<PathBuf> {
         "a Helm 3 that shares {} cannot load any of its plugins while this one is there",
         folder.parent().unwrap_or(&folder).display()
     );
-    let ways_out = "Helm 3 needs no plugin, and `unclobber helm ARGS` needs none under either version; \
+    let advice = "Helm 3 needs no plugin, and `unclobber helm ARGS` needs none under either version; \
                     or give Helm 4 a folder of its own with $HELM_PLUGINS";
     let is_three =
         |helm: Helm| helm.version().is_ok_and(|version| Major::from(version) == Major::Three);
     if is_three(Helm::find()) && !force {
-        bail!("your `helm` is Helm 3, and {harm}. {ways_out}. Pass --force to install anyway");
+        bail!("your `helm` is Helm 3, and {harm}. {advice}. Pass --force to install anyway");
     }
-    console.say(&format!("warning: {harm}. {ways_out}. To undo this, remove {}", folder.display()));
+    console.say(&format!("warning: {harm}. {advice}. To undo this, remove {}", folder.display()));
     // `helm plugin install ./plugins/helm` leaves a link into a checkout, which is not ours to edit.
     if folder.is_symlink() {
         fs::remove_file(&folder).with_context(|| format!("cannot replace {}", folder.display()))?;

@@ -91,7 +91,7 @@ fn run(
     ensure!(filter.inputs.is_empty(), "Helm gives the filter its input, so it takes no files here");
     ensure!(
         !filter.live.names_a_target(),
-        "the cluster, release and applier are taken from Helm's own flags; use --kube-context and the like"
+        "unclobber takes the cluster, the release and the applier from Helm's own flags, such as --kube-context; remove the others"
     );
     let mut call = Call { settings: settings?, helm, version, major, line };
     let scratch = scratch_folder()?;
@@ -176,7 +176,7 @@ impl Call {
 
     fn setting(&self, name: &str) -> Result<&str> {
         let value = self.settings.get(name).map(String::as_str);
-        value.with_context(|| format!("`helm env` did not tell {name}"))
+        value.with_context(|| format!("`helm env` did not print {name}"))
     }
 }
 

@@ -72,7 +72,7 @@ pub fn of_object(object: &ObjectDiff, shown: &[usize], fold: Fold) -> Vec<Line> 
     lines.extend(crd::summary(&schemas));
     if !unknown.is_empty() {
         lines.push(remark(format!(
-            "unknown, since live state withholds it: {}",
+            "unknown, because live state does not show it: {}",
             text::some_of(unknown, detail)
         )));
     }

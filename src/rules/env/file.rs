@@ -60,7 +60,7 @@ impl EnvPass<'_> {
             let Some(rule) = rule.filter(|rule| !is_left(rule, variable)) else { continue };
             let moved = file.as_mut().map_err(|why| why.clone()).and_then(|file| {
                 if rule.into.is_some() {
-                    return Err("its operator reads no `valueFrom`, so `into` cannot serve".into());
+                    return Err("its operator ignores `valueFrom`, so `into` cannot work".into());
                 }
                 let line = line_for(name, variable, &variables, row, &file.text)?;
                 file.text = config_env::append(&file.text, &line);

@@ -156,8 +156,7 @@ fn liftable(
 ) -> Result<String, Obstacle> {
     let includes_jobs = rules.iter().any(|rule| rule.include_jobs);
     let obstacle = |id, why, advice| Obstacle { id, why, advice };
-    let include =
-        "set `includeJobs: true` on the rule if it is made anew each time, or `exclude` it";
+    let include = "set `includeJobs: true` on the rule if the object is created again on each deploy, or `exclude` it";
     if !includes_jobs && workload.is_hook() {
         let why = "a hook can run before ordinary Secrets exist";
         return Err(obstacle(Id::EnvInJob, why, include));

@@ -26,6 +26,10 @@ fn helmfile_gives_each_release_its_own_and_refuses_the_one_that_would_lose_data(
     assert_eq!(staging.iter().map(|it| &it["kind"]).unique().count(), 3);
     assert_eq!(find(&staging, "PersistentVolumeClaim", "data")["spec"]["storageClassName"], "slow");
 
+    let wiki = "-l name=wiki --state-values-set wiki.ownNamespace=false";
+    let without_namespace = helmfile(&format!("-e production {wiki} template")).objects();
+    assert!(without_namespace.iter().all(|object| object["kind"] != "Namespace"));
+
     helmfile("-e production sync").ok();
     let state = |release: &str| {
         let namespace = format!("{prefix}-production-{release}");

@@ -130,3 +130,26 @@ fn files_and_folders_are_read_in_order_without_our_own() {
         ["first", "second", "third", "last"]
     );
 }
+
+#[test]
+fn characters_from_a_paste_are_named() {
+    let clean = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n  labels:\n    b: c\n";
+    for (input, line, cause) in [
+        (clean.replace("    b", "\tb"), "line 6", "tab"),
+        (clean.replace("  name", "\u{a0}\u{a0}name"), "line 4", "no-break space"),
+        (clean.replace("  ", "\u{a0}\u{a0}"), "line 4", "no-break space"),
+        (clean.replace("kind: ", "kind:\u{a0}"), "line 2", "no-break space"),
+        (format!("```yaml\n{clean}```\n"), "line 1", "Markdown"),
+        (format!("{clean}```\n"), "line 7", "Markdown"),
+    ] {
+        assert_mentions(&unclobber("--namespace-label a=b").on(input).fails(2), &[line, cause]);
+    }
+    for (config, cause) in [
+        ("```yaml\nstorage: []\n```\n", "Markdown"),
+        ("storage:\n\t- class: a\n", "tab"),
+        ("storage:\n\u{a0}\u{a0}- class: a\n", "no-break space"),
+        ("live:\n\u{a0}\u{a0}applier: kubectl\n", "no-break space"),
+    ] {
+        assert_mentions(&configured(config).on(clean).fails(2), &[cause]);
+    }
+}

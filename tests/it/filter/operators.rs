@@ -304,6 +304,6 @@ fn the_table_in_the_docs_is_made_from_the_data() {
             resizes.unwrap_or("")
         );
     }
-    let page = std::fs::read_to_string(repository("docs/operators.md")).unwrap();
-    assert!(page.contains(&table), "put this into docs/operators.md:\n{table}");
+    let page = std::fs::read_to_string(repository("docs/reference/operators.md")).unwrap();
+    assert!(page.contains(&table), "put this into docs/reference/operators.md:\n{table}");
 }

@@ -63,3 +63,27 @@ fn a_list_keyed_by_name_gains_one_item_once() {
     assert_eq!(objects(&once)[1]["spec"]["services"], expected);
     assert_eq!(configured(config).on(&once).ok(), once);
 }
+
+#[test]
+fn an_unknown_operators_service_fields_get_a_warning() {
+    let warnings = |flags: &str, spec: &str| {
+        let input =
+            format!("apiVersion: example.test/v1\nkind: Db\nmetadata: {{name: a}}\nspec: {spec}\n");
+        let ran = unclobber("--allow-unmatched").args(flags).on(input);
+        ran.stderr.matches("warning[unreached-service]").count()
+    };
+    for spec in [
+        "{serviceLabels: {}}",
+        "{primary: {service: {labels: {x: z}}}}",
+        "{serviceTemplate: {metadata: {labels: {}}}}",
+    ] {
+        assert_eq!(warnings("--service-label team=db", spec), 1, "{spec}");
+        assert_eq!(warnings("--service-annotation team=db", spec), 0, "{spec}");
+    }
+    for spec in [
+        "{serviceLabels: {team: db}}",
+        "{serviceAccount: {labels: {}}, serviceMonitor: {labels: {}}, podLabels: {}}",
+    ] {
+        assert_eq!(warnings("--service-label team=db", spec), 0, "{spec}");
+    }
+}

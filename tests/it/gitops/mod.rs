@@ -156,7 +156,7 @@ fn a_commit_that_drops_a_claim_is_refused() {
     for live in ["context: local", "file: live.yaml"] {
         app.write("app/unclobber.yaml", &format!("live: {{{live}, applier: kubectl}}"));
         let conditions = app.sync(plugin(json!([])))["conditions"].to_string();
-        let reason = "/data: it has left the render, so Argo CD would prune it";
+        let reason = "/data: it is no longer rendered, so Argo CD would prune it";
         assert_mentions(&conditions, &[reason, "plugin parameter `allow`"]);
         assert_eq!(conditions.matches("error[").count(), 1, "{conditions}");
     }

@@ -179,3 +179,20 @@ fn the_chart_values_add_the_same_sidecar_as_the_patch() {
         json!({"extraContainers": pod["containers"], "volumes": pod["volumes"]})
     );
 }
+
+#[test]
+fn a_jsonnet_error_names_its_line_and_memory_has_a_limit() {
+    let failure = |code: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.write("repo/code/unclobber.yaml", "{}").write("repo/code/a.jsonnet", code);
+        generate(&sandbox, "repo/code", json!([])).run().fails(2)
+    };
+    assert_mentions(&failure("{\n  a: 1,\n  b: ]\n}"), &["a.jsonnet, line 3", "not valid"]);
+    assert_mentions(&failure("{\n  a: {}.b,\n}"), &["a.jsonnet, line 2", "no such field"]);
+    assert_mentions(&failure("{\n\n  a: std.length(1),\n}"), &["a.jsonnet, line 3"]);
+    let doubling =
+        "local grow(text) = if std.length(text) > 0 then grow(text + text) tailstrict; grow('a')";
+    if cfg!(target_os = "linux") {
+        assert_mentions(&failure(doubling), &["a.jsonnet", "1024 MiB"]);
+    }
+}

@@ -51,7 +51,13 @@ fn a_client_dry_run_needs_no_cluster() {
 fn helm_is_told_when_the_wrapper_is_told_to_stop() {
     for signal in ["TERM", "HUP"] {
         let sandbox = Sandbox::new();
-        sandbox.program("helm", &format!("trap 'echo cancelled; exit 9' {signal}; sleep 0.2; kill -{signal} $PPID; for _ in $(seq 200); do sleep 0.05; done"));
+        // Under `nohup` a shell cannot catch SIGHUP, and Python can.
+        let helm = format!(
+            "import os, signal, sys, time
+signal.signal(signal.SIG{signal}, lambda *_: (print('cancelled'), sys.exit(9)))
+time.sleep(0.2); os.kill(os.getppid(), signal.SIG{signal}); time.sleep(10)"
+        );
+        sandbox.write("helm.py", helm).program("helm", "exec python3 helm.py");
         let ran = sandbox.command("unclobber helm test web").run();
         assert_eq!((ran.code, &*ran.stdout), (9, "cancelled\n"));
     }

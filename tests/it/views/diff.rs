@@ -65,11 +65,11 @@ fn it_shows_dangers_first_and_what_follows_from_each_change() {
     Hooks that will run: ConfigMap shop/before
 
     delete PersistentVolumeClaim shop/data (deletes data)
-      # it has left the render, so Helm would delete it
+      # it is no longer rendered, so Helm would delete it
 
-    error[pruned-state]: PersistentVolumeClaim shop/data: it has left the render, so Helm would delete it, and perhaps its data: PVC data (1Gi, on no known volume, so no reclaim policy keeps it)
-      help: render it again under this name, or have Helm leave it: `kubectl -n shop annotate persistentvolumeclaim data helm.sh/resource-policy=keep`
-      help: to go ahead all the same: --allow pruned-state=PersistentVolumeClaim/shop/data
+    error[pruned-state]: PersistentVolumeClaim shop/data: it is no longer rendered, so Helm would delete it, and perhaps its data: PVC data (1Gi, not bound yet)
+      help: render it again under this name, or tell Helm to keep it: `kubectl -n shop annotate persistentvolumeclaim data helm.sh/resource-policy=keep`
+      help: to accept this and go on: --allow pruned-state=PersistentVolumeClaim/shop/data
       see: unclobber explain pruned-state
 
     update Deployment shop/web (restarts pods)

@@ -5,7 +5,7 @@ use crate::support::*;
 #[test]
 fn the_findings_page_and_the_role_are_current() {
     for (command, file) in
-        [("explain --markdown", "docs/findings.md"), ("role", "plugins/rbac/role.yaml")]
+        [("explain --markdown", "docs/reference/findings.md"), ("role", "plugins/rbac/role.yaml")]
     {
         let committed = std::fs::read_to_string(repository(file)).unwrap();
         assert!(unclobber(command).run().ok() == committed, "run: cargo run -- {command} > {file}");

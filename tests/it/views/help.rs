@@ -25,7 +25,9 @@ fn the_committed_schema_is_current_and_describes_every_key() {
 #[test]
 fn every_flag_and_config_key_is_in_the_manual() {
     let manual = ["cli", "config", "operators", "kustomize"]
-        .map(|page| std::fs::read_to_string(repository(&format!("docs/{page}.md"))).unwrap())
+        .map(|page| {
+            std::fs::read_to_string(repository(&format!("docs/reference/{page}.md"))).unwrap()
+        })
         .concat();
     let help = unclobber("plan --help").run().ok();
     let schema: Value = serde_json::from_str(&unclobber("schema").run().ok()).unwrap();

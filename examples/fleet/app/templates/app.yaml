@@ -1,6 +1,8 @@
+{{- if .Values.ownNamespace }}
 apiVersion: v1
 kind: Namespace
 metadata: {name: {{ .Release.Namespace }}}
+{{- end }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

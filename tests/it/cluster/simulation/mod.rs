@@ -181,7 +181,7 @@ impl<'a> Sequence<'a> {
             let offered = ran
                 .stderr
                 .lines()
-                .filter_map(|line| line.strip_prefix("  help: to go ahead all the same: "));
+                .filter_map(|line| line.strip_prefix("  help: to accept this and go on: "));
             allows = offered
                 .filter(|allow| !REJECTIONS.iter().any(|id| allow.contains(id)))
                 .chain([flags])
