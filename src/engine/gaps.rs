@@ -89,7 +89,7 @@ fn not_checked(gaps: &[&Gap]) -> Finding {
         }
         Cause::NoAnswer(_) => "try again later",
         Cause::ComesFirst(_) => {
-            "there is nothing to fix; to check it, apply that object on its own first"
+            "there is nothing to fix, and the other checks have run"
         }
         _ => return note,
     };
