@@ -88,9 +88,7 @@ fn not_checked(gaps: &[&Gap]) -> Finding {
             "grant the ClusterRole unclobber-dry-run, which `unclobber role` prints"
         }
         Cause::NoAnswer(_) => "try again later",
-        Cause::ComesFirst(_) => {
-            "there is nothing to fix, and the other checks have run"
-        }
+        Cause::ComesFirst(_) => "there is nothing to fix, and the other checks have run",
         _ => return note,
     };
     note.advise(advice)

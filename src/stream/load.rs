@@ -138,18 +138,26 @@ impl Place<'_> {
             Value::Null => Content::Empty,
             Value::Object(map) if is_helm_chatter(map.keys()) => Content::Chatter,
             value => {
-                let tree =
-                    Tree::of(value, objects).map_err(|error| {
-                        match yaml::stray_characters(self.piece.body) {
-                            Some(cause) => anyhow!("{}: {cause}", self.at(cause.offset)),
-                            None => error.context(self.at(self.start()).to_string()),
-                        }
-                    })?;
+                let tree = self.tree(value, objects)?;
                 if flaw.is_some() {
                     tree.paths().into_iter().for_each(|(id, _)| objects.touch(id));
                 }
                 Content::Objects(Read { tree, item_offsets: reading.item_offsets, flaw })
             }
+        })
+    }
+
+    fn tree(&self, value: Value, objects: &mut Objects) -> Result<Tree> {
+        // With no-break spaces for indentation, a document can be valid YAML with every key on top.
+        let mut top_keys = value.as_object().into_iter().flat_map(|map| map.keys());
+        let tree = if top_keys.any(|key| key.starts_with(yaml::NO_BREAK_SPACE)) {
+            Err(anyhow!("{}", Problem::NoBreakSpace))
+        } else {
+            Tree::of(value, objects)
+        };
+        tree.map_err(|error| match yaml::stray_characters(self.piece.body) {
+            Some(cause) => anyhow!("{}: {cause}", self.at(cause.offset)),
+            None => error.context(self.at(self.start()).to_string()),
         })
     }
 

@@ -31,7 +31,7 @@ pub use edit::{Edited, Method, Syntax, edit, edit_in_place, expand_aliases, rewr
 pub use emit::{block, comment, inline};
 pub use error::{Error, Position, Problem};
 pub use locate::locate;
-pub use paste::stray_characters;
+pub use paste::{NO_BREAK_SPACE, stray_characters};
 pub use read::{AliasBudget, Anchors, Dropped, Reader, Reading, read, read_as_typed};
 pub use sniff::{may_hold, may_use_anchors, sniff};
 pub use spans::{Spanned, spanned};

@@ -3,7 +3,7 @@
 
 use super::{Error, Problem};
 
-const NO_BREAK_SPACE: char = '\u{a0}';
+pub const NO_BREAK_SPACE: char = '\u{a0}';
 
 /// The first Markdown fence, or no-break space in the place of a space, in a text that has failed.
 pub fn stray_characters(text: &str) -> Option<Error> {

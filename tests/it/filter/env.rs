@@ -115,12 +115,12 @@ fn what_cannot_move_safely_stays_with_a_warning() {
     warning[env-in-job]: Job once: A stays in container app, since an existing Job or Pod rejects the change
       at /spec/template/spec/containers/0/env/0
       in the input, line 24
-      help: set `includeJobs: true` on the rule if it is made anew each time, or `exclude` it
+      help: set `includeJobs: true` on the rule if the object is created again on each deploy, or `exclude` it
       see: unclobber explain env-in-job
     warning[env-in-job]: Deployment hook: A stays in container app, since a hook can run before ordinary Secrets exist
       at /spec/template/spec/containers/0/env/0
       in the input, line 35
-      help: set `includeJobs: true` on the rule if it is made anew each time, or `exclude` it
+      help: set `includeJobs: true` on the rule if the object is created again on each deploy, or `exclude` it
       see: unclobber explain env-in-job
     ");
 }

@@ -54,11 +54,11 @@ fn a_mistake_three_files_deep_shows_the_chain() {
         sandbox.write("c.yaml", config);
         said += &fails(code);
     }
-    assert_snapshot!(said, @r#"
+    assert_snapshot!(said, @"
     error: cannot read c.yaml: No such file or directory (os error 2)
       extended by b.yaml, line 3
       extended by unclobber.yaml, line 1
-    error: b.yaml extends itself; take it out of one `extends`
+    error: b.yaml extends itself; remove it from one `extends`
       extended by c.yaml, line 1
       extended by b.yaml, line 3
       extended by unclobber.yaml, line 1
@@ -73,7 +73,7 @@ fn a_mistake_three_files_deep_shows_the_chain() {
       help: if that is expected, add `optional: true` to the rule or pass --allow-unmatched
       see: unclobber explain unmatched-rule
     unclobber refused, and printed no manifests
-    "#);
+    ");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Which method applies an object, and what can be known of it.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::against;
@@ -59,4 +60,22 @@ fn argo_cds_server_side_option_holds_one_object_to_its_rules() {
     let run = |option| against(&deployment(edited()), "").on(deployment(with_option(option)));
     assert_mentions(&run("ServerSideApply=true").fails(1), &["invalid-object", "A twice"]);
     run("Validate=false").ok();
+}
+
+#[test]
+fn helm_does_not_upgrade_a_pending_release() {
+    let input = service_account(json!({})).to_string();
+    let record = json!({"manifest": input}).to_string();
+    let check_when = |status: &str| {
+        let labels = json!({"owner": "helm", "name": "r", "status": status, "version": "1"});
+        let release = json!({
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "metadata": {"name": "sh.helm.release.v1.r.v1", "namespace": "a", "labels": labels},
+            "data": {"release": BASE64_STANDARD.encode(BASE64_STANDARD.encode(&record))},
+        });
+        against(&format!("{release}\n---\n{input}"), "--applier helm --release r -n a").on(&input)
+    };
+    check_when("deployed").ok();
+    assert_mentions(&check_when("pending-upgrade").fails(1), &["error[helm-limit]", "pending"]);
 }

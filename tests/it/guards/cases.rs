@@ -18,7 +18,7 @@ fn case(name: &str, flags: &str) -> String {
 
 #[test]
 fn immutable_claim_labels() {
-    assert_snapshot!(case("immutable-claim-labels", "--storage-class brisk"), @r#"
+    assert_snapshot!(case("immutable-claim-labels", "--storage-class brisk"), @"
     warning[claim-template]: StatefulSet orchard/ledger: the class of claim template rows cannot change from sluggish to brisk; unclobber keeps the live class
       at /spec/volumeClaimTemplates/0/spec/storageClassName
       in the input, line 21
@@ -26,7 +26,7 @@ fn immutable_claim_labels() {
       help: then `kubectl -n orchard delete statefulset ledger --cascade=orphan`, which leaves its pods and PVCs
       help: then deploy with `--allow leftover-claim=StatefulSet/orchard/ledger`
       help: then for one replica at a time: delete its PVC and its pod, and restore its data
-      help: once you have checked the data, the old volumes can go
+      help: check the data, and only then delete the old volumes
       see: unclobber explain claim-template
     warning[claim-template]: StatefulSet orchard/ledger: the labels and annotations of claim template rows cannot change (chart); unclobber keeps the live ones
       at /spec/volumeClaimTemplates/0/metadata
@@ -41,7 +41,7 @@ fn immutable_claim_labels() {
     …
            resources: {requests: {storage: 4Gi}}
     +      storageClassName: sluggish
-    "#);
+    ");
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn namespace_labels_wiped() {
     note[lost-metadata]: Namespace orchard: it would lose label mesh, annotation example.test/owner; unclobber copies them into the manifest
       at /metadata/labels
       in the input, line 6
-      help: nothing records whose these are; to let one go, name it under `remove` in a rule
+      help: unclobber cannot tell who set these keys; to remove one, list it under `remove` in a rule
       see: unclobber explain lost-metadata
     …
          vendor.example.test/release: v2
@@ -82,7 +82,7 @@ fn operator_service_annotations() {
     note[lost-metadata]: Tenant orchard/silo: its operator would wipe annotation metallb.io/ip-allocated-from-pool from Service orchard/minio; unclobber copies them into the manifest
       at /spec/serviceMetadata/minioServiceAnnotations
       in the input, line 10
-      help: nothing records whose these are; to let one go, name it under `remove` in a rule
+      help: unclobber cannot tell who set these keys; to remove one, list it under `remove` in a rule
       see: unclobber explain lost-metadata
     …
            example.test/owner: pickers

@@ -99,7 +99,7 @@ fn what_it_does_not_hold_is_exit_3() {
     assert_eq!(against(&snapshot, "").on(secret).ok(), secret);
     assert_mentions(
         &with_config("keep: [{paths: [/data/key]}]", &snapshot, "").on(secret).fails(3),
-        &["withholds /data/key"],
+        &["does not store /data/key"],
     );
     assert_mentions(
         &against(&snapshot, "").on(pvc("b", "slow", "1Gi")).fails(3),
@@ -121,7 +121,7 @@ fn what_it_does_not_hold_is_exit_3() {
     let paused = against(&deployment(""), "snapshot").on(deployment("")).ok();
     assert_mentions(
         &with_config("keep: [{paths: [/spec/paused]}]", &paused, "").on(deployment("")).fails(3),
-        &["withholds /spec/paused"],
+        &["does not store /spec/paused"],
     );
 }
 

@@ -180,6 +180,13 @@ fn a_credential_plugin_runs_once_and_not_for_ever() {
 }
 
 #[test]
+fn a_credential_plugin_does_not_run_beside_another_login() {
+    let user = format!("token: hush, {}", login("echo ran >&2; exit 1"));
+    let ran = with_kubeconfig(&server(|_| status(404)), &user).on(NAMESPACE);
+    assert_eq!((ran.code, &*ran.stderr), (0, ""));
+}
+
+#[test]
 fn loopback_is_reached_past_the_environments_proxy() {
     let proxy = server(|_| status(500)).replace("server: ", "").replace('\'', "");
     served_by(|_| status(404)).env("HTTPS_PROXY", proxy).on(NAMESPACE).ok();

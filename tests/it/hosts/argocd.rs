@@ -96,6 +96,13 @@ fn a_kustomization_and_plain_manifests_take_rule_flags() {
 
     sandbox.write("repo/app/kustomization.yaml", "resources: [shop.yaml]\nnamePrefix: p-");
     find(&generate(&sandbox, "repo/app", rules).run().objects(), "Secret", "p-db-statefulset-env");
+
+    // Only the sidecar's own options let kustomize read outside the folder.
+    sandbox.write("repo/app/more/kustomization.yaml", "resources: [../shop.yaml]");
+    let more = || generate(&sandbox, "repo/app/more", json!([]));
+    more().run().fails(2);
+    let options = "--load-restrictor LoadRestrictionsNone";
+    assert_eq!(more().env("UNCLOBBER_KUSTOMIZE_OPTIONS", options).run().objects().len(), 3);
 }
 
 #[test]

@@ -11,6 +11,14 @@ apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingWebhookConfiguratio
 webhooks: [{name: a.example.test, clientConfig: {caBundle: Cg==}}]\n";
 
 #[test]
+fn flux_finds_drift_in_the_releases_namespace() {
+    let namesake =
+        "---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web.a, namespace: other}\n";
+    let export = unclobber("export flux -n shop").on(format!("{SCALED}{namesake}")).ok();
+    assert!(export.contains("namespace: shop") && !export.contains("default"), "{export}");
+}
+
+#[test]
 fn what_controllers_set_is_ignored() {
     let exports =
         ["argocd", "flux"].map(|system| unclobber("export -n shop").arg(system).on(SCALED).ok());

@@ -10,11 +10,12 @@ use crate::support::*;
 use sample::Sample;
 
 /// From a snapshot these copy no value, by design.
-const STALE: [&str; 3] = ["[autoscaled-replicas]", "[injected-ca]", "withholds the value"];
+const STALE: [&str; 3] = ["[autoscaled-replicas]", "[injected-ca]", "does not store the value"];
 
-/// These need an API server, a second render or a workload with data. The upgrade cases compare
-/// them with a snapshot.
-const ELSEWHERE: [&str; 6] = [
+/// These need an API server, Helm, a second render or a workload with data. The upgrade cases and
+/// the stories test them.
+const ELSEWHERE: [&str; 7] = [
+    "helm-limit",
     "server-rejects",
     "regenerated-value",
     "moved-mount",
