@@ -80,10 +80,16 @@ beside:
   RollingUpdateDaemonSet: [{}, {maxUnavailable: 0, maxSurge: 1}]
   EnvFromSource: [{configMapRef: {name: one}}]
   ResourceClaim: [{name: one}]
-  MetricTarget: [{type: AverageValue, averageValue: "3"}, {type: Utilization, averageValue: null, averageUtilization: 50}]
+  MetricTarget:
+    - {type: AverageValue, averageValue: "3"}
+    - {type: Utilization, averageValue: null, averageUtilization: 50}
+  CrossVersionObjectReference: [{kind: ReplicationController}]
+  VolumeMount: [{}, {readOnly: true}]
+  SuccessPolicyRule: [{succeededCount: 1}, {succeededIndexes: 0-9}]
 
 # What the rest of the object needs, while a struct's fields are tried.
 elsewhere:
+  SuccessPolicyRule: {spec: {jobTemplate: {spec: {completionMode: Indexed, completions: 10}}}}
   ServicePort: {spec: {type: NodePort}}
   VolumeMount: {spec: {template: {spec: {volumes: [{name: one}]}}}}
   ResourceClaim: {spec: {template: {spec: {resourceClaims: [{name: one, resourceClaimName: one}]}}}}
@@ -91,7 +97,11 @@ elsewhere:
 # Values to try, by `Struct.field` or by field. The rest come from the field's type.
 values:
   apiVersion: [v1]
-  CrossVersionObjectReference.apiVersion: [apps/v1]
+  CrossVersionObjectReference.apiVersion: [v1, apps/v1]
+  ContainerResourceMetricSource.name: [cpu]
+  recursiveReadOnly: [Disabled, IfPossible]
+  initiatorName: ["iqn.2001-04.test.example:one", "iqn.2001-04.test.example:two"]
+  succeededIndexes: ["0", "1"]
   apiGroup: [""]
   divisor: ["1", 1m]
   sizeLimit: [1Gi, 2Gi]
@@ -145,6 +155,12 @@ untested:
   FlockerVolumeSource.datasetName: *required
   AppArmorProfile.localhostProfile: *required
   SeccompProfile.localhostProfile: *required
+  FCVolumeSource.lun: *required
+  ScaleIOVolumeSource.volumeName: *required
+  StorageOSVolumeSource.volumeName: *required
+  MetricTarget.averageValue: &target A target needs exactly one of these two.
+  MetricTarget.averageUtilization: *target
+  MetricSpec.object: Its optional fields belong to structs that are tested in other places.
 
 # Where the prediction is known to differ: `[APPLIER] [VERB] Struct.field`, and why.
 disagreements:
@@ -156,3 +172,7 @@ disagreements:
   RollingUpdateStatefulSetStrategy.maxUnavailable: *gate
   HPAScalingRules.tolerance: *gate
   Container.restartPolicy: *gate
+  drop ServiceSpec.allocateLoadBalancerNodePorts: &port The server then picks a new node port, which a prediction cannot know.
+  change ServiceSpec.externalTrafficPolicy: *port
+  change ServiceSpec.type: *port
+  LocalObjectReference.name: The name is the key of its list. Each applier does something else with an item that lacks its key.

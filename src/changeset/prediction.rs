@@ -51,7 +51,15 @@ impl<'a> Update<'a> {
         }
         let is_replaced = is_replaced || (place.wanted.is_set() && self.replaces(place));
         match place.wanted.value {
-            Value::Object(_) => Some(self.merged_map(place, is_replaced)),
+            Value::Object(_) => {
+                let merged = self.merged_map(place, is_replaced);
+                // Server-side apply removes a map with its last field, though the manifest has `{}`.
+                let is_emptied = self.method == Method::ServerSide
+                    && !is_replaced
+                    && has_keys(place.live.shape())
+                    && !has_keys(&merged);
+                (!is_emptied).then_some(merged)
+            }
             Value::Array(_) => Some(self.merged_list(place, is_replaced)),
             Value::Null => self.omitted(place, is_replaced),
             scalar => Some(scalar.clone()),
@@ -218,6 +226,10 @@ impl<'a> Update<'a> {
             _ => false,
         }
     }
+}
+
+fn has_keys(value: &Value) -> bool {
+    value.as_object().is_some_and(|map| !map.is_empty())
 }
 
 /// Whether the applier adds keys of its own here or below, so that it differs from its record.

@@ -61,6 +61,8 @@ pub fn compare(is_picked: fn(usize, usize) -> bool) {
         .filter(|(number, _)| (0..APPLIERS.len()).any(|applier| is_picked(*number, applier)))
         .collect_vec();
     let (versions, mut wrong) = valid_versions(&cluster, &schemas, &fields);
+    // The server gives out the lowest ports last, so no other Service gets one of these by chance.
+    let mut free_node_ports = 30003..30060;
     for (position, applier) in APPLIERS.into_iter().enumerate() {
         let mut changes = Vec::new();
         for ((number, field), versions) in
@@ -76,16 +78,12 @@ pub fn compare(is_picked: fn(usize, usize) -> bool) {
                 let what = format!("{applier} {verb} {}", field.name);
                 let (mut before, mut after) = (named(before, &name), named(after, &name));
                 // A node port can be in only one Service of the cluster.
-                if field.name.ends_with("odePort") {
-                    let own_port = |object: Value, shift: usize| {
-                        serde_json::from_str(&object.to_string().replace(
-                            ":3000",
-                            &format!(":{}", 3100 + shift + changes.len() % 4 + 4 * position),
-                        ))
-                        .unwrap()
-                    };
-                    let shift = if field.name.ends_with(".nodePort") { 0 } else { 40 };
-                    (before, after) = (own_port(before, shift), own_port(after, shift));
+                for planned in ["odePort\":30001", "odePort\":30002"] {
+                    if json!([before, after]).to_string().contains(planned) {
+                        let own = format!("odePort\":{}", free_node_ports.next().unwrap());
+                        before = replaced(&before, planned, &own);
+                        after = replaced(&after, planned, &own);
+                    }
                 }
                 changes.push(Change { what, before, after, name });
             }
@@ -319,7 +317,11 @@ impl<'a> Schemas<'a> {
 }
 
 fn named(object: &Value, name: &str) -> Value {
-    serde_json::from_str(&object.to_string().replace("NAME", name)).unwrap()
+    replaced(object, "NAME", name)
+}
+
+fn replaced(object: &Value, old: &str, new: &str) -> Value {
+    serde_json::from_str(&object.to_string().replace(old, new)).unwrap()
 }
 
 fn stream<'a>(objects: impl Iterator<Item = &'a Value>) -> String {
