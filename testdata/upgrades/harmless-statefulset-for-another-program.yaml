@@ -1,6 +1,7 @@
 # One StatefulSet leaves, with its PVC retained, and one that runs something else comes.
 # appliers: helm
 # meanwhile: k wait --for=create pvc/data-cache-0 --timeout=60s
+# warns: orphaned-claim
 # holds: alive pvc/data-cache-0
 apiVersion: apps/v1
 kind: StatefulSet

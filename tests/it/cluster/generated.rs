@@ -211,7 +211,7 @@ fn without_secret_data_the_fields_are_named_and_keep_warns_of_its_harm() {
     cluster.sandbox.write("unclobber.yaml", "keep: [{select: {kind: Secret}, paths: [/data/*]}]");
     assert_mentions(
         &real.unclobber("snapshot --context local").on(&first).stderr,
-        &["cannot serve keep[0]"],
+        &["cannot be used for keep[0]"],
     );
     let warnings = |args| {
         let said = real.unclobber("--context local").args(args).on(&first).stderr;

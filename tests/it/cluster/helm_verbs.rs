@@ -131,7 +131,7 @@ fn values_on_stdin_reach_the_render_that_finds_helm_3s_hooks() {
             real.upgrade("unclobber helm", SETTINGS).args("-f -").on(format!("'on': {event}"))
         };
         upgrade("pre-install").ok();
-        assert_mentions(&upgrade("pre-upgrade").stderr, &["error[pruned-state]", "hooks ignore"]);
+        assert_mentions(&upgrade("pre-upgrade").stderr, &["error[pruned-state]", "it is a hook"]);
         assert!(has_claim(cluster));
     });
 }

@@ -111,7 +111,7 @@ fn advice_on_growth_goes_by_the_class_and_the_real_capacity() {
             &volumes[0],
             "Delete destroys",
             "patch pv",
-            "--allow pruned-state=StatefulSet/db",
+            &format!("--allow pruned-state=StatefulSet/{}/db", cluster.namespace),
         ],
     );
 }

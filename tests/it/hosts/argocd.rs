@@ -92,15 +92,15 @@ fn a_kustomization_and_plain_manifests_take_rule_flags() {
         (4, &json!("on"))
     );
     let recursive = json!([rules[0], {"name": "recurse", "string": "true"}]);
-    assert_eq!(generate(&sandbox, "repo/app", recursive).run().objects().len(), 5);
+    assert_eq!(generate(&sandbox, "repo/app", recursive.clone()).run().objects().len(), 5);
 
     sandbox.write("repo/app/kustomization.yaml", "resources: [shop.yaml]\nnamePrefix: p-");
     find(&generate(&sandbox, "repo/app", rules).run().objects(), "Secret", "p-db-statefulset-env");
 
     // Only the sidecar's own options let kustomize read outside the folder.
     sandbox.write("repo/app/more/kustomization.yaml", "resources: [../shop.yaml]");
-    let more = || generate(&sandbox, "repo/app/more", json!([]));
-    more().run().fails(2);
+    let more = || generate(&sandbox, "repo/app/more", json!([recursive[0]]));
+    assert_mentions(&more().run().fails(2), &["is not in or below"]);
     let options = "--load-restrictor LoadRestrictionsNone";
     assert_eq!(more().env("UNCLOBBER_KUSTOMIZE_OPTIONS", options).run().objects().len(), 3);
 }

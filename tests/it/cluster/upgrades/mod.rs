@@ -124,7 +124,9 @@ fn judge(case: &Case, applier: &str) -> Result<Value, String> {
     );
     let record = json!({"applier": applier, "namespace": copy.cluster.namespace, "harm": harm.is_some(), "live": live});
     if harm.is_none() {
-        ensure!(!said.contains("warning[") && filtered.stdout == after, "no harm, but: {said}");
+        let warned = said.split("warning[").skip(1).filter_map(|rest| rest.split(']').next());
+        let warns_as_pinned = warned.unique().eq(case.line("warns"));
+        ensure!(warns_as_pinned && filtered.stdout == after, "no harm, but: {said}");
         return Ok(record);
     }
     ensure!(
