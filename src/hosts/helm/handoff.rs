@@ -1,10 +1,10 @@
 //! What the wrapper tells the filter that Helm starts for it. Helm itself tells it nothing.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::diff_only::DiffOnly;
@@ -22,8 +22,15 @@ pub const VARIABLE: &str = "UNCLOBBER_HANDOFF";
 #[derive(Serialize, Deserialize)]
 pub enum Request<H = Box<Handoff>> {
     Filter(H),
-    /// Write the render into this file, and give Helm no objects.
-    Capture(PathBuf),
+    Capture(Capture),
+}
+
+/// Write the render into a file, as a JSON string, and give Helm no objects.
+#[derive(Serialize, Deserialize)]
+pub struct Capture {
+    pub path: PathBuf,
+    /// Whether Helm must go on and print the release. Otherwise the rest of its dry run is wasted.
+    pub needs_release: bool,
 }
 
 /// Why the filter failed, where Helm's own exit status cannot tell.
@@ -80,8 +87,10 @@ pub fn post_render<T>(
     let request: Option<Request> =
         std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
     match request.context("this command is only for `unclobber helm` to run")? {
-        Request::Capture(path) => {
-            io::copy(&mut io::stdin(), &mut File::options().write(true).open(path)?)?;
+        Request::Capture(Capture { path, needs_release }) => {
+            let render = serde_json::to_vec(&io::read_to_string(io::stdin())?)?;
+            File::options().write(true).open(path)?.write_all(&render)?;
+            ensure!(needs_release, "unclobber has taken the render, so Helm can stop here");
             // Helm 4 takes no output at all for a failure.
             stdout::print(&["# unclobber has taken the render\n"]).map(|()| None)
         }

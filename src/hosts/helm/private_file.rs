@@ -17,7 +17,8 @@ impl PrivateFile {
     #[cfg(unix)]
     pub fn new() -> io::Result<Self> {
         use std::os::fd::AsRawFd;
-        let file = tempfile::tempfile()?;
+        // Helm may be a shell script, and scripts use the low numbers for their own redirections.
+        let file = File::from(rustix::io::fcntl_dupfd_cloexec(tempfile::tempfile()?, 100)?);
         rustix::io::fcntl_setfd(&file, rustix::io::FdFlags::empty())?;
         Ok(Self { path: format!("/dev/fd/{}", file.as_raw_fd()).into(), file })
     }

@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 
 use super::command_line::{CommandLine, Plugin};
 use super::early_render::{EarlyRender, Running};
-use super::handoff::{self, Request};
+use super::handoff::{self, Capture, Request};
 use super::private_file::{self, PrivateFile};
 use super::{Helm, Major};
 use crate::engine::{Chart, Render, Rendered};
@@ -109,16 +109,19 @@ impl SecondRender {
         if shares_files || !(self.hides_hooks || may_mention(line, &SIGNS_OF_CHANGE)) {
             return Ok(None);
         }
-        let args = self.args.clone();
-        let (early, running) = EarlyRender::start(scratch, move || dry_run(&args, plugins).ok())?;
+        let (args, with_hooks) = (self.args.clone(), self.hides_hooks);
+        let render = move || dry_run(&args, with_hooks, plugins).ok();
+        let (early, running) = EarlyRender::start(scratch, render)?;
         self.early = Some(early);
         Ok(Some(running))
     }
 
     fn run(&self, early: Option<&EarlyRender>) -> Result<Rendered> {
         self.inputs.iter().try_for_each(|input| private_file::rewind(input))?;
-        let texts =
-            early.and_then(EarlyRender::wait).map_or_else(|| dry_run(&self.args, None), Ok)?;
+        let texts = match early.and_then(EarlyRender::wait) {
+            Some(texts) => texts,
+            None => dry_run(&self.args, self.hides_hooks, None)?,
+        };
         let source = |text| Source { name: "Helm's dry run".into(), text, is_file: false };
         Ok(Rendered {
             manifest: source(self.crds.clone() + &texts.manifest),
@@ -131,9 +134,10 @@ impl SecondRender {
 /// as in the real run, and Helm cannot fail on an object that a rule would have changed.
 ///
 /// `plugins` is for the wrapper. The filter has inherited that variable.
-fn dry_run(args: &[String], plugins: Option<OsString>) -> Result<Texts> {
+fn dry_run(args: &[String], with_hooks: bool, plugins: Option<OsString>) -> Result<Texts> {
     let mut capture = PrivateFile::new()?;
-    let request = serde_json::to_string(&<Request>::Capture(capture.path.clone()))?;
+    let request = Capture { path: capture.path.clone(), needs_release: with_hooks };
+    let request = serde_json::to_string(&<Request>::Capture(request))?;
     let helm = Helm::find();
     let output = (helm.command().args(args))
         .env(handoff::VARIABLE, request)
@@ -142,16 +146,18 @@ fn dry_run(args: &[String], plugins: Option<OsString>) -> Result<Texts> {
         .output()
         .with_context(|| helm.cannot_run())?;
     // Helm's own message can quote values.
-    ensure!(
-        output.status.success(),
-        "Helm's dry run failed; try again, or run Helm with --dry-run=server to see why"
-    );
+    let failure = "Helm's dry run failed; try again, or run Helm with --dry-run=server to see why";
+    let manifest = serde_json::from_str(&capture.read()?).ok().context(failure)?;
+    if !with_hooks {
+        return Ok(Texts { manifest, hooks: String::new() });
+    }
+    ensure!(output.status.success(), failure);
     let printed = String::from_utf8_lossy(&output.stdout);
     let json = printed.lines().find(|line| line.starts_with('{')).unwrap_or_default();
     let release: Release =
         serde_json::from_str(json).ok().context("Helm's dry run printed no release")?;
     let hooks = release.hooks.iter().map(|hook| &hook.manifest).join("\n---\n");
-    Ok(Texts { manifest: capture.read()?, hooks })
+    Ok(Texts { manifest, hooks })
 }
 
 impl Chart for SecondRender {

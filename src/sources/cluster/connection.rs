@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use kube::Config;
 use kube::config::{
     AuthInfo, Cluster, Context, KubeConfigOptions, Kubeconfig, KubeconfigError, NamedCluster,
     NamedContext,
 };
-use kube::{Client, Config};
 use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 
+use super::client::client_for;
 use super::credential::{Credential, LoginError};
 use super::requests::{Requests, root_cause};
 use crate::sources::Unreadable;
@@ -83,7 +84,7 @@ impl Connection {
         self.log_in(&mut config.auth_info).await.map_err(|why| {
             Unreadable(format!("{cluster}: the kubeconfig's login command {why}"))
         })?;
-        let client = Client::try_from(config)
+        let client = client_for(config)
             .map_err(|error| Unreadable(format!("{cluster}: {}", root_cause(&error))))?;
         Ok(Requests::new(client, self.timeout, cluster))
     }

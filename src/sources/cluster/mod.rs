@@ -1,5 +1,6 @@
 //! Live state from an API server.
 
+mod client;
 mod connection;
 mod credential;
 mod dry_run;
