@@ -44,9 +44,13 @@ fn of_deletion(
     }
     let identity = &transition.identity;
     let is_new = |service: &&Object| {
-        let is_made = matches!(context.changes.of(service).action, Ok(Action::Create))
-            || service.identity == *identity;
-        is_made && is_balanced(service.root().at("spec.type").str())
+        let transition = context.changes.of(service);
+        let is_made =
+            matches!(transition.action, Ok(Action::Create)) || service.identity == *identity;
+        // An earlier upgrade may have left the Service behind.
+        let joins_the_release =
+            transition.has_own_record() && matches!(transition.released(), Ok(None));
+        (is_made || joins_the_release) && is_balanced(service.root().at("spec.type").str())
     };
     let asks_for_it = |service: &Object| {
         let mut texts = service

@@ -3,7 +3,7 @@
 use crate::support::*;
 
 pub const APPLIERS: [&str; 5] = ["kubectl", "server-side", "replace", "helm", "helm-server-side"];
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 14] = [
     "file",
     "reader",
     "appliers",
@@ -14,6 +14,7 @@ const KEYS: [&str; 13] = [
     "holds",
     "harms",
     "finds",
+    "warns",
     "refuses",
     "snapshot",
     "needs",
