@@ -3,7 +3,7 @@
 use super::Detail;
 use super::plan::Plan;
 use super::text::{self, Palette};
-use crate::manifest::Finding;
+use crate::manifest::{Finding, Severity};
 
 /// GitHub takes 65,536 characters in a comment. The rest is room for the job's own words.
 const MAX_BYTES: usize = 60_000;
@@ -38,10 +38,15 @@ pub fn plan(plan: &Plan, detail: Detail) -> String {
     )
 }
 
-/// The errors come first, so that they are the last to be left out.
+/// The errors come first, so that they are the last to be left out. Notes ask nothing of the
+/// reader, so they are collapsed.
 pub fn findings(found: &[Finding], detail: Detail) -> Vec<String> {
-    let blocks = super::findings::blocks(&super::worst_first(found), Palette::Plain, detail);
-    blocks.iter().map(|block| short_code_block("text", block)).collect()
+    let (notes, problems): (Vec<_>, Vec<_>) =
+        super::worst_first(found).into_iter().partition(|found| found.severity == Severity::Note);
+    let blocks = |findings| super::findings::blocks(findings, Palette::Plain, detail);
+    let notes = (!notes.is_empty())
+        .then(|| collapsed(&text::count(notes.len(), "note"), &blocks(&notes).concat()));
+    blocks(&problems).iter().map(|block| short_code_block("text", block)).chain(notes).collect()
 }
 
 /// The fence is longer than any run of backticks inside it.

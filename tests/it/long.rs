@@ -27,8 +27,9 @@ fn every_optional_field() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn many_sequences_lose_nothing() {
-    let first = std::env::var("FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
-    assert_eq!(simulation::losses(first..200, None).join("\n\n"), "");
+    let seed = |name, default| std::env::var(name).map_or(default, |seed| seed.parse().unwrap());
+    let seeds = seed("FIRST_SEED", 0)..seed("LAST_SEED", 199) + 1;
+    assert_eq!(simulation::losses(seeds, None).join("\n\n"), "");
 }
 
 #[test]

@@ -145,6 +145,9 @@ fn value_lines(field: &FieldDiff) -> Vec<Line> {
             Value::Object(_) | Value::Array(_) => yaml::block(value),
             _ => yaml::inline(value),
         });
+    // Otherwise the same line would seem to be removed and added.
+    let ends_differ = before.ends_with('\n') != after.ends_with('\n')
+        && before.lines().last() == after.lines().last();
     let diff = TextDiff::from_lines(&before, &after);
     let line = |change: similar::Change<&str>| {
         let (tone, sign) = match change.tag() {
@@ -152,7 +155,9 @@ fn value_lines(field: &FieldDiff) -> Vec<Line> {
             ChangeTag::Insert => (Tone::Added, '+'),
             ChangeTag::Delete => (Tone::Removed, '-'),
         };
-        (tone, format!("{sign}   {}", change.value().trim_end_matches('\n')))
+        let remark =
+            if ends_differ && change.missing_newline() { "  # no newline at the end" } else { "" };
+        (tone, format!("{sign}   {}{remark}", change.value().trim_end_matches('\n')))
     };
     let hunks = diff.grouped_ops(CONTEXT).into_iter();
     let hunks = hunks.map(|hunk| {

@@ -170,6 +170,28 @@ fn config_map(name: &str, text: &str) -> String {
 }
 
 #[test]
+fn markdown_collapses_the_notes() {
+    let sandbox = Sandbox::new();
+    let secret = |password: &str| {
+        json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s", "namespace": "a"}, "stringData": {"password": password}}).to_string()
+    };
+    sandbox.write("live.yaml", secret("Qw3rTy7uIo9pAs1d"));
+    sandbox.write("second.yaml", secret("Zx5cVb8nMl2kJh4g"));
+    let diff = "unclobber diff --live-file live.yaml --second-render second.yaml --applier kubectl";
+    let report = sandbox.command(diff).args("-o markdown").on(secret("Po6iUy0tRe3wQa7s")).ok();
+    assert_mentions(
+        &report,
+        &["<code>1 note</code></summary>\n\n```diff\nnote[regenerated-value]"],
+    );
+}
+
+#[test]
+fn a_lost_newline_is_named() {
+    let report = against_file(&config_map("a", "x\ny\n"), &config_map("a", "x\ny"), "text");
+    assert_mentions(&report, &["-   y\n+   y  # no newline at the end\n"]);
+}
+
+#[test]
 fn users_text_stays_text() {
     let (name, text) = ("</summary>@all`x`", "```\n</details>\n::error::100%\n\u{1b}[2J");
     let [live, input] = ["old", text].map(|text| config_map(name, text));

@@ -255,6 +255,11 @@ impl<'a> Sequence<'a> {
             values["class"] = if values["class"] == "slow" { "fast" } else { "slow" }.into();
             ran = self.with_advice(&self.upgrade(&self.release, &values, ""));
         }
+        // The user gave up that data in an earlier step. An install cannot know that, and asks again.
+        let has_no_data = self.truth.as_ref().is_some_and(|truth| truth.data.is_none());
+        if has_no_data && ran.stderr.contains("error[orphaned-claim]") {
+            ran = self.with_advice(&self.upgrade(&self.release, &values, "--allow orphaned-claim"));
+        }
         if ran.code != 0 {
             return Err("the reinstall is refused, even after the advice".into());
         }
