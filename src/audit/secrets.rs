@@ -76,10 +76,10 @@ pub fn only_copies(
             secret.name
         ));
         let message = format!(
-            "this Secret has the only copy of `{}`, which {} {} reads",
-            keys.iter().join("`, `"),
+            "{} {} reads `{}`; no copy is known outside this namespace",
             reader.kind,
-            reader.name
+            reader.name,
+            keys.iter().join("`, `")
         );
         let save = format!(
             "(umask 077; {kubectl} get secret {name} -o yaml > {file}) && {kubectl} annotate secret {name} --overwrite {}=$(date +%s)",

@@ -23,8 +23,9 @@ pub enum Id {
     ReleasedVolume,
     /// `audit`: this Secret has the only copy of a password
     /// A workload with data reads it, and the value is in no Helm values and comes from no outside
-    /// store. Save the Secret, and mark it with the annotation `unclobber/saved`. The finding comes
-    /// back when the Secret's data changes.
+    /// store. Helm's history may have the value, but an uninstall deletes that too. Save the Secret,
+    /// and mark it with the annotation `unclobber/saved`. The finding comes back when the Secret's
+    /// data changes.
     OnlyCopy,
     /// `audit`: this Helm release cannot be upgraded as it is
     /// Its last revision is pending or has failed, or its manifest has an API version that the
