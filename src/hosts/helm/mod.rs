@@ -53,13 +53,21 @@ impl Helm {
         Command::new(&self.0)
     }
 
+    /// For a short call that the user has not asked for. Less garbage collection saves it a quarter
+    /// of its time.
+    fn extra_command(&self) -> Command {
+        let mut command = self.command();
+        command.env("GOGC", std::env::var_os("GOGC").unwrap_or("400".into())).stdin(Stdio::null());
+        command
+    }
+
     fn cannot_run(&self) -> String {
         format!("cannot run {}; put Helm on PATH, or name it in $HELM_BIN", self.0.display())
     }
 
     /// What Helm prints for `args`.
     fn ask(&self, args: impl IntoIterator<Item: AsRef<std::ffi::OsStr>>) -> Result<String> {
-        let output = self.command().args(args).stdin(Stdio::null()).output();
+        let output = self.extra_command().args(args).output();
         let output = output.with_context(|| self.cannot_run())?;
         let message = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success(), "Helm failed: {}", message.trim());

@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
@@ -139,10 +138,9 @@ fn dry_run(args: &[String], with_hooks: bool, plugins: Option<OsString>) -> Resu
     let request = Capture { path: capture.path.clone(), needs_release: with_hooks };
     let request = serde_json::to_string(&<Request>::Capture(request))?;
     let helm = Helm::find();
-    let output = (helm.command().args(args))
+    let output = (helm.extra_command().args(args))
         .env(handoff::VARIABLE, request)
         .envs(plugins.map(|folders| ("HELM_PLUGINS", folders)))
-        .stdin(Stdio::null())
         .output()
         .with_context(|| helm.cannot_run())?;
     // Helm's own message can quote values.

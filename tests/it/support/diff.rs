@@ -53,6 +53,13 @@ pub fn mismatches(
         let is_one = |a: &str, b: &str| {
             format!("{a}/").starts_with(&format!("{b}/")) || b.starts_with(&format!("{a}/"))
         };
+        // `differences` passes over empty maps, but a new `emptyDir: {}` is a real change.
+        let is_a_new_empty_map = |path: &str| {
+            before[name].pointer(path).is_none()
+                && after[name].pointer(path).is_some_and(|new| *new == serde_json::json!({}))
+        };
+        let is_real =
+            |path: &str| is_a_new_empty_map(path) || changed.iter().any(|real| is_one(real, path));
         let has_another_value = said["fields"]
             .as_array()
             .filter(|_| action == Some("update"))
@@ -73,7 +80,7 @@ pub fn mismatches(
         if said["action"].as_str() != action
             || has_another_value
             || changed.iter().any(|real| !fields.iter().any(|field| is_one(real, field)))
-            || fields.iter().any(|field| !changed.iter().any(|real| is_one(real, field)))
+            || fields.iter().any(|field| !is_real(field))
             || (said["restartsPods"] == true) != rolls
         {
             wrong.push(format!("{name}: really {action:?} {changed:?}, but the diff says {said}"));
