@@ -33,6 +33,17 @@ pub struct Database {
     /// The versions that an upgrade cannot skip.
     #[serde(default)]
     steps: Vec<Step>,
+    /// The variable that tells the database where its files are.
+    pub data_folder: Option<DataFolder>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DataFolder {
+    /// The variable's name.
+    pub variable: String,
+    /// The folder that the image uses without the variable.
+    pub default: Option<String>,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]

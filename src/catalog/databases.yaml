@@ -4,6 +4,7 @@
   images: [postgres, postgresql, postgresql-repmgr, postgis]
   versionParts: 1
   upgradesItsFiles: false
+  dataFolder: {variable: PGDATA, default: /var/lib/postgresql/data}
 - name: MySQL
   images: [mysql, mysql-server, percona-server]
   versionParts: 2

@@ -32,7 +32,7 @@ pub use claims::{
     BUCKET_WORDS, Claim, Class, claim_inputs, claims, lasting_claims, stray_class_fields,
 };
 pub use condition::Condition;
-pub use databases::{Database, Obstacle};
+pub use databases::{DataFolder, Database, Obstacle};
 pub use defaults::as_stored;
 pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps, stray_service_maps};
 pub use mounts::{Mount, Storage, mount_inputs, mounts};

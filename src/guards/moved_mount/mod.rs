@@ -1,9 +1,11 @@
+mod data_folder;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::data_map::{DATA_MAP, Succession, Workload, is_on, successions};
+use super::data_map::{DATA_MAP, Succession, Workload, is_on, is_unbound, successions};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{Container, Mount, mounts, program, references};
 use crate::changeset::{Known, LiveField};
@@ -15,7 +17,9 @@ const ID: Id = Id::Guard(&About {
     explanation: "If `mountPath` or `subPath` changes, the old files appear in another folder, and \
         the application starts empty. unclobber refuses that. If the same change moves a setting \
         that names the folder, it gives only a note. Such a setting can be an argument, a variable, \
-        or a line in a ConfigMap. Keep the old mount, or move the files first.",
+        or a line in a ConfigMap. Keep the old mount, or move the files first. \
+        A change of PostgreSQL's `PGDATA` has the same effect, and is refused too. It is only a \
+        warning if an init container could move the files, or if `envFrom` could set the variable.",
 });
 const READS: &[Read] = &[DATA_MAP, Read::Touched(&[Fields::Found(commands)])];
 pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(3);
@@ -55,9 +59,11 @@ fn judge_mount<'a>(
     before: &Mount<'a>,
 ) -> Known<Option<Finding>> {
     let candidates = of_the_same_container(new, before);
-    if candidates.iter().any(|after| {
+    let stays = candidates.iter().any(|after| {
         after.volume == before.volume && after.is_lasting() && shows_the_same(before, after)
-    }) {
+    });
+    let folder_move = data_folder::Move::of(context.catalog, old, before, &candidates);
+    if stays && folder_move.is_none() {
         return Ok(None);
     }
     let Some(pvc) =
@@ -65,10 +71,10 @@ fn judge_mount<'a>(
     else {
         return Ok(None);
     };
-    let pvc = &pvc.identity().name;
+    let (is_empty, pvc) = (is_unbound(pvc), &pvc.identity().name);
     let candidates = candidates.into_iter().filter(|after| is_on(after, pvc)).collect_vec();
-    if candidates.iter().any(|after| shows_the_same(before, after)) {
-        return Ok(None);
+    if stays || candidates.iter().any(|after| shows_the_same(before, after)) {
+        return Ok(folder_move.filter(|_| !is_empty).map(|change| change.finding(new, pvc)));
     }
     let earlier = of_the_same_container(old, before);
     let is_new = |after: &&&Mount| {
