@@ -35,10 +35,13 @@ fn many_sequences_lose_nothing() {
 #[test]
 #[ignore = "needs scripts/test"]
 fn the_simulation_fails_without_any_one_data_guard() {
-    for (guard, _) in simulation::GUARDS {
-        let loss = (0..10).find_map(|seed| simulation::losses(seed..seed + 1, Some(guard)).pop());
-        println!("without {guard}: {}", loss.expect(guard).lines().next().unwrap());
-    }
+    let is_never_missed = |guard: &&str| {
+        let loss = (0..30).find_map(|seed| simulation::losses(seed..seed + 1, Some(guard)).pop());
+        println!("without {guard}: {:?}", loss.as_ref().and_then(|loss| loss.lines().next()));
+        loss.is_none()
+    };
+    let guards = simulation::GUARDS.into_iter().map(|(guard, _)| guard);
+    assert_eq!(Vec::from_iter(guards.filter(is_never_missed)), [""; 0]);
 }
 
 /// Each stream is installed and then applied again. Where that succeeds, `check` must pass it,

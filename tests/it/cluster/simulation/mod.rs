@@ -18,7 +18,8 @@ use world::{Access, settle};
 
 const STEPS_IN_A_SEQUENCE: usize = 10;
 /// To allow one of these only lets Helm fail by itself.
-const REJECTIONS: [&str; 3] = ["claim-template", "immutable-field", "foreign-object"];
+const REJECTIONS: [&str; 4] =
+    ["claim-template", "immutable-field", "foreign-object", "field-conflict"];
 const AT_ONCE: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::VariantArray)]
@@ -241,12 +242,14 @@ impl<'a> Sequence<'a> {
     /// An uninstall gives up the address on purpose. The user stops at a warning that data goes.
     fn reinstall(&mut self, mut values: Value) -> Result<(), String> {
         let ran = self.helm(&format!("uninstall {} --strict", self.release));
-        if ran.stderr.contains("[pruned-state]") || ran.stderr.contains("error[") {
+        if ran.stderr.contains("[pruned-state]") {
             return self.verify("");
         }
         if ran.code != 0 {
             self.follow(&ran.stderr, "warning[");
-            self.helm(&format!("uninstall {}", self.release));
+            if self.with_advice(&format!("uninstall {}", self.release)).code != 0 {
+                return self.verify("");
+            }
         }
         self.history.clear();
         let mut ran = self.with_advice(&self.upgrade(&self.release, &values, ""));
