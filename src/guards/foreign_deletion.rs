@@ -36,13 +36,13 @@ fn of_deletion(
     let Some(owner) = other_owner(live, release, context.config.namespace.as_deref())? else {
         return Ok(None);
     };
-    let keep = leave(&transition.identity, cause);
     let advice = match cause {
-        // An uninstall looks for the mark in the stored manifest, and an upgrade in the cluster.
+        // To protect the object with an upgrade would take it back from its new owner.
         DeletionCause::Uninstall => {
+            let keep = leave(&transition.identity, DeletionCause::LeftRender);
             format!("first {keep}; then upgrade this release to a chart without the object")
         }
-        _ => keep,
+        _ => leave(&transition.identity, cause),
     };
     let finding =
         Finding::error(ID, format!("{cause}, but it now belongs to {owner}")).advise(advice).advise("remove that annotation after the upgrade, so that the new owner can delete the object later");

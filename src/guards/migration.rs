@@ -119,6 +119,14 @@ pub fn leave(identity: &Identity, cause: DeletionCause) -> String {
                 format!("{} label {kind} {name} {}-", kubectl(identity), keys::APPLY_SET_PART_OF);
             return format!("remove it from the selector, or from the apply set: `{labels}`");
         }
+        // An uninstall looks for the mark in the stored manifest, and an upgrade in the cluster.
+        DeletionCause::Uninstall => {
+            let name = serde_json::Value::from(&*identity.name);
+            let selector = format!("{{kind: {}, name: {name}}}", identity.kind().name);
+            return format!(
+                "to keep it, first upgrade the release with this rule in the config: `protect: [{{select: {selector}}}]`"
+            );
+        }
         _ => ("Helm", keys::HELM_RESOURCE_POLICY, "keep"),
     };
     format!(

@@ -41,7 +41,10 @@ fn judge_deletions(context: &GuardContext) -> Judgement {
                     ID,
                     format!("{cause}, and the server would reject that: {reason}"),
                 )
-                .advise(format!("render it again, or {}", leave(identity, cause)))
+                .advise(match cause {
+                    DeletionCause::Uninstall => leave(identity, cause),
+                    _ => format!("render it again, or {}", leave(identity, cause)),
+                })
                 .advise("or ask the owner of that policy to allow the deletion");
                 hazards.push(context.about(identity, finding).into());
             }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::data_map::{DATA_MAP, OWNERS, REFERENCES, USER_KINDS, outsiders};
 use super::migration::leave;
-use super::passwords::{DATA_KEYS, is_a_password, is_the_only_copy, keys_of};
+use super::passwords::{DATA_KEYS, is_a_password, is_the_only_copy, keys_of, save_command};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, pruned_state};
 use crate::catalog::{Reference, data_keys, references};
 use crate::changeset::{Action, Deletion, DeletionCause, Known, Role};
@@ -267,7 +267,14 @@ fn advised(
     let identity = &transition.identity;
     let advice = match cause {
         DeletionCause::AfterHook => "remove `hook-succeeded` from its delete policy".into(),
+        DeletionCause::Uninstall => leave(identity, cause),
         _ => format!("render it as before, or {}", leave(identity, cause)),
     };
-    context.about(identity, finding.advise(advice))
+    let mut finding = finding.advise(advice);
+    if cause == DeletionCause::Uninstall && identity.is(Kind::SECRET) {
+        let save = save_command(identity);
+        finding = finding
+            .advise(format!("or save it, and create it again after the uninstall: `{save}`"));
+    }
+    context.about(identity, finding)
 }
