@@ -28,8 +28,9 @@ pub const ID: Id = Id::Guard(&About {
     summary: "A generated password, key or certificate would replace the current one",
     explanation: "A new password locks an application out of its own database. The filter \
         compares two renders of the chart, and keeps the current value in every field that holds \
-        it or a hash of it. If the filter cannot tell which current value to keep, it refuses: \
-        set that value in the chart's values. A snapshot has no Secret data, so this needs a \
+        it or a hash of it. If the filter cannot tell which current value to keep, it refuses: set \
+        that value in the chart's values. It also refuses a new password over old data, in a \
+        reinstall or after the Secret was deleted. A snapshot has no Secret data, so this needs a \
         cluster or a live file. To rotate a value, allow this finding for its Secret.",
 });
 const READS: &[Read] = &[

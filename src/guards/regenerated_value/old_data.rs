@@ -1,10 +1,10 @@
-//! Data outlives its password. A reinstall generates a new password over the claim that stayed, and
-//! a rollback brings back an old one.
+//! Data outlives its password. After an uninstall or the loss of a Secret, the chart generates a new
+//! password over the claim that stayed. A rollback brings back an old one.
 
 use itertools::Itertools;
 
 use super::ID;
-use crate::catalog::{Storage, data_value};
+use crate::catalog::{Reference, Storage, data_value};
 use crate::changeset::{Action, HelmVerb, Known, Live};
 use crate::generated::{Generated, Renders, Usage};
 use crate::guards::data_map::{
@@ -12,7 +12,7 @@ use crate::guards::data_map::{
 };
 use crate::guards::passwords::{is_a_password, password_keys, restore_command};
 use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::manifest::{Finding, Kind, ObjectId, Severity, keys};
+use crate::manifest::{Finding, Kind, Object, ObjectId, Severity, keys};
 
 const READS: &[Read] = &[DATA_MAP, Read::SecondRender(workloads_on_old_data)];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS).since(3);
@@ -21,32 +21,69 @@ fn workloads_on_old_data(context: &GuardContext) -> Known<Vec<ObjectId>> {
     Ok(reopened(context)?.iter().map(|(workload, _)| workload.object.id).collect())
 }
 
-/// Each new workload that takes up bound claims which nothing uses now, with those claims.
+/// Each workload that would get a new password over bound claims, with those claims.
 fn reopened<'a>(context: &GuardContext<'a>) -> Known<Vec<(Workload<'a>, Vec<&'a Live>)>> {
     let mut found = Vec::new();
-    for workload in rendered_workloads(context) {
-        if !matches!(context.changes.of(workload.object).action, Ok(Action::Create)) {
-            continue;
-        }
-        let mut claims = workload.claims(context)?;
-        claims.retain(|pvc| !is_unbound(pvc));
-        if claims.is_empty() {
-            continue;
-        }
-        let touched = context
-            .objects
-            .iter()
-            .filter_map(|object| context.changes.of(object).live().transpose());
-        let mut running: Vec<_> = touched.try_collect()?;
-        running.extend(context.changes.leaving(context.objects)?);
-        running.extend(outsiders(context, &USER_KINDS[..4], workload.identity())?);
-        for live in running {
-            let user = Workload::live(live, context.catalog)?;
-            claims.retain(|pvc| !user.uses(pvc.identity()));
-        }
+    for workload in rendered_workloads(context).into_iter().filter(Workload::has_claims) {
+        let claims = claims_without_their_password(context, &workload)?;
         found.extend((!claims.is_empty()).then_some((workload, claims)));
     }
     Ok(found)
+}
+
+/// The data on a claim has lost its password if nothing uses the claim now. It has also lost it if
+/// the workload that uses the claim needs a Secret that is gone.
+fn claims_without_their_password<'a>(
+    context: &GuardContext<'a>,
+    workload: &Workload<'a>,
+) -> Known<Vec<&'a Live>> {
+    let read_secrets =
+        password_keys(context, workload.object).into_iter().map(|(secret, _)| secret);
+    let absent_secrets = read_secrets
+        .filter(|secret| context.rendered(secret).is_some_and(|secret| is_new(context, secret)))
+        .collect_vec();
+    let misses_its_secret = |user: &Live| -> Known<bool> {
+        let is_missed = |reference: &Reference| {
+            !reference.is_optional() && absent_secrets.contains(&&reference.target)
+        };
+        Ok(!absent_secrets.is_empty() && user.references(context.catalog)?.iter().any(is_missed))
+    };
+    let bound_claims = || -> Known<Vec<_>> {
+        Ok(workload.claims(context)?.into_iter().filter(|pvc| !is_unbound(pvc)).collect())
+    };
+
+    if !is_new(context, workload.object) {
+        return match context.changes.of(workload.object).live() {
+            Ok(Some(live)) if misses_its_secret(live)? => bound_claims(),
+            _ => Ok(Vec::new()),
+        };
+    }
+    let mut claims = bound_claims()?;
+    if claims.is_empty() {
+        return Ok(claims);
+    }
+    for live in running(context, workload)? {
+        let user = Workload::live(live, context.catalog)?;
+        let is_used = |pvc: &&Live| user.uses(pvc.identity());
+        if claims.iter().any(is_used) && !misses_its_secret(live)? {
+            claims.retain(|pvc| !is_used(pvc));
+        }
+    }
+    Ok(claims)
+}
+
+fn is_new(context: &GuardContext, object: &Object) -> bool {
+    matches!(context.changes.of(object).action, Ok(Action::Create))
+}
+
+/// The live objects that could use a claim of `workload`, in the apply and outside it.
+fn running<'a>(context: &GuardContext<'a>, workload: &Workload) -> Known<Vec<&'a Live>> {
+    let touched =
+        context.objects.iter().filter_map(|object| context.changes.of(object).live().transpose());
+    let mut running: Vec<_> = touched.try_collect()?;
+    running.extend(context.changes.leaving(context.objects)?);
+    running.extend(outsiders(context, &USER_KINDS[..4], workload.identity())?);
+    Ok(running)
 }
 
 fn judge(context: &GuardContext) -> Judgement {
@@ -74,7 +111,7 @@ fn judge(context: &GuardContext) -> Judgement {
             is_read
                 && generated.usage == Usage::Credential
                 && is_a_password(&generated.label)
-                && matches!(context.changes.of(holder).action, Ok(Action::Create))
+                && is_new(context, holder)
                 && !context.allows(&holder.identity)
         };
         for (_, fields) in
