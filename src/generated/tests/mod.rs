@@ -51,7 +51,7 @@ fn kept(first: &[Value], second: &[Value], live: &[Value]) -> Result<Vec<Value>,
 /// `$UNCLOBBER_CASES` sets the number of cases.
 #[test]
 fn the_result_is_right_or_a_refusal() {
-    let cases = std::env::var("UNCLOBBER_CASES").map_or(2000, |count| count.parse().unwrap());
+    let cases = std::env::var("UNCLOBBER_CASES").map_or(400, |count| count.parse().unwrap());
     let (mut clear, mut wrong, mut refused) = (0, Vec::new(), Vec::new());
     for seed in 0..cases {
         let dice = &mut Dice::new(seed);

@@ -24,9 +24,12 @@ const ELSEWHERE: [&str; 7] = [
     "foreign-deletion",
 ];
 
+/// With this many seeds the samples meet every other guard. `scripts/test` uses as many.
+const ENOUGH_SEEDS: usize = 5;
+
 #[test]
 fn snapshots_agree_second_runs_change_nothing_and_no_secret_shows() {
-    let seeds: usize = std::env::var("SEEDS").map_or(5, |seeds| seeds.parse().unwrap());
+    let seeds: usize = std::env::var("SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
     let rows = catalog_rows();
     let samples = rows.iter().flat_map(|row| {
         // The more a row says, the more there is to get wrong.
@@ -45,12 +48,17 @@ fn snapshots_agree_second_runs_change_nothing_and_no_secret_shows() {
     let compared: Vec<String> = samples.par_iter().filter_map(judge).collect();
 
     assert!(compared.len() * 10 > samples.len() * 8, "only {} were compared", compared.len());
-    let compared = compared.concat();
+    if seeds >= ENOUGH_SEEDS {
+        assert_every_guard_speaks(&compared.concat());
+    }
+}
+
+fn assert_every_guard_speaks(findings: &str) {
     let ids = unclobber("explain").run().ok();
     let ids = ids.lines().filter_map(|line| line.split(' ').next());
     let unseen: BTreeSet<_> = ids
         .filter(|id| unclobber("explain").arg(id).run().ok().contains("Switch it off"))
-        .filter(|id| !ELSEWHERE.contains(id) && !compared.contains(&format!("[{id}]")))
+        .filter(|id| !ELSEWHERE.contains(id) && !findings.contains(&format!("[{id}]")))
         .collect();
     assert!(unseen.is_empty(), "no sample meets {unseen:?}");
 }
