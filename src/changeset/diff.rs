@@ -82,9 +82,10 @@ impl ChangeSet {
             .filter_map(|object| object_diff(self.of(object), object, catalog, masker))
             .collect_vec();
         let hooks = rendered.iter().filter(|object| matches!(self.of(object).role, Role::Hook(_)));
+        let touched =
+            changed.iter().filter_map(|diff| diff.id).chain(hooks.clone().map(|hook| hook.id));
+        let unchanged = rendered.len() - touched.unique().count();
         let hooks = hooks.map(|hook| hook.identity.clone()).collect_vec();
-        let unchanged = rendered.len()
-            - changed.iter().map(|diff| &diff.identity).chain(&hooks).unique().count();
         name_stale_readers(&mut changed, &rendered, catalog);
 
         let with_data: HashSet<_> = lost.iter().flat_map(|loss| [&loss.lost, &loss.by]).collect();
@@ -145,11 +146,7 @@ fn object_diff(
     let is_hook = matches!(transition.role, Role::Hook(_));
     let fields = match (action, transition.update(object)) {
         _ if matches!(transition.role, Role::Hook(hook) if hook.deletes_after) => return None,
-        (Action::Create, _)
-            if is_hook && object.root().at("spec.ttlSecondsAfterFinished").is_set() =>
-        {
-            return None;
-        }
+        (Action::Create, _) if is_hook && is_new_at_every_run(object) => return None,
         (Action::Recreate, _)
             if is_hook && let Some(fields) = changes_of_a_hook(transition, object, masker) =>
         {
@@ -176,6 +173,12 @@ fn object_diff(
         rolling,
         ..ObjectDiff::new(&object.identity, action)
     })
+}
+
+/// Whether the cluster lacks this hook even though it has run before.
+fn is_new_at_every_run(hook: &Object) -> bool {
+    let has_generated_name = hook.identity.name.is_empty();
+    has_generated_name || hook.root().at("spec.ttlSecondsAfterFinished").is_set()
 }
 
 /// How a hook that is made again differs from its last version. `None` if live state does not show that.

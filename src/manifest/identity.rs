@@ -76,9 +76,10 @@ impl Identity {
 
 impl fmt::Display for Identity {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let name = if self.name.is_empty() { "(no name)" } else { &self.name };
         match &self.namespace {
-            Some(namespace) => write!(formatter, "{} {namespace}/{}", self.kind, self.name),
-            None => write!(formatter, "{} {}", self.kind, self.name),
+            Some(namespace) => write!(formatter, "{} {namespace}/{name}", self.kind),
+            None => write!(formatter, "{} {name}", self.kind),
         }
     }
 }

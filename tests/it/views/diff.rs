@@ -170,6 +170,27 @@ fn config_map(name: &str, text: &str) -> String {
 }
 
 #[test]
+fn a_hook_with_a_generated_name_runs_but_is_no_change() {
+    let hook = |prefix: &str| {
+        format!(
+            "---\napiVersion: v1\nkind: ConfigMap\n\
+            metadata: {{generateName: {prefix}, annotations: {{helm.sh/hook: pre-install}}}}\n"
+        )
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("live.yaml", config_map("other", "text"));
+    let diff = sandbox
+        .command("unclobber diff --live-file live.yaml --applier helm --release r -n a")
+        .arg("--detailed-exitcode")
+        .on(hook("migrate-") + &hook("seed-"));
+    assert_snapshot!(diff.ok(), @"
+    unclobber diff: release r, namespace a, live file live.yaml
+    Diff: 0 to create, 0 to update, 0 to recreate, 0 to delete, 0 unchanged; 0 to restart. 0 errors, 0 warnings.
+    Hooks that will run: ConfigMap a/(no name), ConfigMap a/(no name)
+    ");
+}
+
+#[test]
 fn markdown_collapses_the_notes() {
     let sandbox = Sandbox::new();
     let secret = |password: &str| {
