@@ -38,13 +38,6 @@ mod long {
     fn all_changes_are_foretold() {
         super::compare(1);
     }
-
-    /// `$UNCLOBBER_ARGOCD_APPS` names a checkout of argoproj/argocd-example-apps.
-    #[test]
-    #[ignore = "needs scripts/test"]
-    fn synced_example_apps_have_no_diff() {
-        super::example_apps(&std::env::var("UNCLOBBER_ARGOCD_APPS").expect("it names a checkout"));
-    }
 }
 
 fn compare(every: usize) {
@@ -141,7 +134,7 @@ fn lay_out(app: &App, state: &State) -> Value {
     state.spec.clone().unwrap_or(json!({}))
 }
 
-fn gate(app: &App, spec: &Value) -> Ran {
+pub fn gate(app: &App, spec: &Value) -> Ran {
     app.write("gate.json", &app.application(spec).to_string());
     app.cluster.command("unclobber diff --context local --app repo/gate.json -o json").run()
 }
@@ -171,27 +164,4 @@ fn existing(app: &App) -> BTreeMap<String, String> {
             (object["metadata"]["uid"].to_string(), identity(&object, &object["metadata"]))
         })
         .collect()
-}
-
-fn example_apps(checkout: &str) {
-    // The others have hooks that need running pods, pull from the internet, or need a plugin.
-    for folder in [
-        "blue-green",
-        "guestbook",
-        "helm-guestbook",
-        "jsonnet-guestbook",
-        "jsonnet-guestbook-tla",
-        "kustomize-guestbook",
-        "sock-shop",
-    ] {
-        let app = App::new();
-        app.cluster.command(&format!("cp -R {checkout}/{folder} repo/example")).run().ok();
-        let spec = json!({"source": {"path": "example"}});
-        let phase = app.sync(spec.clone())["operationState"]["phase"].clone();
-        println!("{folder}: {phase}");
-        if phase == "Succeeded" {
-            let report: Value = serde_json::from_str(&gate(&app, &spec).ok()).unwrap();
-            assert_eq!([&report["objects"], &report["findings"]], [&json!([]); 2], "{folder}");
-        }
-    }
 }

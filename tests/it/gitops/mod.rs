@@ -1,6 +1,7 @@
 //! Under the real Argo CD, which `scripts/with-argocd` starts.
 
 mod app;
+mod example_apps;
 mod gate;
 
 use serde_json::{Value, json};
