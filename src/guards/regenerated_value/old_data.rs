@@ -5,30 +5,39 @@ use itertools::Itertools;
 
 use super::ID;
 use crate::catalog::{Reference, Storage, data_value};
-use crate::changeset::{Action, HelmVerb, Known, Live};
+use crate::changeset::{Action, HelmVerb, Known, Live, Unknown};
 use crate::generated::{Generated, Renders, Usage};
 use crate::guards::data_map::{
     DATA_MAP, USER_KINDS, Workload, is_unbound, outsiders, rendered_workloads,
 };
 use crate::guards::passwords::{is_a_password, password_keys, restore_command};
 use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::manifest::{Finding, Kind, Object, ObjectId, Severity, keys};
+use crate::manifest::{Finding, Identity, Kind, Object, ObjectId, Severity, keys};
 
 const READS: &[Read] = &[DATA_MAP, Read::SecondRender(workloads_on_old_data)];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS).since(3);
 
 fn workloads_on_old_data(context: &GuardContext) -> Known<Vec<ObjectId>> {
-    Ok(reopened(context)?.iter().map(|(workload, _)| workload.object.id).collect())
+    let (reopened, unknowns) = reopened(context);
+    if let Some((pending, _)) = unknowns.into_iter().find(|(unknown, _)| unknown.is_pending()) {
+        return Err(pending);
+    }
+    Ok(reopened.iter().map(|(workload, _)| workload.object.id).collect())
 }
 
-/// Each workload that would get a new password over bound claims, with those claims.
-fn reopened<'a>(context: &GuardContext<'a>) -> Known<Vec<(Workload<'a>, Vec<&'a Live>)>> {
-    let mut found = Vec::new();
+/// A workload that would get a new password over bound claims, with those claims.
+type Reopened<'a> = (Workload<'a>, Vec<&'a Live>);
+
+/// Also gives the workloads that could not be judged, so that they hide none of the others.
+fn reopened<'a>(context: &GuardContext<'a>) -> (Vec<Reopened<'a>>, Vec<(Unknown, Identity)>) {
+    let (mut found, mut unknowns) = (Vec::new(), Vec::new());
     for workload in rendered_workloads(context).into_iter().filter(Workload::has_claims) {
-        let claims = claims_without_their_password(context, &workload)?;
-        found.extend((!claims.is_empty()).then_some((workload, claims)));
+        match claims_without_their_password(context, &workload) {
+            Ok(claims) => found.extend((!claims.is_empty()).then_some((workload, claims))),
+            Err(unknown) => unknowns.push((unknown, workload.identity().clone())),
+        }
     }
-    Ok(found)
+    (found, unknowns)
 }
 
 /// The data on a claim has lost its password if nothing uses the claim now. It has also lost it if
@@ -37,39 +46,49 @@ fn claims_without_their_password<'a>(
     context: &GuardContext<'a>,
     workload: &Workload<'a>,
 ) -> Known<Vec<&'a Live>> {
-    let read_secrets =
-        password_keys(context, workload.object).into_iter().map(|(secret, _)| secret);
-    let absent_secrets = read_secrets
-        .filter(|secret| context.rendered(secret).is_some_and(|secret| is_new(context, secret)))
-        .collect_vec();
-    let misses_its_secret = |user: &Live| -> Known<bool> {
-        let is_missed = |reference: &Reference| {
-            !reference.is_optional() && absent_secrets.contains(&&reference.target)
-        };
-        Ok(!absent_secrets.is_empty() && user.references(context.catalog)?.iter().any(is_missed))
-    };
-    let bound_claims = || -> Known<Vec<_>> {
-        Ok(workload.claims(context)?.into_iter().filter(|pvc| !is_unbound(pvc)).collect())
-    };
-
+    let absent_secrets = absent_secrets(context, workload);
     if !is_new(context, workload.object) {
-        return match context.changes.of(workload.object).live() {
-            Ok(Some(live)) if misses_its_secret(live)? => bound_claims(),
+        if absent_secrets.is_empty() {
+            return Ok(Vec::new());
+        }
+        return match context.changes.of(workload.object).live()? {
+            Some(live) if needs_any(context, live, &absent_secrets)? => {
+                bound_claims(context, workload)
+            }
             _ => Ok(Vec::new()),
         };
     }
-    let mut claims = bound_claims()?;
+    let mut claims = bound_claims(context, workload)?;
     if claims.is_empty() {
         return Ok(claims);
     }
     for live in running(context, workload)? {
         let user = Workload::live(live, context.catalog)?;
         let is_used = |pvc: &&Live| user.uses(pvc.identity());
-        if claims.iter().any(is_used) && !misses_its_secret(live)? {
+        if claims.iter().any(is_used) && !needs_any(context, live, &absent_secrets)? {
             claims.retain(|pvc| !is_used(pvc));
         }
     }
     Ok(claims)
+}
+
+/// The Secrets with a password of `workload` that are in the render, but not in the cluster.
+fn absent_secrets<'a>(context: &GuardContext<'a>, workload: &Workload) -> Vec<&'a Identity> {
+    let secrets = password_keys(context, workload.object).into_iter().map(|(secret, _)| secret);
+    secrets
+        .filter(|secret| context.rendered(secret).is_some_and(|secret| is_new(context, secret)))
+        .collect()
+}
+
+/// Whether the pods of `workload` cannot start without one of `secrets`.
+fn needs_any(context: &GuardContext, workload: &Live, secrets: &[&Identity]) -> Known<bool> {
+    let is_needed =
+        |reference: &Reference| !reference.is_optional() && secrets.contains(&&reference.target);
+    Ok(!secrets.is_empty() && workload.references(context.catalog)?.iter().any(is_needed))
+}
+
+fn bound_claims<'a>(context: &GuardContext<'a>, workload: &Workload<'a>) -> Known<Vec<&'a Live>> {
+    Ok(workload.claims(context)?.into_iter().filter(|pvc| !is_unbound(pvc)).collect())
 }
 
 fn is_new(context: &GuardContext, object: &Object) -> bool {
@@ -93,13 +112,16 @@ fn judge(context: &GuardContext) -> Judgement {
     if context.second_render.is_none() {
         return Ok(Vec::new());
     }
-    let reopened = reopened(context)?;
+    let (reopened, unknowns) = reopened(context);
+    let mut hazards = unknowns
+        .into_iter()
+        .map(|(unknown, workload)| Hazard::Unknown(unknown, Some(workload)))
+        .collect_vec();
     if reopened.is_empty() {
-        return Ok(Vec::new());
+        return Ok(hazards);
     }
     let twins = super::twins(context).map_err(anyhow::Error::from)?.unwrap_or_default();
     let renders = Renders::compare(&twins, context.catalog).map_err(anyhow::Error::from)?;
-    let mut hazards = Vec::new();
     for (workload, claims) in &reopened {
         let read = password_keys(context, workload.object);
         let is_new_password = |generated: &&Generated| {

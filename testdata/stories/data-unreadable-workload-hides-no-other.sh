@@ -1,0 +1,19 @@
+# Two Secrets are gone, and the reader may not see one of the two workloads. It is named, and the other is still guarded.
+# helm: helm
+{
+  a_secret db <<<'DB_PASSWORD: {{ randAlphaNum 16 }}'; stateful_set db 'envFrom: [{secretRef: {name: db}}]'
+  a_secret web <<<'PASSWORD: fixed-value'; pvc files
+  deployment web 'envFrom: [{secretRef: {name: web}}], volumeMounts: [{name: files, mountPath: /files}]' \
+    'volumes: [{name: files, persistentVolumeClaim: {claimName: files}}]'
+} | chart
+up; bind data-db-0
+k delete secret db web
+k create serviceaccount reader
+k create role reader --verb get,list --resource secrets,persistentvolumeclaims,statefulsets
+k create rolebinding reader --role reader --serviceaccount "$NS:reader"
+yq ".users[0].user.token = \"$(k create token reader)\"" "$KUBECONFIG" >kubeconfig
+"$HELM_BIN" template r c >first.yaml; "$HELM_BIN" template r c >second.yaml
+refused live check --kubeconfig kubeconfig --applier kubectl --second-render second.yaml first.yaml \
+  --allow claim-template --allow autoscaled-replicas --allow unknown-class --allow immutable-field --allow bound-claim
+grep -q 'regenerated-value.*existing PVC data-db-0' out
+grep -q "not-checked.*Deployment $NS/web: regenerated-value" out
