@@ -175,7 +175,7 @@ fn object_diff(
     })
 }
 
-/// Whether the cluster lacks this hook even though it has run before.
+/// Such a hook leaves no object under its name, so there is no earlier version to compare with.
 fn is_new_at_every_run(hook: &Object) -> bool {
     let has_generated_name = hook.identity.name.is_empty();
     has_generated_name || hook.root().at("spec.ttlSecondsAfterFinished").is_set()

@@ -37,7 +37,8 @@ fn of_deletion(
         return Ok(None);
     };
     let advice = match cause {
-        // To protect the object with an upgrade would take it back from its new owner.
+        // The usual advice is an upgrade with a `protect` rule. Here that upgrade would take the
+        // object back from its new owner.
         DeletionCause::Uninstall => {
             let keep = leave(&transition.identity, DeletionCause::LeftRender);
             format!("first {keep}; then upgrade this release to a chart without the object")

@@ -24,7 +24,8 @@ const ELSEWHERE: [&str; 7] = [
     "foreign-deletion",
 ];
 
-/// With this many seeds the samples meet every other guard. `scripts/test` uses as many.
+/// With this many seeds, the samples trigger each guard that is not in `ELSEWHERE`. Fewer seeds
+/// skip that check, so `scripts/test` must set `SEEDS` to at least this.
 const ENOUGH_SEEDS: usize = 5;
 
 #[test]
