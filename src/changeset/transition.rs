@@ -171,6 +171,11 @@ impl Transition {
         self.live.as_ref().map(Option::as_deref).map_err(Unknown::clone)
     }
 
+    /// Whether the apply is known to create the object. False if live state does not tell.
+    pub fn creates(&self) -> bool {
+        matches!(self.action, Ok(Action::Create))
+    }
+
     /// The object as Helm's last manifest has it.
     pub fn released(&self) -> Known<Option<&Live>> {
         self.released.as_ref().map(Option::as_deref).map_err(Unknown::clone)

@@ -10,7 +10,7 @@ use super::gaps::{self, Gap};
 use super::{Purpose, Run, ask_server, hazards};
 use crate::catalog::{holds_data, is_cluster_scoped};
 use crate::changeset::{
-    Action, Cause, ChangeSet, Diff, Known, LiveState, Query, Revision, Unknown, tracking,
+    Cause, ChangeSet, Diff, Known, LiveState, Query, Revision, Unknown, tracking,
 };
 use crate::config::{Allow, AskServer};
 use crate::guards::{
@@ -193,8 +193,7 @@ impl GuardRunner {
             })
         };
         let is_new_data = |object: &&Object| {
-            matches!(self.changes.of(object).action, Ok(Action::Create))
-                && holds_data(object, &run.settings.catalog)
+            self.changes.of(object).creates() && holds_data(object, &run.settings.catalog)
         };
         let to_create = run
             .objects

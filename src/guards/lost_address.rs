@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::changeset::{Action, Deletion, HelmVerb, Known, Live};
+use crate::changeset::{Deletion, HelmVerb, Known, Live};
 use crate::manifest::{About, Field, Finding, Id, Kind, Object};
 
 const ID: Id = Id::Guard(&About {
@@ -45,8 +45,7 @@ fn of_deletion(
     let identity = &transition.identity;
     let is_new = |service: &&Object| {
         let transition = context.changes.of(service);
-        let is_made =
-            matches!(transition.action, Ok(Action::Create)) || service.identity == *identity;
+        let is_made = transition.creates() || service.identity == *identity;
         // An earlier upgrade may have left the Service behind.
         let joins_the_release =
             transition.has_own_record() && matches!(transition.released(), Ok(None));

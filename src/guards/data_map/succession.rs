@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{USER_KINDS, Workload, is_a_workload, outsiders, rendered_workloads};
 use crate::catalog::{Catalog, pods, program};
-use crate::changeset::{Action, Known, Unknown};
+use crate::changeset::{Known, Unknown};
 use crate::guards::{GuardContext, Hazard, Judgement};
 use crate::manifest::{Field, Identity, Kind, Object};
 
@@ -43,7 +43,7 @@ pub fn successions<'a>(
         hazards.extend(judged.unwrap_or_else(unknown).into_iter().flatten());
     };
     for new in rendered_workloads(context) {
-        if matches!(context.changes.of(new.object).action, Ok(Action::Create)) {
+        if context.changes.of(new.object).creates() {
             newcomers.push(Workload::rendered(new.object, context.catalog));
         }
         note(new.identity(), with_its_own_past(context, new));

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::ID;
 use crate::catalog::{Mount, Storage};
-use crate::changeset::{Action, Known, Live, Revision};
+use crate::changeset::{Known, Live, Revision};
 use crate::guards::data_map::{
     ClaimsInUse, DATA_MAP, Workload, is_on, is_unbound, rendered_workloads,
 };
@@ -25,7 +25,7 @@ fn judge(context: &GuardContext) -> Judgement {
     let mut hazards = Vec::new();
     for new in rendered_workloads(context) {
         let transition = context.changes.of(new.object);
-        if context.allows(new.identity()) || !matches!(transition.action, Ok(Action::Create)) {
+        if context.allows(new.identity()) || !transition.creates() {
             continue;
         }
         // The comparison with the last revision has spoken for a workload that is in it.

@@ -5,14 +5,14 @@ use itertools::Itertools;
 
 use super::ID;
 use crate::catalog::{Reference, Storage, data_value};
-use crate::changeset::{Action, HelmVerb, Known, Live, Unknown};
+use crate::changeset::{HelmVerb, Known, Live, Unknown};
 use crate::generated::{Generated, Renders, Usage};
 use crate::guards::data_map::{
     DATA_MAP, USER_KINDS, Workload, is_unbound, outsiders, rendered_workloads,
 };
 use crate::guards::passwords::{is_a_password, password_keys, restore_command};
 use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::manifest::{Finding, Identity, Kind, Object, ObjectId, Severity, keys};
+use crate::manifest::{Finding, Identity, Kind, ObjectId, Severity, keys};
 
 const READS: &[Read] = &[DATA_MAP, Read::SecondRender(workloads_on_old_data)];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS).since(3);
@@ -47,7 +47,7 @@ fn claims_without_their_password<'a>(
     workload: &Workload<'a>,
 ) -> Known<Vec<&'a Live>> {
     let absent_secrets = absent_secrets(context, workload);
-    if !is_new(context, workload.object) {
+    if !context.changes.of(workload.object).creates() {
         if absent_secrets.is_empty() {
             return Ok(Vec::new());
         }
@@ -76,7 +76,9 @@ fn claims_without_their_password<'a>(
 fn absent_secrets<'a>(context: &GuardContext<'a>, workload: &Workload) -> Vec<&'a Identity> {
     let secrets = password_keys(context, workload.object).into_iter().map(|(secret, _)| secret);
     secrets
-        .filter(|secret| context.rendered(secret).is_some_and(|secret| is_new(context, secret)))
+        .filter(|secret| {
+            context.rendered(secret).is_some_and(|secret| context.changes.of(secret).creates())
+        })
         .collect()
 }
 
@@ -89,10 +91,6 @@ fn needs_any(context: &GuardContext, workload: &Live, secrets: &[&Identity]) -> 
 
 fn bound_claims<'a>(context: &GuardContext<'a>, workload: &Workload<'a>) -> Known<Vec<&'a Live>> {
     Ok(workload.claims(context)?.into_iter().filter(|pvc| !is_unbound(pvc)).collect())
-}
-
-fn is_new(context: &GuardContext, object: &Object) -> bool {
-    matches!(context.changes.of(object).action, Ok(Action::Create))
 }
 
 /// The live objects that could use a claim of `workload`, in the apply and outside it.
@@ -133,7 +131,7 @@ fn judge(context: &GuardContext) -> Judgement {
             is_read
                 && generated.usage == Usage::Credential
                 && is_a_password(&generated.label)
-                && is_new(context, holder)
+                && context.changes.of(holder).creates()
                 && !context.allows(&holder.identity)
         };
         for (_, fields) in

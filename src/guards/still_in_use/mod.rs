@@ -191,7 +191,7 @@ fn of_what_it_owns(
     uses: &Uses,
 ) -> Known<Option<Finding>> {
     let identity = &deletion.transition.identity;
-    let is_new = |object: &&Object| matches!(context.changes.of(object).action, Ok(Action::Create));
+    let is_new = |object: &&Object| context.changes.of(object).creates();
     let successors = context.rendered_of_kind(identity.kind()).filter(is_new);
     let names = successors
         .flat_map(|new| new.root().descendants())
