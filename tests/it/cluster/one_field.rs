@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::upgrades::case::APPLIERS;
 use crate::support::applier::Applier;
-use crate::support::cluster::Cluster;
+use crate::support::cluster::{Cluster, wait_until_established};
 use crate::support::*;
 
 /// In the first of each pair, it becomes the second.
@@ -51,9 +51,7 @@ pub fn compare(applier: &str, is_picked: impl Fn(usize) -> bool) {
     let real = Applier { cluster: &cluster, name: applier, is_strict: false };
     real.apply(&before).unwrap();
     for crd in changes.iter().filter(|it| it.before["kind"] == "CustomResourceDefinition") {
-        let wait =
-            || cluster.kubectl("wait --for=condition=Established -f -").on(crd.before.to_string());
-        assert!((0..20).any(|_| wait().code == 0));
+        wait_until_established(crd.before["metadata"]["name"].as_str().unwrap());
     }
     let check = real.unclobber("check --context local -o json").on(&after);
     cluster.sandbox.write("live.yaml", real.unclobber("snapshot --context local").on(&after).ok());

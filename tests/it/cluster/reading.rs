@@ -1,6 +1,6 @@
 //! Reading from the real API server.
 
-use crate::support::cluster::{Cluster, kubeconfig_with};
+use crate::support::cluster::{Cluster, kubeconfig_with, wait_until_established};
 use crate::support::*;
 
 const LIVE: &str = "--context local --applier kubectl";
@@ -57,7 +57,7 @@ fn an_object_is_found_under_the_version_that_is_served() {
         )
     };
     cluster.kubectl("create -f -").on(format!("---\n{crd}")).ok();
-    cluster.kubectl(&format!("wait --for condition=Established crd/dbs.{group}")).run().ok();
+    wait_until_established(&format!("dbs.{group}"));
     cluster.kubectl("apply -f -").on(db("v1", "slow")).ok();
     let filter = || cluster.command(&format!("unclobber {LIVE} --ask-server never"));
     assert_eq!(

@@ -81,6 +81,12 @@ impl App {
         status
     }
 
+    /// Waits until an Application that this one has created is synced too.
+    pub fn wait_for_child(&self, name: &str) {
+        let wait = self.cluster.command("kubectl -n argocd wait --timeout=90s application");
+        wait.arg(name).arg("--for=jsonpath={.status.sync.status}=Synced").run().ok();
+    }
+
     /// Each ConfigMap with its UID, and what was last applied to it.
     pub fn config_maps(&self) -> Vec<(Value, Value)> {
         let found = self.cluster.get("configmaps --field-selector metadata.name!=kube-root-ca.crt");

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::app::App;
 use super::gate::gate;
+use crate::support::cluster::wait_until_established;
 
 /// All but those in `plugins`, which need other plugins than ours.
 const FOLDERS: &[&str] = &[
@@ -54,7 +55,7 @@ mod long {
         );
         let cluster = App::new().cluster;
         cluster.kubectl("apply -f -").on(ROLLOUT_CRD).ok();
-        cluster.kubectl("wait crd/rollouts.argoproj.io --for condition=Established").run().ok();
+        wait_until_established("rollouts.argoproj.io");
 
         let noise = Vec::from_iter(FOLDERS.iter().filter_map(|folder| noise(&checkout, folder)));
         assert!(noise.is_empty(), "{}", noise.join("\n"));
@@ -79,8 +80,7 @@ fn noise(checkout: &str, folder: &str) -> Option<String> {
         }
     });
     if folder == "apps" {
-        let wait = "kubectl -n argocd wait application/example.guestbook --timeout=90s";
-        app.cluster.command(wait).arg("--for=jsonpath={.status.sync.status}=Synced").run().ok();
+        app.wait_for_child("example.guestbook");
     }
 
     let ran = gate(&app, &spec);
@@ -90,7 +90,7 @@ fn noise(checkout: &str, folder: &str) -> Option<String> {
     (ran.code != 0 || !is_empty).then(|| format!("{folder}: {report:#}"))
 }
 
-/// Values for the app of apps, whose children would else come from the internet.
+/// Values for the app of apps, whose children would otherwise come from the internet.
 fn local_children(app: &App) -> Value {
     let repository = &app.application(&json!({}))["spec"]["source"]["repoURL"];
     json!({

@@ -64,7 +64,7 @@ fn disagreement(change: &Value) -> Option<String> {
     app.synced(lay_out(&app, &change.before));
     let has_a_child = change.before.objects.iter().any(|object| object["kind"] == "Application");
     if has_a_child {
-        cluster.command(&format!("kubectl -n argocd wait application/{name}-child --timeout=90s --for=jsonpath={{.status.sync.status}}=Synced")).run().ok();
+        app.wait_for_child(&format!("{name}-child"));
     }
     let before = existing(&app);
 

@@ -71,11 +71,15 @@ pub fn install_crd(stem: &str) -> bool {
         crd["spec"].as_object_mut().unwrap().remove("conversion");
         drop_descriptions(&mut crd);
         kubectl("apply --server-side --validate=false -f -").on(crd.to_string()).ok();
-        // kubectl fails at once while the conditions are still null.
-        let wait = || kubectl("wait --for=condition=Established -f -").on(crd.to_string()).code;
-        assert!((0..20).any(|_| wait() == 0), "{stem} is not established");
+        wait_until_established(crd["metadata"]["name"].as_str().unwrap());
     }
     true
+}
+
+pub fn wait_until_established(crd: &str) {
+    // kubectl fails at once while the conditions are still null.
+    let wait = || kubectl("wait --for=condition=Established crd").arg(crd).run().code;
+    assert!((0..20).any(|_| wait() == 0), "{crd} is not established");
 }
 
 /// They are most of a CRD's size, and slow down every client.
