@@ -3,14 +3,17 @@
 mod app;
 mod audit;
 mod catalog;
+#[deny(clippy::disallowed_methods)]
 mod changeset;
 mod config;
+#[deny(clippy::disallowed_methods)]
 mod engine;
 mod environment;
 mod export;
 mod flags;
 mod generated;
 mod gitops;
+#[deny(clippy::disallowed_methods)]
 mod guards;
 mod hosts;
 mod input;
@@ -20,6 +23,7 @@ mod report;
 mod rules;
 mod scaffold;
 mod sources;
+mod status;
 mod stream;
 mod suggest;
 mod wording;
@@ -27,9 +31,10 @@ mod yaml;
 
 use std::process::ExitCode;
 
-use app::Verdict;
 use flags::Cli;
 use report::Console;
+
+use crate::status::Status;
 
 /// A manifest is many small strings and maps, which this allocates faster and packs tighter.
 #[global_allocator]
@@ -41,25 +46,19 @@ fn main() -> ExitCode {
         console.bypass_stderr();
     }
     let words: Vec<_> = std::env::args_os().collect();
-    let verdict = match Cli::from_words(words.clone()) {
+    let ended = match Cli::from_words(words.clone()) {
         Ok(cli) => app::run(cli, &mut console),
         Err(usage) if usage.use_stderr() => {
             console.log_to(Cli::log_file_among(&words).as_deref()).map(|()| {
                 console.say(&usage.to_string());
-                Verdict::Status(2)
+                Status::BadInput
             })
         }
         Err(help) => help.exit(),
     };
-    ExitCode::from(match verdict {
-        Ok(Verdict::Done) => 0,
-        Ok(Verdict::Refused) => 1,
-        Ok(Verdict::Status(status)) => status,
-        Err(error) => {
-            console.error(&error);
-            let is_unknown =
-                error.is::<sources::Unreadable>() || engine::Unchecked::is_cause_of(&error);
-            if is_unknown { 3 } else { 2 }
-        }
-    })
+    let status = ended.unwrap_or_else(|error| {
+        console.error(&error);
+        engine::status_of(&error)
+    });
+    status.into()
 }

@@ -4,6 +4,8 @@
 use std::fmt;
 use std::sync::OnceLock;
 
+use itertools::Itertools;
+
 /// One process serves one host, so this is set once, before any message is written.
 static AUDIENCE: OnceLock<Audience> = OnceLock::new();
 
@@ -17,6 +19,8 @@ pub enum Audience {
 pub enum Setting<'a> {
     /// With its value.
     Allow(&'a str),
+    /// With several values.
+    AllowAll(&'a [String]),
     AllowEmpty,
     AllowUnmatched,
     Applier,
@@ -58,6 +62,14 @@ impl fmt::Display for Setting<'_> {
             Self::Allow(value) => {
                 return write!(formatter, "the plugin parameter `allow` with {value}");
             }
+            Self::AllowAll(values) if is_command_line => {
+                return write!(
+                    formatter,
+                    "{}",
+                    values.iter().map(|value| Setting::Allow(value)).format(" ")
+                );
+            }
+            Self::AllowAll(values) => return Setting::Allow(&values.join(" and ")).fmt(formatter),
             Self::AllowEmpty => ("--allow-empty", "the plugin parameter `allow-empty`"),
             Self::AllowUnmatched => ("--allow-unmatched", "the plugin parameter `allow-unmatched`"),
             Self::Applier => ("--applier", "the config's `live.applier`"),
@@ -77,6 +89,13 @@ pub fn way_to_keep_live_values() -> &'static str {
     match Audience::current() {
         Audience::CommandLine => "read from the cluster with --context",
         Audience::ArgoCdPlugin => "apply the settings that `unclobber export argocd` prints",
+    }
+}
+
+pub fn way_to_a_new_snapshot() -> &'static str {
+    match Audience::current() {
+        Audience::CommandLine => "take a new snapshot with this input, config and flags",
+        Audience::ArgoCdPlugin => "take a new snapshot with `unclobber argocd snapshot`",
     }
 }
 

@@ -11,6 +11,7 @@ RUN apk add --no-cache musl-dev
 WORKDIR /source
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY src src
+COPY tests tests
 COPY plugins plugins
 RUN cargo build --locked --release
 

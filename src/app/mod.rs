@@ -16,24 +16,20 @@ use crate::manifest::{Finding, Id, Severity};
 use crate::report::{
     self, Console, Detail, DiffRequest, DiffResult, Format, Plan, explain, stdout,
 };
+use crate::status::Status;
 use crate::{audit, config, export, input, scaffold};
 
-pub enum Verdict {
-    Done,
-    Refused,
-    /// All has been said, by Helm or by the flag parser.
-    Status(u8),
-}
-
-pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
+pub fn run(cli: Cli, console: &mut Console) -> Result<Status> {
     if let Some(usage) = cli.usage_in_place_of_waiting() {
         console.say(&usage);
-        return Ok(Verdict::Status(2));
+        return Ok(Status::BadInput);
     }
     let mut invoke = |args, purpose| Invocation::new(args, purpose, None, console);
     match cli.command {
         None => filter(&invoke(cli.filter, Purpose::Deploy)?, console),
-        Some(Command::Plan(args)) => plan(&invoke(args.filter, Purpose::Preview)?, args.output),
+        Some(Command::Plan(args)) => {
+            plan(&invoke(args.filter, Purpose::Preview)?, args.output, console)
+        }
         Some(Command::Check { review, report }) if review.app.is_empty() => {
             check(&invoke(report.filter, Purpose::Check)?, report.output, console)
         }
@@ -44,7 +40,7 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
         Some(Command::Diff { detailed_exitcode, review, report }) => {
             let request = DiffRequest::new(report.output, detailed_exitcode);
             print_diff(if review.app.is_empty() {
-                review::of_input(&invoke(report.filter, Purpose::Diff)?, request)?
+                review::of_input(&invoke(report.filter, Purpose::Diff)?, request, console)?
             } else {
                 review::of_apps("diff", review, report.filter, request)?
             })
@@ -85,16 +81,14 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
             let catalog = &Catalog::new(Vec::new());
             print(&scaffold::starter(View { objects: &objects, catalog }, second.as_ref())?)
         }
-        Some(Command::Helm { args }) => {
-            helm::wrap(&args, review::of_input, console).map(Verdict::Status)
-        }
+        Some(Command::Helm { args }) => helm::wrap(&args, review::of_input, console),
         Some(Command::HelmPostRenderer) => {
             let verdict = helm::post_render(console, |invocation, diff_only, console| {
                 let Some(wanted) = diff_only else { return filter(invocation, console) };
-                let diff = review::of_input(invocation, wanted.request)?;
-                wanted.deliver(diff).map(|()| Verdict::Done)
+                let diff = review::of_input(invocation, wanted.request, console)?;
+                wanted.deliver(diff).map(|()| Status::Done)
             });
-            Ok(verdict?.unwrap_or(Verdict::Done))
+            Ok(verdict?.unwrap_or(Status::Done))
         }
         Some(Command::Argocd(ArgoCommand::Generate)) => {
             filter(&argocd::invocation(console)?, console)
@@ -137,41 +131,48 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Verdict> {
     }
 }
 
-fn filter(invocation: &Invocation, console: &Console) -> Result<Verdict> {
-    let mut run = invocation.read()?;
-    run.transform()?;
-    let output = match (run.is_refused(), run.is_empty()) {
-        (true, _) => None,
-        // Helm 4 takes no output at all for a failure.
-        (false, true) => Some(vec!["# unclobber: the input has no objects\n".into()]),
-        (false, false) => Some(run.render()?),
-    };
-    if invocation.settings.verbose {
-        console.changes(&run.take_records(), &run.objects);
-    }
-    console.findings(&run.findings());
-    console.findings(run.strict_refusal().as_slice());
-    // The process is about to end, and freeing each value would only delay that.
-    std::mem::forget(run);
+fn filter(invocation: &Invocation, console: &Console) -> Result<Status> {
+    let output = invocation.run(console, |run| {
+        run.transform()?;
+        let output = match (run.is_refused(), run.is_empty()) {
+            (true, _) => None,
+            // Helm 4 takes no output at all for a failure.
+            (false, true) => Some(vec!["# unclobber: the input has no objects\n".into()]),
+            (false, false) => Some(run.render()?),
+        };
+        if invocation.settings.verbose {
+            console.changes(&run.take_records(), &run.objects);
+        }
+        console.findings(&run.findings());
+        console.findings(run.strict_refusal().as_slice());
+        Ok(output)
+    })?;
     let Some(output) = output else {
-        console.say("unclobber refused, and printed no manifests");
-        return Ok(Verdict::Refused);
+        console.say(match invocation.settings.chart {
+            Some(_) => "unclobber refused, so Helm has applied nothing",
+            None => "unclobber refused, and printed no manifests",
+        });
+        return Ok(Status::Refused);
     };
-    stdout::print(&output).map(|()| Verdict::Done)
+    stdout::print(&output).map(|()| Status::Done)
 }
 
-fn plan(invocation: &Invocation, format: Format) -> Result<Verdict> {
-    let mut run = invocation.read()?;
-    let before = run.remember_objects();
-    run.transform()?;
-    // A plan must fail where the filter would, and warn of the documents that it would rewrite.
-    run.render()?;
-    let (findings, records) = (run.findings(), run.take_records());
-    let plan = Plan::new(&before, &run.objects, &records, &findings, &run.masker());
-    report_on(&run, &report::plan(&plan, format, Detail::expanded_if(invocation.settings.expand)))
+fn plan(invocation: &Invocation, format: Format, console: &Console) -> Result<Status> {
+    invocation.run(console, |run| {
+        let before = run.remember_objects();
+        run.transform()?;
+        // A plan must fail where the filter would, and warn of the documents that it would rewrite.
+        run.render()?;
+        let (findings, records) = (run.findings(), run.take_records());
+        let plan = Plan::new(&before, &run.objects, &records, &findings, &run.masker());
+        report_on(
+            run,
+            &report::plan(&plan, format, Detail::expanded_if(invocation.settings.expand)),
+        )
+    })
 }
 
-fn check(invocation: &Invocation, format: Format, console: &Console) -> Result<Verdict> {
+fn check(invocation: &Invocation, format: Format, console: &Console) -> Result<Status> {
     let config = &invocation.settings.config;
     if config.rule_count() > config.keep.len() {
         let message =
@@ -179,28 +180,25 @@ fn check(invocation: &Invocation, format: Format, console: &Console) -> Result<V
         let advice = "to include the rules, use `unclobber diff`, or pipe the output of the filter into `check`";
         console.findings(&[Finding::note(Id::RulesNotApplied, message).advise(advice)]);
     }
-    let mut run = invocation.read()?;
-    run.check()?;
-    let verdict = report_on(&run, &report::check(&run.findings(), format, console.detail));
-    console.findings(run.strict_refusal().as_slice());
-    verdict
+    invocation.run(console, |run| {
+        run.check()?;
+        let status = report_on(run, &report::check(&run.findings(), format, console.detail));
+        console.findings(run.strict_refusal().as_slice());
+        status
+    })
 }
 
-fn snapshot(
-    invocation: &Invocation,
-    time: Option<Timestamp>,
-    console: &Console,
-) -> Result<Verdict> {
-    let (text, findings) = invocation.read()?.snapshot(time)?;
+fn snapshot(invocation: &Invocation, time: Option<Timestamp>, console: &Console) -> Result<Status> {
+    let (text, findings) = invocation.run(console, |run| run.snapshot(time))?;
     console.findings(&findings);
     print(&text)
 }
 
-fn print_diff(diff: DiffResult) -> Result<Verdict> {
-    print(&diff.report).map(|_| Verdict::Status(diff.status))
+fn print_diff(diff: DiffResult) -> Result<Status> {
+    print(&diff.report).map(|_| diff.status)
 }
 
-fn audit(args: &AuditArgs, console: &Console) -> Result<Verdict> {
+fn audit(args: &AuditArgs, console: &Console) -> Result<Status> {
     let (connection, config, catalog) =
         (&args.connection()?, &args.config()?, &Catalog::new(Vec::new()));
     let scope = audit::Scope { connection, namespace: args.namespace.as_deref(), catalog, config };
@@ -212,7 +210,7 @@ fn audit(args: &AuditArgs, console: &Console) -> Result<Verdict> {
     }
     print(&report::audit(&found, args.output, stdout::palette()))?;
     let has_a_warning = found.risks.iter().any(|risk| risk.finding.severity >= Severity::Warning);
-    Ok(if args.strict && has_a_warning { Verdict::Refused } else { Verdict::Done })
+    Ok(if args.strict && has_a_warning { Status::Refused } else { Status::Done })
 }
 
 fn export(
@@ -220,25 +218,27 @@ fn export(
     system: System,
     enforcement: Enforcement,
     console: &Console,
-) -> Result<Verdict> {
-    let (mut run, settings) = (invocation.read()?, &invocation.settings);
-    let before = run.objects.clone();
-    let second = run.apply_to_both()?;
-    console.findings(&run.findings());
-    if run.is_refused() {
-        return Ok(Verdict::Refused);
-    }
-    print(&match system {
-        System::Argocd => export::argocd(run.view(), second.as_ref(), &settings.config)?,
-        System::Flux => export::flux(&before, run.view(), &run.records, &settings.config)?,
-        System::Policy => export::policy(run.view(), settings.release.as_deref(), enforcement)?,
+) -> Result<Status> {
+    let settings = &invocation.settings;
+    invocation.run(console, |run| {
+        let before = run.objects.clone();
+        let second = run.apply_to_both()?;
+        console.findings(&run.findings());
+        if run.is_refused() {
+            return Ok(Status::Refused);
+        }
+        print(&match system {
+            System::Argocd => export::argocd(run.view(), second.as_ref(), &settings.config)?,
+            System::Flux => export::flux(&before, run.view(), &run.records, &settings.config)?,
+            System::Policy => export::policy(run.view(), settings.release.as_deref(), enforcement)?,
+        })
     })
 }
 
-fn report_on(run: &Run, report: &str) -> Result<Verdict> {
-    print(report).map(|done| if run.is_refused() { Verdict::Refused } else { done })
+fn report_on(run: &Run, report: &str) -> Result<Status> {
+    print(report).map(|done| if run.is_refused() { Status::Refused } else { done })
 }
 
-fn print(text: &str) -> Result<Verdict> {
-    stdout::print(&[text]).map(|()| Verdict::Done)
+fn print(text: &str) -> Result<Status> {
+    stdout::print(&[text]).map(|()| Status::Done)
 }

@@ -2,15 +2,22 @@
 
 use anyhow::Result;
 
+use crate::engine::{Run, Settings};
 use crate::flags::{FilterArgs, ReviewArgs};
 use crate::gitops;
 use crate::hosts::Invocation;
-use crate::report::{Detail, DiffRequest, DiffResult, Review, Section};
+use crate::report::{Console, Detail, DiffRequest, DiffResult, Review, Section};
+use crate::status::Status;
 
-const HAS_CHANGES: u8 = 4;
+pub fn of_input(
+    invocation: &Invocation,
+    request: DiffRequest,
+    console: &Console,
+) -> Result<DiffResult> {
+    invocation.run(console, |run| of_run(run, &invocation.settings, request))
+}
 
-pub fn of_input(invocation: &Invocation, request: DiffRequest) -> Result<DiffResult> {
-    let (mut run, settings) = (invocation.read()?, &invocation.settings);
+fn of_run(run: &mut Run, settings: &Settings, request: DiffRequest) -> Result<DiffResult> {
     let diff = run.diff()?;
     let output = run.render()?.concat();
     let positions = run.positions(diff.objects.iter().map(|object| object.id));
@@ -22,7 +29,7 @@ pub fn of_input(invocation: &Invocation, request: DiffRequest) -> Result<DiffRes
         detail: Detail::expanded_if(settings.expand),
     };
     let output = (!run.is_refused() && !run.is_empty()).then_some(output);
-    Ok(DiffResult { output, ..result(&review, run.is_refused().into(), request) })
+    Ok(DiffResult { output, ..result(&review, Status::refused_if(run.is_refused()), request) })
 }
 
 pub fn of_apps(
@@ -38,9 +45,12 @@ pub fn of_apps(
     Ok(result(&Review { command, subject, sections, detail }, status, request))
 }
 
-fn result(review: &Review, status: u8, request: DiffRequest) -> DiffResult {
+fn result(review: &Review, status: Status, request: DiffRequest) -> DiffResult {
     let has_changes = review.sections.iter().any(|section| !section.diff.objects.is_empty());
-    let status =
-        if status == 0 && request.detailed_exitcode && has_changes { HAS_CHANGES } else { status };
+    let status = if request.detailed_exitcode && has_changes {
+        status.max(Status::HasChanges)
+    } else {
+        status
+    };
     DiffResult { report: review.to(request.format, request.palette), status, output: None }
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use crate::catalog::Catalog;
 use crate::config::Config;
-use crate::manifest::{Finding, Kind, Quantity};
+use crate::manifest::{Finding, Kind, Masker, Quantity};
 use crate::sources::Connection;
 pub use commands::Commands;
 use inventory::Inventory;
@@ -69,6 +69,9 @@ pub fn run(scope: &Scope, progress: &dyn Fn(&str)) -> Result<Audit> {
     risks.retain(|Risk { finding, .. }| {
         !finding.object.iter().any(|object| scope.config.allows(finding.id, object))
     });
+    // An audit quotes names alone, so there is no need to learn the cluster's Secrets.
+    let masker = Masker::default();
+    risks.iter_mut().for_each(|risk| masker.finding(&mut risk.finding));
     risks.sort_by_key(|risk| std::cmp::Reverse(risk.finding.severity));
     let (claims, releases) = (inventory.of_kind(Kind::PVC).count(), inventory.releases.len());
     Ok(Audit { commands, risks, gaps: inventory.gaps, claims, releases })

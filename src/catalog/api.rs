@@ -54,8 +54,6 @@ pub struct Immutable {
     /// Keys below `path` that may change, if all of `except_when` hold.
     pub except: Vec<String>,
     pub except_when: Vec<Condition>,
-    /// The snapshot revision that began to record it, if that is not the first.
-    pub since: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]

@@ -13,11 +13,10 @@
     holds: perhaps its data
     recreate: make a new PersistentVolume and claim, since deleting this one can delete its data
     immutable:
-      - {path: spec.nodeAffinity, when: [spec.nodeAffinity], since: 2}
+      - {path: spec.nodeAffinity, when: [spec.nodeAffinity]}
       - path: spec
         except: [accessModes, capacity, claimRef, controllerExpandSecretRef, mountOptions, nodeAffinity,
           persistentVolumeReclaimPolicy, storageClassName, volumeAttributesClassName]
-        since: 2
 - group: ""
   kind: ServiceAccount
   secrets: ["imagePullSecrets[].name"]
@@ -26,17 +25,17 @@
 - {group: "", kind: LimitRange, api: {settles: ["usage per ", "ratio per ", "must specify "]}}
 - group: ""
   kind: ResourceQuota
-  api: {immutable: [{path: spec.scopes, since: 2}], settles: ["quota: {metadata.name}"]}
+  api: {immutable: [{path: spec.scopes}], settles: ["quota: {metadata.name}"]}
 - group: ""
   kind: Service
   api:
     recreate: give it a new name, or delete it first, which changes its addresses and cuts its traffic
     immutable:
       - {path: spec.clusterIP, permits: addingOrOmitting}
-      - {path: spec.clusterIPs.0, permits: addingOrOmitting, since: 2}
-      - {path: spec.ipFamilies.0, permits: addingOrOmitting, unless: [spec.clusterIP=None], since: 2}
-      - {path: spec.healthCheckNodePort, permits: addingOrOmitting, since: 2}
-      - {path: spec.loadBalancerClass, while: [spec.type=LoadBalancer], since: 2}
+      - {path: spec.clusterIPs.0, permits: addingOrOmitting}
+      - {path: spec.ipFamilies.0, permits: addingOrOmitting, unless: [spec.clusterIP=None]}
+      - {path: spec.healthCheckNodePort, permits: addingOrOmitting}
+      - {path: spec.loadBalancerClass, while: [spec.type=LoadBalancer]}
     frees:
       - " {spec.ports[].nodePort}: provided port is already allocated"
       - "NodePort {spec.healthCheckNodePort}: provided port is already allocated"
@@ -111,12 +110,12 @@
       - {path: spec.selector}
       - {path: spec.template, except: [metadata, affinity, nodeSelector, tolerations, schedulingGates], exceptWhen: [spec.suspend]}
       - {path: spec.completionMode}
-      - {path: spec.completions, unless: [spec.completionMode=Indexed], since: 2}
-      - {path: spec.completions, when: [spec.completionMode=Indexed], inTandemWith: spec.parallelism, since: 2}
-      - {path: spec.podFailurePolicy, since: 2}
-      - {path: spec.successPolicy, since: 2}
-      - {path: spec.backoffLimitPerIndex, since: 2}
-      - {path: spec.managedBy, since: 2}
+      - {path: spec.completions, unless: [spec.completionMode=Indexed]}
+      - {path: spec.completions, when: [spec.completionMode=Indexed], inTandemWith: spec.parallelism}
+      - {path: spec.podFailurePolicy}
+      - {path: spec.successPolicy}
+      - {path: spec.backoffLimitPerIndex}
+      - {path: spec.managedBy}
 - {group: autoscaling, kind: HorizontalPodAutoscaler}
 - {group: policy, kind: PodSecurityPolicy, api: {clusterScoped: true}}
 - {group: extensions, kind: PodSecurityPolicy, api: {clusterScoped: true}}
@@ -141,27 +140,27 @@
     holds: every resource of its kind
     caBundle: {in: spec.conversion.webhook.clientConfig}
     recreate: back up its resources first, since deleting it deletes them all
-    immutable: [{path: spec.scope, since: 2}, {path: spec.names.kind, since: 2}]
+    immutable: [{path: spec.scope}, {path: spec.names.kind}]
 - {group: apiregistration.k8s.io, kind: APIService, api: {clusterScoped: true, caBundle: {in: spec, unless: [spec.insecureSkipTLSVerify]}}}
 - {group: certificates.k8s.io, kind: CertificateSigningRequest, api: {clusterScoped: true}}
 - {group: certificates.k8s.io, kind: ClusterTrustBundle, api: {clusterScoped: true}}
 - {group: coordination.k8s.io, kind: Lease}
 - group: discovery.k8s.io
   kind: EndpointSlice
-  api: {immutable: [{path: addressType, since: 2}]}
+  api: {immutable: [{path: addressType}]}
 - {group: flowcontrol.apiserver.k8s.io, kind: FlowSchema, api: {clusterScoped: true}}
 - {group: flowcontrol.apiserver.k8s.io, kind: PriorityLevelConfiguration, api: {clusterScoped: true}}
 - group: networking.k8s.io
   kind: IngressClass
-  api: {clusterScoped: true, immutable: [{path: spec.controller, since: 2}]}
+  api: {clusterScoped: true, immutable: [{path: spec.controller}]}
 - {group: networking.k8s.io, kind: Ingress, secrets: ["spec.tls[].secretName"]}
 - {group: networking.k8s.io, kind: IPAddress, api: {clusterScoped: true}}
-- {group: networking.k8s.io, kind: ServiceCIDR, api: {clusterScoped: true, immutable: [{path: spec.cidrs, since: 3}]}}
+- {group: networking.k8s.io, kind: ServiceCIDR, api: {clusterScoped: true, immutable: [{path: spec.cidrs}]}}
 - group: node.k8s.io
   kind: RuntimeClass
   api:
     clusterScoped: true
-    immutable: [{path: handler, since: 2}]
+    immutable: [{path: handler}]
     settles: ['RuntimeClass "{metadata.name}" not found']
 - group: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -175,25 +174,25 @@
 - {group: rbac.authorization.k8s.io, kind: ClusterRoleBinding, api: {clusterScoped: true, immutable: [{path: roleRef}]}}
 - {group: rbac.authorization.k8s.io, kind: RoleBinding, api: {immutable: [{path: roleRef}]}}
 - {group: resource.k8s.io, kind: DeviceClass, api: {clusterScoped: true}}
-- {group: resource.k8s.io, kind: ResourceClaim, api: {immutable: [{path: spec, since: 3}]}}
-- {group: resource.k8s.io, kind: ResourceClaimTemplate, api: {immutable: [{path: spec, since: 3}]}}
+- {group: resource.k8s.io, kind: ResourceClaim, api: {immutable: [{path: spec}]}}
+- {group: resource.k8s.io, kind: ResourceClaimTemplate, api: {immutable: [{path: spec}]}}
 - {group: resource.k8s.io, kind: ResourceSlice, api: {clusterScoped: true}}
 - group: scheduling.k8s.io
   kind: PriorityClass
   api:
     clusterScoped: true
-    immutable: [{path: value, since: 2}, {path: preemptionPolicy, since: 2}]
+    immutable: [{path: value}, {path: preemptionPolicy}]
     settles: ["no PriorityClass with name {metadata.name} was", "PriorityClass {metadata.name} is already marked"]
 - group: storage.k8s.io
   kind: CSIDriver
   api:
     clusterScoped: true
-    immutable: [{path: spec.attachRequired, since: 2}, {path: spec.volumeLifecycleModes, since: 2}]
+    immutable: [{path: spec.attachRequired}, {path: spec.volumeLifecycleModes}]
 - {group: storage.k8s.io, kind: CSINode, api: {clusterScoped: true}}
 - {group: storage.k8s.io, kind: VolumeAttachment, api: {clusterScoped: true}}
 - group: storage.k8s.io
   kind: VolumeAttributesClass
-  api: {clusterScoped: true, immutable: [{path: driverName, since: 2}, {path: parameters, since: 2}]}
+  api: {clusterScoped: true, immutable: [{path: driverName}, {path: parameters}]}
 - group: storage.k8s.io
   kind: StorageClass
   api:

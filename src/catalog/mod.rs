@@ -40,7 +40,7 @@ pub use order::{install_rank, is_pruned_by_selector};
 pub use pods::{Container, Pod, pods, rolling_fields};
 pub use references::{Reference, images, program, references};
 pub use row::{DeletionRow, EnvFileRow, IgnoreListsRow, Row};
-pub use secrets::{SecretValue, data_keys, data_value};
+pub use secrets::{SecretValue, data_keys, data_text, data_value, decoded_text};
 pub use table::{api, is_cluster_scoped, known_kinds, operator_files, runs_once};
 pub use template::{NamePattern, Template};
 pub use types::{Form, Type};

@@ -20,8 +20,10 @@ pub struct Row {
     /// The version of the operator's source that the row was checked against.
     #[expect(dead_code, reason = "it is for the row's readers")]
     pub source: Option<String>,
-    /// For built-in rows: the first snapshot revision that holds what the row reads.
-    pub since: Option<u32>,
+    /// It has no effect. Stored configs have it in rows that were copied from `unclobber operators`.
+    #[serde(rename = "since")]
+    #[schemars(skip)]
+    _since: Option<u32>,
     /// Storage fields that the general rule misses, or that have conditions.
     pub claims: Vec<ClaimRow>,
     /// Paths at and below which nothing is a claim, whatever it looks like.
@@ -259,7 +261,6 @@ impl Row {
         self.secrets.extend(base.secrets);
         self.deletes_claims.extend(base.deletes_claims);
         Self {
-            since: base.since,
             ignore_lists: self.ignore_lists.or(base.ignore_lists),
             provisions: self.provisions.or(base.provisions),
             resizes: self.resizes.or(base.resizes),

@@ -69,3 +69,13 @@ pub fn data_value(object: &Object, key: &str) -> Option<Vec<u8>> {
     let text = SecretValue::Text(root.get("data").get(key));
     text.bytes().or_else(|| SecretValue::Base64(root.get("binaryData").get(key)).bytes())
 }
+
+/// The text that `base64` stands for, if it is any.
+pub fn decoded_text(base64: &str) -> Option<String> {
+    String::from_utf8(BASE64_STANDARD.decode(base64).ok()?).ok()
+}
+
+/// The value of one key of a Secret or a ConfigMap, if it is text.
+pub fn data_text(object: &Object, key: &str) -> Option<String> {
+    String::from_utf8(data_value(object, key)?).ok()
+}

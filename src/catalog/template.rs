@@ -69,11 +69,18 @@ impl Template {
     }
 
     pub fn names(&self, place: &Found) -> Vec<String> {
-        self.pattern(place, 0).0.into_iter().fold(vec![String::new()], |names, choice| {
+        self.pattern(place, 0).names()
+    }
+}
+
+impl NamePattern {
+    /// Those that are in use.
+    pub fn names(&self) -> Vec<String> {
+        self.0.iter().fold(vec![String::new()], |names, choice| {
             let endings = match choice {
-                Choice::OneOf(texts) => texts,
+                Choice::OneOf(texts) => texts.clone(),
                 Choice::Ordinal(range) => {
-                    range.take(MAX_NAMES).map(|ordinal| ordinal.to_string()).collect()
+                    range.clone().take(MAX_NAMES).map(|ordinal| ordinal.to_string()).collect()
                 }
             };
             let longer =
@@ -81,9 +88,7 @@ impl Template {
             longer.take(MAX_NAMES).collect()
         })
     }
-}
 
-impl NamePattern {
     pub fn fit(&self, name: &str) -> Option<Fit> {
         fit(&self.0, name)
     }

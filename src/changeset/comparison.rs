@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use super::live::UNKNOWN;
 use super::ownership::Owners;
 use super::prediction::METADATA;
+use super::unknown::DoWithout;
 use super::{Known, LiveField};
 use crate::catalog::{Form, SecretValue, Type, is_restored};
 use crate::manifest::pairing::reversed;
@@ -24,6 +25,12 @@ pub struct FieldChange<'a> {
     pub certainty: Known<()>,
     /// Both lists have the same items, in another order.
     pub is_reordered: bool,
+}
+
+impl FieldChange<'_> {
+    pub fn is_certain(&self) -> bool {
+        self.certainty.clone().if_known("the caller learns that it is not certain").is_some()
+    }
 }
 
 /// One field before and after the apply.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
+use super::unknown::DoWithout;
 use super::{Action, ChangeSet, HelmVerb, Known, Live, Query, Role, Transition};
 use crate::manifest::{Identity, Kind};
 
@@ -140,14 +141,13 @@ pub(super) fn beyond_a_namespace(
     deleted: &IndexMap<Identity, Transition>,
 ) -> HashMap<Identity, Identity> {
     let taken = |(identity, transition): (&Identity, &Transition)| {
-        let live = transition.live().ok()?.filter(|live| live.identity().namespace.is_none())?;
+        let live = transition.live().if_known("the deletion itself is then unknown")?;
+        let live = live.filter(|live| live.identity().namespace.is_none())?;
         let taken = if identity.is(Kind::CRD) {
             let (_, group) = identity.name.split_once('.')?;
-            Identity::new(
-                Kind::new(group, live.root().at("spec.names.kind").str().ok()??),
-                None,
-                "*",
-            )
+            let kind = live.root().at("spec.names.kind").str();
+            let kind = kind.if_known("the deletion of the CRD is then refused")??;
+            Identity::new(Kind::new(group, kind), None, "*")
         } else {
             live.identity().clone()
         };

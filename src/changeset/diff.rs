@@ -8,9 +8,12 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value;
 
+use super::unknown::DoWithout;
 use super::{Action, ChangeSet, FieldDiff, Method, Reply, Role, Transition, Update};
 use crate::catalog::{Catalog, references, rolling_fields};
 use crate::manifest::{Identity, Kind, Masker, Object, ObjectId, Objects, PointerBuf};
+
+const REPORTED: &str = "the guards have failed on it, unless the user has switched them off";
 
 pub struct Diff {
     pub objects: Vec<ObjectDiff>,
@@ -97,7 +100,7 @@ impl ChangeSet {
                 && changed.iter().all(|diff| diff.identity != *identity)
         };
         let mut gone = IndexMap::new();
-        for deletion in self.deletions().unwrap_or_default() {
+        for deletion in self.deletions().if_known(REPORTED).unwrap_or_default() {
             let identity = &deletion.transition.identity;
             if is_the_same_hook_again(deletion.transition) {
                 continue;
@@ -142,7 +145,7 @@ fn object_diff(
             is_reordered: false,
         }]
     };
-    let action = transition.action.clone().unwrap_or(Action::Update);
+    let action = transition.action.clone().if_known(REPORTED).unwrap_or(Action::Update);
     let is_hook = matches!(transition.role, Role::Hook(_));
     let fields = match (action, transition.update(object)) {
         _ if matches!(transition.role, Role::Hook(hook) if hook.deletes_after) => return None,
@@ -191,7 +194,7 @@ fn changes_of_a_hook(
     let replacement = Update {
         method: Method::Replace,
         outcome: &outcome,
-        ..transition.laid_over_live(hook).ok()??
+        ..transition.laid_over_live(hook).if_known("the whole hook is then shown")??
     };
     let is_from_the_server = |field: &FieldDiff| {
         let is_a_jobs_own = hook.is(Kind::JOB)

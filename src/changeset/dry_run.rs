@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
+use super::unknown::DoWithout;
 use super::{
     Action, ChangeSet, HelmVerb, Known, Live, Method, Role, Tool, Transition, patch_request,
 };
@@ -50,6 +51,7 @@ pub struct Rejection {
 }
 
 impl Reply {
+    #[expect(clippy::disallowed_methods, reason = "the caller reports a reply that is no object")]
     pub fn accepted(stored: Value) -> Option<Self> {
         let mut objects = crate::catalog::no_objects(None);
         objects.push(stored).ok()?;
@@ -140,7 +142,7 @@ impl ChangeSet {
     /// The request for each object that the applier deletes because it has left the render.
     pub fn dry_runs_of_deletions(&self) -> Vec<DryRun> {
         let dry_run = |transition: &Transition| {
-            let live = &transition.live().ok()??.object;
+            let live = &transition.live().if_known("the guards report that")??.object;
             Some(DryRun {
                 identity: transition.identity.clone(),
                 version: live.version().into(),

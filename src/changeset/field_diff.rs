@@ -33,8 +33,8 @@ impl Update<'_> {
         let (all_before, all_after) = (masker.fields(before.shape()), masker.fields(after.shape()));
         let all_wanted = masker.fields(self.object.value());
         let diff = |change: FieldChange| {
-            let at = |pointer: &Pointer, whole| pointer.resolve(whole).cloned().unwrap_or_default();
-            let is_certain = change.certainty.is_ok();
+            let at = |pointer: &Pointer, whole| Field::root(whole).follow(pointer).value.clone();
+            let is_certain = change.is_certain();
             let mut before = at(change.before.pointer(), &all_before);
             let mut after = match is_certain {
                 true => at(change.after.pointer(), &all_after),

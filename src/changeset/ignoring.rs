@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use json_patch::PatchOperation;
 use regex_lite::Regex;
 
+use super::unknown::DoWithout;
 use super::{ChangeSet, FieldChange, Update};
 use crate::catalog::SecretValue;
 use crate::manifest::{Field, Kind, Object, Pointer, PointerBuf, patch};
@@ -33,6 +34,10 @@ enum Step {
 }
 
 impl IgnoredPath {
+    #[expect(
+        clippy::disallowed_methods,
+        reason = "the caller reports a pointer that does not parse"
+    )]
     pub fn from_pointer(text: &str) -> Option<Self> {
         let pointer = Pointer::parse(text).ok()?;
         Some(Self(pointer.tokens().map(|token| Step::Key(token.decoded().into())).collect()))
@@ -104,8 +109,11 @@ impl ChangeSet {
     /// The patch that gives `object` its live values wherever `rules` ignore a difference.
     pub fn ignoring(&self, object: &Object, rules: &[IgnoreRule]) -> Vec<PatchOperation> {
         let rules = Vec::from_iter(rules.iter().filter(|rule| rule.covers(object)));
+        if rules.is_empty() {
+            return Vec::new();
+        }
         let Some(update) =
-            self.of(object).update(object).ok().flatten().filter(|_| !rules.is_empty())
+            self.of(object).update(object).if_known("the guards fail on it").flatten()
         else {
             return Vec::new();
         };
@@ -121,7 +129,7 @@ impl ChangeSet {
             let secret_bytes = update
                 .live
                 .secret_value(&wanted.key())
-                .ok()
+                .if_known("ignored fields are read only from a cluster")
                 .flatten()
                 .filter(|_| object.is(Kind::SECRET) && wanted.pointer.count() == 2);
             match (secret_bytes, live.is_null(), wanted.is_set()) {

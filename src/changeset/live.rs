@@ -1,14 +1,14 @@
 //! An object in the cluster, or in an applier's record. Reading a field can fail, since a snapshot
 //! withholds most of them.
 
-use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Cause, Known, Unknown};
+use super::{Cause, Known, Unknown, any_is_true};
 use crate::catalog::{Condition, SecretValue, Template};
+use crate::manifest::digest::Likeness;
 use crate::manifest::mask::{self, WITHHELD};
 use crate::manifest::{
-    Field, FieldPath, Found, Identity, Kind, Object, Pointer, PointerBuf, Step, Trace, keys,
+    Field, FieldPath, Found, Identity, Kind, Object, Pointer, PointerBuf, Step, Trace, digest, keys,
 };
 
 /// A key that marks a map in which a snapshot left out other keys without a trace.
@@ -39,6 +39,7 @@ enum Presence {
 }
 
 impl Live {
+    #[expect(clippy::disallowed_methods, reason = "kubectl too goes on without a damaged record")]
     pub(super) fn new(object: Object, is_redacted: bool) -> Self {
         let json = object.annotation(keys::LAST_APPLIED).unwrap_or("null");
         Self { last_applied: serde_json::from_str(json).unwrap_or_default(), object, is_redacted }
@@ -139,7 +140,7 @@ impl<'a> LiveField<'a> {
     pub fn follow(&self, pointer: &Pointer) -> Self {
         let steps = (0..pointer.count()).filter_map(|depth| pointer.get(depth..=depth));
         steps.fold(self.clone(), |parent, step| {
-            parent.child(parent.field.follow(step), step.resolve(parent.field.value).is_ok())
+            parent.child(parent.field.follow(step), parent.field.has_at(step))
         })
     }
 
@@ -207,7 +208,12 @@ impl<'a> LiveField<'a> {
             return Ok(self.field.value == other);
         }
         if self.is_digest() {
-            return Ok(other.as_str().is_some_and(|text| *self.field.value == mask::digest(text)));
+            let masked = || Cause::Masked(self.pointer().to_string(), self.live.identity().clone());
+            return match other.as_str().map(|text| digest::compare(self.field.value, text)) {
+                Some(Likeness::Equal) => Ok(true),
+                Some(Likeness::EqualButForSecrets) => Err(masked().into()),
+                Some(Likeness::Different) | None => Ok(false),
+            };
         }
         let other = Field::root(other);
         if !self.has_content()? || !other.has_content() {
@@ -217,10 +223,8 @@ impl<'a> LiveField<'a> {
         if ours.is_empty() || ours.len() != theirs.len() {
             return Ok(self.field.value == other.value);
         }
-        let differences =
-            (theirs.iter().map(|child| self.follow(&child.pointer).equals(child.value)))
-                .filter(|answer| !matches!(answer, Ok(true)));
-        differences.find_or_first(Result::is_ok).unwrap_or(Ok(true))
+        let differs = |child: &Field| Ok(!self.follow(&child.pointer).equals(child.value)?);
+        Ok(!any_is_true(theirs.iter().map(differs))?)
     }
 
     /// For the model alone, to tell a list from a map and one item from another.
@@ -248,7 +252,7 @@ impl<'a> LiveField<'a> {
 
     /// It can be compared, but not read.
     pub(super) fn is_digest(&self) -> bool {
-        self.live.is_redacted && mask::is_digest(self.field.value)
+        self.live.is_redacted && digest::is_digest(self.field.value)
     }
 
     /// Whether a snapshot has a marker in place of the value.

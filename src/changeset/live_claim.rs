@@ -1,6 +1,6 @@
 //! A claim as the cluster holds it.
 
-use super::{Known, Live, LiveField, Update};
+use super::{DoWithout, Known, Live, LiveField, Update};
 use crate::catalog::{
     Catalog, Claim, Class, Reference, claim_inputs, claims, lasting_claims, references,
 };
@@ -30,9 +30,8 @@ impl<'a> LiveClaim<'a> {
     }
 
     pub fn size(&self) -> Known<Option<String>> {
-        for (rank, field) in self.size_fields.iter().enumerate() {
-            // The first release read only the usual field.
-            let field = field.read().map_err(|why| why.since(if rank == 0 { 1 } else { 2 }))?;
+        for field in &self.size_fields {
+            let field = field.read()?;
             if field.has_content() {
                 return Ok(field.text());
             }
@@ -72,9 +71,12 @@ impl<'a> Update<'a> {
     /// The live claim at the place of `claim`, if there is one.
     pub fn live_claim(&self, claim: &Claim, catalog: &Catalog) -> Known<Option<LiveClaim<'a>>> {
         let class = self.live_at(&claim.class_field.pointer).read()?;
-        // Where it cannot be seen what rules a claim out, it is guarded all the same.
-        let may_exist =
-            claim.conditions.iter().any(|field| self.live_at(&field.pointer).read().is_err());
+        let may_exist = claim.conditions.iter().any(|field| {
+            self.live_at(&field.pointer)
+                .read()
+                .if_known("the claim is then guarded all the same")
+                .is_none()
+        });
         let mut live = claims(&self.live.object, catalog).into_iter();
         let is_it = |live: Claim| {
             live.possible_class_fields().iter().any(|field| field.pointer == class.pointer)

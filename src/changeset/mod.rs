@@ -11,17 +11,23 @@ mod ignoring;
 mod index;
 mod live;
 mod live_claim;
+#[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
 mod ownership;
 mod patch_request;
 mod place;
+#[expect(clippy::disallowed_methods, reason = "it writes `UNKNOWN` where it cannot tell")]
 mod prediction;
+#[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
 mod pruning;
 mod query;
 mod redactor;
+#[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
 mod schedule;
+pub mod stand_in;
 mod state;
 #[cfg(test)]
 mod tests;
+#[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
 pub mod tracking;
 mod transition;
 mod unknown;
@@ -49,11 +55,11 @@ pub use live::{INCOMPLETE, Live, LiveField};
 pub use live_claim::LiveClaim;
 pub use pruning::{Inventory, InventoryMode, LabelSelector, Owner, Pruning};
 pub use query::Query;
-pub use redactor::ALWAYS_RECORDED;
+pub use redactor::{ALWAYS_RECORDED, Wanted};
 pub use schedule::{Role, Turn};
 pub use state::{LiveState, StoredRelease};
 pub use transition::{Action, Transition};
-pub use unknown::{Cause, Known, Revision, Unknown};
+pub use unknown::{Cause, DoWithout, Known, Unknown, any_is_true};
 pub use update::Update;
 
 pub struct ChangeSet {
@@ -135,7 +141,7 @@ impl ChangeSet {
     /// The queries for the CRDs whose schemas would make a prediction more exact.
     pub fn schema_queries(&self, objects: &Objects) -> Vec<Query> {
         let may_change = |object: &&Object| {
-            let update = self.of(object).update(object).ok().flatten();
+            let update = self.of(object).update(object).if_known("the guards fail on it").flatten();
             update.is_some_and(|update| !update.field_changes(Pointer::root()).is_empty())
         };
         let resources = objects.iter().filter(|object| object.identity.kind().is_custom());
@@ -152,7 +158,10 @@ impl ChangeSet {
             let query = Query::definition_of(object);
             let Some(answer) = self.state.objects.get(&query) else { continue };
             let schema = schemas.entry(query).or_insert_with(|| {
-                let live = answer.iter().flatten().map(|crd| &crd.object);
+                let live = answer.as_deref().map_err(Clone::clone);
+                let live = live
+                    .if_known("with no schema, a prediction shows more changes and never fewer");
+                let live = live.into_iter().flatten().map(|crd| &crd.object);
                 let mut crds = rendered.iter().copied().chain(live);
                 let crd = crds.find(|crd| schema::defines(crd, object.identity.kind()))?;
                 Some(Rc::new(schema::of_version(crd, object.version()).clone()))
@@ -244,6 +253,10 @@ impl ChangeSet {
             leaving.extend(transition.live()?);
         }
         Ok(leaving)
+    }
+
+    pub fn applier(&self) -> &Applier {
+        &self.applier
     }
 
     pub fn release(&self) -> Option<&str> {

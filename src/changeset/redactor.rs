@@ -6,27 +6,33 @@ use serde_json::{Map, Value, json};
 
 use super::ownership::{Manager, Owners, item_in};
 use super::state::Release;
+use super::unknown::DoWithout;
 use super::{Applier, ChangeSet, Live, Method, Query, StoredRelease};
-use crate::catalog::{Type, ca_bundles, holds_certificate, no_objects};
+use crate::catalog::{Type, View, ca_bundles, holds_certificate, no_objects, references};
 use crate::manifest::mask::{self, WITHHELD};
 use crate::manifest::{
-    Field, Kind, Masker, Object, Objects, Pointer, PointerBuf, Trace, USUAL_KEYS, keys,
+    Field, Kind, Masker, Object, Pointer, PointerBuf, Secrecy, Trace, USUAL_KEYS, digest, keys,
 };
 
 /// The keys of `metadata` that are absent from a snapshot only if the object lacks them.
 pub const ALWAYS_RECORDED: [&str; 4] = ["name", "namespace", "labels", "annotations"];
 
-/// The fields that guards read in an answer to a query.
-type Needed<'a> = &'a dyn Fn(&Query, &Object) -> Vec<PointerBuf>;
+/// The fields that guards read of one object.
+pub struct Wanted {
+    pub all: Vec<PointerBuf>,
+    /// A guard copies these, so a digest will not do.
+    pub copied: Vec<PointerBuf>,
+    /// These name a folder, so they are stored even if they are env values.
+    pub folders: Vec<PointerBuf>,
+}
 
-/// The fields that a guard copies, so that a digest will not do.
-type Pinned<'a> = &'a dyn Fn(&Object) -> Vec<PointerBuf>;
+/// What guards read of an object, when it is an answer to the query.
+type Reads<'a> = &'a dyn Fn(&Query, &Object) -> Wanted;
 
 struct Redactor<'a> {
     changes: &'a ChangeSet,
-    objects: &'a Objects,
-    needed: Needed<'a>,
-    pinned: Pinned<'a>,
+    view: View<'a>,
+    reads: Reads<'a>,
     masker: &'a Masker<'a>,
 }
 
@@ -34,12 +40,11 @@ impl ChangeSet {
     /// Each answer that was read, by its query's text.
     pub fn redacted(
         &self,
-        objects: &Objects,
-        needed: Needed,
-        pinned: Pinned,
+        view: View,
+        reads: Reads,
         masker: &Masker,
     ) -> BTreeMap<String, Vec<Value>> {
-        let redactor = Redactor { changes: self, objects, needed, pinned, masker };
+        let redactor = Redactor { changes: self, view, reads, masker };
         let mut sought = BTreeMap::new();
         for (query, answer) in &self.state.objects {
             let (Query::Objects { .. }, Ok(found)) = (query, answer) else { continue };
@@ -67,11 +72,11 @@ impl Redactor<'_> {
         if let Value::Object(mut record) = live.last_applied.clone() {
             record.extend(["apiVersion", "kind"].map(|key| (key.into(), redacted[key].clone())));
             let mut records = no_objects(None);
-            let record = records
-                .push(record.into())
-                .map(|id| self.record(&records[id], Some((object, &needed))));
-            redacted["metadata"]["annotations"][keys::LAST_APPLIED] =
-                record.unwrap_or(WITHHELD.into()).to_string().into();
+            let record = match records.push(record.into()) {
+                Ok(id) => self.record(&records[id], Some((object, &needed))),
+                Err(_not_an_object) => WITHHELD.into(),
+            };
+            redacted["metadata"]["annotations"][keys::LAST_APPLIED] = record.to_string().into();
         }
         let mut entries = ownership(object, &redacted);
         // Without the fields of other appliers it cannot show what a server-side one would meet.
@@ -93,7 +98,8 @@ impl Redactor<'_> {
         let owned =
             Owners::of(object).values_beside(&object.root(), &object.root(), Type::of(object));
         let of_rivals = owned.into_iter().filter(|owned| is_rival(&owned.manager));
-        (self.needed)(query, object)
+        (self.reads)(query, object)
+            .all
             .into_iter()
             .chain(of_rivals.map(|owned| owned.live.pointer))
             .collect()
@@ -102,7 +108,7 @@ impl Redactor<'_> {
     /// Argo CD may be the one to use the snapshot, so its sync options always count.
     fn server_side_applier(&self, object: &Object) -> Option<Applier> {
         let applier = &self.changes.applier;
-        let desired = self.changes.rendered(&object.identity).map(|id| &self.objects[id]);
+        let desired = self.changes.rendered(&object.identity).map(|id| &self.view.objects[id]);
         let own = desired.and_then(|desired| applier.by_sync_options(desired, Some(object)));
         [applier.clone()]
             .into_iter()
@@ -113,7 +119,12 @@ impl Redactor<'_> {
     fn release(&self, release: &Release) -> Value {
         let record = |previous: &Live| {
             let query = Query::of(&previous.object);
-            let live = self.changes.state.answer(query.clone()).ok().and_then(<[_]>::first);
+            let live = self
+                .changes
+                .state
+                .answer(query.clone())
+                .if_known("less is then stored")
+                .and_then(<[_]>::first);
             let needed = live.map(|live| self.needed_in(&query, &live.object)).unwrap_or_default();
             self.record(&previous.object, live.map(|live| (&live.object, &*needed)))
         };
@@ -121,13 +132,14 @@ impl Redactor<'_> {
             namespace: release.namespace.clone(),
             server_side: release.is_server_side,
             pending: false,
+            values: Vec::new(),
             objects: release.objects.values().map(|previous| record(previous)).collect(),
         })
     }
 
     /// An object as its applier recorded it, also at the places that are needed in the live one.
     fn record(&self, record: &Object, live: Option<(&Object, &[PointerBuf])>) -> Value {
-        let mut needed = (self.needed)(&Query::of(record), record);
+        let mut needed = (self.reads)(&Query::of(record), record).all;
         if let Some((live, pointers)) = live {
             let trace = |pointer: &PointerBuf| Trace::new(live.value(), pointer, record.value());
             needed.extend(pointers.iter().map(|pointer| trace(pointer).field.pointer));
@@ -135,31 +147,59 @@ impl Redactor<'_> {
         self.reduced(record, &needed)
     }
 
-    /// Arguments and the values of a ConfigMap can be secret, and guards only compare them.
+    /// What a diff would mask is withheld here too.
     fn reduced(&self, object: &Object, needed: &[PointerBuf]) -> Value {
-        let (mut reduced, pinned) = (reduced(object, needed), (self.pinned)(object));
-        let holds_texts = |field: &Field| match &*field.key() {
-            "data" | "binaryData" => object.is(Kind::CONFIG_MAP) && field.pointer.count() == 1,
-            key => matches!(key, "args" | "command"),
-        };
-        let texts = Field::root(&reduced)
-            .descendants()
-            .filter(holds_texts)
-            .flat_map(|holder| holder.children());
-        let with_a_secret = Field::root(&reduced)
-            .descendants()
-            .filter(|field| field.str().is_some_and(|text| self.masker.has_a_secret(text)));
-        let digests: Vec<_> = texts
-            .filter(|text| text.has_content() && *text.value != WITHHELD)
-            .filter(|text| !pinned.iter().any(|pinned| text.pointer.starts_with(pinned)))
-            .chain(with_a_secret)
-            .filter_map(|text| Some((mask::digest(text.str()?), text.pointer)))
-            .collect();
-        for (digest, pointer) in digests {
-            _ = pointer.assign(&mut reduced, digest);
+        let mut reduced = reduced(object, needed);
+        let Wanted { copied, folders, .. } = (self.reads)(&Query::of(object), object);
+        for folder in folders.iter().map(|pointer| object.root().follow(pointer)) {
+            if folder.str().is_some()
+                && *Field::root(&reduced).follow(&folder.pointer).value == WITHHELD
+            {
+                _ = folder.pointer.assign(&mut reduced, folder.value.clone());
+            }
+        }
+        // The name of a Secret can stand under a key such as `passwordSecret`.
+        let names = references(object, self.view.catalog);
+        let by_name = self.masker.by_name(object.value());
+        let mut replacements = Vec::new();
+        for field in Field::root(&reduced).descendants() {
+            let Some(text) = field.text().filter(|text| !text.is_empty() && text != WITHHELD)
+            else {
+                continue;
+            };
+            let is_named_as_secret = *Field::root(&by_name).follow(&field.pointer).value
+                == WITHHELD
+                && !is_a_selector(&field.pointer)
+                && !names.iter().any(|name| field.pointer.starts_with(&name.field.pointer));
+            let is_compared = is_only_compared(object, &field.pointer)
+                && !copied.iter().any(|copied| field.pointer.starts_with(copied));
+            let secrecy =
+                if is_named_as_secret { Secrecy::Whole } else { self.masker.secrecy(&text) };
+            let stored = match secrecy {
+                Secrecy::None if !is_compared => continue,
+                Secrecy::Whole if !is_compared => WITHHELD.into(),
+                _ => digest::of(&text, secrecy),
+            };
+            replacements.push((field.pointer, stored));
+        }
+        for (pointer, stored) in replacements {
+            _ = pointer.assign(&mut reduced, stored);
         }
         reduced
     }
+}
+
+/// Arguments and the values of a ConfigMap can be secret, and guards only compare them.
+fn is_only_compared(object: &Object, pointer: &Pointer) -> bool {
+    let Some(holder) = pointer.parent() else { return false };
+    let is_data = object.is(Kind::CONFIG_MAP) && matches!(holder.as_str(), "/data" | "/binaryData");
+    is_data || holder.last().is_some_and(|key| matches!(key.encoded(), "args" | "command"))
+}
+
+/// The labels of pods and the selectors for them are public, and guards need them whole.
+fn is_a_selector(pointer: &Pointer) -> bool {
+    let holder = pointer.parent().map_or("", Pointer::as_str).to_lowercase();
+    holder != "/metadata/labels" && (holder.ends_with("labels") || holder.ends_with("selector"))
 }
 
 /// The status and the metadata that no one needs change with every write. They leave no trace, so

@@ -11,9 +11,10 @@ use serde_json::Value;
 
 use super::index::Indexes;
 use super::ownership::fill_in_untracked;
+use super::unknown::DoWithout;
 use super::{Cause, Known, Live, Query};
 use crate::catalog::no_objects;
-use crate::manifest::Identity;
+use crate::manifest::{Identity, Object};
 
 #[derive(Default)]
 pub struct LiveState {
@@ -35,6 +36,7 @@ pub(super) struct Release {
     pub is_server_side: bool,
     pub is_pending: bool,
     pub objects: IndexMap<Identity, Rc<Live>>,
+    pub values: Vec<String>,
 }
 
 /// A release as an answer, and in a snapshot.
@@ -47,6 +49,9 @@ pub struct StoredRelease {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub pending: bool,
     pub objects: Vec<Value>,
+    /// Each text in the release's values. They can be secret, so no snapshot has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<String>,
 }
 
 impl LiveState {
@@ -58,16 +63,39 @@ impl LiveState {
         self.missed.take()
     }
 
+    fn known_release(&self) -> Option<&Release> {
+        self.release().if_known("each deletion and each update then fails on it").flatten()
+    }
+
     pub fn has_release(&self) -> bool {
-        matches!(self.release(), Ok(Some(_)))
+        self.known_release().is_some()
+    }
+
+    /// Whether Helm's last revision has any object.
+    pub fn has_released_objects(&self) -> Known<bool> {
+        Ok(self.release()?.is_some_and(|release| !release.objects.is_empty()))
     }
 
     pub fn is_release_pending(&self) -> bool {
-        matches!(self.release(), Ok(Some(release)) if release.is_pending)
+        self.known_release().is_some_and(|release| release.is_pending)
+    }
+
+    /// Whether the user or the chart has given `value` to Helm.
+    pub fn is_among_the_values(&self, value: &[u8]) -> bool {
+        self.known_release()
+            .is_some_and(|release| release.values.iter().any(|own| own.as_bytes() == value))
     }
 
     pub(super) fn is_released_server_side(&self) -> bool {
-        matches!(self.release(), Ok(Some(release)) if release.is_server_side)
+        self.known_release().is_some_and(|release| release.is_server_side)
+    }
+
+    /// The object of this name in the cluster, if there is one.
+    pub fn version_of(&self, object: &Object) -> Known<Option<&Rc<Live>>> {
+        if object.identity.name.is_empty() {
+            return Ok(None);
+        }
+        Ok(self.answer(Query::of(object))?.first())
     }
 
     /// The objects that were asked for by name. A snapshot withholds none of their tracking marks.
@@ -92,17 +120,26 @@ impl LiveState {
 
     pub fn learn(&mut self, query: Query, answer: Known<Vec<Value>>) -> Result<()> {
         self.indexes = Indexes::default();
-        let values = answer.as_ref().map_err(Clone::clone).map(drop);
-        let mut objects = answer.unwrap_or_default();
         if let Query::Release { .. } = query {
-            let release = objects.pop().map(|value| self.release_of(value)).transpose()?;
-            self.release = Some((query, values.map(|()| release)));
-        } else {
-            objects.iter_mut().filter(|_| self.is_cluster).for_each(fill_in_untracked);
-            let mut objects = self.objects_of(objects, None)?;
-            objects.sort_by(|left, right| left.identity().cmp(right.identity()));
-            self.objects.insert(query, values.map(|()| objects));
+            let release = match answer {
+                Ok(mut found) => Ok(found.pop().map(|value| self.release_of(value)).transpose()?),
+                Err(unknown) => Err(unknown),
+            };
+            self.release = Some((query, release));
+            return Ok(());
         }
+        let objects = match answer {
+            Ok(mut found) => {
+                if self.is_cluster {
+                    found.iter_mut().for_each(fill_in_untracked);
+                }
+                let mut objects = self.objects_of(found, None)?;
+                objects.sort_by(|left, right| left.identity().cmp(right.identity()));
+                Ok(objects)
+            }
+            Err(unknown) => Err(unknown),
+        };
+        self.objects.insert(query, objects);
         Ok(())
     }
 
@@ -121,11 +158,11 @@ impl LiveState {
     }
 
     fn release_of(&self, value: Value) -> Result<Release> {
-        let StoredRelease { namespace, server_side, pending, objects } =
+        let StoredRelease { namespace, server_side, pending, objects, values } =
             serde_json::from_value(value)?;
         let objects = self.objects_of(objects, Some(&namespace))?.into_iter();
         let objects = objects.map(|live| (live.identity().clone(), live)).collect();
-        Ok(Release { namespace, is_server_side: server_side, is_pending: pending, objects })
+        Ok(Release { namespace, is_server_side: server_side, is_pending: pending, objects, values })
     }
 
     fn objects_of(&self, values: Vec<Value>, namespace: Option<&str>) -> Result<Vec<Rc<Live>>> {

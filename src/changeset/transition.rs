@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::ownership::Owners;
 use super::pruning::is_ignored_by_flux;
+use super::unknown::DoWithout;
 use super::update::Outcome;
 use super::{
-    Applier, Cause, DeletionCause, Helm, HelmVerb, Known, Live, LiveState, Method, Query, Reply,
-    Role, Tool, Turn, Unknown, Update,
+    Applier, Cause, DeletionCause, Helm, HelmVerb, Known, Live, LiveState, Method, Reply, Role,
+    Tool, Turn, Unknown, Update,
 };
 use crate::catalog::Type;
 use crate::manifest::{Identity, Kind, Object, Tracer, keys};
@@ -58,16 +59,14 @@ impl Transition {
         applier: &Applier,
         state: &LiveState,
     ) -> Self {
-        let mut live = live_version(desired, state);
+        let live = live_version(desired, state);
+        let existing = live.clone().if_known("the action is then unknown too").flatten();
         // `--applier kubectl` stands for Argo CD too, and only the live object shows which it is.
-        let is_argo_cds = applier.tool == Tool::ArgoCd
-            || live.as_ref().is_ok_and(|live| live.as_deref().is_some_and(is_tracked_by_argo_cd));
-        let existing = live.clone().ok().flatten();
+        let is_argo_cds =
+            applier.tool == Tool::ArgoCd || existing.as_deref().is_some_and(is_tracked_by_argo_cd);
         let existing = existing.as_ref().map(|live| &live.object);
         let own = applier.by_sync_options(desired, existing).filter(|_| is_argo_cds);
-        if own.is_some() {
-            live = live.map_err(|unknown| unknown.since(2));
-        }
+
         let own = own.unwrap_or_else(|| applier.clone());
         let is_in_chart_crds = own.is_helm() && desired.is_in_chart_crds;
         let role = match live {
@@ -171,6 +170,11 @@ impl Transition {
         self.live.as_ref().map(Option::as_deref).map_err(Unknown::clone)
     }
 
+    /// The live object, if all of it is known.
+    pub fn whole_live(&self) -> Known<Option<&Object>> {
+        self.live()?.map(Live::whole).transpose()
+    }
+
     /// Whether the apply is known to create the object. False if live state does not tell.
     pub fn creates(&self) -> bool {
         matches!(self.action, Ok(Action::Create))
@@ -190,7 +194,8 @@ impl Transition {
 
     /// Whether the applier would delete the object and create it again, if its update is invalid.
     pub fn may_recreate(&self, desired: &Object) -> bool {
-        let live = self.live().ok().flatten().map(|live| &live.object);
+        let live = self.live().if_known("the action is then unknown too").flatten();
+        let live = live.map(|live| &live.object);
         live.is_some() && self.role == Role::Ordinary && self.applier.may_recreate(desired, live)
     }
 
@@ -203,12 +208,9 @@ impl Transition {
             None => live.last_applied(),
         };
         let method = self.method.clone()?;
-        if method == Method::ServerSide && live.root().at("metadata.managedFields").read().is_err()
-        {
-            let cause = Cause::Withheld("field ownership".into(), live.identity().clone());
-            // The first release took Argo CD's sync options for the app's.
-            let since = if self.applier.tool == Tool::ArgoCd { 2 } else { 1 };
-            return Err(Unknown::from(cause).since(since));
+        if method == Method::ServerSide {
+            let withheld = |_| Cause::Withheld("field ownership".into(), live.identity().clone());
+            live.root().at("metadata.managedFields").read().map_err(withheld)?;
         }
         Ok(Some(Update {
             object: desired,
@@ -296,8 +298,7 @@ fn is_passed_over(desired: &Object, live: Option<&Object>, applier: &Applier) ->
 }
 
 fn live_version(object: &Object, state: &LiveState) -> Known<Option<Rc<Live>>> {
-    let is_unnamed = object.identity.name.is_empty();
-    if is_unnamed { Ok(None) } else { Ok(state.answer(Query::of(object))?.first().cloned()) }
+    Ok(state.version_of(object)?.cloned())
 }
 
 fn is_tracked_by_argo_cd(live: &Live) -> bool {

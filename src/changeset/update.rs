@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::comparison::{Comparison, FieldChange, Pair};
 use super::ownership::{Manager, OwnedValue, Owners};
 use super::place::Place;
-use super::{Applier, Cause, Known, Live, LiveField, Method, Tool};
+use super::{Applier, Cause, Known, Live, LiveField, Method, Tool, any_is_true};
 use crate::catalog::{Type, as_stored, settle_update};
 use crate::manifest::{Field, Kind, Object, Pointer, Tracer, keys};
 
@@ -70,9 +70,8 @@ impl<'a> Update<'a> {
 
     /// Whether anything changes at or below one of the object's fields.
     pub fn changes(&self, pointer: &Pointer) -> Known<bool> {
-        let certainties = self.field_changes(pointer).into_iter().map(|change| change.certainty);
-        let strongest = itertools::Itertools::find_or_first(certainties, Result::is_ok);
-        Ok(strongest.transpose()?.is_some())
+        let changes = self.field_changes(pointer).into_iter();
+        any_is_true(changes.map(|change| change.certainty.map(|()| true)))
     }
 
     /// Whether the apply leaves a field alone: it neither sends a value for it, nor changes it.

@@ -77,14 +77,6 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
         self.deserialize_str(visitor)
     }
 
-    /// The first release took `!!str true` for one.
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
-        match self.typed.str().and_then(|text| text.parse().ok()) {
-            Some(flag) => visitor.visit_bool(flag),
-            None => self.deserialize_any(visitor),
-        }
-    }
-
     fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
         match self.meant.as_u64() {
             Some(number) => self.here(visitor.visit_u64(number)),
@@ -140,7 +132,7 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
     }
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i64 u8 u16 u64 f32 f64 char bytes byte_buf unit unit_struct
+        bool i8 i16 i32 i64 u8 u16 u64 f32 f64 char bytes byte_buf unit unit_struct
         newtype_struct tuple tuple_struct identifier
     }
 }

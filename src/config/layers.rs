@@ -83,7 +83,7 @@ impl Config {
         self.written_operators.extend(later.written_operators);
         self.allow.extend(later.allow);
         self.reveal_env.extend(later.reveal_env);
-        self.findings.extend(later.findings);
+
         self.strict = later.strict.or(self.strict);
         self.require_checks = later.require_checks.or(self.require_checks);
         self.namespace = later.namespace.or(self.namespace.take());

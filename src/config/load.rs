@@ -12,7 +12,7 @@ use super::error::Mistake;
 use super::own_namespace::OwnNamespace;
 use super::{Config, NamespaceRule, PatchBody, Rule};
 use crate::input::Folder;
-use crate::manifest::{Field, Finding, Id, Origin, Pointer, RulePlace};
+use crate::manifest::{Field, Id, Origin, Pointer, RulePlace};
 use crate::stream::Source;
 use crate::yaml::{self, BOM, Dropped, Piece, Reading};
 
@@ -64,29 +64,18 @@ impl Document<'_> {
         let mut config = config.map_err(|Misfit { message, place }| {
             self.mistake(&place.unwrap_or_default(), message)
         })?;
-        for blank in blank_selectors(&value, &typed) {
-            let message =
+        if let Some(blank) = blank_selectors(&value, &typed).first() {
+            let problem =
                 format!("`{}` is blank, so the rule may apply to more than you meant", blank.key());
-            let advice = "give it a value, or remove the key";
-            // Configs of earlier releases have a blank `claim`, or a blank `labels` beside other keys.
-            let selector =
-                Field::root(&value).follow(blank.pointer.parent().unwrap_or(&blank.pointer));
-            let is_beside_others = selector.children().any(|other| other.is_set());
-            if !(is_beside_others && matches!(&*blank.key(), "labels" | "claim")) {
-                return Err(self.mistake(&blank.pointer, format!("{message}; {advice}")));
-            }
-            let warning = Finding::warning(
-                Id::BlankSetting,
-                format!("{}, {}: {message}", self.file, blank.pointer),
-            );
-            config.findings.push(warning.advise(advice));
+            return Err(self.mistake(
+                &blank.pointer,
+                format!("{problem}; give it a value, or remove the key"),
+            ));
         }
-        if value.get("protect").is_some_and(Value::is_null) {
-            let warning = Finding::warning(
-                Id::BlankSetting,
-                format!("{}: `protect:` has no rule, so it protects nothing", self.file),
-            );
-            config.findings.push(warning.advise("to protect everything that holds data, write `protect: [{}]`; to protect nothing, write `protect: []`"));
+        let protect = Field::root(&value).get("protect");
+        if value.get("protect").is_some() && is_blank(&protect, &typed) {
+            let advice = "to protect everything that holds data, write `protect: [{}]`; to protect nothing, write `protect: []`";
+            return Err(self.mistake(&protect.pointer, format!("`protect:` has no rule; {advice}")));
         }
         let mut written = value["patches"].as_array().into_iter().flatten();
         self.check("patches", &mut config.patches, |rule| {
@@ -183,12 +172,14 @@ fn blank_selectors<'a>(config: &'a Value, as_typed: &Value) -> Vec<Field<'a>> {
             .filter(|(key, _)| matches!(*key, "select" | "name" | "claim" | "containers"));
         own.chain(rule.get("select").entries()).chain(rule.get("exclude").entries())
     });
-    narrowing_keys
-        .map(|(_, field)| field)
-        .filter(|field| {
-            !field.is_set() && !Field::root(as_typed).follow(&field.pointer).has_content()
-        })
-        .collect()
+    let blank = narrowing_keys.map(|(_, field)| field).filter(|field| is_blank(field, as_typed));
+    // A template makes this of a map with no entries.
+    let labels = Field::root(config).get("drop").items().map(|rule| rule.at("select.labels"));
+    blank.chain(labels.filter(|labels| labels.is_set() && !labels.has_content())).collect()
+}
+
+fn is_blank(field: &Field, as_typed: &Value) -> bool {
+    !field.is_set() && !Field::root(as_typed).follow(&field.pointer).has_content()
 }
 
 fn only_document(text: &str) -> Result<Option<Piece<'_>>, Mistake> {

@@ -22,7 +22,7 @@ use serde::de::IgnoredAny;
 
 use crate::catalog::{Database, Row};
 use crate::manifest::names::NamespaceName;
-use crate::manifest::{Finding, Glob, RulePlace};
+use crate::manifest::{Glob, RulePlace};
 pub use allow::Allow;
 pub use layers::Layers;
 pub use live::{ApplierName, AskServer, LiveConfig, MaxAge};
@@ -90,9 +90,6 @@ pub struct Config {
     pub require_checks: Option<bool>,
     /// The env variables whose values `plan` and `diff` show, unless they are secret.
     pub reveal_env: Vec<Glob>,
-    /// Warnings about the config itself.
-    #[serde(skip)]
-    pub findings: Vec<Finding>,
 
     #[serde(skip)]
     extends_at: Vec<RulePlace>,

@@ -1,65 +1,95 @@
 //! What guards needed to know, and could not. Each gap is a note or a failure, and never silent.
 
+use std::collections::HashSet;
 use std::mem::discriminant;
 
 use anyhow::{Result, anyhow};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::changeset::Cause;
-use crate::config::Allow;
-use crate::manifest::{Finding, Id, Identity};
+use super::Settings;
+use crate::changeset::{Cause, HelmVerb};
+use crate::config::{Allow, AskServer};
+use crate::guards::Guard;
+use crate::manifest::{Finding, Id, Identity, Severity};
 use crate::sources::Unreadable;
 use crate::suggest;
-use crate::wording::{Setting, way_to_keep_live_values};
+use crate::wording::{Setting, way_to_a_new_snapshot, way_to_keep_live_values};
 
 const MAX_LISTED: usize = 5;
 
 pub struct Gap {
-    pub guard: Id,
+    pub guard: &'static Guard,
     pub object: Option<Identity>,
     pub cause: Box<Cause>,
-    /// The snapshot or the role may be older than the need, or the object is refused anyway.
-    pub is_excused: bool,
 }
 
-/// The notes for the excused gaps. It fails if there is any other.
-pub fn notes(gaps: &[Gap]) -> Result<Vec<Finding>> {
-    if let Some(gap) = gaps.iter().find(|gap| !gap.is_excused) {
-        return Err(failure(gap, gaps));
+impl Gap {
+    /// Whether going on could let a harm through that the guard would have refused.
+    fn stops_the_run(&self, settings: &Settings, refused: &HashSet<&Identity>) -> bool {
+        let can_only_warn = settings.applier.verb() == Some(HelmVerb::Uninstall)
+            && !self.guard.refuses_an_uninstall;
+        match *self.cause {
+            Cause::NoManagedFields
+            | Cause::ComesFirst(_)
+            | Cause::Unforeseen(_)
+            | Cause::NoReleasedVolumes(_) => false,
+            Cause::DryRunForbidden | Cause::NoAnswer(_) | Cause::Aggregated => {
+                settings.ask_server == AskServer::Always
+            }
+            // As with a dry run that cannot answer, the real apply fails loudly.
+            Cause::Masked(..) if self.guard.foretells_rejections => false,
+            Cause::NoNamespace(_) => true,
+            _ => !can_only_warn && !self.object.iter().any(|object| refused.contains(object)),
+        }
+    }
+}
+
+/// The notes for the gaps that do not stop the run. It fails if there is any other.
+pub fn notes(gaps: &[Gap], settings: &Settings, findings: &[Finding]) -> Result<Vec<Finding>> {
+    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error);
+    let refused = errors.flat_map(|finding| &finding.object).collect();
+    let fatal = gaps.iter().filter(|gap| gap.stops_the_run(settings, &refused)).collect_vec();
+    if !fatal.is_empty() {
+        return Err(failure(&fatal));
     }
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
     for gap in gaps {
-        groups.entry((gap.guard, discriminant(&*gap.cause))).or_default().push(gap);
+        groups.entry((gap.guard.id, discriminant(&*gap.cause))).or_default().push(gap);
     }
     Ok(groups.values().map(|group| not_checked(group)).collect())
 }
 
-fn failure(Gap { cause, guard, object, .. }: &Gap, all: &[Gap]) -> anyhow::Error {
-    let same_cause = all.iter().filter(|gap| !gap.is_excused && gap.cause == *cause);
-    let allows =
-        same_cause.map(|gap| Setting::Allow(gap.guard.name()).to_string()).unique().join(" ");
-    let skip = format!("or skip this read, and lose that protection, with {allows}");
-    let allow =
-        object.as_ref().map_or(guard.to_string(), |object| Allow::value_for(*guard, object));
-    let message = match **cause {
+/// It names the first fact that is missing, and each guard that needs that fact.
+fn failure(gaps: &[&Gap]) -> anyhow::Error {
+    let Gap { cause, object, .. } = gaps[0];
+    let same_cause = gaps.iter().filter(|gap| gap.cause == *cause);
+    let guards = same_cause.clone().map(|gap| gap.guard.id.to_string()).unique().collect_vec();
+    let for_objects = same_cause.map(|gap| match &gap.object {
+        Some(object) => Allow::value_for(gap.guard.id, object),
+        None => gap.guard.id.to_string(),
+    });
+    let for_objects = for_objects.unique().collect_vec();
+    let skip = |allows| format!("or go on without that protection: {}", Setting::AllowAll(allows));
+    let message = match &**cause {
         Cause::NoNamespace(_) => return anyhow!("{cause}"),
-        Cause::Forbidden(_) => format!("{cause}; grant it, {skip}"),
-        Cause::DryRunForbidden | Cause::NoAnswer(_) | Cause::Aggregated => {
-            format!(
-                "{}: {cause}; with {} auto, unclobber goes on without the dry run",
-                object.iter().join(""),
-                Setting::AskServer
-            )
-        }
-        Cause::Withheld(..) => {
-            format!(
-                "{cause}, which {guard} needs; {}, or {}",
-                way_to_keep_live_values(),
-                Setting::Allow(&allow).pass()
-            )
-        }
-        _ => format!("{cause}; take a new snapshot with this input, config and flags, {skip}"),
+        Cause::Forbidden(_) => format!("{cause}; grant it, {}", skip(&guards)),
+        Cause::NoRecord(release) => format!(
+            "{cause}; add the output of `kubectl get secret -l owner=helm,name={release} -o yaml` to the file, or use `unclobber snapshot`"
+        ),
+        Cause::DryRunForbidden | Cause::NoAnswer(_) | Cause::Aggregated => format!(
+            "{}: {cause}; with {} auto, unclobber goes on without the dry run",
+            object.iter().join(""),
+            Setting::AskServer
+        ),
+        Cause::Withheld(..) | Cause::Masked(..) => format!(
+            "{cause}, which {} needs; {}; if the value is a secret, {}; {}",
+            guards[0],
+            way_to_a_new_snapshot(),
+            way_to_keep_live_values(),
+            skip(&for_objects)
+        ),
+        _ => format!("{cause}; {}, {}", way_to_a_new_snapshot(), skip(&guards)),
     };
     Unreadable(message).into()
 }
@@ -69,15 +99,20 @@ fn not_checked(gaps: &[&Gap]) -> Finding {
     let Gap { guard, cause, .. } = gaps[0];
     let objects = gaps.iter().flat_map(|gap| &gap.object).unique().collect_vec();
     let note = |which: &str| {
-        Finding::note(Id::NotChecked, format!("{guard} could not check {which}: {cause}"))
+        Finding::note(Id::NotChecked, format!("{} could not check {which}: {cause}", guard.id))
     };
     let note = match objects[..] {
         [] => note("all that it should"),
         [only] => note("this object").about(only),
         _ => note(&suggest::first_few(&objects, MAX_LISTED)),
     };
-    let advice = match **cause {
-        Cause::Withheld(..) | Cause::NeverSought(_) => {
+    advice_for(cause).into_iter().fold(note, Finding::advise)
+}
+
+fn advice_for(cause: &Cause) -> Option<&'static str> {
+    Some(match cause {
+        Cause::Unforeseen(inner) | Cause::NoReleasedVolumes(inner) => return advice_for(inner),
+        Cause::Withheld(..) | Cause::NeverSought(_) | Cause::MayExist(_) => {
             "take a new snapshot, or read from the cluster"
         }
         Cause::Forbidden(_) => {
@@ -89,7 +124,6 @@ fn not_checked(gaps: &[&Gap]) -> Finding {
         }
         Cause::NoAnswer(_) => "try again later",
         Cause::ComesFirst(_) => "there is nothing to fix, and the other checks have run",
-        _ => return note,
-    };
-    note.advise(advice)
+        _ => return None,
+    })
 }

@@ -13,10 +13,7 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
     for hazard in hazards {
         match hazard {
             Hazard::Unfixable(mut finding) => {
-                if verb == Some(HelmVerb::Uninstall)
-                    && run.settings.purpose != Purpose::Gate
-                    && !guard.refuses_an_uninstall
-                {
+                if verb == Some(HelmVerb::Uninstall) && !guard.refuses_an_uninstall {
                     finding.severity = finding.severity.min(Severity::Warning);
                 }
                 outcome.findings.push(with_allow(finding, id));
@@ -64,7 +61,7 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
     outcome
 }
 
-fn with_allow(finding: Finding, id: Id) -> Finding {
+pub fn with_allow(finding: Finding, id: Id) -> Finding {
     let Some(object) = finding.object.as_ref().filter(|_| finding.id == id) else { return finding };
     let is_error = finding.severity == Severity::Error;
     let verb = if is_error { "to accept this and go on" } else { "to silence this" };

@@ -1,21 +1,25 @@
 //! The one-way flow of a run: read, rules, fetch, change set, guards, ask the server, edit, verify.
 
 mod ask_server;
+mod failure;
 mod gaps;
 mod guard_runner;
 mod hazards;
+mod live_reader;
 mod second_render;
 mod settings;
+mod snapshots;
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use jiff::Timestamp;
+use live_reader::LiveReader;
 
 use crate::catalog::{View, no_objects};
-use crate::changeset::Diff;
-use crate::generated::Mismatch;
+use crate::changeset::{Diff, DoWithout, LiveState};
+use crate::config::covering;
 use crate::guards::{GUARDS, Offline, Output, Stage};
 use crate::manifest::{
     Change, Edit, Effect, Finding, Id, Identity, Kind, Masker, ObjectId, Objects, Outcome,
@@ -27,36 +31,9 @@ use crate::rules::{
 };
 use crate::stream::{Parse, Source, Stream};
 use crate::wording::Setting;
+pub use failure::{Unchecked, status_of};
 use guard_runner::GuardRunner;
 pub use settings::{Chart, Purpose, Render, Rendered, Settings};
-
-/// A check that must be made could not be made: exit 3.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Unchecked(pub String);
-
-impl Unchecked {
-    /// Fails if any of `findings` says that a check could not be made.
-    pub fn among(findings: &[Finding]) -> Result<(), Self> {
-        let line = |note: &Finding| {
-            let object =
-                note.object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
-            let advice = note.advice.iter().map(|advice| format!("\n    help: {advice}")).join("");
-            format!("\n  {}: {object}{}{advice}", note.id, note.message)
-        };
-        let lines: String =
-            findings.iter().filter(|finding| finding.id == Id::NotChecked).map(line).collect();
-        if lines.is_empty() {
-            Ok(())
-        } else {
-            Err(Self(format!("all checks are required, and these could not be made:{lines}")))
-        }
-    }
-
-    pub fn is_cause_of(error: &anyhow::Error) -> bool {
-        error.is::<Self>() || error.is::<Mismatch>()
-    }
-}
 
 pub struct Run<'a> {
     settings: &'a Settings,
@@ -83,14 +60,28 @@ impl<'a> Run<'a> {
         settings: &'a Settings,
         findings: Vec<Finding>,
     ) -> Result<Self> {
-        let run = Self::load(sources, settings, [&*settings.config.findings, &findings].concat())?;
+        let run = Self::load(sources, settings, findings)?;
+        // Helm's own render can be empty, as for a chart with only CRDs. Its release decides then.
+        if settings.chart.is_none() || settings.applier.verb().is_none() {
+            run.refuse_if_empty()?;
+        }
+        Ok(run)
+    }
+
+    fn check_emptiness(&self, live: &LiveState) -> Result<()> {
+        let has_objects =
+            live.has_released_objects().if_known("the release then counts as having some");
+        if has_objects == Some(false) { Ok(()) } else { self.refuse_if_empty() }
+    }
+
+    fn refuse_if_empty(&self) -> Result<()> {
         ensure!(
-            settings.allow_empty || !run.is_empty(),
+            self.settings.allow_empty || !self.stream.is_empty(&self.objects),
             "the input has no objects, and empty output would delete a release; check the command \
-        that wrote the input, or {}",
+             that wrote the input, or {}",
             Setting::AllowEmpty.pass()
         );
-        Ok(run)
+        Ok(())
     }
 
     fn load(
@@ -131,7 +122,7 @@ impl<'a> Run<'a> {
 
     /// Applies the rules alone, and gives the second render after the same.
     pub fn apply_to_both(&mut self) -> Result<Option<Objects>> {
-        let apply = |run: &mut Run| run.apply_rules().and_then(|()| run.add_checksums());
+        let apply = |run: &mut Run| run.apply_rules(None).and_then(|()| run.add_checksums());
         apply(self)?;
         let Some(sources) = &self.settings.second_render else { return Ok(None) };
         let mut second = Run::read(sources, self.settings, Vec::new())?;
@@ -145,32 +136,55 @@ impl<'a> Run<'a> {
                 finding.severity = Severity::Error;
             }
         }
-        self.read_second_render()?;
+        self.refuse_what_a_rule_would_drop()?;
+        let reader = LiveReader::open(self)?;
+        self.read_second_render(reader.as_ref().map(|reader| &reader.state))?;
         self.judge_without_live_state()?;
-        let mut guards = GuardRunner::start(self)?;
+
+        let mut guards = GuardRunner::start(reader, self)?;
         [Stage::Input, Stage::Fix, Stage::Output]
             .into_iter()
             .try_for_each(|stage| guards.run(self, stage))?;
         guards.finish(self)?;
+        if self.settings.live.is_none() {
+            self.findings.push(guards_that_did_not_run());
+        }
         self.require_checks()
+    }
+
+    /// The filter would leave such an object out, and the applier might then delete it.
+    fn refuse_what_a_rule_would_drop(&self) -> Result<()> {
+        for object in self.objects.iter().filter(|object| !object.is(Kind::NAMESPACE)) {
+            if let Some(rule) = covering(&self.settings.config.drop, object)?.last() {
+                bail!(
+                    "{} drops {}, but `check` applies no rule, and would miss what that deletes; use `unclobber diff`, or pipe the output of the filter into `check`",
+                    rule.origin.in_full(),
+                    object.identity
+                );
+            }
+        }
+        Ok(())
     }
 
     /// What the filter would read for this input, and what that cannot serve.
     pub fn snapshot(&mut self, taken_at: Option<Timestamp>) -> Result<(String, Vec<Finding>)> {
-        let text = self
-            .transform_guarded()?
-            .context("a snapshot needs live state")?
-            .snapshot(self, taken_at)?;
+        let mut guards = self.transform_guarded()?.context("a snapshot needs live state")?;
+        guards.learn_secrets_in_use(self)?;
+        let text = guards.snapshot(self, taken_at)?;
         let warnings = GUARDS.iter().filter_map(|guard| guard.when_taking_a_snapshot);
         Ok((text, warnings.map(|warn| warn(&self.offline())).flatten_ok().try_collect()?))
     }
 
     /// Knows each secret value that the run has seen so far.
     pub fn masker(&self) -> Masker<'a> {
+        Masker::new(self.secret_values(), &self.settings.config.reveal_env)
+    }
+
+    pub fn secret_values(&self) -> SecretValues {
         let mut known = self.secrets.clone();
         self.settings.secret_values.iter().for_each(|value| known.add(value));
         self.objects.iter().for_each(|object| known.learn(object.value()));
-        Masker::new(known, &self.settings.config.reveal_env)
+        known
     }
 
     /// The objects as they are now. Their secrets stay masked, even if a rule replaces them.
@@ -190,7 +204,9 @@ impl<'a> Run<'a> {
     pub fn diff(&mut self) -> Result<Diff> {
         let advice = "a diff needs live state; pass --context or --live-file, and --applier";
         ensure!(self.settings.live.is_some(), advice);
-        self.transform_guarded()?.context(advice)?.diff(self)
+        let mut guards = self.transform_guarded()?.context(advice)?;
+        guards.learn_secrets_in_use(self)?;
+        guards.diff(self)
     }
 
     /// Where each of these objects starts in the input.
@@ -230,12 +246,14 @@ impl<'a> Run<'a> {
     }
 
     fn transform_guarded(&mut self) -> Result<Option<GuardRunner>> {
-        self.apply_rules()?;
-        self.read_second_render()?;
+        self.apply_edits()?;
+        let reader = LiveReader::open(self)?;
+        let live = reader.as_ref().map(|reader| &reader.state);
+        self.apply_policies(live)?;
+        self.read_second_render(live)?;
         self.add_hidden_hooks()?;
         self.judge_without_live_state()?;
-        let mut guards =
-            self.settings.live.is_some().then(|| GuardRunner::start(self)).transpose()?;
+        let mut guards = reader.map(|reader| GuardRunner::start(Some(reader), self)).transpose()?;
         if let Some(guards) = &mut guards {
             guards.run(self, Stage::Fix)?;
         }
@@ -280,10 +298,20 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn apply_rules(&mut self) -> Result<()> {
-        let config = &self.settings.config;
+    fn apply_rules(&mut self, live: Option<&LiveState>) -> Result<()> {
+        self.apply_edits()?;
+        self.apply_policies(live)
+    }
+
+    fn applies_rules(&self) -> bool {
         // With --allow-empty no rule can match, but the guards must see what Helm would delete.
-        if self.is_empty() || self.settings.purpose == Purpose::Gate {
+        !self.is_empty() && self.settings.purpose != Purpose::Gate
+    }
+
+    /// The rules that decide which objects there are, and so what is read from the cluster.
+    fn apply_edits(&mut self) -> Result<()> {
+        let config = &self.settings.config;
+        if !self.applies_rules() {
             return Ok(());
         }
         if let Some(rule) = config.drop.last() {
@@ -299,6 +327,15 @@ impl<'a> Run<'a> {
         for rule in &config.patches {
             self.pass(patches::PatchPass::new(rule))?;
         }
+        Ok(())
+    }
+
+    /// The rules that may depend on what the cluster holds.
+    fn apply_policies(&mut self, live: Option<&LiveState>) -> Result<()> {
+        let config = &self.settings.config;
+        if !self.applies_rules() {
+            return Ok(());
+        }
         self.step(|view| Ok(namespaces::merge_duplicates(view)))?;
         self.step(|view| Ok(namespaces::create_missing(&config.namespaces, view)))?;
         if !config.namespaces.is_empty() {
@@ -308,7 +345,7 @@ impl<'a> Run<'a> {
             self.pass(services::ServicePass::new(&config.services))?;
         }
         if !config.storage.is_empty() {
-            self.pass(storage::StoragePass::new(&config.storage))?;
+            self.pass(storage::StoragePass::new(&config.storage, live))?;
         }
         if !config.env.is_empty() {
             // A lifted Secret takes on its workload's protection, so that must be there.
@@ -316,14 +353,14 @@ impl<'a> Run<'a> {
             self.pass(env::EnvPass::new(&config.env, self.view()))?;
         }
         if !config.protect.is_empty() {
-            self.pass(protect::ProtectPass::new(&config.protect))?;
+            self.pass(protect::ProtectPass::new(&config.protect, live))?;
         }
         Ok(())
     }
 
     fn add_checksums(&mut self) -> Result<()> {
         let Settings { config, checksum_key, .. } = self.settings;
-        if config.env.is_empty() {
+        if config.env.is_empty() || !self.applies_rules() {
             return Ok(());
         }
         self.pass(env::Checksums::new(&config.env, checksum_key.as_ref(), self.view()))
@@ -345,7 +382,7 @@ impl<'a> Run<'a> {
         let Outcome { changes, mut findings } = rule(self.view())?;
         let excuses_unmatched = || {
             self.settings.allow_unmatched
-                || self.settings.purpose == Purpose::Check
+                || matches!(self.settings.purpose, Purpose::Check | Purpose::Gate)
                 || self.is_empty()
         };
         findings.retain(|finding| finding.id != Id::UnmatchedRule || !excuses_unmatched());
@@ -387,4 +424,15 @@ impl<'a> Run<'a> {
         }
         Ok(())
     }
+}
+
+fn guards_that_did_not_run() -> Finding {
+    let skipped = GUARDS.iter().filter(|guard| guard.stage != Stage::Input).map(|guard| guard.id);
+    let message = format!(
+        "there is no live state, so these guards did not run: {}",
+        skipped.unique().join(", ")
+    );
+    let advice =
+        format!("{} or {}, and {}", Setting::Context.pass(), Setting::LiveFile, Setting::Applier);
+    Finding::note(Id::NotChecked, message).advise(advice)
 }

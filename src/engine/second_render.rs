@@ -3,19 +3,24 @@
 use anyhow::Result;
 
 use super::{Purpose, Render, Run, Unchecked};
+use crate::changeset::LiveState;
 use crate::manifest::{Finding, Id, Object, Objects};
 use crate::stream::Source;
 use crate::{generated, input};
 
 impl Run<'_> {
     /// Takes in the second render that the user gave, if there is one.
-    pub(super) fn read_second_render(&mut self) -> Result<()> {
+    pub(super) fn read_second_render(&mut self, live: Option<&LiveState>) -> Result<()> {
         let settings = self.settings;
         let Some(sources) = &settings.second_render else { return Ok(()) };
-        let mut second = self.after_the_rules(sources)?;
+        let mut second = self.after_the_rules(sources, live)?;
         // `check` applies no rule, but its input may be the filter's output.
         if settings.purpose == Purpose::Check {
             let as_it_is = Run::load(sources, settings, Vec::new())?.objects;
+            #[expect(
+                clippy::disallowed_methods,
+                reason = "a mismatch of the other one is reported"
+            )]
             if generated::fields(&self.objects, &as_it_is, &settings.catalog).is_ok() {
                 second = as_it_is;
             }
@@ -25,10 +30,14 @@ impl Run<'_> {
     }
 
     /// Has the host render again. Hidden hooks need a third render, since the first lacks them.
-    pub(super) fn ask_for_second_render(&mut self, with_hidden_hooks: bool) -> Result<()> {
+    pub(super) fn ask_for_second_render(
+        &mut self,
+        with_hidden_hooks: bool,
+        live: &LiveState,
+    ) -> Result<()> {
         let Some(chart) = &self.settings.chart else { return Ok(()) };
         let manifest = &checked(chart.render(Render::Second))?.manifest;
-        let mut second = self.after_the_rules(std::slice::from_ref(manifest))?;
+        let mut second = self.after_the_rules(std::slice::from_ref(manifest), Some(live))?;
         for (identity, operations) in
             self.ignored.iter().filter(|(_, operations)| !operations.is_empty())
         {
@@ -53,7 +62,7 @@ impl Run<'_> {
         let mut if_filtered = Run::load(std::slice::from_ref(hooks), self.settings, Vec::new())?;
         let unfiltered = if_filtered.objects.clone();
         // A rule may well fail on the hooks alone. It is never applied to them, so that is no error.
-        _ = if_filtered.apply_rules();
+        _ = if_filtered.apply_rules(None);
         let is_missed = |hook: &&Object| {
             if_filtered.objects.get(hook.id).is_none_or(|changed| changed.value() != hook.value())
         };
@@ -73,9 +82,9 @@ impl Run<'_> {
     }
 
     /// So that a lifted value is in the same Secret in both renders.
-    fn after_the_rules(&self, sources: &[Source]) -> Result<Objects> {
+    fn after_the_rules(&self, sources: &[Source], live: Option<&LiveState>) -> Result<Objects> {
         let mut run = Run::load(sources, self.settings, Vec::new())?;
-        run.apply_rules()?;
+        run.apply_rules(live)?;
         Ok(run.objects)
     }
 }

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::set_in_the_cluster;
 use crate::catalog::{Type, View};
-use crate::config::{Config, covering};
+use crate::config::{Allow, Config, covering};
 use crate::generated;
-use crate::guards::spellings;
+use crate::guards::{REGENERATED_VALUE, spellings};
 use crate::manifest::{Field, Kind, Object, Objects, Pointer, PointerBuf};
 
 /// `second` is the same chart rendered again, after the same rules.
@@ -17,6 +17,12 @@ pub fn argocd(view: View, second: Option<&Objects>, config: &Config) -> Result<S
     let generated = second.map(|second| generated::fields(view.objects, second, view.catalog));
     let generated = generated.transpose()?.into_iter().flatten();
     let mut fields = Vec::from_iter(generated.map(|found| (found.object, found.field.pointer)));
+    let allows = fields.iter().filter(|(object, _)| !object.is_hook());
+    let allows = allows.map(|(object, _)| Allow::value_for(REGENERATED_VALUE, &object.identity));
+    let allows = Value::from_iter(allows.unique());
+    let for_the_plugin = Field::root(&allows).has_content().then(|| {
+        format!("The plugin cannot see these settings, so add this to its config: allow: {allows}")
+    });
     fields.extend(set_in_the_cluster(view));
     for object in view.objects.iter() {
         let paths = covering(&config.keep, object)?.into_iter().flat_map(|rule| &rule.paths);
@@ -54,7 +60,8 @@ pub fn argocd(view: View, second: Option<&Objects>, config: &Config) -> Result<S
     let lines = [format!("Add these to the Application.{blind}")]
         .into_iter()
         .chain((!by_object.is_empty()).then(|| warning.into()))
-        .chain(frozen);
+        .chain(frozen)
+        .chain(for_the_plugin);
     let comments: String = lines.map(|line| crate::yaml::comment(&line)).collect();
     Ok(comments + &crate::yaml::rewrite("", crate::yaml::Syntax::Yaml, &spec)?)
 }

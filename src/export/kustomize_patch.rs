@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use crate::catalog::KeyKind;
 use crate::manifest::mask::{self, WITHHELD};
 use crate::manifest::{
-    Effect, Field, Kind, Object, Pointer, PointerBuf, Record, USUAL_KEYS, patch,
+    Effect, Field, Kind, Object, Pointer, PointerBuf, Record, USUAL_KEYS, is_secret, patch,
 };
 
 const MORE_ITEM_KEYS: [&str; 4] = ["/port", "/containerPort", "/key", "/host"];
@@ -148,7 +148,7 @@ fn shows_a_secret(operation: &PatchOperation, after: &Value, secrets: &[String])
         let name = holder.get("name").text().unwrap_or(field.key());
         field.pointer.resolve(&shown).is_ok_and(|it| *it == WITHHELD)
             && (after["kind"] == Kind::SECRET.name
-                || mask::looks_secret(&name)
+                || field.text().is_some_and(|text| is_secret(&name, &text))
                 || field.text().is_some_and(|it| secrets.contains(&it)))
     })
 }

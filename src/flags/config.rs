@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use crate::config::{Config, Layers};
 use crate::input::Folder;
-use crate::manifest::{CONFIG_FILE, Finding, Id};
+use crate::manifest::CONFIG_FILE;
 use crate::stream::Source;
 use crate::{environment, guards};
 
@@ -31,7 +31,14 @@ impl ConfigArgs {
         let default =
             || Some(PathBuf::from(CONFIG_FILE)).filter(|path| path.symlink_metadata().is_ok());
         let named = || environment::path("UNCLOBBER_CONFIG").filter(|_| !folder.is_confined());
-        let first = match self.config.last() {
+        if let [first, second, ..] = &self.config[..] {
+            bail!(
+                "only one -c is read, so {} would replace {}; to use both, pass the second as --with",
+                second.display(),
+                first.display()
+            );
+        }
+        let first = match self.config.first() {
             Some(path) => {
                 let advice = "lay it over them with --with";
                 ensure!(
@@ -45,15 +52,5 @@ impl ConfigArgs {
         };
         first.iter().chain(&self.with).try_for_each(|path| layers.add_file(path, folder))?;
         Ok(layers.finish())
-    }
-
-    pub fn note(&self) -> Option<Finding> {
-        let [earlier @ .., last] = &self.config[..] else { return None };
-        let earlier = itertools::join(earlier.iter().map(|path| path.display()), ", ");
-        let message = format!("-c {} replaces -c {earlier}, which is not read", last.display());
-        (self.config.len() > 1).then(|| {
-            Finding::note(Id::ReplacedConfig, message)
-                .advise("to use both, pass the second as --with")
-        })
     }
 }

@@ -185,12 +185,13 @@ fn values(gate: &Gate, resource: &Resource, secret_values: &mut Vec<String>) -> 
         }
         let layer = programs::parse_yaml(&text)
             .with_context(|| format!("the values under the key {key}"))?;
-        secret_values.extend(
-            Field::root(&layer)
-                .descendants()
-                .filter(|_| reference.value["kind"] == "Secret")
-                .filter_map(|field| field.text()),
-        );
+        if reference.value["kind"] == "Secret" {
+            for text in Field::root(&layer).descendants().filter_map(|field| field.text()) {
+                gate.secrets().add(&text);
+                secret_values.push(text);
+            }
+        }
+        gate.secrets().learn_settings(&layer);
         lay_over(&mut values, layer);
     }
     lay_over(&mut values, spec.value.get("values").cloned().unwrap_or(json!({})));

@@ -69,7 +69,10 @@ pub fn data_of(
     let entry =
         |key: &str| Some((key.to_owned(), String::from_utf8(data_value(&objects[id], key)?).ok()?));
     let data: HashMap<_, _> = data_keys(&objects[id]).filter_map(entry).collect();
-    secret_values.extend(data.values().filter(|_| kind == Kind::SECRET).cloned());
+    if kind == Kind::SECRET {
+        gate.secrets().learn(objects[id].value());
+        secret_values.extend(data.values().cloned());
+    }
     Ok(data)
 }
 

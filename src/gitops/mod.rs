@@ -22,12 +22,13 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::changeset::{Action, Applier, Diff, IgnoreRule};
-use crate::engine::{Chart, Purpose, Render, Rendered, Run, Unchecked};
+use crate::engine::{Chart, Purpose, Render, Rendered, Run, Unchecked, status_of};
 use crate::flags::{FilterArgs, Target};
 use crate::input::Folder;
-use crate::manifest::{Finding, Id, Identity};
+use crate::manifest::{Finding, Id, Identity, Masker, SecretValues};
 use crate::report::Section;
-use crate::sources::{Capabilities, Connection, Location, Survey, Unreadable};
+use crate::sources::{Capabilities, Connection, Location, Survey};
+use crate::status::Status;
 use crate::stream::Source;
 use checkout::Checkouts;
 use resource::{Controller, Resource};
@@ -44,13 +45,15 @@ pub struct Gate {
     checkouts: Checkouts,
     survey: Mutex<Survey>,
     capabilities: OnceLock<Capabilities>,
+    /// The values that any app has taken from a Secret.
+    secrets: Mutex<SecretValues>,
 }
 
 /// What the gate has found out about one resource.
 pub struct Judged {
     pub section: Section,
     /// The exit code for this resource alone.
-    pub status: u8,
+    pub status: Status,
     /// The resources that it makes or deletes, and that must be judged too.
     children: Vec<Resource>,
 }
@@ -112,6 +115,7 @@ pub fn judge(
         checkouts: Checkouts::new(&paths[0], sources)?,
         survey,
         capabilities: OnceLock::new(),
+        secrets: Mutex::default(),
     };
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(APPS_AT_ONCE).stack_size(8 << 20).build()?;
@@ -134,6 +138,7 @@ pub fn judge(
 impl Gate {
     /// A resource that cannot be rendered or read gets an error of its own, and hides no other.
     fn judge(&self, resource: &Resource) -> Judged {
+        self.secrets().learn_settings(resource.spec().value);
         let judged = match resource.controller {
             Controller::Application => application::judge(self, resource),
             Controller::ApplicationSet => application_set::judge(self, resource),
@@ -146,11 +151,14 @@ impl Gate {
         });
         judged.unwrap_or_else(|error| {
             let status = match error.downcast_ref::<programs::Failed>() {
-                Some(failed) if failed.is_a_refusal => 1,
-                _ if error.is::<Unreadable>() || Unchecked::is_cause_of(&error) => 3,
-                _ => 2,
+                Some(failed) if failed.is_a_refusal => Status::Refused,
+                _ => status_of(&error),
             };
-            let text = format!("{error:#}");
+            let masker = Masker::new(self.secrets().clone(), &[]);
+            let text = match error.is::<programs::Failed>() && status != Status::Refused {
+                true => masker.quotation(&format!("{error:#}")),
+                false => masker.sentence(&format!("{error:#}")),
+            };
             let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
             let finding = Finding::error(Id::BrokenApp, lines.next().unwrap_or_default())
                 .about(&resource.identity);
@@ -207,7 +215,7 @@ impl Gate {
         let positions = run.positions(diff.objects.iter().map(|object| object.id));
         let section =
             Section { title: resource.title(), diff, positions, findings: run.findings() };
-        Ok(Judged { section, status: run.is_refused().into(), children })
+        Ok(Judged { section, status: Status::refused_if(run.is_refused()), children })
     }
 
     /// The live resource, if `identity` is of a kind whose deletion deletes more.
@@ -218,6 +226,10 @@ impl Gate {
 
     fn survey(&self) -> std::sync::MutexGuard<'_, Survey> {
         self.survey.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
+    fn secrets(&self) -> std::sync::MutexGuard<'_, SecretValues> {
+        self.secrets.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
     fn get(&self, identity: &Identity, version: &str) -> Result<Option<Value>> {
@@ -243,7 +255,7 @@ impl Judged {
     fn saying(resource: &Resource, findings: Vec<Finding>) -> Self {
         let diff = Diff { objects: Vec::new(), hooks: Vec::new(), unchanged: 0 };
         let section = Section { title: resource.title(), diff, positions: Vec::new(), findings };
-        Self { section, status: 0, children: Vec::new() }
+        Self { section, status: Status::Done, children: Vec::new() }
     }
 
     fn not_checked(resource: &Resource, why: impl Into<String>) -> Self {

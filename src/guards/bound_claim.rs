@@ -13,8 +13,9 @@ const ID: Id = Id::Guard(&About {
         class, copy the data to a new PVC.",
 });
 const READS: &[Read] = &[Read::Touched(&[CLAIMS, STATUS]), CLASSES, VOLUMES];
-pub const GUARD: Guard =
-    Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS).foretelling_rejections();
+pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS)
+    .foretelling_rejections()
+    .judging_stand_ins();
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let update = if object.is(Kind::PVC) { context.update(object)? } else { None };
@@ -79,9 +80,9 @@ fn size(
         return Ok(Some(keep_live("size", harm.advise(format!("set the size to {old}")), fix)));
     }
     let refusal = |why| harm(format!("it cannot grow to {new}, since {why}"));
-    // The first release's snapshots leave out a status that has no phase.
-    let obstacle = match update.live.root().at("status.phase").str() {
-        Ok(Some("Pending")) => Some("it is not bound yet".into()),
+
+    let obstacle = match update.live.root().at("status.phase").str()? {
+        Some("Pending") => Some("it is not bound yet".into()),
         _ => obstacle_to_growth(context, live.class()?, update.object)?,
     };
     Ok(obstacle.map(|why| refusal(why).advise(format!("set the size back to {old}")).into()))

@@ -2,9 +2,9 @@ use itertools::Itertools;
 
 use super::claim_fixes::{CLAIMS, CLASSES, PVCS, Resize, keep_live, obstacle_to_growth, restore};
 use super::volumes::{VOLUMES, Volume, capacity};
-use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, if_known, migration};
-use crate::catalog::{Claim, Class, lasting_claims};
-use crate::changeset::{Known, LiveClaim, Update};
+use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, migration};
+use crate::catalog::{Claim, lasting_claims};
+use crate::changeset::{DoWithout, Known, LiveClaim, Update};
 use crate::manifest::{About, Field, Finding, Id, Kind, Object, Quantity, keys};
 
 pub const ID: Id = Id::Guard(&About {
@@ -16,8 +16,9 @@ pub const ID: Id = Id::Guard(&About {
         yourself, it keeps the old size in the template. It refuses any other change of size.",
 });
 const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS, CLASSES, VOLUMES];
-pub const GUARD: Guard =
-    Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS).foretelling_rejections();
+pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS)
+    .foretelling_rejections()
+    .judging_stand_ins();
 
 const OTHER_SETTINGS: [&str; 8] = [
     "accessModes",
@@ -74,9 +75,7 @@ fn class(
     live: &LiveClaim,
 ) -> Known<Option<Hazard>> {
     let new = claim.class();
-    // The first release's snapshots withhold a second class field that is unset.
-    let old =
-        live.class().map_err(|unknown| unknown.since(if new == Class::Unset { 2 } else { 1 }))?;
+    let old = live.class()?;
     // An operator may take the class from either of two fields.
     if update.object.identity.kind().is_custom() && new == old {
         return Ok(None);
@@ -147,8 +146,8 @@ fn size(
         let own = LiveClaim::of_pvc(pvc);
         if own.size()?.and_then(|size| Quantity::parse(&size)).max(capacity(pvc)) < Some(amount) {
             small.push(&*pvc.identity().name);
-            obstacle =
-                obstacle.or(if_known(obstacle_to_growth(context, own.class()?, object))?.flatten());
+            let found = obstacle_to_growth(context, own.class()?, object);
+            obstacle = obstacle.or(found.if_readable("it only changes the advice")?.flatten());
         }
     }
     if small.is_empty() && !pvcs.is_empty() {
@@ -181,7 +180,7 @@ fn other_settings(update: &Update, claim: &Claim) -> Vec<Hazard> {
             Ok(changes) => {
                 changes.then(|| migration::to_a_new_template(refusal, update.object).into())
             }
-            Err(why) => Some(Hazard::Unknown(why.since(2), Some(update.object.identity.clone()))),
+            Err(why) => Some(Hazard::Unknown(why, Some(update.object.identity.clone()))),
         }
     };
     OTHER_SETTINGS.into_iter().filter_map(hazard).collect()

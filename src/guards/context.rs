@@ -25,6 +25,8 @@ pub struct GuardContext<'a> {
     pub second_render: Option<&'a Objects>,
     /// The hidden hooks, rendered once more. `None` if they cannot hold a generated value.
     pub third_render: Option<&'a Objects>,
+    /// The chart may generate values, and there is no way to render it again and find out.
+    pub is_rendered_once: bool,
 }
 
 impl<'a> GuardContext<'a> {
@@ -123,17 +125,12 @@ impl<'a> GuardContext<'a> {
     }
 }
 
-/// For what a guard can do without.
-pub fn if_known<T>(answer: Known<T>) -> Known<Option<T>> {
-    answer.map(Some).or_else(|why| if why.is_pending() { Err(why) } else { Ok(None) })
-}
-
 pub type Judgement = Result<Vec<Hazard>, Blocked>;
 
 /// Why a guard cannot go on.
 #[derive(Debug, thiserror::Error)]
 pub enum Blocked {
-    #[error("{}", .0.cause)]
+    #[error(transparent)]
     Unknown(Unknown),
     #[error(transparent)]
     Failed(#[from] anyhow::Error),

@@ -13,7 +13,8 @@ const ID: Id = Id::Guard(&About {
         version from the image's tag, and ignores tags such as `latest`. Pin the old tag, and \
         migrate the data first. You can add other databases under `databases` in the config.",
 });
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), &[DATA_MAP]).since(3);
+pub const GUARD: Guard =
+    Guard::new(ID, Stage::Output, Judge::Whole(judge), &[DATA_MAP]).judging_stand_ins();
 
 fn judge(context: &GuardContext) -> Judgement {
     successions(context, |Succession { old, new }| {

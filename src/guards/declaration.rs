@@ -5,21 +5,22 @@ use anyhow::Result;
 
 use super::{GuardContext, Judgement};
 use crate::catalog::Catalog;
-use crate::changeset::{Known, Loss, Query, Revision};
+use crate::changeset::{Known, Loss, Query};
 use crate::config::Config;
 use crate::manifest::{Field, FieldPath, Finding, Id, Kind, Object, ObjectId, Objects};
 
 pub struct Guard {
     pub id: Id,
     pub stage: Stage,
-    /// If an older snapshot or role cannot show what it needs, that is a note and no failure.
-    pub since: Revision,
+
     pub(super) reads: &'static [Read],
     pub judge: Judge,
     /// Its errors are faults that the API server would find too, so they are reported only once.
     pub foretells_rejections: bool,
     /// An uninstall deletes on purpose, so other guards only warn there.
     pub refuses_an_uninstall: bool,
+    /// It can judge an object of which only an earlier render is known.
+    pub judges_stand_ins: bool,
     /// Judges what it can when there is no live state.
     pub without_live_state: Option<OfflineJudge>,
     /// Warns when a snapshot is taken that will not serve it.
@@ -89,6 +90,8 @@ pub enum Fields {
     Found(Finder),
     /// The guard copies these into the output, so a snapshot cannot store a digest in their place.
     Copied(Finder),
+    /// The values of variables that name a folder. A snapshot withholds all other env values.
+    Folders(Finder),
 }
 
 impl Guard {
@@ -96,19 +99,20 @@ impl Guard {
         Self {
             id,
             stage,
-            since: 1,
+
             reads,
             judge,
             foretells_rejections: false,
             refuses_an_uninstall: false,
+            judges_stand_ins: false,
             without_live_state: None,
             when_taking_a_snapshot: None,
             losses: None,
         }
     }
 
-    pub const fn since(self, since: Revision) -> Self {
-        Self { since, ..self }
+    pub const fn judging_stand_ins(self) -> Self {
+        Self { judges_stand_ins: true, ..self }
     }
 
     pub const fn foretelling_rejections(self) -> Self {
@@ -152,7 +156,7 @@ impl Fields {
             Self::At(path) => {
                 path.parse::<FieldPath>().expect("a test reads it").fields(&object.root())
             }
-            Self::Found(find) | Self::Copied(find) => find(context, object),
+            Self::Found(find) | Self::Copied(find) | Self::Folders(find) => find(context, object),
         }
     }
 }

@@ -13,7 +13,7 @@ const ID: Id = Id::Guard(&About {
 const READS: &[Read] =
     &[Read::Touched(&[Fields::At("metadata.annotations"), Fields::At("metadata.labels")])];
 pub const GUARD: Guard =
-    Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(3).refusing_an_uninstall();
+    Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).refusing_an_uninstall();
 
 fn judge(context: &GuardContext) -> Judgement {
     let Some(release) = context.changes.release() else { return Ok(Vec::new()) };

@@ -12,7 +12,7 @@ const ID: Id = Id::Guard(&About {
 });
 const READS: &[Read] =
     &[Read::Touched(&[Fields::At("metadata.labels"), Fields::At("metadata.annotations")])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).since(2);
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let transition = context.changes.of(object);

@@ -3,7 +3,7 @@ use itertools::Itertools;
 use super::migration::to_recreate;
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{Condition, Immutable, Permits, api, runs_once};
-use crate::changeset::{FieldChange, Known, Method, Update};
+use crate::changeset::{DoWithout, FieldChange, Known, Method, Update};
 use crate::manifest::{About, Field, Finding, Found, Id, Kind, Object, PointerBuf};
 
 const ID: Id = Id::Guard(&About {
@@ -63,11 +63,11 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         let message = format!("the server would reject the change to {}, which {limit}", row.path);
         hazards.extend(match change_to(&update, row) {
             Ok(path) => path.map(|path| refusal(message, path)),
-            Err(why) => Some(unknown(why.since(row.since.unwrap_or(1)))),
+            Err(why) => Some(unknown(why)),
         });
     }
     if object.is(Kind::CRD) {
-        hazards.extend(dropped_version(&update).unwrap_or_else(|why| Some(unknown(why.since(2)))));
+        hazards.extend(dropped_version(&update).unwrap_or_else(|why| Some(unknown(why))));
     }
     Ok(hazards)
 }
@@ -96,13 +96,15 @@ fn change_to(update: &Update, row: &Immutable) -> Known<Option<PointerBuf>> {
             || (row.permits.is_some() && only_adds(change))
     };
     let forbidden = changes.into_iter().filter(|change| !is_permitted(change));
-    let first = forbidden.find_or_first(|change| change.certainty.is_ok());
+    let first = forbidden.find_or_first(FieldChange::is_certain);
     first.map(|change| change.certainty.map(|()| change.wanted.pointer)).transpose()
 }
 
 /// Admission puts a Pod's tolerations for failed nodes back, so those are never lost.
 fn only_adds(FieldChange { wanted, live, .. }: &FieldChange) -> bool {
-    let Ok(live) = live.read() else { return false };
+    let Some(live) = live.read().if_known("the change then counts as forbidden") else {
+        return false;
+    };
     let is_kept = |item: Field| {
         wanted.items().any(|other| other.value == item.value)
             || item.get("key").str().is_some_and(|key| key.starts_with("node.kubernetes.io/"))

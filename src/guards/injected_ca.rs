@@ -1,5 +1,6 @@
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{ca_bundles, holds_certificate};
+use crate::changeset::DoWithout;
 use crate::manifest::{About, Finding, Id, Object, patch};
 use crate::wording::way_to_keep_live_values;
 
@@ -20,22 +21,23 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let Some(update) = update else { return Ok(Vec::new()) };
     let mut hazards = Vec::new();
     for bundle in bundles.iter().filter(|bundle| !holds_certificate(bundle.value)) {
-        // A snapshot withholds a bundle only if it holds a certificate.
         let live = update.live_at(&bundle.pointer);
+        let stored =
+            live.read().if_known("a snapshot withholds a bundle only if it holds a certificate");
         let is_injected = live.has_content()?
-            && live.read().ok().is_none_or(|bundle| holds_certificate(bundle.value));
+            && stored.as_ref().is_none_or(|bundle| holds_certificate(bundle.value));
         if !is_injected || update.leaves(&bundle.pointer)? {
             continue;
         }
         let message = "its CA bundle would be replaced by one that holds no certificate";
         let harm = Finding::error(ID, message).at(object, bundle);
-        hazards.push(if let Ok(live) = live.read() {
+        hazards.push(if let Some(live) = stored {
             Hazard::fixable(harm, "keeps the live one", [patch::set(bundle, live.value.clone())])
         } else if update.removes_if_omitted(&bundle.pointer)? {
             (harm.advise("a snapshot holds no certificates, since they are rotated, and leaving the field out would remove it"))
                 .advise(format!("{}, or remove `caBundle` from both the manifest and the last-applied annotation, and take a new snapshot", way_to_keep_live_values()))
                 .into()
-        } else if bundle.pointer.resolve(object.value()).is_ok() {
+        } else if object.root().has_at(&bundle.pointer) {
             Hazard::fixable(harm, "leaves the field out", [patch::remove(bundle)])
         } else {
             harm.into()

@@ -1,11 +1,10 @@
 use anyhow::{Result, bail};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 use json_patch::PatchOperation;
 
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Offline, Output, Read, Stage};
-use crate::catalog::{SecretValue, ca_bundles};
-use crate::changeset::{Known, Live};
+use crate::catalog::{SecretValue, ca_bundles, decoded_text};
+use crate::changeset::{DoWithout, Known, Live};
 use crate::config::{Allow, Config, KeepRule, MatchTracker, Rule, covering};
 use crate::generated::Certificate;
 use crate::manifest::{
@@ -49,14 +48,17 @@ fn judge(context: &GuardContext) -> Judgement {
         for rule in rules {
             for path in rule.paths.iter().flat_map(|path| spellings(path, object)) {
                 let mut is_found = path.fields(&object.root()).iter().any(Field::is_set);
-                for (live, field) in live
-                    .into_iter()
-                    .cartesian_product(live.map_or(Ok(Vec::new()), |live| live.root().find(&path))?)
-                {
-                    is_found |= field.is_set()?;
-                    pins.extend(pin(object, live, &field.read()?)?.map(|pin| (pin, rule.origin)));
+                if let Some(live) = live {
+                    for field in live.root().find(&path)? {
+                        is_found |= field.is_set()?;
+                        pins.extend(
+                            pin(object, live, &field.read()?)?.map(|pin| (pin, rule.origin)),
+                        );
+                    }
                 }
-                is_found.then(|| matches.matched(rule));
+                if is_found {
+                    matches.matched(rule);
+                }
             }
         }
         for (key, _) in SECRET_MAPS.into_iter().flat_map(|map| object.root().get(map).entries()) {
@@ -94,23 +96,18 @@ fn new_relative<'a>(
     pinned: &[(ObjectId, PointerBuf)],
 ) -> Option<&'a Identity> {
     let certificate = |field: &Field| {
-        let decoded = BASE64_STANDARD
-            .decode(field.str()?)
-            .ok()
-            .and_then(|bytes| String::from_utf8(bytes).ok());
-        Certificate::parse(decoded.as_deref().or(field.str())?)
+        let text = field.str()?;
+        Certificate::parse(decoded_text(text).as_deref().unwrap_or(text))
     };
     let own = certificate(field)?;
     let has_one = |object: &&Object| {
         let data = SECRET_MAPS.into_iter().flat_map(|map| object.root().get(map).children());
-        let live = context.changes.of(object).live().ok().flatten();
         let is_new = |field: &Field| {
-            !live.is_some_and(|live| {
-                live.root()
-                    .trace(object.value(), &field.pointer)
-                    .equals(field.value)
-                    .unwrap_or(false)
-            })
+            let is_the_same = context.changes.of(object).live().and_then(|live| {
+                let Some(live) = live else { return Ok(false) };
+                live.root().trace(object.value(), &field.pointer).equals(field.value)
+            });
+            is_the_same.if_known("the certificate then counts as new") != Some(true)
         };
         let mut others = data
             .chain(ca_bundles(object))

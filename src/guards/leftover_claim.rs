@@ -40,7 +40,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             && let Some(live) = update.live_claim(claim, context.catalog)?
         {
             // While the template itself is changing, `claim-template` speaks.
-            let is_changing = live.class().is_ok_and(|class| class != claim.class());
+            let is_changing = live.class()? != claim.class();
             if is_changing && !context.config.allows(claim_template::ID, &object.identity) {
                 continue;
             }

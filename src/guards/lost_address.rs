@@ -1,5 +1,3 @@
-use itertools::Itertools;
-
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::changeset::{Deletion, HelmVerb, Known, Live};
 use crate::manifest::{About, Field, Finding, Id, Kind, Object};
@@ -8,16 +6,17 @@ const ID: Id = Id::Guard(&About {
     name: "lost-address",
     summary: "A LoadBalancer Service would lose its public address",
     explanation: "The cloud releases the address when the Service is deleted, and a new Service gets \
-        another one. DNS records and firewall rules then point to nothing. unclobber refuses if a new \
-        Service takes the place of the old one. It warns if the Service is only deleted, changes its \
-        type, or if the new one asks for the same address. Keep the old name, or move DNS first.",
+        another one. DNS records and firewall rules then point to nothing. unclobber refuses that, also if the \
+        Service only changes its type. It warns if a new Service asks for the same address. An \
+        uninstall may delete the Service. Keep the old name and type, or move DNS first.",
 });
+const CHECK_FIRST: &str = "first check that no DNS record or firewall rule needs the address";
 const ADDRESSES: &str = "status.loadBalancer.ingress";
 const READS: &[Read] = &[Read::Touched(&[Fields::Found(|_, object| {
     let paths = ["spec.type", ADDRESSES].into_iter().filter(|_| object.is(Kind::SERVICE));
     paths.map(|path| object.root().at(path)).collect()
 })])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(3);
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS);
 
 fn judge(context: &GuardContext) -> Judgement {
     let deletions = context
@@ -43,14 +42,16 @@ fn of_deletion(
         return Ok(None);
     }
     let identity = &transition.identity;
-    let is_new = |service: &&Object| {
+    let mut successors = Vec::new();
+    for service in context.rendered_of_kind(Kind::SERVICE) {
         let transition = context.changes.of(service);
         let is_made = transition.creates() || service.identity == *identity;
         // An earlier upgrade may have left the Service behind.
-        let joins_the_release =
-            transition.has_own_record() && matches!(transition.released(), Ok(None));
-        (is_made || joins_the_release) && is_balanced(service.root().at("spec.type").str())
-    };
+        let joins_the_release = transition.has_own_record() && transition.released()?.is_none();
+        if (is_made || joins_the_release) && is_balanced(service.root().at("spec.type").str()) {
+            successors.push(service);
+        }
+    }
     let asks_for_it = |service: &Object| {
         let mut texts = service
             .root()
@@ -59,16 +60,15 @@ fn of_deletion(
             .flat_map(|text| text.split(','));
         texts.any(|text| addresses.contains(&text.trim()))
     };
-    let successors = context.rendered_of_kind(Kind::SERVICE).filter(is_new).collect_vec();
+
     let loss = format!("{cause}, and its address {} would be released", addresses.join(", "));
-    let finding =
-        match successors.first().filter(|_| !successors.iter().any(|service| asks_for_it(service)))
-        {
-            Some(new) => Finding::error(ID, format!("{loss}; {} would get another", new.identity))
-                .advise(format!("keep the name {}; or deploy both Services, move DNS, and remove the old one afterwards", identity.name)),
-            None => Finding::warning(ID, loss)
-                .advise("check that no DNS record or firewall rule needs the address"),
-        };
+    let finding = match successors.first() {
+_ if successors.iter().any(|service| asks_for_it(service)) => Finding::warning(ID, loss)
+.advise("check that the address is reserved, so that the new Service can get it"),
+Some(new) => Finding::error(ID, format!("{loss}; {} would get another", new.identity))
+.advise(format!("keep the name {}; or deploy both Services, move DNS, and remove the old one afterwards", identity.name)),
+None => Finding::error(ID, loss).advise(format!("render it again, or {CHECK_FIRST}")),
+};
     Ok(Some(context.about(identity, finding)))
 }
 
@@ -76,8 +76,7 @@ fn of_new_type(context: &GuardContext, service: &Object) -> Known<Option<Finding
     let field = service.root().at("spec.type");
     let update = if is_balanced(field.str()) { None } else { context.update(service)? };
     let Some(update) = update else { return Ok(None) };
-    // An older snapshot withholds the type. Most Services have never been a LoadBalancer.
-    let was_balanced = update.live_at(&field.pointer).str().is_ok_and(is_balanced);
+    let was_balanced = is_balanced(update.live_at(&field.pointer).str()?);
     if !was_balanced || is_balanced(update.after(&field.pointer)?.as_str()) {
         return Ok(None);
     }
@@ -86,7 +85,9 @@ fn of_new_type(context: &GuardContext, service: &Object) -> Known<Option<Finding
         "it would no longer be a LoadBalancer, so its address {} would be released",
         addresses.join(", ")
     );
-    Ok((!addresses.is_empty()).then(|| Finding::warning(ID, message).at(service, &field)))
+    let advice = format!("keep the type LoadBalancer, or {CHECK_FIRST}");
+    Ok((!addresses.is_empty())
+        .then(|| Finding::error(ID, message).at(service, &field).advise(advice)))
 }
 
 fn is_balanced(service_type: Option<&str>) -> bool {

@@ -43,12 +43,14 @@ use include_dir::{Dir, File, include_dir};
 use itertools::Itertools;
 
 use crate::manifest::Id;
-use context::if_known;
 pub use context::{Blocked, GuardContext, Hazard, Judgement};
 pub use data_map::USER_KINDS;
 pub use declaration::{Fields, Guard, Judge, Offline, Output, Read, Stage};
 pub use kept_value::spellings;
 pub use passwords::passwords_read;
+pub use pruned_state::ID as PRUNED_STATE;
+pub use regenerated_value::ID as REGENERATED_VALUE;
+pub use regenerated_value::blind::replaced_at_each_sync;
 
 /// In order: each sees the fixes of those before it.
 pub const GUARDS: &[Guard] = &[
@@ -84,6 +86,7 @@ pub const GUARDS: &[Guard] = &[
     orphaned_claim::leftovers::GUARD,
     moved_mount::GUARD,
     data_version::GUARD,
+    regenerated_value::blind::GUARD,
     lost_address::GUARD,
     still_in_use::GUARD,
     still_in_use::repointed::GUARD,
@@ -100,7 +103,7 @@ pub fn example(id: Id) -> &'static str {
 }
 
 pub fn ids() -> Vec<Id> {
-    GUARDS.iter().map(|guard| guard.id).dedup().collect()
+    GUARDS.iter().map(|guard| guard.id).unique().collect()
 }
 
 /// The ids that `--allow` takes.

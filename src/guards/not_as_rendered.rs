@@ -1,8 +1,9 @@
 use itertools::Itertools;
+use serde_json::Value;
 
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::catalog::Type;
-use crate::changeset::{Known, LiveField, Method, Update};
+use crate::changeset::{DoWithout, Known, LiveField, Method, Update, any_is_true};
 use crate::manifest::{About, Field, Finding, Id, ItemKey, Kind, Object};
 
 const ID: Id = Id::Guard(&About {
@@ -14,7 +15,7 @@ const ID: Id = Id::Guard(&About {
         lists, remove the duplicate, and apply that change with a replace.",
 });
 const READS: &[Read] = &[Read::Touched(&[Fields::Found(lists)])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).since(2);
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
 
 fn lists<'a>(_: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
     let kind = object.identity.kind();
@@ -48,6 +49,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         let key = keys[0];
         let live = update.live_at(&list.pointer).children()?;
         let live_names: Known<Vec<_>> = live.iter().map(|item| item.get(key).read()).collect();
+        let live_names = live_names.if_known("a digest in place of a name is compared below");
         let live_counts = live_names.map(|names| names.iter().map(|name| name.value).counts());
         for (name, wanted) in list
             .items()
@@ -55,13 +57,9 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             .into_iter()
             .sorted_by_key(|group| group.1[0].pointer.clone())
         {
-            let share = |items: &[LiveField<'_>]| {
-                items.iter().filter(|item| item.get(key).equals(name).unwrap_or(false)).count()
-            };
             let live_count = match &live_counts {
-                Ok(counts) => counts.get(name).copied().unwrap_or(0),
-                // A snapshot can hold a digest in place of a name.
-                Err(_) => share(&live),
+                Some(counts) => counts.get(name).copied().unwrap_or(0),
+                None => count_with(&live, key, name)?,
             };
             if live.is_empty() || wanted.len().max(live_count) < 2 {
                 continue;
@@ -69,10 +67,11 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             let is_wrong = match transition.accepted() {
                 Some(stored) => {
                     let items = stored.root().trace(object.value(), &list.pointer).children()?;
-                    share(&items) < wanted.len()
-                        || wanted
-                            .iter()
-                            .any(|rendered| !items.iter().any(|item| holds(item, rendered)))
+                    let mut is_wrong = count_with(&items, key, name)? < wanted.len();
+                    for rendered in &wanted {
+                        is_wrong |= !any_is_true(items.iter().map(|item| holds(item, rendered)))?;
+                    }
+                    is_wrong
                 }
                 None => live_count != wanted.len() || changes_a_later_one(&update, list, &wanted)?,
             };
@@ -93,11 +92,15 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     Ok(hazards)
 }
 
-fn holds(stored: &LiveField, wanted: &Field) -> bool {
+fn count_with(items: &[LiveField], key: &str, name: &Value) -> Known<usize> {
+    items.iter().map(|item| item.get(key).equals(name).map(usize::from)).sum()
+}
+
+fn holds(stored: &LiveField, wanted: &Field) -> Known<bool> {
     let mut scalars = wanted
         .entries()
         .filter(|(_, field)| field.has_content() && field.text().is_some() && *field.value != 0);
-    scalars.all(|(key, field)| stored.get(key).equals(field.value).unwrap_or(false))
+    scalars.try_fold(true, |all, (key, field)| Ok(all && stored.get(key).equals(field.value)?))
 }
 
 /// Every patch lands on the first item of a key.
@@ -106,9 +109,5 @@ fn changes_a_later_one(update: &Update, list: &Field, sharing: &[Field]) -> Know
     let later = changes.filter(|change| {
         sharing[1..].iter().any(|item| change.wanted.pointer.starts_with(&item.pointer))
     });
-    later
-        .map(|change| change.certainty)
-        .find_or_first(Result::is_ok)
-        .transpose()
-        .map(|change| change.is_some())
+    any_is_true(later.map(|change| change.certainty.map(|()| true)))
 }

@@ -1,6 +1,6 @@
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, injected_ca};
 use crate::catalog::{SecretValue, api, ca_bundles, holds_certificate};
-use crate::changeset::{Cause, FieldChange, Known, Method, Unknown, Update};
+use crate::changeset::{Cause, DoWithout, FieldChange, Known, Method, Unknown, Update};
 use crate::manifest::{About, Finding, Id, Kind, Object, Pointer, patch};
 use crate::wording::way_to_keep_live_values;
 
@@ -16,7 +16,7 @@ const ID: Id = Id::Guard(&About {
 });
 /// A snapshot always records the fields that other managers own.
 const READS: &[Read] = &[Read::Touched(&[])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS).since(2);
+pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let update = context.update(object)?.filter(|update| update.has_editors() != Some(false));
@@ -27,8 +27,10 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let mut hazards = Vec::new();
     for change in changes.iter().filter(|change| !has_own_guard(context, object, change)) {
         let FieldChange { wanted, live, certainty, .. } = change;
-        let is_as_before =
-            update.previous_at(&wanted.pointer).equals(wanted.value).unwrap_or(false);
+        let is_as_before = update.previous_at(&wanted.pointer).equals(wanted.value);
+        let is_as_before = is_as_before
+            .if_known("no blank value is withheld, and only those lose anything")
+            == Some(true);
         let editor = match (update.editor_of(change), update.has_editors()) {
             (Some(editor), _) if Some(editor) == restorer && !can_conflict => continue,
             (Some(editor), _) => editor,
@@ -52,7 +54,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
             // Whether an absent field goes depends on the applier's record.
             certainty.clone().or_else(|why| if wanted.is_set() { Ok(()) } else { Err(why) })?;
             hazards.push(keep(&update, change, editor)?);
-        } else if is_as_before && certainty.is_ok() && !can_conflict {
+        } else if is_as_before && change.is_certain() && !can_conflict {
             let message = format!("the apply would revert what {editor} has written");
             let note = Finding::note(ID, message).at(object, wanted);
             hazards.push(note.advise("to keep it, put it into the manifest").into());
@@ -105,8 +107,8 @@ fn keep(
     let is_secret_data = update.object.is(Kind::SECRET)
         && wanted.pointer.count() == 2
         && live.pointer().as_str().starts_with("/data/");
-    Ok(match live.read() {
-        Ok(_) if is_secret_data => {
+    Ok(match live.read().if_known("the field is then left out, or the run is refused") {
+        Some(_) if is_secret_data => {
             let bytes = update.live.secret_value(&key)?.unwrap_or_default();
             Hazard::fixable(
                 harm,
@@ -114,19 +116,17 @@ fn keep(
                 SecretValue::of(&root, &key).set_bytes(&root, &key, bytes),
             )
         }
-        Ok(live) => {
-            let is_item = key.parse::<usize>().is_ok() && wanted.is_set();
+        Some(live) => {
+            let is_item = wanted.is_item() && wanted.is_set();
             let write = if is_item { patch::replace } else { patch::set };
             Hazard::fixable(harm, "keeps the live value", [write(wanted, live.value.clone())])
         }
-        Err(_) if wanted.is_set() && !update.removes_if_omitted(&wanted.pointer)? => {
-            Hazard::fixable(
-                harm,
-                "leaves the field out, because the snapshot does not store the value",
-                [patch::remove(wanted)],
-            )
-        }
-        Err(_) => (harm.advise(
+        None if wanted.is_set() && !update.removes_if_omitted(&wanted.pointer)? => Hazard::fixable(
+            harm,
+            "leaves the field out, because the snapshot does not store the value",
+            [patch::remove(wanted)],
+        ),
+        None => (harm.advise(
             "the snapshot does not store the value, and leaving the field out would remove it",
         ))
         .advise(way_to_keep_live_values())

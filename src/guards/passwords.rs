@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::migration::kubectl;
 use super::{Fields, GuardContext};
 use crate::catalog::{Catalog, Place, Source, bindings, data_keys, data_value, references};
-use crate::changeset::{Known, Live};
+use crate::changeset::{DoWithout, Known, Live};
 use crate::manifest::mask::looks_secret;
 use crate::manifest::{Identity, Kind, Object};
 use crate::wording::quoted;
@@ -77,11 +77,13 @@ pub fn is_the_only_copy(context: &GuardContext, secret: &Live, keys: &[&str]) ->
                 data_keys(other).any(|key| data_value(other, key).as_ref() == Some(&value))
             })
     };
-    keys.iter().any(|key| !secret.secret_value(key).ok().flatten().is_some_and(is_rendered))
+    let value =
+        |key| secret.secret_value(key).if_known("it then counts as the only copy").flatten();
+    keys.iter().any(|key| !value(key).is_some_and(is_rendered))
 }
 
 pub fn keys_of(holder: &Live) -> Known<Vec<&str>> {
-    holder.root().get("data").keys().map_err(|why| why.since(3))
+    holder.root().get("data").keys()
 }
 
 pub fn save_command(secret: &Identity) -> String {

@@ -1,4 +1,4 @@
-//! Guards on objects in memory. `tests/replay.rs` has whole upgrades.
+//! Guards on objects in memory. `tests/replay` has whole upgrades.
 
 use std::collections::HashSet;
 
@@ -48,6 +48,7 @@ impl Scene {
                 hidden_hooks: &[],
                 second_render: None,
                 third_render: None,
+                is_rendered_once: false,
             };
             let judgements = match guard.judge {
                 Judge::Whole(judge) => vec![judge(&context)],

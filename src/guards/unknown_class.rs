@@ -1,9 +1,9 @@
 use itertools::Itertools;
 
 use super::claim_fixes::{CLAIMS, CLASSES};
-use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage, if_known};
+use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::catalog::claims;
-use crate::changeset::Known;
+use crate::changeset::{DoWithout, Known, Live, any_is_true};
 use crate::manifest::{About, Finding, Id, Identity, Kind, Object};
 use crate::suggest;
 
@@ -51,12 +51,11 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     Ok(hazards)
 }
 
-/// An older role or snapshot cannot show the volumes, and the refusal then stands as it did.
 fn is_on_a_volume(context: &GuardContext, object: &Object, class: &str) -> Known<bool> {
-    let volumes = if_known(context.list(Kind::VOLUME, &object.identity))?.unwrap_or_default();
-    Ok(volumes
-        .iter()
-        .any(|volume| volume.root().at(CLASS).str().is_ok_and(|name| name == Some(class))))
+    let has_it = |volume: &Live| Ok(volume.root().at(CLASS).str()? == Some(class));
+    let volumes = context.list(Kind::VOLUME, &object.identity);
+    let is_there = volumes.and_then(|volumes| any_is_true(volumes.into_iter().map(has_it)));
+    Ok(is_there.if_readable("the class is then refused")? == Some(true))
 }
 
 /// A volume made by hand needs only a name in common with its claim.

@@ -4,12 +4,14 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::{Fields, GuardContext, Read, if_known};
+use super::data_map::is_unbound;
+use super::{Fields, GuardContext, Read};
 use crate::catalog::Claim;
-use crate::changeset::{Known, Live, LiveClaim};
+use crate::changeset::{DoWithout, Known, Live, LiveClaim};
 use crate::manifest::{Identity, Kind, Quantity};
 
 const POLICY: &str = "spec.persistentVolumeReclaimPolicy";
+const MAY_DESTROY: &str = "a reclaim policy that is not known counts as `Delete`";
 const CAPACITY: &str = "status.capacity.storage";
 pub const VOLUMES: Read = Read::Get(Kind::VOLUME, &[Fields::At(POLICY)]);
 pub const STATUS: Fields = Fields::Found(|_, object| {
@@ -23,9 +25,10 @@ pub struct Volume<'a> {
     /// The PersistentVolume, once the claim is bound.
     pub name: Option<&'a str>,
     pub policy: Option<Reclaim>,
+    is_unbound: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, PartialEq, strum::Display)]
 pub enum Reclaim {
     Delete,
     Recycle,
@@ -34,15 +37,24 @@ pub enum Reclaim {
 
 impl<'a> Volume<'a> {
     pub fn of(context: &GuardContext<'a>, pvc: &'a Live) -> Known<Self> {
-        let capacity = pvc.root().at(CAPACITY).read().ok().and_then(|field| field.text());
-        let name = pvc.root().at("spec.volumeName").str().unwrap_or_default();
+        const FOR_THE_MESSAGE: &str = "it is only for the message";
+        let capacity = pvc.root().at(CAPACITY).read().if_known(FOR_THE_MESSAGE);
+        let size = LiveClaim::of_pvc(pvc).size().if_known(FOR_THE_MESSAGE).flatten();
+        let name = pvc.root().at("spec.volumeName").str().if_known(MAY_DESTROY).flatten();
         let volume = name.map(|name| context.get(&Identity::new(Kind::VOLUME, None, name)));
+        let volume = volume.transpose().if_readable(MAY_DESTROY)?.flatten().flatten();
         Ok(Self {
             claim: pvc.identity(),
-            size: capacity.or_else(|| LiveClaim::of_pvc(pvc).size().ok()?),
+            size: capacity.and_then(|field| field.text()).or(size),
             name,
-            policy: if_known(volume.transpose())?.flatten().flatten().and_then(reclaim_policy),
+            policy: volume.and_then(reclaim_policy),
+            is_unbound: is_unbound(pvc),
         })
+    }
+
+    /// Whether deleting the PVC may destroy data.
+    pub fn is_at_risk(&self) -> bool {
+        !self.is_unbound && self.policy != Some(Reclaim::Retain)
     }
 
     /// The existing PVCs of a template, in use or not.
@@ -51,7 +63,8 @@ impl<'a> Volume<'a> {
         owner: &Identity,
         claim: &Claim,
     ) -> Known<Vec<Self>> {
-        Self::of_all(context, if_known(context.pvcs_of(owner, claim))?.unwrap_or_default())
+        let pvcs = context.pvcs_of(owner, claim).if_readable("they are only for the advice")?;
+        Self::of_all(context, pvcs.unwrap_or_default())
     }
 
     /// All are asked before any fails, so that their volumes are fetched in one round.
@@ -61,12 +74,17 @@ impl<'a> Volume<'a> {
 }
 
 pub fn reclaim_policy(volume: &Live) -> Option<Reclaim> {
-    volume.root().at(POLICY).str().ok()??.parse().ok()
+    let name = volume.root().at(POLICY).str().if_known(MAY_DESTROY)??;
+    [Reclaim::Delete, Reclaim::Recycle, Reclaim::Retain]
+        .into_iter()
+        .find(|policy| policy.to_string() == name)
 }
 
 /// What the volume has really been given, which can be more or less than its claim asks for.
 pub fn capacity(pvc: &Live) -> Option<Quantity> {
-    Quantity::of(&pvc.root().at(CAPACITY).read().ok()?)
+    Quantity::of(
+        &pvc.root().at(CAPACITY).read().if_known("the request then counts, which allows less")?,
+    )
 }
 
 impl Reclaim {

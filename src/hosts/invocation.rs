@@ -13,7 +13,7 @@ use crate::stream::Source;
 pub struct Invocation {
     pub(super) sources: Vec<Source>,
     pub settings: Settings,
-    /// About a config that the host passed in.
+    /// What the host has found out itself.
     pub(super) findings: Vec<Finding>,
 }
 
@@ -31,19 +31,31 @@ impl Invocation {
         let legacy_config = kustomize::legacy_config(&mut inputs);
         let stdin = inputs.is_empty().then(input::read_stdin).transpose()?;
         let from_host = legacy_config.or_else(|| kustomize::function_config(stdin.as_ref()?));
-        console.findings(args.config.note().as_slice());
+
         let config = args.config.load(from_host.as_ref(), &Folder::default())?;
-        let findings = from_host.as_ref().map_or(Ok(Vec::new()), kustomize::respelt_values)?;
+        from_host.as_ref().map(kustomize::refuse_respelt_values).transpose()?;
         let target = target.map_or_else(|| args.live.target(config.as_ref()), Ok)?;
         let settings = args.settings(config, purpose, target)?;
         let sources = match stdin {
             Some(stdin) => vec![stdin],
             None => input::read_paths(&inputs, &settings.config.files)?,
         };
-        Ok(Self { sources, settings, findings })
+        Ok(Self { sources, settings, findings: Vec::new() })
     }
 
-    pub fn read(&self) -> Result<Run<'_>> {
-        Run::read(&self.sources, &self.settings, self.findings.clone())
+    /// Reads the input, and has `work` go on from there. An error leaves with no secret of the run.
+    pub fn run<'a, T>(
+        &'a self,
+        console: &Console,
+        work: impl FnOnce(&mut Run<'a>) -> Result<T>,
+    ) -> Result<T> {
+        let mut run = Run::read(&self.sources, &self.settings, self.findings.clone())?;
+        let result = work(&mut run);
+        if result.is_err() {
+            console.learn(run.secret_values());
+        }
+        // The process is about to end, and freeing each value would only delay that.
+        std::mem::forget(run);
+        result
     }
 }

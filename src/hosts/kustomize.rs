@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::link_to_self;
 use crate::environment::{self, home};
-use crate::manifest::{API_VERSION, Field, Finding, Id};
+use crate::manifest::{API_VERSION, Field};
 use crate::stream::Source;
 use crate::{input, yaml};
 
@@ -43,8 +43,7 @@ fn block_under_key(list: &str) -> Option<String> {
 
 /// kustomize re-writes the config before we see it: a bare `1.10` arrives as `1.1`, and a date
 /// as a timestamp. So such a label can no longer be taken as typed.
-pub fn respelt_values(source: &Source) -> Result<Vec<Finding>> {
-    let mut findings = Vec::new();
+pub fn refuse_respelt_values(source: &Source) -> Result<()> {
     let value =
         yaml::read(&source.text, yaml::Syntax::Yaml).map_or(Value::Null, |reading| reading.value);
     let rules = ["namespaces", "services"].map(|section| Field::root(&value).get(section));
@@ -55,13 +54,13 @@ pub fn respelt_values(source: &Source) -> Result<Vec<Finding>> {
             "{}: kustomize may have changed the spelling of the value of `{key}`",
             source.name
         );
-        ensure!(!field.value.is_f64() && field.is_set(), "{message}; put it in quotes");
-        let is_date = field.str().is_some_and(|text| text.ends_with("T00:00:00Z"));
-        if is_date || matches!(field.value, Value::Number(_)) {
-            findings.push(Finding::warning(Id::RespeltValue, message).advise("put it in quotes"));
-        }
+        ensure!(!field.value.is_number() && field.is_set(), "{message}; put it in quotes");
+        ensure!(
+            !field.str().is_some_and(|text| text.ends_with("T00:00:00Z")),
+            "{message}; put a date in quotes, and move a timestamp into a config that this one `extends`"
+        );
     }
-    Ok(findings)
+    Ok(())
 }
 
 /// Puts the legacy plugin where kustomize looks for it, and returns that path.

@@ -85,6 +85,16 @@ impl<'a> Field<'a> {
         self.value.get(key).is_some()
     }
 
+    /// Whether there is a field at `pointer`, even if it holds null.
+    pub fn has_at(&self, pointer: &Pointer) -> bool {
+        pointer.resolve(self.value).is_ok()
+    }
+
+    /// Whether it is an item of a list, or under a key that could be an index.
+    pub fn is_item(&self) -> bool {
+        self.pointer.last().is_some_and(|token| token.to_index().is_ok())
+    }
+
     pub fn is_set(&self) -> bool {
         !self.value.is_null()
     }

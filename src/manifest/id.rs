@@ -36,16 +36,13 @@ pub enum Id {
     /// then starts empty, so look for its released volume first.
     MissingObject,
     /// A check could not be made
-    /// The message names the guard, the objects and the cause. The other checks have run. If a
-    /// permission is missing, grant the role that `unclobber role` prints. If a snapshot is too
-    /// old, take a new one. If a live file has no `managedFields`, write it with
-    /// `--show-managed-fields`. If the same apply first creates something that the object needs, no
-    /// dry run can see that, and there is nothing to fix. Pass `--require-checks` to turn this note
-    /// into exit code 3.
+    /// A missing fact that could hide a harm stops the run with exit code 3. This note is for the
+    /// few that cannot: a dry run that is forbidden or cannot answer, missing `managedFields`, the
+    /// list of released volumes, and objects outside the apply that a snapshot could not foresee.
+    /// `check` with no live state gives it too. The message names the guard, the objects and the
+    /// cause. Pass `--require-checks` to turn this note into exit code 3.
     NotChecked,
-    /// The live file is empty
-    /// unclobber assumes that the cluster holds nothing. Check the command that wrote the file.
-    EmptyLiveFile,
+
     /// An app of `--app` could not be rendered or checked
     /// Nothing is known about that app. The other apps are checked as usual. The message has the
     /// cause. If a source is in another repository, pass its folder with `--source NAME=FOLDER`.
@@ -61,13 +58,7 @@ pub enum Id {
     /// An `--allow` names no object of this run
     /// It has no effect. Check the kind, the namespace and the name, or remove the flag.
     UnusedAllow,
-    /// A key of the config has no value, and so has no effect
-    /// A bare `protect:` protects nothing: write `protect: [{}]` to protect everything that holds data.
-    /// A bare `labels:` in a selector matches every object: give it labels, or remove it.
-    BlankSetting,
-    /// A second `-c` has replaced the first
-    /// unclobber reads only the last one. To use both configs, pass the second with `--with`.
-    ReplacedConfig,
+
     /// `check` has not applied the config's rules
     /// `check` checks its input unchanged. Pipe the filter's output into it, or use `diff`, which
     /// applies the rules first.
@@ -100,7 +91,8 @@ pub enum Id {
     /// would stay Pending. To silence this warning, add the object to the rule's `exclude`.
     StaticClaim,
     /// A field looks like a storage class, but no rule has changed it
-    /// unclobber does not know this field of the operator. `unclobber operators --crds PATH`
+    /// unclobber does not know this field of the operator, so it refuses, unless the object exists
+    /// already. `unclobber operators --crds PATH`
     /// suggests a row for your config. If the field is not a storage class, list it under
     /// `notClaims` in such a row.
     UnreachedClass,
@@ -144,7 +136,8 @@ pub enum Id {
     SecretTooLarge,
     /// `protect` cannot keep a hook from being deleted
     /// Helm and Argo CD follow the delete policy of a hook, and ignore the marks that `protect`
-    /// sets. Make the hook an ordinary object.
+    /// sets. With no live state this is an error, since no guard stops the deletion then. Make the
+    /// hook an ordinary object, or add it to the rule's `exclude`.
     UnprotectedHook,
     /// A map has a key twice
     /// kubectl silently keeps the last, and so does the filter. Remove one.
@@ -168,10 +161,6 @@ pub enum Id {
     /// unclobber has written the whole document again, and has checked its values. The comments and
     /// the style of quotes are gone. This does not happen with plain, indented YAML.
     RewrittenDocument,
-    /// kustomize may have changed the spelling of a value in the config
-    /// kustomize turns an unquoted `1.10` into `1.1`, and a date into a timestamp. Put the value in
-    /// quotes.
-    RespeltValue,
 
     // Changes, which `plan` explains one by one.
     Drop,

@@ -1,7 +1,6 @@
 //! Withholds the values that must not be shown or committed, wherever they stand.
 
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use super::{Field, Pointer, PointerBuf, keys};
 
@@ -9,8 +8,6 @@ use super::{Field, Pointer, PointerBuf, keys};
 pub const WITHHELD: &str = "<withheld>";
 /// In place of a second masked value, which would look the same as the first.
 pub const CHANGED: &str = "<withheld, changed>";
-
-const DIGEST: &str = "<withheld, sha256:";
 
 /// Keys inside env settings that hold names and references, not values.
 const REFERENCES: [&str; 4] = ["name", "valueFrom", "secretRef", "configMapRef"];
@@ -47,15 +44,6 @@ pub fn words_of(name: &str) -> Vec<String> {
         |before: &u8, after: &u8| !(before.is_ascii_lowercase() && after.is_ascii_uppercase());
     let words = parts.flat_map(|part| part.chunk_by(is_one_word));
     words.map(|word| String::from_utf8_lossy(word).to_uppercase()).collect()
-}
-
-/// What a snapshot holds in place of a text that is only ever compared.
-pub fn digest(text: &str) -> String {
-    format!("{DIGEST}{}>", hex::encode(Sha256::digest(text)))
-}
-
-pub fn is_digest(value: &Value) -> bool {
-    value.as_str().is_some_and(|text| text.starts_with(DIGEST))
 }
 
 pub fn masked(value: &Value) -> Value {

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::mask::{self, CHANGED, WITHHELD, looks_secret};
-use super::secret_shapes::{is_harmless, names_a_secret, secret_settings, url_passwords};
+use super::secret_shapes::{credentials, is_harmless, names_a_secret, secret_settings};
 use super::{Field, Finding, Glob, Kind, PointerBuf, SecretValues};
 
 /// Only the start of a long value goes into the automaton, which would be huge otherwise.
@@ -23,6 +23,22 @@ pub struct Masker<'a> {
     prefixes: AhoCorasick,
     /// The env variables whose values the user wants to see.
     revealed: &'a [Glob],
+}
+
+/// How much of a text must stay out of a snapshot.
+#[derive(Clone, Copy)]
+pub enum Secrecy {
+    None,
+    /// The parts whose shape gives them away. Those can be found again in another text.
+    ByShape,
+    Whole,
+}
+
+/// It knows no value, and masks by name and shape alone.
+impl Default for Masker<'_> {
+    fn default() -> Self {
+        Self::new(SecretValues::default(), &[])
+    }
 }
 
 impl<'a> Masker<'a> {
@@ -49,6 +65,12 @@ impl<'a> Masker<'a> {
         if !self.revealed.is_empty() && object["kind"] != Kind::SECRET.name {
             self.reveal(&mut masked, object);
         }
+        self.by_name(&masked)
+    }
+
+    /// An object without the values whose names say that they are secret.
+    pub fn by_name(&self, object: &Value) -> Value {
+        let mut masked = object.clone();
         if object["kind"] != Kind::CRD.name {
             self.mask_by_name(&mut masked);
         }
@@ -58,6 +80,8 @@ impl<'a> Masker<'a> {
     /// Masks inside the texts of a field's two versions, and marks each secret that is new.
     pub fn change(&self, before: &mut Value, after: &mut Value) {
         let (was_there, mut old) = (!before.is_null(), HashSet::new());
+        self.mask_numbers(before);
+        self.mask_numbers(after);
         for_each_text(before, &mut |text| {
             *text = replaced(text, self.spans(text), |secret| {
                 old.insert(secret.to_owned());
@@ -71,7 +95,12 @@ impl<'a> Masker<'a> {
 
     /// A sentence of ours. `name=value` in there is a flag of ours, so it is left alone.
     pub fn sentence(&self, text: &str) -> String {
-        replaced(text, [self.known_spans(text), url_passwords(text)].concat(), |_| WITHHELD)
+        replaced(text, [self.known_spans(text), credentials(text)].concat(), |_| WITHHELD)
+    }
+
+    /// What another program has said. It may quote any setting.
+    pub fn quotation(&self, text: &str) -> String {
+        replaced(text, self.spans(text), |_| WITHHELD)
     }
 
     pub fn pointer(&self, pointer: &PointerBuf) -> PointerBuf {
@@ -85,8 +114,26 @@ impl<'a> Masker<'a> {
         }
     }
 
-    pub fn has_a_secret(&self, text: &str) -> bool {
-        !self.known_spans(text).is_empty() || !url_passwords(text).is_empty()
+    pub fn secrecy(&self, text: &str) -> Secrecy {
+        if self.spans(text).is_empty() {
+            Secrecy::None
+        } else if self.known_spans(&without_shapes(text)).is_empty() {
+            Secrecy::ByShape
+        } else {
+            Secrecy::Whole
+        }
+    }
+
+    /// A secret of digits alone is a number in YAML, unless it has quotes.
+    fn mask_numbers(&self, value: &mut Value) {
+        match value {
+            Value::Number(number) if !self.known_spans(&number.to_string()).is_empty() => {
+                *value = number.to_string().into();
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_numbers(item)),
+            Value::Object(map) => map.values_mut().for_each(|child| self.mask_numbers(child)),
+            _ => {}
+        }
     }
 
     fn spans(&self, text: &str) -> Vec<Range<usize>> {
@@ -97,7 +144,7 @@ impl<'a> Masker<'a> {
         let settings = secret_settings(text)
             .into_iter()
             .filter(|span| !self.known.is_public(&text[span.clone()]));
-        settings.chain(self.known_spans(text)).chain(url_passwords(text)).collect()
+        settings.chain(self.known_spans(text)).chain(credentials(text)).collect()
     }
 
     fn known_spans(&self, text: &str) -> Vec<Range<usize>> {
@@ -131,14 +178,24 @@ impl<'a> Masker<'a> {
         }
     }
 
+    fn is_secret_under(&self, name: &str, value: &Value) -> bool {
+        match value {
+            Value::String(text) => {
+                names_a_secret(name) && !is_harmless(text) && !self.known.is_public(text)
+            }
+            // `tokenLifetime: 3600` is no token.
+            Value::Number(_) => {
+                names_a_secret(name)
+                    && mask::words_of(name).last().is_some_and(|last| looks_secret(last))
+            }
+            _ => false,
+        }
+    }
+
     /// Masks `password: …` in a map, and `["--password", "…"]` in a list.
     fn mask_by_name(&self, value: &mut Value) {
-        let mask_under = |name: Option<&str>, child: &mut Value| match (name, child.as_str()) {
-            (Some(name), Some(text))
-                if names_a_secret(name) && !is_harmless(text) && !self.known.is_public(text) =>
-            {
-                *child = WITHHELD.into()
-            }
+        let mask_under = |name: Option<&str>, child: &mut Value| match name {
+            Some(name) if self.is_secret_under(name, child) => *child = WITHHELD.into(),
             _ => self.mask_by_name(child),
         };
         match value {
@@ -160,6 +217,11 @@ impl<'a> Masker<'a> {
             _ => {}
         }
     }
+}
+
+/// `text` without the secrets that its shape gives away. This depends on nothing but the text.
+pub(super) fn without_shapes(text: &str) -> String {
+    replaced(text, [secret_settings(text), credentials(text)].concat(), |_| WITHHELD)
 }
 
 /// Keys count as texts too.

@@ -1,5 +1,6 @@
 //! Objects, their identity, the ways to name a place in them, and what is said about them.
 
+pub mod digest;
 mod field;
 mod finding;
 mod glob;
@@ -27,12 +28,13 @@ pub use id::{About, Id};
 pub use identity::Identity;
 pub use json_patch::jsonptr::{Pointer, PointerBuf};
 pub use kind::Kind;
-pub use masker::Masker;
+pub use masker::{Masker, Secrecy};
 pub use objects::{Object, ObjectId, Objects};
 pub use outcome::{Change, Edit, Effect, Origin, Outcome, Record, RulePlace};
 pub use pairing::{ItemKey, USUAL_KEYS};
 pub use path::{FieldPath, Found, Step};
 pub use quantity::Quantity;
+pub use secret_shapes::is_secret;
 pub use secret_values::SecretValues;
 pub use trace::{Trace, Tracer};
 

@@ -36,6 +36,28 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?:\$[({]|\$[A-Z_]+$|\{\{|<withheld|[|>{\[][+-]?$|\{\}|\[\]|(?:/[a-z._-]+){2,}$)")
 });
 
+/// The first group of each is the secret. Each has a part that is quick to look for.
+static CREDENTIALS: LazyLock<[(&str, Regex); 4]> = LazyLock::new(|| {
+    [
+        (
+            "private key",
+            r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----\s*(.*?)(?:\s*-----END|\z)",
+        ),
+        ("bearer", r"(?i)\bBearer[ \t]+([\w.~+/=-]{8,})"),
+        ("basic", r"\bBasic[ \t]+([A-Za-z0-9+/]{8,}=*)"),
+        ("'", r"(?i)\b(?:PASSWORD|IDENTIFIED(?:\s+WITH\s+\w+)?\s+BY)\s*\(?\s*'((?:[^'\n]|'')+)'"),
+    ]
+    .map(|(sign, text)| (sign, pattern(text)))
+});
+static XML_ELEMENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"<([\w.:-]+)(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[(.*?)\]\]>|([^<>]*[^<>\s]))\s*</")
+});
+static BLOCK_START: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^([ \t-]*)["']?([\w.-]+)["']?:\s*([|>][\d+-]*|\{.*\})?\s*$"#));
+static SECRET_KIND: LazyLock<Regex> = LazyLock::new(|| pattern(r#"kind"?:\s*["']?Secret\b"#));
+static JSON_DATA: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#""(?:data|stringData)"\s*:\s*\{((?:[^"}]|"(?:[^"\\]|\\.)*")*)\}"#));
+
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
@@ -59,7 +81,39 @@ pub fn is_harmless(value: &str) -> bool {
         || REFERENCE.is_match(value)
 }
 
-pub fn url_passwords(text: &str) -> Vec<Range<usize>> {
+/// Whether the variable or setting `name` holds a secret, as far as its name and its value show.
+pub fn is_secret(name: &str, value: &str) -> bool {
+    let is_a_setting = is_harmless(value) || matches!(value, "0" | "1");
+    (looks_secret(name) && !is_a_setting)
+        || !credentials(value).is_empty()
+        || !secret_settings(value).is_empty()
+}
+
+/// The secrets that need no name: private keys, HTTP credentials, and passwords in URLs and in SQL.
+pub fn credentials(text: &str) -> Vec<Range<usize>> {
+    let mut found = url_passwords(text);
+    let lower = text.to_ascii_lowercase();
+    if !["private key", "bearer", "basic", "password", "identified"]
+        .iter()
+        .any(|sign| lower.contains(sign))
+    {
+        return found;
+    }
+    for (sign, pattern) in CREDENTIALS.iter().filter(|(sign, _)| lower.contains(sign)) {
+        let secrets = pattern.captures_iter(text).filter_map(|captures| captures.get(1));
+        // As in "Basic authentication".
+        let is_a_word = |secret: &str| {
+            sign.starts_with('b')
+                && secret.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() || byte == b'.')
+        };
+        let secrets =
+            secrets.filter(|secret| !is_harmless(secret.as_str()) && !is_a_word(secret.as_str()));
+        found.extend(secrets.map(|secret| secret.range()));
+    }
+    found
+}
+
+fn url_passwords(text: &str) -> Vec<Range<usize>> {
     if !text.contains('@') {
         return Vec::new();
     }
@@ -84,6 +138,49 @@ pub fn secret_settings(text: &str) -> Vec<Range<usize>> {
                 .then(|| value_after(line, name.range(), separator.range()))?
         });
         found.extend(values.map(|value| line_start + value.start..line_start + value.end));
+        line_start += line.len();
+    }
+    found.extend(secret_elements(text));
+    found.extend(secret_blocks(text));
+    found
+}
+
+/// `<password>…</password>`
+fn secret_elements(text: &str) -> Vec<Range<usize>> {
+    if !text.contains("</") {
+        return Vec::new();
+    }
+    let elements = XML_ELEMENT.captures_iter(text).filter(|element| names_a_secret(&element[1]));
+    let values = elements.filter_map(|element| element.get(2).or(element.get(3)));
+    values.filter(|value| !is_harmless(value.as_str())).map(|value| value.range()).collect()
+}
+
+/// The lines under `password: |`, and the data of a Secret's manifest.
+fn secret_blocks(text: &str) -> Vec<Range<usize>> {
+    let has_a_manifest = text.contains("Secret") && SECRET_KIND.is_match(text);
+    if !has_a_manifest && !text.contains(['|', '>']) {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    if has_a_manifest {
+        found.extend(JSON_DATA.captures_iter(text).filter_map(|data| Some(data.get(1)?.range())));
+    }
+    let (mut line_start, mut open_at) = (0, None);
+    for line in text.split_inclusive('\n') {
+        let indent = line.len() - line.trim_start().len();
+        if line.trim().is_empty() {
+            // It neither ends a block, nor holds anything.
+        } else if open_at.is_some_and(|outer| indent > outer) {
+            found.push(line_start + indent..line_start + line.trim_end().len());
+        } else if let Some(start) = BLOCK_START.captures(line) {
+            let is_data = has_a_manifest && matches!(&start[2], "data" | "stringData");
+            let flow = start.get(3).filter(|rest| is_data && rest.as_str().starts_with('{'));
+            found.extend(flow.map(|map| line_start + map.start()..line_start + map.end()));
+            let is_secret = is_data || (start.get(3).is_some() && names_a_secret(&start[2]));
+            open_at = is_secret.then(|| start[1].len());
+        } else {
+            open_at = None;
+        }
         line_start += line.len();
     }
     found
@@ -116,11 +213,7 @@ mod tests {
     use super::*;
 
     fn secrets_in(text: &str) -> Vec<&str> {
-        url_passwords(text)
-            .into_iter()
-            .chain(secret_settings(text))
-            .map(|span| &text[span])
-            .collect()
+        credentials(text).into_iter().chain(secret_settings(text)).map(|span| &text[span]).collect()
     }
 
     #[test]
@@ -135,6 +228,11 @@ mod tests {
             "host=db password=hush sslmode=disable",
             "https://example.test/?token=hush&page=2",
             "requirepass hush",
+            "<user><password>hush</password></user>",
+            "password: |\n  hush\nport: 1",
+            "CREATE ROLE app WITH LOGIN PASSWORD 'hush';",
+            "CREATE USER app IDENTIFIED BY 'hush';",
+            "-----BEGIN PRIVATE KEY-----\nhush\n-----END PRIVATE KEY-----",
         ] {
             assert_eq!(secrets_in(text), ["hush"], "{text}");
         }
@@ -148,6 +246,8 @@ mod tests {
             "password: ${DB_PASSWORD}\nuse_token: true\npassword_file: a",
             "https://example.test:8443/users/me@example.test",
             "run --no-password --verbose",
+            "Basic authentication, or a bearer credential",
+            "kind: ConfigMap\ndata:\n  level: debug",
         ] {
             assert_eq!(secrets_in(text), [""; 0], "{text}");
         }

@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde_json::Value;
 
 use super::mask::looks_secret;
-use super::secret_shapes::{is_harmless, secret_settings, url_passwords};
+use super::secret_shapes::{credentials, is_harmless, is_secret, secret_settings};
 use super::{Field, Kind};
 
 /// A shorter value could be any word of a report.
@@ -81,6 +81,38 @@ impl SecretValues {
         self.add_if_long(value, MIN_BYTES);
     }
 
+    /// Takes in a value however short or common it is, and also what it is in base64.
+    pub fn add_always(&mut self, value: &str) {
+        let decoded =
+            BASE64_STANDARD.decode(value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        for text in decoded.as_deref().into_iter().chain([value]) {
+            let parts = text.lines().map(str::trim).chain([text]);
+            self.values.extend(parts.filter(|part| !part.is_empty()).map(String::from));
+        }
+    }
+
+    /// Takes in the secret ones among a chart's values.
+    pub fn learn_settings(&mut self, values: &Value) {
+        for field in Field::root(values).descendants() {
+            let holder =
+                Field::root(values).follow(field.pointer.parent().unwrap_or(&field.pointer));
+            let name =
+                holder.get("name").text().filter(|_| field.key() == "value").unwrap_or(field.key());
+            self.learn_setting(&name, &field.text().unwrap_or_default());
+        }
+    }
+
+    pub fn learn_setting(&mut self, name: &str, value: &str) {
+        if is_secret(name, value) {
+            self.add_if_long(value, MIN_BYTES_OF_A_PASSWORD);
+        }
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.values.extend(other.values);
+        self.public.extend(other.public);
+    }
+
     pub(super) fn is_public(&self, value: &str) -> bool {
         self.public.contains(value)
     }
@@ -127,7 +159,7 @@ impl SecretValues {
         let is_part_of_a_key =
             |line: &&str| line.len() >= MIN_BYTES_OF_A_LINE && !line.contains(' ');
         let lines = value.lines().map(str::trim).filter(is_part_of_a_key).map(String::from);
-        let passwords = url_passwords(value)
+        let passwords = credentials(value)
             .into_iter()
             .map(|span| percent_decode_str(&value[span]).decode_utf8_lossy().into_owned());
         let settings = secret_settings(value).into_iter().map(|span| value[span].to_owned());
@@ -163,6 +195,10 @@ fn spellings_of(value: &str) -> Vec<String> {
         in_json.into(),
         in_go_json,
         value.replace('\'', "''"),
+        in_xml(value, ["\"", "'"]),
+        in_xml(value, ["&quot;", "&apos;"]),
+        in_xml(value, ["&quot;", "&#39;"]),
+        in_xml(value, ["&#34;", "&#39;"]),
         in_url.replace("%20", "+"),
         in_url.replace("%2F", "/"),
         in_url,
@@ -171,6 +207,12 @@ fn spellings_of(value: &str) -> Vec<String> {
         (0..3).map(|offset| inside_base64(value, offset)).filter(|part| part.len() > MIN_BYTES + 1);
     spellings.extend(embedded.flat_map(|part| [part.replace('+', "-").replace('/', "_"), part]));
     spellings
+}
+
+/// Writers differ in how they spell the two kinds of quote.
+fn in_xml(value: &str, [double, single]: [&str; 2]) -> String {
+    let escaped = value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    escaped.replace('"', double).replace('\'', single)
 }
 
 /// The characters that `value` alone decides, where it starts at `offset` of a longer encoded text.

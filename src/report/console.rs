@@ -1,5 +1,6 @@
 //! Where diagnostics go: stderr or what stands in for it, and the log file.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::{Detail, text};
 use crate::environment;
-use crate::manifest::{Finding, Objects, Record};
+use crate::manifest::{Finding, Masker, Objects, Record, SecretValues};
 
 #[derive(Default)]
 pub struct Console {
@@ -16,6 +17,8 @@ pub struct Console {
     stand_in: Option<File>,
     log: Option<File>,
     pub detail: Detail,
+    /// No message shows these.
+    secrets: RefCell<SecretValues>,
 }
 
 impl Console {
@@ -53,11 +56,27 @@ impl Console {
         }
     }
 
+    pub fn learn(&self, secrets: SecretValues) {
+        self.secrets.borrow_mut().extend(secrets);
+    }
+
+    pub fn masker(&self) -> Masker<'static> {
+        Masker::new(self.secrets.borrow().clone(), &[])
+    }
+
+    /// Passes on what another program has said.
+    pub fn quote(&self, message: &str) {
+        if !message.is_empty() {
+            self.say(&self.masker().quotation(message));
+        }
+    }
+
     pub fn error(&self, error: &anyhow::Error) {
         self.say(&format!("error: {error:#}"));
     }
 
     pub fn say(&self, message: &str) {
+        let message = self.masker().sentence(message);
         self.write(&String::from_iter(message.lines().map(|line| text::printable(line) + "\n")));
     }
 

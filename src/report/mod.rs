@@ -16,6 +16,7 @@ mod text;
 use clap::ValueEnum;
 
 use crate::manifest::Finding;
+use crate::status::Status;
 pub use audit::audit;
 pub use console::Console;
 pub use diff::{Review, Section};
@@ -62,7 +63,7 @@ impl DiffRequest {
 
 pub struct DiffResult {
     pub report: String,
-    pub status: u8,
+    pub status: Status,
     /// What the filter would print. `None` if it would refuse, or has no objects.
     pub output: Option<String>,
 }

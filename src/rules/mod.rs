@@ -14,6 +14,7 @@ pub mod storage;
 use anyhow::Result;
 
 use crate::catalog::View;
+use crate::changeset::{DoWithout, LiveState};
 use crate::manifest::{Object, Outcome};
 
 /// A rule that takes the objects in turn. Each sees the changes made for those before it.
@@ -24,4 +25,10 @@ pub trait RulePass: Sized {
     fn finish(self) -> Outcome {
         Outcome::default()
     }
+}
+
+/// Whether live state shows that the cluster has `object`.
+fn exists(object: &Object, live: Option<&LiveState>) -> bool {
+    let version = live.and_then(|live| live.version_of(object).if_known("it then counts as new"));
+    version.flatten().is_some()
 }

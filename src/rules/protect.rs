@@ -5,23 +5,31 @@ use itertools::Itertools;
 
 use super::{RulePass, View};
 use crate::catalog::{KeyKind, holds_data};
+use crate::changeset::LiveState;
 use crate::config::{MatchTracker, ProtectRule, covering};
-use crate::manifest::{Edit, Finding, Id, Object, Outcome, keys, patch};
+use crate::manifest::{Edit, Finding, Id, Object, Outcome, Severity, keys, patch};
 
 pub struct ProtectPass<'a> {
     rules: &'a [ProtectRule],
     matches: MatchTracker,
     reports: bool,
+    /// Without it, no guard stops the deletion of a hook.
+    has_live_state: bool,
 }
 
 impl<'a> ProtectPass<'a> {
-    pub fn new(rules: &'a [ProtectRule]) -> Self {
-        Self { rules, matches: MatchTracker::default(), reports: true }
+    pub fn new(rules: &'a [ProtectRule], live: Option<&LiveState>) -> Self {
+        Self {
+            rules,
+            matches: MatchTracker::default(),
+            reports: true,
+            has_live_state: live.is_some(),
+        }
     }
 
     /// One that leaves all findings to a later pass.
     pub fn early(rules: &'a [ProtectRule]) -> Self {
-        Self { reports: false, ..Self::new(rules) }
+        Self { reports: false, ..Self::new(rules, None) }
     }
 }
 
@@ -55,9 +63,11 @@ impl RulePass for ProtectPass<'_> {
             rule.origin,
             "tells Helm, Argo CD and Flux never to delete it",
         );
-        if self.reports && object.is_hook() {
-            let finding = Finding::warning(
+        if self.reports && is_deleted_as_a_hook(object) {
+            let severity = if self.has_live_state { Severity::Warning } else { Severity::Error };
+            let finding = Finding::new(
                 Id::UnprotectedHook,
+                severity,
                 "it is a hook, so its delete policy deletes it despite these marks",
             );
             outcome.findings.push(
@@ -80,4 +90,15 @@ impl RulePass for ProtectPass<'_> {
         };
         self.rules.iter().filter(|_| self.reports).filter_map(unmatched).collect()
     }
+}
+
+/// With no policy, a hook is deleted before it runs again.
+fn is_deleted_as_a_hook(object: &Object) -> bool {
+    let policies = [keys::HELM_HOOK_DELETE_POLICY, keys::ARGO_HOOK_DELETE_POLICY];
+    let policies =
+        policies.iter().filter_map(|key| object.annotation(key)).flat_map(|list| list.split(','));
+    let policies = policies.map(str::trim).collect_vec();
+    let is_only_on_failure = !policies.is_empty()
+        && policies.iter().all(|policy| matches!(*policy, "hook-failed" | "HookFailed"));
+    object.is_hook() && !is_only_on_failure
 }

@@ -3,22 +3,24 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{RulePass, View};
+use super::{RulePass, View, exists};
 use crate::catalog::{Claim, Class, claims, stray_class_fields};
+use crate::changeset::LiveState;
 use crate::config::{MatchTracker, StorageRule, covering};
-use crate::manifest::{Edit, Finding, Id, Kind, Object, Origin, Outcome, patch};
+use crate::manifest::{Edit, Finding, Id, Kind, Object, Origin, Outcome, Severity, patch};
 
 pub struct StoragePass<'a> {
     rules: &'a [StorageRule],
+    live: Option<&'a LiveState>,
     matches: MatchTracker,
 }
 
 impl<'a> StoragePass<'a> {
-    pub fn new(rules: &'a [StorageRule]) -> Self {
-        Self { rules, matches: MatchTracker::default() }
+    pub fn new(rules: &'a [StorageRule], live: Option<&'a LiveState>) -> Self {
+        Self { rules, live, matches: MatchTracker::default() }
     }
 
-    /// A warning for each field that a rule would have set, if it were known to be a class.
+    /// A refusal for each field that a rule would have set, if it were known to be a class.
     fn unreached(&self, object: &Object, view: View) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
         for field in stray_class_fields(object, view.catalog) {
@@ -35,7 +37,10 @@ impl<'a> StoragePass<'a> {
                 "{} looks like a storage class, but the operator table does not list it, so it stays as it is",
                 field.key()
             );
-            let finding = Finding::warning(Id::UnreachedClass, message)
+            // The volumes of an object that exists keep their class anyway.
+            let severity =
+                if exists(object, self.live) { Severity::Warning } else { Severity::Error };
+            let finding = Finding::new(Id::UnreachedClass, severity, message)
                 .advise("`unclobber operators --crds PATH` suggests a row from its CRD")
                 .advise("if it is no storage class, list it under a row's `notClaims`");
             findings.push(finding.at(object, &field).by(rule.origin));

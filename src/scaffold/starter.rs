@@ -5,8 +5,7 @@ use serde_json::Value;
 
 use crate::catalog::{View, claims, holds_data, made_services, namespace_maps, pods};
 use crate::generated::{self, Generated, Mismatch};
-use crate::manifest::mask::looks_secret;
-use crate::manifest::{API_VERSION, Field, Kind, Object, Objects, keys};
+use crate::manifest::{API_VERSION, Field, Kind, Object, Objects, is_secret, keys};
 use crate::report::printable;
 use crate::yaml;
 
@@ -134,11 +133,7 @@ fn env(view: View) -> Option<String> {
 
 fn holds_a_secret(variable: &Field) -> bool {
     let [name, value] = ["name", "value"].map(|key| variable.get(key).str().unwrap_or_default());
-    let is_switch =
-        ["", "true", "false", "yes", "no", "0", "1"].contains(&value.to_lowercase().as_str());
-    let login = value.split_once("://").and_then(|(_, rest)| rest.split_once('@'));
-    let has_login = login.is_some_and(|(login, _)| login.contains(':'));
-    !is_switch && !value.contains("$(") && (looks_secret(name) || has_login)
+    !value.contains("$(") && is_secret(name, value)
 }
 
 fn protect(view: View) -> Option<String> {

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::snapshot::{self, Snapshot};
+use super::snapshot::Snapshot;
 use super::{Answer, LiveSource, Unreadable, release};
 use crate::catalog::{is_cluster_scoped, schema};
 use crate::changeset::{Cause, Query};
-use crate::input;
-use crate::manifest::{API_VERSION, Finding, Id, Identity, Kind, Object, ObjectId, Objects, keys};
+use crate::manifest::{API_VERSION, Identity, Kind, Object, ObjectId, Objects, keys};
 use crate::stream::Source;
+use crate::{input, yaml};
 
 pub struct ObjectFile {
     objects: Objects,
@@ -20,7 +20,7 @@ pub struct ObjectFile {
     lists: HashMap<Identity, Vec<ObjectId>>,
 }
 
-pub fn open(file: Source, findings: &mut Vec<Finding>) -> Result<LiveSource, Unreadable> {
+pub fn open(file: Source) -> Result<LiveSource, Unreadable> {
     let unreadable = |problem: String| Unreadable(format!("{}: {problem}", file.name));
     let with_causes = |error: anyhow::Error| Unreadable(format!("{error:#}"));
     let objects = input::objects_of(std::slice::from_ref(&file), None).map_err(with_causes)?;
@@ -35,18 +35,9 @@ pub fn open(file: Source, findings: &mut Vec<Finding>) -> Result<LiveSource, Unr
         (Some(_), _) => {
             return Err(unreadable("a snapshot must be the file's only document".into()));
         }
-        (None, 0) if snapshot::is_only_begun(&file.text) => {
-            return Err(unreadable(snapshot::DAMAGED.into()));
-        }
-        (None, 0) if file.text.trim().is_empty() => {
-            let message = format!(
-                "{} is empty, so unclobber assumes that the cluster holds nothing",
-                file.name
-            );
-            findings.push(
-                Finding::warning(Id::EmptyLiveFile, message)
-                    .advise("check the command that wrote it"),
-            );
+        (None, 0) if !has_a_document(&file.text) => {
+            let advice = "check the command that wrote it; for a cluster that holds nothing, write a `List` with `items: []`";
+            return Err(unreadable(format!("the file is empty or cut short; {advice}")));
         }
         (None, _) => {}
     }
@@ -67,12 +58,19 @@ pub fn open(file: Source, findings: &mut Vec<Finding>) -> Result<LiveSource, Unr
     Ok(LiveSource::Objects(ObjectFile { objects, by_identity, lists }))
 }
 
+fn has_a_document(text: &str) -> bool {
+    let is_a_map = |piece: &yaml::Piece| {
+        yaml::read(piece.body, piece.syntax).is_ok_and(|reading| reading.value.is_object())
+    };
+    yaml::split(text).is_ok_and(|pieces| pieces.iter().any(is_a_map))
+}
+
 impl ObjectFile {
     pub fn all(&self) -> Vec<serde_json::Value> {
         self.objects.iter().map(|object| object.value().clone()).collect()
     }
 
-    pub fn has_objects_of(&self, release: &str) -> bool {
+    fn has_objects_of(&self, release: &str) -> bool {
         self.objects
             .iter()
             .any(|object| object.annotation(keys::HELM_RELEASE_NAME) == Some(release))
@@ -106,11 +104,11 @@ impl ObjectFile {
                         && (labels["owner"] == "helm" && labels["name"] == **name)
                         && (namespace.is_none() || object.identity.namespace == *namespace)
                 };
-                release::summarize(
-                    name,
-                    *is_latest,
-                    values(&mut self.objects.iter().filter(is_revision)),
-                )?
+                let history: Vec<_> = values(&mut self.objects.iter().filter(is_revision));
+                if history.is_empty() && self.has_objects_of(name) {
+                    return Ok(Err(Cause::NoRecord(name.clone()).into()));
+                }
+                release::summarize(name, *is_latest, history)?
             }
         }))
     }

@@ -2,32 +2,40 @@
 
 mod cluster;
 mod file;
+mod listing;
 mod release;
 pub mod snapshot;
 
 use itertools::Itertools;
+use listing::Listing;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use crate::changeset::{DryRun, Known, LiveState, Pruning, Query, Reply, Revision, tracking};
+use crate::catalog::Catalog;
+use crate::changeset::{DryRun, Known, LiveState, Pruning, Query, Reply, Unknown, tracking};
 use crate::config::MaxAge;
-use crate::manifest::{Finding, Id, Objects, keys};
+use crate::input;
+use crate::manifest::{Finding, Object, Objects, keys};
 use crate::stream::Source;
-use crate::{input, suggest};
+use crate::wording::way_to_a_new_snapshot;
 pub use cluster::{
     Capabilities, Connection, ListRequest, Listed, Overrides, Shape, Survey, helm_storage,
 };
 pub use release::HelmRecord;
 
-const MAX_LISTED: usize = 5;
-
 /// Live state could not be read: exit 3.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot read live state: {0}")]
 pub struct Unreadable(pub String);
+
+impl From<Unknown> for Unreadable {
+    fn from(unknown: Unknown) -> Self {
+        Self(unknown.to_string())
+    }
+}
 
 /// Where the user says that live state is.
 #[derive(Debug, Clone)]
@@ -44,33 +52,47 @@ pub enum LiveSource {
     Snapshot(snapshot::Snapshot),
 }
 
-pub struct Listing {
-    pub objects: Vec<Value>,
-    gaps: Vec<String>,
-}
-
 /// What a source cannot tell matters only once a guard needs it.
 type Answer = Known<Vec<Value>>;
 
 impl LiveSource {
-    pub fn open(location: &Location, findings: &mut Vec<Finding>) -> Result<Self, Unreadable> {
+    pub fn open(location: &Location) -> Result<Self, Unreadable> {
         match location {
             Location::Cluster(to) => Ok(Self::Cluster(cluster::Cluster::connect(to)?.into())),
             Location::File(path) => {
                 let file =
                     input::read_file(path).map_err(|error| Unreadable(format!("{error:#}")))?;
-                file::open(file, findings)
+                file::open(file)
             }
-            Location::Snapshot(text) => file::open(
-                Source { name: "the cluster".into(), text: text.clone(), is_file: false },
-                findings,
-            ),
+            Location::Snapshot(text) => file::open(Source {
+                name: "the cluster".into(),
+                text: text.clone(),
+                is_file: false,
+            }),
         }
     }
 
-    /// The reads that it is sure to have been made for. A cluster's role may be of any release.
-    pub fn revision(&self) -> Revision {
-        if let Self::Snapshot(snapshot) = self { snapshot.revision } else { 1 }
+    /// For a snapshot, the cluster once its input has been applied, if that creates any data.
+    pub fn after_the_apply(&self) -> Option<Self> {
+        let Self::Snapshot(snapshot) = self else { return None };
+        snapshot.after_the_apply().map(Self::Snapshot)
+    }
+
+    /// Whether this is a snapshot that was taken before `object` or its PVC was created.
+    pub fn is_older_than(&self, object: &Object) -> bool {
+        matches!(self, Self::Snapshot(snapshot) if snapshot.expects(&Query::of(object)))
+    }
+
+    /// Fails if an object with data has left the render, and the snapshot cannot show whether it exists.
+    pub fn check_what_has_left(&self, objects: &Objects) -> Result<(), Unreadable> {
+        let Self::Snapshot(snapshot) = self else { return Ok(()) };
+        let rendered: BTreeSet<_> =
+            objects.iter().map(|object| Query::of(object).to_string()).collect();
+        let Some(gone) = snapshot.to_create.difference(&rendered).next() else { return Ok(()) };
+        Err(Unreadable(format!(
+            "{gone} is no longer rendered, and the snapshot is older than that object, so its data may be deleted; {}",
+            way_to_a_new_snapshot()
+        )))
     }
 
     pub fn check_age(&self, limit: MaxAge) -> Result<(), Unreadable> {
@@ -87,18 +109,6 @@ impl LiveSource {
         Err(Unreadable(format!("{problem}; take it again with `unclobber snapshot --timestamp`")))
     }
 
-    /// A note, if this is a file that has objects of a Helm release, but no record of the release.
-    pub fn missing_record(&self, release: &str) -> Option<Finding> {
-        let Self::Objects(file) = self else { return None };
-        let message = format!(
-            "the live file has objects of release {release}, but not Helm's record of it, so unclobber cannot tell what Helm would delete"
-        );
-        let advice = format!(
-            "add the output of `kubectl get secret -l owner=helm,name={release} -o yaml` to the file, or use `unclobber snapshot`"
-        );
-        file.has_objects_of(release).then(|| Finding::note(Id::NotChecked, message).advise(advice))
-    }
-
     /// Only a cluster can answer.
     pub fn dry_run(&mut self, runs: &[DryRun]) -> Result<Vec<Known<Reply>>, Unreadable> {
         let Self::Cluster(cluster) = self else {
@@ -113,10 +123,6 @@ impl LiveSource {
         Ok(match self {
             Self::Cluster(cluster) => cluster.list_everything(namespaces)?,
             Self::Objects(file) => all(file.all()),
-            Self::Snapshot(snapshot) if snapshot.revision == 1 => Listing {
-                gaps: vec!["what this snapshot's input did not hold".into()],
-                ..all(snapshot.named())
-            },
             Self::Snapshot(snapshot) => all(snapshot.named()),
         })
     }
@@ -127,28 +133,18 @@ impl LiveSource {
         app: &str,
         objects: &Objects,
         destination: Option<&str>,
+        catalog: &Catalog,
         state: &mut LiveState,
     ) -> Result<Option<Finding>> {
-        if let Self::Snapshot(snapshot) = self {
-            let rendered: BTreeSet<_> =
-                objects.iter().map(|object| Query::of(object).to_string()).collect();
-            if let Some(gone) =
-                snapshot.maybe_created().into_iter().find(|object| !rendered.contains(*object))
-            {
-                return Err(Unreadable(format!(
-                    "{gone} is no longer rendered, and the snapshot is older than that object, so Argo CD may prune its data; take a new snapshot with `unclobber argocd snapshot`"
-                )).into());
-            }
+        if matches!(self, Self::Snapshot(snapshot) if !snapshot.has_whole_app) {
+            let problem = "the snapshot has only the objects of its input, so it cannot show what Argo CD would prune";
+            return Err(Unreadable(format!("{problem}; {}", way_to_a_new_snapshot())).into());
         }
         let namespaces = objects.iter().filter_map(|it| it.identity.namespace.as_deref());
-        let Listing { objects: listed, gaps } =
-            self.listing(&namespaces.chain(destination).collect())?;
-        let pruned = tracking::pruned(app, &Vec::from_iter(&listed), objects);
+        let listing = self.listing(&namespaces.chain(destination).collect())?;
+        let pruned = tracking::pruned(app, &Vec::from_iter(&listing.objects), objects);
         self.fetch(pruned.into_iter().filter_map(tracking::query_for).collect(), state)?;
-        let gaps = Some(suggest::first_few(&gaps, MAX_LISTED)).filter(|gaps| !gaps.is_empty());
-        let note =
-            |gaps| format!("unclobber could not look for what Argo CD would prune among {gaps}");
-        Ok(gaps.map(|gaps| Finding::note(Id::NotChecked, note(gaps))))
+        Ok(listing.note_on_gaps("Argo CD", catalog)?)
     }
 
     /// Reads the objects that the applier counts as its own.
@@ -157,6 +153,7 @@ impl LiveSource {
         pruning: &Pruning,
         objects: &Objects,
         namespace: Option<&str>,
+        catalog: &Catalog,
         state: &mut LiveState,
     ) -> Result<Option<Finding>> {
         let mut listing = Listing { objects: Vec::new(), gaps: Vec::new() };
@@ -193,11 +190,7 @@ impl LiveSource {
             state.prunable.iter().filter(|query| !state.has(query)).cloned().collect(),
             state,
         )?;
-        let message = format!(
-            "unclobber could not look for what kubectl would prune among {}",
-            suggest::first_few(&listing.gaps, MAX_LISTED)
-        );
-        Ok((!listing.gaps.is_empty()).then(|| Finding::note(Id::NotChecked, message)))
+        Ok(listing.note_on_gaps("kubectl", catalog)?)
     }
 
     pub fn fetch(&mut self, queries: Vec<Query>, state: &mut LiveState) -> Result<()> {

@@ -82,8 +82,9 @@ pub(super) fn summarize(
         history.iter().rfind(|it| !is_latest && label(it, "status") == "deployed").unwrap_or(last);
 
     let unreadable = || Unreadable(format!("Helm's record of release {name} cannot be decoded"));
-    let HelmRecord { manifest: text, mut apply_method, namespace: own_namespace, .. } =
-        HelmRecord::decode(current).ok_or_else(unreadable)?;
+    let record = HelmRecord::decode(current).ok_or_else(unreadable)?;
+    let values = record.values().collect();
+    let HelmRecord { manifest: text, mut apply_method, namespace: own_namespace, .. } = record;
     let manifest =
         [Source { name: format!("the manifest of release {name}"), text, is_file: false }];
     let objects = crate::input::objects_of(&manifest, None)
@@ -96,6 +97,7 @@ pub(super) fn summarize(
         server_side: apply_method == "ssa",
         pending: label(last, "status").starts_with("pending-"),
         objects: objects.iter().map(|object| object.value().clone()).collect(),
+        values,
     };
     Ok(vec![serde_json::to_value(summary)?])
 }

@@ -11,4 +11,5 @@ mod hosts;
 mod layers;
 mod long;
 mod support;
+mod unknowns;
 mod views;

@@ -2,7 +2,6 @@
 - group: k8s.mariadb.com
   kind: MariaDB
   source: commit 8970edf83 of 2026-07-21
-  since: 2
   claims:
     # With a size, the operator writes a template of its own over the given one.
     - class: spec.storage.storageClassName

@@ -12,7 +12,6 @@
 - group: apps.kruise.io
   kind: StatefulSet
   source: commit 07169cfac of 2026-07-02
-  since: 2
   claims:
     - class: spec.volumeClaimTemplates[].spec.storageClassName
       pvcs: ["{spec.volumeClaimTemplates[].metadata.name}-{metadata.name}-{#spec.replicas|1}"]

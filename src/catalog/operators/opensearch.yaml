@@ -3,7 +3,6 @@
 - group: opensearch.org
   kind: OpenSearchCluster
   source: commit ef6502ab2 of 2026-07-22
-  since: 2
   claims:
     - class: spec.nodePools[].persistence.pvc.storageClass
       size: spec.nodePools[].diskSize
@@ -21,7 +20,6 @@
 - group: opensearch.opster.io
   kind: OpenSearchCluster
   source: commit ef6502ab2 of 2026-07-22
-  since: 2
   claims:
     - class: spec.nodePools[].persistence.pvc.storageClass
       size: spec.nodePools[].diskSize

@@ -2,7 +2,6 @@
 - group: tempo.grafana.com
   kind: TempoStack
   source: commit 049c8f240 of 2026-08-19
-  since: 2
   claims:
     - class: spec.storageClassName
       size: spec.storageSize
@@ -12,7 +11,6 @@
 - group: tempo.grafana.com
   kind: TempoMonolithic
   source: commit 049c8f240 of 2026-08-19
-  since: 2
   # With an object store, the claim holds the write-ahead log.
   claims:
     - class: spec.storage.traces.storageClassName

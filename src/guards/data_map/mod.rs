@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::volumes::STATUS;
 use super::{Fields, GuardContext, Read};
 use crate::catalog::{Catalog, Mount, Storage, mount_inputs, mounts, pods, references};
-use crate::changeset::{Known, Live, Revision, Role};
+use crate::changeset::{DoWithout, Known, Live, Role, Unknown};
 use crate::manifest::{Field, Identity, Kind, Object, keys};
 pub use succession::{Succession, successions};
 
@@ -67,8 +67,7 @@ impl<'a> Workload<'a> {
     }
 
     pub fn live(live: &'a Live, catalog: &'a Catalog) -> Known<Self> {
-        let object =
-            live.having(|object| mount_inputs(object, catalog)).map_err(|why| why.since(3))?;
+        let object = live.having(|object| mount_inputs(object, catalog))?;
         Ok(Self { object, live: Some(live), mounts: mounts(object, catalog) })
     }
 
@@ -160,9 +159,9 @@ pub fn outsiders<'a>(
     // All are asked before any fails, so that they are fetched in one round.
     let lists = kinds.iter().map(|kind| context.list(*kind, neighbour)).collect_vec();
     let mut found = Vec::new();
-    // No snapshot can foresee which objects a later render will leave out.
+
     for live in lists.into_iter().flatten_ok() {
-        let live = live.map_err(|why| why.since(Revision::MAX))?;
+        let live = live.map_err(Unknown::of_outsiders)?;
         found.extend(stands_alone(context, live)?.then_some(live));
     }
     Ok(found)
@@ -201,5 +200,9 @@ impl<'a> ClaimsInUse<'a> {
 
 /// Whether the PVC has never had a volume, and so holds no data.
 pub fn is_unbound(pvc: &Live) -> bool {
-    pvc.root().at("status.phase").str().is_ok_and(|phase| phase == Some("Pending"))
+    is_pending(pvc).if_known("the PVC then counts as holding data") == Some(true)
+}
+
+pub fn is_pending(pvc: &Live) -> Known<bool> {
+    Ok(pvc.root().at("status.phase").str()? == Some("Pending"))
 }

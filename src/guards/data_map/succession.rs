@@ -8,7 +8,7 @@ use super::{USER_KINDS, Workload, is_a_workload, outsiders, rendered_workloads};
 use crate::catalog::{Catalog, pods, program};
 use crate::changeset::{Known, Unknown};
 use crate::guards::{GuardContext, Hazard, Judgement};
-use crate::manifest::{Field, Identity, Kind, Object};
+use crate::manifest::{Field, Identity, Kind};
 
 /// Pod labels that change with the release or the version, and not with the job.
 const PASSING_LABELS: [&str; 7] =
@@ -48,11 +48,14 @@ pub fn successions<'a>(
         }
         note(new.identity(), with_its_own_past(context, new));
     }
-    let handovers = handovers(context);
-    let leaving = context.changes.leaving(context.objects).unwrap_or_else(|why| {
-        context.objects.iter().take(1).for_each(|object| note(&object.identity, Err(why.clone())));
-        Vec::new()
-    });
+    let handovers = match newcomers.first() {
+        Some(first) => handovers(context).unwrap_or_else(|why| {
+            note(first.identity(), Err(why));
+            Vec::new()
+        }),
+        None => Vec::new(),
+    };
+    let leaving = context.changes.leaving(context.objects)?;
     for live in leaving.iter().filter(|live| is_a_workload(live.identity(), context.catalog)) {
         let found = Workload::live(live, context.catalog).map(|old| {
             let new = old.has_claims().then(|| successor(context, &old, &newcomers, &handovers))?;
@@ -111,13 +114,15 @@ impl Handover<'_> {
     }
 }
 
-fn handovers<'a>(context: &GuardContext<'a>) -> Vec<Handover<'a>> {
-    let handover = |service: &'a Object| {
-        let before =
-            context.changes.of(service).live().ok()??.root().at("spec.selector").read().ok()?;
-        Some(Handover { before, after: service.root().at("spec.selector") })
-    };
-    context.rendered_of_kind(Kind::SERVICE).filter_map(handover).collect()
+fn handovers<'a>(context: &GuardContext<'a>) -> Known<Vec<Handover<'a>>> {
+    let mut found = Vec::new();
+    for service in context.rendered_of_kind(Kind::SERVICE) {
+        if let Some(live) = context.changes.of(service).live()? {
+            let before = live.root().at("spec.selector").read()?;
+            found.push(Handover { before, after: service.root().at("spec.selector") });
+        }
+    }
+    Ok(found)
 }
 
 /// The new workload that is most like `old`, if it is enough like it.

@@ -24,6 +24,7 @@ pub enum MarkerScope {
 pub struct Marker(BTreeMap<String, BTreeSet<String>>);
 
 impl Marker {
+    #[expect(clippy::disallowed_methods, reason = "with a damaged marker, more keys are kept")]
     pub fn parse(annotation: Option<&str>) -> Self {
         Self(annotation.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default())
     }

@@ -8,7 +8,7 @@ mod marker;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Blocked, Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{KeyKind, Maps, made_services, namespace_maps};
 use crate::changeset::{Known, Method, Update};
 use crate::config::{Keys, Rule, is_kept_from_operator, reaching_operator};
@@ -56,14 +56,10 @@ fn of_others(context: &GuardContext, object: &Object) -> Judgement {
     let mut marker = Marker::default();
     let mut hazards = operators_services(context, object)?;
     let row = context.catalog.row(object.identity.kind()).and_then(|row| row.ignore_lists.as_ref());
-    hazards.extend(match row.map(|row| ignore_lists::judge(context, object, row)).transpose() {
-        Err(Blocked::Unknown(why)) => {
-            vec![Hazard::Unknown(why.since(2), Some(object.identity.clone()))]
-        }
-        found => found?.unwrap_or_default(),
-    });
-    if !object.is(Kind::NAMESPACE)
-        && matches!(context.changes.of(object).method, Ok(Method::Replace))
+    if let Some(row) = row {
+        hazards.extend(ignore_lists::judge(context, object, row)?);
+    }
+    if !object.is(Kind::NAMESPACE) && context.changes.of(object).method.clone()? == Method::Replace
     {
         hazards.extend(own_keys(context, object, &mut marker)?);
     }
@@ -154,13 +150,8 @@ fn operators_services(context: &GuardContext, resource: &Object) -> Judgement {
         };
         let risk =
             |_, key: &str, field: &Field| risk_from_operator(copying.update, own, key, field);
-        hazards.extend(match copying.judge(&mut marker, risk) {
-            // The first release's snapshots withhold the maps of a Service that has a condition.
-            Err(Blocked::Unknown(unknown)) if !service.row.when.is_empty() => {
-                vec![Hazard::Unknown(unknown.since(2), Some(identity))]
-            }
-            found => with_marker(found?, resource, &marker, home),
-        });
+        let found = copying.judge(&mut marker, risk)?;
+        hazards.extend(with_marker(found, resource, &marker, home));
     }
     Ok(hazards)
 }

@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use super::{ID, moved_path, shows_the_same};
-use crate::catalog::{Catalog, Container, DataFolder, Mount};
+use crate::catalog::{Catalog, Container, DataFolder, Mount, mounts};
+use crate::changeset::Known;
+use crate::guards::GuardContext;
 use crate::guards::data_map::{Workload, is_on};
-use crate::manifest::{Field, Finding};
+use crate::manifest::{Field, Finding, Object};
 
 /// Where a container's database looks for its files.
 struct Folder<'a> {
@@ -29,15 +31,23 @@ impl<'a> Move<'a> {
         old: &Workload<'a>,
         before: &Mount<'a>,
         after: &[&Mount<'a>],
-    ) -> Option<Self> {
-        let setting = catalog.database(before.image()?)?.data_folder.as_ref()?;
-        let same_place = after.iter().find(|mount| shows_the_same(before, mount))?;
-        let (old_container, new_container) =
-            before.container.as_ref().zip(same_place.container.as_ref())?;
-        // A snapshot stores no variables. The manual lists this among a snapshot's limits.
-        old.live?.root().follow(&old_container.env.pointer).read().ok()?;
-        let from = folder(setting, old_container, before)?;
-        let to = folder(setting, new_container, same_place)?;
+    ) -> Known<Option<Self>> {
+        let database = before.image().and_then(|image| catalog.database(image));
+        let setting = database.and_then(|database| database.data_folder.as_ref());
+        let same_place = after.iter().find(|mount| shows_the_same(before, mount));
+        let (Some(setting), Some(same_place), Some(live)) = (setting, same_place, old.live) else {
+            return Ok(None);
+        };
+        let Some((old_container, new_container)) =
+            before.container.as_ref().zip(same_place.container.as_ref())
+        else {
+            return Ok(None);
+        };
+        live.root().follow(&old_container.env.pointer).children()?;
+        live.having(|_| variables(setting, old_container))?;
+        let folders =
+            folder(setting, old_container, before).zip(folder(setting, new_container, same_place));
+        let Some((from, to)) = folders else { return Ok(None) };
         let shows_the_old_files = |mount: &&Mount| {
             mount.volume == same_place.volume
                 && moved_path(before, mount, from.path).is_some_and(|path| path == to.path)
@@ -46,7 +56,7 @@ impl<'a> Move<'a> {
             && from.path != to.path
             && !after.iter().any(shows_the_old_files);
         let new_env = new_container.env.clone();
-        leaves_them.then_some(Self { variable: &setting.variable, from, to, new_env })
+        Ok(leaves_them.then_some(Self { variable: &setting.variable, from, to, new_env }))
     }
 
     pub fn finding(&self, new: &Workload, pvc: &str) -> Finding {
@@ -68,6 +78,26 @@ impl<'a> Move<'a> {
             "set {variable} to {from}, or stop the workload and move the files first"
         ))
     }
+}
+
+/// The fields that tell each database of `object` where its files are.
+pub fn settings<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
+    let mut fields = Vec::new();
+    for mount in mounts(object, context.catalog).iter().filter(|mount| mount.is_lasting()) {
+        let database = mount.image().and_then(|image| context.catalog.database(image));
+        let setting = database.and_then(|database| database.data_folder.as_ref());
+        if let Some((setting, container)) = setting.zip(mount.container.as_ref()) {
+            fields.extend(variables(setting, container));
+        }
+    }
+    fields
+}
+
+/// The name of each variable, and the value of the one that names the folder.
+fn variables<'a>(setting: &DataFolder, container: &Container<'a>) -> Vec<Field<'a>> {
+    let entries = container.env.items().filter(|entry| entry.value["name"] == *setting.variable);
+    let names = container.env.items().map(|entry| entry.get("name"));
+    names.chain(entries.map(|entry| entry.get("value"))).collect()
 }
 
 /// `None` if the manifest does not show the folder.

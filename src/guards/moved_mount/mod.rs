@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::data_map::{DATA_MAP, Succession, Workload, is_on, is_unbound, successions};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{Container, Mount, mounts, program, references};
-use crate::changeset::{Known, LiveField};
+use crate::changeset::{DoWithout, Known, LiveField, any_is_true};
 use crate::manifest::{About, Field, Finding, Id, Kind, Object};
 
 const ID: Id = Id::Guard(&About {
@@ -21,12 +21,14 @@ const ID: Id = Id::Guard(&About {
         A change of PostgreSQL's `PGDATA` has the same effect, and is refused too. It is only a \
         warning if an init container could move the files, or if `envFrom` could set the variable.",
 });
-const READS: &[Read] = &[DATA_MAP, Read::Touched(&[Fields::Found(commands)])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(3);
+const READS: &[Read] =
+    &[DATA_MAP, Read::Touched(&[Fields::Found(commands), Fields::Folders(data_folder::settings)])];
+pub const GUARD: Guard =
+    Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).judging_stand_ins();
 
 const SETTINGS: [&str; 3] = ["command", "args", "env"];
 
-/// A snapshot stores these as digests. It never stores variables.
+/// A snapshot stores these as digests.
 fn commands<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
     let containers = mounts(object, context.catalog)
         .into_iter()
@@ -62,7 +64,7 @@ fn judge_mount<'a>(
     let stays = candidates.iter().any(|after| {
         after.volume == before.volume && after.is_lasting() && shows_the_same(before, after)
     });
-    let folder_move = data_folder::Move::of(context.catalog, old, before, &candidates);
+    let folder_move = data_folder::Move::of(context.catalog, old, before, &candidates)?;
     if stays && folder_move.is_none() {
         return Ok(None);
     }
@@ -133,6 +135,7 @@ fn shows_the_same(one: &Mount, other: &Mount) -> bool {
 }
 
 /// Where `after` shows the file that `before` shows at `path`.
+#[expect(clippy::disallowed_methods, reason = "these errors only say that a path is elsewhere")]
 fn moved_path(before: &Mount, after: &Mount, path: &Path) -> Option<PathBuf> {
     let in_volume = Path::new(before.sub_path).join(path.strip_prefix(before.path).ok()?);
     Some(
@@ -199,8 +202,11 @@ fn a_setting_follows<'a>(
     }
     // A snapshot can show only that an old argument was the new one with the old path in it.
     let was_there = |text: &str| {
-        let items = old_fields.iter().flat_map(|field| field.children().unwrap_or_default());
-        items.into_iter().any(|item: LiveField| item.equals(&text.into()).unwrap_or(false))
+        let has_it = |field: &LiveField| {
+            any_is_true(field.children()?.iter().map(|item| item.equals(&text.into())))
+        };
+        any_is_true(old_fields.iter().map(has_it)).if_known("all settings are then read below")
+            == Some(true)
     };
     if before.sub_path == after.sub_path
         && new_texts

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::ID;
 use crate::catalog::{Mount, Storage};
-use crate::changeset::{Known, Live, Revision};
+use crate::changeset::{Known, Live, Unknown};
 use crate::guards::data_map::{
     ClaimsInUse, DATA_MAP, Workload, is_on, is_unbound, rendered_workloads,
 };
@@ -19,7 +19,7 @@ const VOLUME_FIELDS: &[Fields] = &[
     Fields::At("status.phase"),
 ];
 const READS: &[Read] = &[DATA_MAP, Read::List(Kind::VOLUME, VOLUME_FIELDS, |_, _| false)];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(3);
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS);
 
 fn judge(context: &GuardContext) -> Judgement {
     let mut hazards = Vec::new();
@@ -28,16 +28,19 @@ fn judge(context: &GuardContext) -> Judgement {
         if context.allows(new.identity()) || !transition.creates() {
             continue;
         }
-        // The comparison with the last revision has spoken for a workload that is in it.
-        let has_a_past = matches!(transition.released(), Ok(Some(_)));
-        let leftover = if has_a_past { Ok(None) } else { beside_a_leftover(context, &new) };
-        match leftover.and_then(|found| Ok(found.or(beside_a_released_volume(context, &new)?))) {
-            Ok(found) => hazards.extend(found.map(Hazard::from)),
-            Err(why) => hazards
-                .push(Hazard::Unknown(why.since(Revision::MAX), Some(new.identity().clone()))),
-        }
+        hazards.extend(Hazard::of(of_newcomer(context, &new), new.identity()));
     }
     Ok(hazards)
+}
+
+fn of_newcomer<'a>(context: &GuardContext<'a>, new: &Workload<'a>) -> Known<Option<Finding>> {
+    // The comparison with the last revision has spoken for a workload that is in it.
+    if context.changes.of(new.object).released()?.is_none()
+        && let Some(refusal) = beside_a_leftover(context, new)?
+    {
+        return Ok(Some(refusal));
+    }
+    beside_a_released_volume(context, new)
 }
 
 fn beside_a_leftover<'a>(context: &GuardContext<'a>, new: &Workload<'a>) -> Known<Option<Finding>> {
@@ -48,19 +51,25 @@ fn beside_a_leftover<'a>(context: &GuardContext<'a>, new: &Workload<'a>) -> Know
         return Ok(None);
     }
     // A StatefulSet names its PVCs `TEMPLATE-NAME-ORDINAL`, and gives them its selector's labels.
-    let is_its_own = |pvc: &&Live| {
+    let is_its_own = |pvc: &Live| -> Known<bool> {
         let (stem, ordinal) = pvc.identity().name.rsplit_once('-').unwrap_or_default();
         let is_named_after_a_volume =
             new.mounts.iter().any(|mount| stem == format!("{}-{name}", mount.volume));
-        let labels = pvc.root().at("metadata.labels").read();
-        let has_its_labels =
-            labels.is_ok_and(|labels| new.is_selected_by(&labels, context.catalog));
-        let is_alike = is_named_after_a_volume
-            || (has_its_labels && (new.has_claims() || stem.ends_with(&format!("-{name}"))));
-        is_alike && ordinal.parse::<u32>().is_ok() && !is_unbound(pvc)
+        let is_ordinal = !ordinal.is_empty() && ordinal.bytes().all(|byte| byte.is_ascii_digit());
+        if !is_ordinal || is_unbound(pvc) {
+            return Ok(false);
+        }
+        let labels = pvc.root().at("metadata.labels").read()?;
+        let has_its_labels = new.is_selected_by(&labels, context.catalog);
+        Ok(is_named_after_a_volume
+            || (has_its_labels && (new.has_claims() || stem.ends_with(&format!("-{name}")))))
     };
-    let mut leftovers =
-        context.list(Kind::PVC, new.identity())?.into_iter().filter(is_its_own).collect_vec();
+    let mut leftovers = Vec::new();
+    for pvc in context.list(Kind::PVC, new.identity())? {
+        if is_its_own(pvc)? {
+            leftovers.push(pvc);
+        }
+    }
     if leftovers.is_empty() {
         return Ok(None);
     }
@@ -106,12 +115,9 @@ fn beside_a_released_volume<'a>(
         ))
     };
     let namespace = new.identity().namespace.as_deref().unwrap_or_default();
-    for volume in context.list_with(
-        (Kind::VOLUME, new.identity()),
-        "released from",
-        namespace_of,
-        namespace,
-    )? {
+    let volumes =
+        context.list_with((Kind::VOLUME, new.identity()), "released from", namespace_of, namespace);
+    for volume in volumes.map_err(Unknown::of_released_volumes)? {
         let claim = volume.root().at("spec.claimRef.name").str()?.unwrap_or_default();
         if mounts.iter().any(|mount| is_on(mount, claim)) {
             let message = format!(

@@ -5,12 +5,14 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::data_map::{ClaimsInUse, DATA_MAP, Succession, Workload, is_unbound, successions};
+use super::data_map::{
+    ClaimsInUse, DATA_MAP, Succession, Workload, is_pending, is_unbound, successions,
+};
 use super::migration::leave;
 use super::passwords::{DATA_KEYS, is_the_only_copy, keys_of, passwords_read, save_command};
-use super::{Guard, GuardContext, Judge, Judgement, Read, Stage};
+use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::catalog::{Mount, Storage, lasting_claims, references};
-use crate::changeset::{DeletionCause, HelmVerb, Known, Live};
+use crate::changeset::{DeletionCause, DoWithout, HelmVerb, Known, Live, any_is_true};
 use crate::manifest::{About, Finding, Id, Kind, Severity};
 
 const ID: Id = Id::Guard(&About {
@@ -22,8 +24,15 @@ const ID: Id = Id::Guard(&About {
         stays. It warns if a PVC is only left unused, or if a released volume once belonged to the \
         name of a new claim. Keep the old names, or copy the data first.",
 });
-const READS: &[Read] = &[DATA_MAP, Read::Touched(&[DATA_KEYS])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(2);
+const CREATED: &str = "metadata.creationTimestamp";
+const READS: &[Read] = &[
+    DATA_MAP,
+    Read::Touched(&[DATA_KEYS]),
+    Read::List(Kind::PVC, &[Fields::At(CREATED)], |_, _| false),
+];
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS)
+    .refusing_an_uninstall()
+    .judging_stand_ins();
 
 fn judge(context: &GuardContext) -> Judgement {
     let mut in_use = HashMap::new();
@@ -115,7 +124,7 @@ fn empty_start<'a>(
                 true => "an empty scratch volume",
                 false
                     if in_its_place.is_some()
-                        && are_older(&new.claims_at(context, mount)?, claims) =>
+                        && are_older(&new.claims_at(context, mount)?, claims)? =>
                 {
                     "the outdated data of an older claim"
                 }
@@ -169,21 +178,22 @@ fn starts_empty<'a>(
     let is_filled = spec.is_some_and(|spec| {
         ["dataSource", "dataSourceRef", "volumeName"].iter().any(|key| spec.get(key).has_content())
     });
-    let has_data = |pvc: &&Live| !is_unbound(pvc) || old_claims.iter().all(|old| is_unbound(old));
-    Ok(!is_filled && !new.claims_at(context, mount)?.iter().any(has_data))
+    if is_filled {
+        return Ok(false);
+    }
+    let had_data = !old_claims.iter().all(|old| is_unbound(old));
+    let has_data = |pvc: &Live| Ok(!had_data || !is_pending(pvc)?);
+    Ok(!any_is_true(new.claims_at(context, mount)?.into_iter().map(has_data))?)
 }
 
-/// A copy of the data would be in a newer claim. A snapshot has no times, so it never says yes.
-fn are_older(next: &[&Live], current: &[&Live]) -> bool {
-    let oldest = |claims: &[&Live]| {
-        claims
-            .iter()
-            .filter_map(|pvc| {
-                pvc.root().at("metadata.creationTimestamp").str().ok()?.map(String::from)
-            })
-            .min()
-    };
-    oldest(next).zip(oldest(current)).is_some_and(|(next, current)| next < current)
+/// A copy of the data would be in a newer claim.
+fn are_older(next: &[&Live], current: &[&Live]) -> Known<bool> {
+    fn oldest<'a>(claims: &[&'a Live]) -> Known<Option<&'a str>> {
+        let times = claims.iter().map(|pvc| pvc.root().at(CREATED).str());
+        times.flatten_ok().process_results(|times| times.min())
+    }
+    let Some(next) = oldest(next)? else { return Ok(false) };
+    Ok(oldest(current)?.is_some_and(|current| next < current))
 }
 
 fn lost_password(
@@ -207,7 +217,16 @@ fn lost_password(
             continue;
         };
         let keys = passwords_read(old.object, &secret, &keys_of(live)?, context.catalog);
-        if !is_the_only_copy(context, live, &keys) {
+        // An uninstall is no danger to a password that the user has in a values file.
+        let is_in_the_values = |key: &&str| {
+            let value = live.secret_value(key).if_known("it then counts as the only copy");
+            value.flatten().is_some_and(|value| context.changes.state.is_among_the_values(&value))
+        };
+        let is_uninstall = deletion.cause == DeletionCause::Uninstall;
+        let keys =
+            keys.into_iter().filter(|key| !(is_uninstall && is_in_the_values(key))).collect_vec();
+        let has_data = !claims.iter().all(|pvc| is_unbound(pvc));
+        if !is_the_only_copy(context, live, &keys) || (is_uninstall && !has_data) {
             continue;
         }
         let message = format!(

@@ -8,7 +8,8 @@ use crate::guards::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::manifest::{Field, Finding, Object};
 
 const READS: &[Read] = &[Read::Touched(&[Fields::Found(inputs)])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).since(3);
+pub const GUARD: Guard =
+    Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).judging_stand_ins();
 
 fn rows<'a>(context: &GuardContext<'a>, object: &Object) -> &'a [DeletionRow] {
     context.catalog.row(object.identity.kind()).map_or(&[], |row| &row.deletes_claims)

@@ -1,6 +1,7 @@
 pub mod by_operators;
 mod on_failure;
 mod scale_down;
+mod uninstall;
 
 use itertools::Itertools;
 
@@ -8,10 +9,10 @@ use super::claim_fixes::CLAIMS;
 use super::data_map::OWNERS;
 use super::migration::{leave, retain};
 use super::volumes::{Reclaim, STATUS, VOLUMES, Volume, reclaim_policy};
-use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, if_known};
+use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{Claim, api};
-use crate::changeset::{Deletion, DeletionCause, HelmVerb, Known, Live, Loss};
-use crate::manifest::{About, Finding, Id, Identity, Kind};
+use crate::changeset::{Deletion, DeletionCause, DoWithout, HelmVerb, Known, Live, Loss};
+use crate::manifest::{About, Finding, Id, Identity, Kind, Severity};
 
 pub const ID: Id = Id::Guard(&About {
     name: "pruned-state",
@@ -19,7 +20,8 @@ pub const ID: Id = Id::Guard(&About {
     explanation: "This covers a Namespace, a PVC, a bound PersistentVolume, a CRD, and a custom resource \
         with claims. It also covers any object whose deletion deletes a PVC, as its owner or \
         through a retention policy. The cause may be that the object is no longer rendered, is a \
-        hook, or is scaled down. unclobber refuses, and says what would happen to each volume.",
+        hook, or is scaled down. unclobber refuses, and says what would happen to each volume. \
+        An uninstall is refused only if it would destroy the data of a bound volume.",
 });
 const POLICY: &str = "spec.persistentVolumeClaimRetentionPolicy";
 const LIFETIME: Fields = Fields::Found(|_, object| {
@@ -41,12 +43,14 @@ const READS: &[Read] = &[
     VOLUMES,
     Read::Resources,
 ];
-pub const OF_DELETIONS: Guard =
-    Guard { losses: Some(losses), ..Guard::new(ID, Stage::Output, Judge::Whole(judge), READS) };
+pub const OF_DELETIONS: Guard = Guard {
+    losses: Some(losses),
+    ..Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).refusing_an_uninstall()
+};
 pub const OF_SCALING: Guard =
-    Guard::new(ID, Stage::Output, Judge::EachObject(scale_down::judge), READS).since(2);
+    Guard::new(ID, Stage::Output, Judge::EachObject(scale_down::judge), READS).judging_stand_ins();
 pub const ON_FAILURE: Guard =
-    Guard::new(ID, Stage::Output, Judge::EachObject(on_failure::judge), READS).since(3);
+    Guard::new(ID, Stage::Output, Judge::EachObject(on_failure::judge), READS);
 
 /// Operators delete their PVCs by a finalizer with one of these in its name.
 const FINALIZERS: [&str; 3] = ["pvc", "delete-volume", "delete-claim"];
@@ -56,11 +60,7 @@ fn judge(context: &GuardContext) -> Judgement {
     for deletion in context.changes.deletions()? {
         let identity = &deletion.transition.identity;
         if !context.allows(identity) {
-            let unknown = |why| Some(Hazard::Unknown(why, Some(identity.clone())));
-            hazards.extend(
-                of_deletion(context, deletion)
-                    .map_or_else(unknown, |finding| finding.map(Into::into)),
-            );
+            hazards.extend(Hazard::of(of_deletion(context, deletion), identity));
         }
     }
     Ok(hazards)
@@ -68,18 +68,20 @@ fn judge(context: &GuardContext) -> Judgement {
 
 /// Each object that holds data and goes, allowed or not, with the one whose change takes it.
 fn losses(context: &GuardContext) -> Known<Vec<Loss>> {
+    const REPORTED: &str = "the guard has failed on it, unless the user has allowed the deletion";
     let mut losses = Vec::new();
-    for deletion in if_known(context.changes.deletions())?.unwrap_or_default() {
+    for deletion in context.changes.deletions().if_readable(REPORTED)?.unwrap_or_default() {
         let identity = &deletion.transition.identity;
-        let Ok(Some(live)) = deletion.transition.live() else { continue };
+        let Some(live) = deletion.transition.live().if_known(REPORTED).flatten() else { continue };
         let holds = api(identity.kind()).and_then(|api| api.holds.as_deref());
-        let own = if_known(own_loss(context, live, holds))?.flatten().map(|_| identity);
-        let others = if_known(dependents(context, identity, live))?.unwrap_or_default();
+        let own = own_loss(context, live, holds).if_readable(REPORTED)?.flatten().map(|_| identity);
+        let others = dependents(context, identity, live).if_readable(REPORTED)?.unwrap_or_default();
         let lost = own.into_iter().chain(others.into_iter().map(Live::identity));
         losses.extend(lost.map(|lost| Loss { lost: lost.clone(), by: identity.clone() }));
     }
     for object in context.objects.iter() {
-        let lost = if_known(scale_down::lost_claims(context, object))?.unwrap_or_default();
+        let lost =
+            scale_down::lost_claims(context, object).if_readable(REPORTED)?.unwrap_or_default();
         losses.extend(
             lost.into_iter()
                 .map(|pvc| Loss { lost: pvc.identity().clone(), by: object.identity.clone() }),
@@ -92,16 +94,16 @@ fn of_deletion(context: &GuardContext, deletion: Deletion) -> Known<Option<Findi
     let Deletion { transition, cause } = deletion;
     let identity = &transition.identity;
     let holds = api(identity.kind()).and_then(|api| api.holds.as_deref());
-    // The first release looked only at these kinds, and only once they had left the render.
-    let is_old =
-        holds.is_some() && !identity.is(Kind::VOLUME) && cause == DeletionCause::LeftRender;
-    let since = |why: crate::changeset::Unknown| why.since(if is_old { 1 } else { 2 });
-    transition.action.clone().map_err(since)?;
-    let Some(live) = transition.live().map_err(since)? else { return Ok(None) };
-    let own = own_loss(context, live, holds).map_err(since)?;
+    transition.action.clone()?;
+    let Some(live) = transition.live()? else { return Ok(None) };
+    let is_uninstall = context.changes.verb() == Some(HelmVerb::Uninstall);
+    let own = own_loss(context, live, holds)?;
+    let lost = dependents(context, identity, live);
     let lost = match own {
-        Some(_) => if_known(dependents(context, identity, live))?.unwrap_or_default(),
-        None => dependents(context, identity, live).map_err(since)?,
+        Some(_) if !is_uninstall => {
+            lost.if_readable("the deletion is refused anyway")?.unwrap_or_default()
+        }
+        _ => lost?,
     };
     let (pvcs, namespaces): (Vec<_>, Vec<_>) =
         lost.into_iter().partition(|live| live.identity().is(Kind::PVC));
@@ -114,7 +116,9 @@ fn of_deletion(context: &GuardContext, deletion: Deletion) -> Known<Option<Findi
         (Some(loss), true) => format!("{cause}, and {loss}"),
         (Some(loss), false) => format!("{cause}, and {loss}: {names}"),
     };
-    let finding = Finding::error(ID, message).advise(how_to_keep(context, identity, cause));
+    let is_meant = is_uninstall && !uninstall::destroys_data(context, live, &volumes)?;
+    let severity = if is_meant { Severity::Warning } else { Severity::Error };
+    let finding = Finding::new(ID, severity, message).advise(how_to_keep(context, identity, cause));
     let finding = retain(finding, "or keep the volumes when their PVCs are deleted", &volumes);
     Ok(Some(context.about(identity, finding)))
 }
@@ -160,12 +164,10 @@ fn has_no_resources(context: &GuardContext, crd: &Live) -> Known<bool> {
         .split_once('.')
         .map(|(_, group)| group)
         .filter(|_| state.is_cluster || state.is_snapshot);
-    let Some((group, Ok(Some(name)))) =
-        group.map(|group| (group, crd.root().at("spec.names.kind").str()))
-    else {
-        return Ok(false);
-    };
-    Ok(if_known(context.resources(Kind::new(group, name)))?.is_some_and(<[_]>::is_empty))
+    const IN_USE: &str = "the CRD then counts as in use";
+    let name = crd.root().at("spec.names.kind").str().if_known(IN_USE).flatten();
+    let Some((group, name)) = group.zip(name) else { return Ok(false) };
+    Ok(context.resources(Kind::new(group, name)).if_readable(IN_USE)?.is_some_and(<[_]>::is_empty))
 }
 
 /// The PVCs and Namespaces that go with the deletion of `identity`, which is `live`.
@@ -201,7 +203,9 @@ fn dependents<'a>(
     for claim in claims.iter().filter(|_| takes_claims && namespace != "*") {
         pvcs.extend(context.pvcs_of(&place, claim)?);
     }
-    pvcs.retain(|pvc| !pvc.is_ephemeral_claim().unwrap_or(false));
+    pvcs.retain(|pvc| {
+        pvc.is_ephemeral_claim().if_known("the PVC then counts as lasting") != Some(true)
+    });
     lost.extend(
         pvcs.into_iter().sorted_by_key(|pvc| pvc.identity()).unique_by(|pvc| pvc.identity()),
     );

@@ -32,7 +32,7 @@ pub fn judge(context: &GuardContext, object: &Object) -> Judgement {
         transition.live()?.map(|_| "though it existed before".into())
     };
     let Some(loss) = loss else { return Ok(Vec::new()) };
-    let finding = Finding::warning(ID, format!("if this run fails, Helm will delete it, {loss}"));
+    let finding = Finding::error(ID, format!("if this run fails, Helm will delete it, {loss}"));
     Ok(vec![
         finding
             .on(object)

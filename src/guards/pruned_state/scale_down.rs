@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{ID, POLICY};
 use crate::catalog::{Claim, lasting_claims, no_objects};
-use crate::changeset::{Known, Live};
+use crate::changeset::{DoWithout, Known, Live};
 use crate::guards::migration::retain;
 use crate::guards::volumes::Volume;
 use crate::guards::{GuardContext, Judgement};
@@ -29,7 +29,9 @@ pub fn lost_claims<'a>(context: &GuardContext<'a>, object: &'a Object) -> Known<
     let Some(update) = update else { return Ok(Vec::new()) };
     let counts =
         ["spec.replicas", "spec.ordinals.start"].map(|path| object.root().at(path).pointer);
-    let is_scaled = counts.iter().any(|count| update.changes(count).unwrap_or(true));
+    let is_scaled = counts
+        .iter()
+        .any(|count| update.changes(count).if_known("it then counts as scaled") != Some(false));
     let policy = object.root().at(POLICY).get("whenScaled");
     if !is_scaled || *update.after(&policy.pointer)? != "Delete" {
         return Ok(Vec::new());

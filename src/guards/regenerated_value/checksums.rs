@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::by_object;
 use crate::catalog::{data_keys, data_value, references};
+use crate::changeset::DoWithout;
 use crate::generated::{Generated, Standing, Usage, looks_like_a_time};
 use crate::guards::GuardContext;
 use crate::manifest::{Object, ObjectId};
@@ -66,24 +67,27 @@ pub fn has_same_fixed_data(context: &GuardContext, fields: &[Generated]) -> bool
 }
 
 fn has_same_data(context: &GuardContext, object: &Object, ignored: &HashSet<String>) -> bool {
-    let Ok(Some(Ok(live))) =
-        context.changes.of(object).live().map(|live| live.map(|live| live.whole()))
-    else {
+    const RESTARTS: &str = "the data then counts as changed, so the pods restart";
+    let live = context.changes.of(object).whole_live().if_known(RESTARTS).flatten();
+    let Some(live) = live else {
         return data_keys(object).next().is_none();
     };
     let is_same = |key| match (data_value(live, key), data_value(object, key)) {
         (Some(before), Some(after)) => !differs(&before, &after),
         (before, after) => before == after,
     };
-    let loses_a_key = context.update(object).ok().flatten().is_some_and(|update| {
-        let changes = update.field_changes(&object.root().get("data").pointer);
-        changes.iter().any(|change| !change.wanted.is_set())
-    });
+    let loses_a_key =
+        context.update(object).if_known("the other guards fail on it").flatten().is_some_and(
+            |update| {
+                let changes = update.field_changes(&object.root().get("data").pointer);
+                changes.iter().any(|change| !change.wanted.is_set())
+            },
+        );
     !loses_a_key && data_keys(object).filter(|key| !ignored.contains(*key)).all(is_same)
 }
 
 /// The time of the render is no reason to restart.
 fn differs(before: &[u8], after: &[u8]) -> bool {
-    let is_time = |bytes| str::from_utf8(bytes).is_ok_and(looks_like_a_time);
+    let is_time = |bytes| looks_like_a_time(&String::from_utf8_lossy(bytes));
     before != after && !(is_time(before) && is_time(after))
 }

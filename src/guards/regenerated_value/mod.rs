@@ -1,3 +1,4 @@
+pub mod blind;
 mod checksums;
 mod moves;
 pub mod old_data;
@@ -10,8 +11,8 @@ use itertools::Itertools;
 
 use super::migration::kubectl;
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Offline, Read, Stage, kept_value};
-use crate::catalog::{Place, Source, bindings, data_keys, data_value, runs_once};
-use crate::changeset::{Known, Role};
+use crate::catalog::{Place, Source, bindings, data_keys, data_text, runs_once};
+use crate::changeset::{DoWithout, Known, Role};
 use crate::config::covering;
 use crate::generated::{
     self, Access, Counterpart, Doubt, Generated, Keeping, Mismatch, Password, Renders, Standing,
@@ -41,7 +42,7 @@ const READS: &[Read] = &[
 ];
 pub const GUARD: Guard = Guard {
     without_live_state: Some(without_live_state),
-    ..Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS).since(2)
+    ..Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS)
 };
 
 const MAX_LISTED: usize = 8;
@@ -63,7 +64,8 @@ fn judge(context: &GuardContext) -> Judgement {
         for (generated, live) in fields.iter().zip(live_texts) {
             let is_needed =
                 credentials.contains(&standings.len()) && !is_rotated && access != Access::IdleHook;
-            if live.is_err() && is_needed {
+            let live = live.if_known("a value that is needed is refused here");
+            if live.is_none() && is_needed {
                 unreadable.push(unkept(generated, Severity::Error).into());
             }
             let live = live.unwrap_or(Counterpart::New);
@@ -125,8 +127,12 @@ fn live_texts(context: &GuardContext, fields: &[Generated]) -> Known<Vec<Vec<Kno
     for fields in by_object(fields) {
         let mut texts = in_place(context, fields, |bytes| moved.contains(&bytes.to_vec()));
         for ((generated, text), earlier) in fields.iter().zip(&mut texts).zip(earlier.by_ref()) {
-            if !matches!(text, Ok(Counterpart::New | Counterpart::Unsure(Doubt::Renamed))) {
-                moves.add_variables_of_an_env_file(generated, text);
+            let in_place = text.clone().if_known("it stays unknown in the result");
+            if !matches!(in_place, Some(Counterpart::New | Counterpart::Unsure(Doubt::Renamed))) {
+                if let Some(Counterpart::Found(mut found)) = in_place {
+                    let added = moves.add_variables_of_an_env_file(generated, &mut found);
+                    *text = added.map(|()| Counterpart::Found(found));
+                }
                 continue;
             }
             match earlier.as_deref() {
@@ -169,9 +175,7 @@ fn fixed_passwords(context: &GuardContext, fields: &[Generated]) -> Vec<Password
     let mut named = Vec::new();
     for object in context.objects.iter() {
         let keys = data_keys(object).filter(|key| object.is(Kind::SECRET) || looks_secret(key));
-        named.extend(keys.filter_map(|key| {
-            Some((key.into(), String::from_utf8(data_value(object, key)?).ok()?))
-        }));
+        named.extend(keys.filter_map(|key| Some((key.into(), data_text(object, key)?))));
         for binding in bindings(object, context.catalog) {
             if let (Place::Variable(name), Source::Literal(value)) = (binding.place, binding.source)
                 && looks_secret(&name)

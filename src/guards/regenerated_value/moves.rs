@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use crate::catalog::{Binding, Place, Source, bindings, data_value, images, program};
-use crate::changeset::{Known, Live};
-use crate::generated::{Counterpart, Generated};
+use crate::changeset::{DoWithout, Known, Live};
+use crate::generated::Generated;
 use crate::guards::GuardContext;
 use crate::manifest::{Field, Identity, Kind, Object, ObjectId, PointerBuf};
 
@@ -97,8 +97,10 @@ impl<'a> Moves<'a> {
     }
 
     fn has_live_key(&self, object: &Object, key: &str) -> bool {
-        let live = self.context.changes.of(object).live().ok().flatten();
-        live.is_some_and(|live| live.root().get("data").get(key).has_content().unwrap_or(false))
+        let has_key = self.context.changes.of(object).live().and_then(|live| {
+            live.map_or(Ok(false), |live| live.root().get("data").get(key).has_content())
+        });
+        has_key.if_known("the value is then sought in more places") == Some(true)
     }
 
     fn earlier_value(&self, reader: &Reader, place: &Place) -> Known<Option<Vec<u8>>> {
@@ -175,7 +177,7 @@ impl<'a> Moves<'a> {
                 );
             }
         }
-        Ok(alike.into_iter().exactly_one().ok())
+        Ok(if let [only] = alike[..] { Some(only) } else { None })
     }
 
     /// The value of a variable that an `env` rule had moved into an operator's env file.
@@ -198,21 +200,18 @@ impl<'a> Moves<'a> {
     }
 
     /// If `generated` is an operator's env file, the live variables that an `env` rule now moves
-    /// there count as lines of its `live` text.
+    /// there count as lines of its live `text`.
     pub fn add_variables_of_an_env_file(
         &self,
         generated: &Generated,
-        live: &mut Known<Counterpart>,
-    ) {
-        let Ok(Counterpart::Found(text)) = live else { return };
+        text: &mut String,
+    ) -> Known<()> {
         for reader in self.readers_of(Origin::AllKeys(generated.object.identity.clone())) {
             let kind = self.workloads[reader.workload].object.identity.kind();
             let row =
                 self.context.catalog.env_file(kind).filter(|row| row.key == generated.field.key());
-            let Some((row, Ok(Some(before)))) = row.map(|row| (row, self.before(reader.workload)))
-            else {
-                continue;
-            };
+            let Some(row) = row else { continue };
+            let Some(before) = self.before(reader.workload)? else { continue };
             for variable in row.env.fields(&before.object.root()).iter().flat_map(Field::items) {
                 if let Some((name, value)) =
                     variable.get("name").str().zip(variable.get("value").str())
@@ -222,6 +221,7 @@ impl<'a> Moves<'a> {
                 }
             }
         }
+        Ok(())
     }
 }
 

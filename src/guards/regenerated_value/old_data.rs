@@ -1,11 +1,11 @@
 //! Data outlives its password. After an uninstall or the loss of a Secret, the chart generates a new
-//! password over the claim that stayed. A rollback brings back an old one.
+//! password over the claim that stayed.
 
 use itertools::Itertools;
 
 use super::ID;
-use crate::catalog::{Reference, Storage, data_value};
-use crate::changeset::{HelmVerb, Known, Live, Unknown};
+use crate::catalog::{Reference, Storage};
+use crate::changeset::{Known, Live, Unknown};
 use crate::generated::{Generated, Renders, Usage};
 use crate::guards::data_map::{
     DATA_MAP, USER_KINDS, Workload, is_unbound, outsiders, rendered_workloads,
@@ -15,14 +15,15 @@ use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::manifest::{Finding, Identity, Kind, ObjectId, Severity, keys};
 
 const READS: &[Read] = &[DATA_MAP, Read::SecondRender(workloads_on_old_data)];
-pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS).since(3);
+pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS);
 
 fn workloads_on_old_data(context: &GuardContext) -> Known<Vec<ObjectId>> {
     let (reopened, unknowns) = reopened(context);
-    if let Some((pending, _)) = unknowns.into_iter().find(|(unknown, _)| unknown.is_pending()) {
-        return Err(pending);
+    if let Some((pending, _)) = unknowns.iter().find(|(unknown, _)| unknown.is_pending()) {
+        return Err(pending.clone());
     }
-    Ok(reopened.iter().map(|(workload, _)| workload.object.id).collect())
+    let unreadable = unknowns.iter().filter_map(|(_, workload)| context.changes.rendered(workload));
+    Ok(reopened.iter().map(|(workload, _)| workload.object.id).chain(unreadable).collect())
 }
 
 /// A workload that would get a new password over bound claims, with those claims.
@@ -104,9 +105,6 @@ fn running<'a>(context: &GuardContext<'a>, workload: &Workload) -> Known<Vec<&'a
 }
 
 fn judge(context: &GuardContext) -> Judgement {
-    if context.changes.verb() == Some(HelmVerb::Rollback) {
-        return rolled_back(context);
-    }
     if context.second_render.is_none() {
         return Ok(Vec::new());
     }
@@ -164,27 +162,4 @@ fn over_old_data(workload: &Workload, claims: &[&Live], fields: &[&Generated]) -
         ));
     }
     Ok(finding.advise("set the old value in the chart's values; or, to start empty, back up and delete the PVC").into())
-}
-
-fn rolled_back(context: &GuardContext) -> Judgement {
-    let mut hazards = Vec::new();
-    for workload in rendered_workloads(context).iter().filter(|workload| workload.has_claims()) {
-        for (secret, key) in password_keys(context, workload.object) {
-            let Some(secret) = context.rendered(secret).filter(|_| !context.allows(secret)) else {
-                continue;
-            };
-            let Some(live) = context.changes.of(secret).live()? else { continue };
-            let is_replaced =
-                live.secret_value(key)?.is_some_and(|value| Some(value) != data_value(secret, key));
-            if is_replaced && !workload.claims(context)?.iter().all(|pvc| is_unbound(pvc)) {
-                let message = format!(
-                    "the rollback would bring back an older `{key}`, but the data of {} may need the current one",
-                    workload.identity()
-                );
-                let advice = "upgrade to the old chart and values in place of a rollback, which keeps generated values";
-                hazards.push(Finding::error(ID, message).on(secret).advise(advice).into());
-            }
-        }
-    }
-    Ok(hazards)
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::catalog::{data_keys, data_value};
-use crate::changeset::{Known, Live};
+use crate::changeset::{DoWithout, Known};
 use crate::guards::GuardContext;
 use crate::manifest::{Field, Kind, Object, ObjectId, Tracer, keys};
 
@@ -13,17 +13,17 @@ const MIN_NEW_CHARACTERS: usize = 2;
 /// The objects in which the apply would change a field that could hold a generated value.
 pub fn objects_that_may_change(context: &GuardContext) -> Known<Vec<ObjectId>> {
     let changes = context.changes;
-    let exists = move |object: &Object| {
-        !matches!(changes.of(object).live(), Ok(None)) && !object.is(Kind::CRD)
-    };
+    const RENDERS_AGAIN: &str = "the chart is then rendered again";
+    let exists = |object: &Object| !changes.of(object).creates() && !object.is(Kind::CRD);
     let is_upgrade = changes.state.has_release() || context.objects.iter().any(exists);
-    let has_deletions = changes.deletions().is_ok_and(|deletions| !deletions.is_empty());
+    let has_deletions =
+        changes.deletions().if_known(RENDERS_AGAIN).is_none_or(|all| !all.is_empty());
     let may_change = |object: &&Object| {
-        match changes.of(object).live().map(|live| live.map(Live::whole)) {
-            Ok(Some(Ok(live))) => has_new_text(object, live),
+        match changes.of(object).whole_live().if_known(RENDERS_AGAIN) {
+            Some(Some(live)) => has_new_text(object, live),
             // A value may move into a new object.
-            Ok(None) => is_upgrade && (data_keys(object).next().is_some() || has_deletions),
-            _ => true,
+            Some(None) => is_upgrade && (data_keys(object).next().is_some() || has_deletions),
+            None => true,
         }
     };
     Ok(context.objects.iter().filter(may_change).map(|object| object.id).collect())

@@ -7,10 +7,12 @@ use super::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read
 use crate::catalog::schema::{self, Problem};
 use crate::catalog::{Template, api};
 use crate::changeset::{
-    Action, Cause, Deletion, DeletionCause, Known, Live, Rejection, Reply, Role, Unknown, Update,
+    Action, Cause, Deletion, DeletionCause, DoWithout, Known, Live, Rejection, Reply, Role,
+    Unknown, Update,
 };
 use crate::manifest::{
-    About, Field, Finding, Found, Id, Identity, Kind, Object, Pointer, PointerBuf, Tracer,
+    About, Field, Finding, Found, Id, Identity, Kind, Masker, Object, Pointer, PointerBuf,
+    SecretValues, Tracer, mask,
 };
 
 pub const ID: Id = Id::Guard(&About {
@@ -20,23 +22,22 @@ pub const ID: Id = Id::Guard(&About {
         API server as a dry run. The message has the server's reason, without any values that \
         the server has quoted.",
 });
+const FAILS_ELSEWHERE: &str = "the other guards fail on an object that cannot be read";
 const READS: &[Read] = &[Read::DryRun];
-pub const OF_CHANGES: Guard =
-    Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).since(2);
-pub const OF_DELETIONS: Guard =
-    Guard::new(ID, Stage::Output, Judge::Whole(judge_deletions), READS).since(2);
+pub const OF_CHANGES: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
+pub const OF_DELETIONS: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge_deletions), READS);
 
 fn judge_deletions(context: &GuardContext) -> Judgement {
     let mut hazards = Vec::new();
-    // Where the deletions are unknown, no dry run was sent, and other guards say so.
-    for Deletion { transition, cause } in context.changes.deletions().unwrap_or_default() {
+    let deletions = context.changes.deletions().if_known("`pruned-state` fails on that");
+    for Deletion { transition, cause } in deletions.unwrap_or_default() {
         let identity = &transition.identity;
         match &transition.reply {
             _ if transition.role != Role::Ordinary || cause == DeletionCause::Force => {}
             Some(Err(why)) => hazards.push(Hazard::Unknown(why.clone(), Some(identity.clone()))),
             Some(Ok(Reply::Rejected(rejection))) => {
-                let secrets = reason::Secrets::of(None, transition.live()?);
-                let reason = secrets.remove_from(reason::without_values(&rejection.message));
+                let masker = masker_for(None, transition.live()?);
+                let reason = reason::shown(&rejection.message, &masker);
                 let finding = Finding::error(
                     ID,
                     format!("{cause}, and the server would reject that: {reason}"),
@@ -88,10 +89,8 @@ fn dropped_fields(context: &GuardContext, object: &Object, stored: &Live) -> Jud
                 && *part.value != false
                 && *part.value != 0
         });
-        let parent = field
-            .pointer
-            .parent()
-            .filter(|parent| parent.resolve(object.value()).is_ok_and(Value::is_object));
+        let parent =
+            field.pointer.parent().filter(|parent| object.root().follow(parent).value.is_object());
         !is_in(stored, &field.pointer)
             && has_a_value
             && parent.is_some_and(|parent| is_in(stored, parent))
@@ -119,8 +118,8 @@ fn rejected(context: &GuardContext, object: &Object, rejection: &Rejection) -> J
         return Err(comes_first(&namespace).into());
     }
     let (foretold, mut hazards) = (foretold(context, object)?, Vec::new());
-    let secrets = reason::Secrets::of(Some(object), context.changes.of(object).live()?);
-    let is_created_again = matches!(context.changes.of(object).action, Ok(Action::Recreate));
+    let masker = masker_for(Some(object), context.changes.of(object).live()?);
+    let is_created_again = context.changes.of(object).action.clone()? == Action::Recreate;
     for (field, message) in reason::causes(rejection) {
         let path = reason::pointer(field, object);
         if let Some(earlier) = settled_by(context, object, message) {
@@ -133,12 +132,22 @@ fn rejected(context: &GuardContext, object: &Object, rejection: &Rejection) -> J
         } else if !foretold.iter().any(|other| is_one_fault(&path, other, message)) {
             let place = if field.is_empty() || field == "patch" { "it" } else { field };
             let text =
-                format!("the server would reject {place}: {}", reason::without_values(message));
-            let finding = Finding::error(ID, secrets.remove_from(text)).on(object);
+                format!("the server would reject {place}: {}", reason::shown(message, &masker));
+            let finding = Finding::error(ID, text).on(object);
             hazards.push(advised(Finding { path, ..finding }, object, message).into());
         }
     }
     Ok(hazards)
+}
+
+/// A webhook or a policy can word its reason in any way, so each withheld value is sought in it.
+fn masker_for(object: Option<&Object>, live: Option<&Live>) -> Masker<'static> {
+    let rendered = object.into_iter().flat_map(|object| mask::secrets(object.value()));
+    let mut known = SecretValues::default();
+    rendered
+        .chain(live.into_iter().flat_map(Live::secrets))
+        .for_each(|value| known.add_always(&value));
+    Masker::new(known, &[])
 }
 
 /// Where other guards find a fault, with better advice. That counts even if the fault is allowed.
@@ -148,9 +157,11 @@ fn foretold(context: &GuardContext, object: &Object) -> Known<Vec<PointerBuf>> {
         let Judge::EachObject(judge) = guard.judge else { continue };
         match judge(&GuardContext { guard, ..*context }, object) {
             Err(Blocked::Unknown(why)) if why.is_pending() => return Err(why),
-            found => paths.extend(
-                found.iter().flatten().filter_map(Hazard::harm).map(|harm| harm.path.clone()),
-            ),
+            // The server's own words then stand.
+            Err(Blocked::Unknown(_) | Blocked::Failed(_)) => {}
+            Ok(found) => {
+                paths.extend(found.iter().filter_map(Hazard::harm).map(|harm| harm.path.clone()))
+            }
         }
     }
     Ok(paths)
@@ -192,8 +203,9 @@ fn settled_by<'a>(
         };
         let provides =
             |sign: &Template| is_near && is_in(sign.names(&Found::whole(earlier.root())));
-        let frees = |sign: &Template| match (transition.live(), transition.accepted()) {
-            (Ok(Some(live)), Some(after)) => is_in(live.fill(sign)) && !is_in(after.fill(sign)),
+        let live = transition.live().if_known("the rejection then stands").flatten();
+        let frees = |sign: &Template| match (live, transition.accepted()) {
+            (Some(live), Some(after)) => is_in(live.fill(sign)) && !is_in(after.fill(sign)),
             _ => false,
         };
         changes(context, earlier)
@@ -204,10 +216,10 @@ fn settled_by<'a>(
 
 fn changes(context: &GuardContext, object: &Object) -> bool {
     let transition = context.changes.of(object);
-    match transition.action {
-        Ok(Action::Skip) => false,
-        Ok(Action::Update) => {
-            let update = context.update(object).ok().flatten();
+    match transition.action.clone().if_known(FAILS_ELSEWHERE) {
+        Some(Action::Skip) => false,
+        Some(Action::Update) => {
+            let update = context.update(object).if_known(FAILS_ELSEWHERE).flatten();
             update.is_none_or(|update| !update.field_changes(Pointer::root()).is_empty())
         }
         _ => true,
@@ -219,8 +231,8 @@ fn new_crd<'a>(context: &GuardContext<'a>, object: &Object, reply: &Reply) -> Op
     let kind = object.identity.kind();
     let crd = context.rendered_of_kind(Kind::CRD).find(|crd| schema::defines(crd, kind))?;
     let spec = Pointer::from_static("/spec");
-    let is_changed =
-        !matches!(context.update(crd), Ok(Some(update)) if update.field_changes(spec).is_empty());
+    let update = context.update(crd).if_known(FAILS_ELSEWHERE).flatten();
+    let is_changed = update.is_none_or(|update| !update.field_changes(spec).is_empty());
     let is_first = context.changes.of(crd).turn < context.changes.of(object).turn;
     let counts = match reply {
         Reply::Unchanged => false,

@@ -1,16 +1,12 @@
 //! The API server's reasons, without what they quote. That can be a whole pod template.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 
 use crate::catalog::{Form, Type};
-use crate::changeset::{Live, Rejection};
-use crate::manifest::mask::{self, WITHHELD};
-use crate::manifest::{Field, Object, PointerBuf};
+use crate::changeset::Rejection;
+use crate::manifest::{Field, Masker, Object, PointerBuf};
 
 const MAX_CHARS: usize = 400;
-/// A shorter secret is taken out only where it stands as a word.
-const MIN_PART: usize = 5;
 
 /// Each fault, with its field if the server names one.
 pub fn causes(rejection: &Rejection) -> Vec<(&str, &str)> {
@@ -49,7 +45,7 @@ pub fn pointer(field: &str, object: &Object) -> PointerBuf {
 }
 
 /// A fault reads `Invalid value: VALUE: why`. Later lines are diffs and dumps.
-pub fn without_values(message: &str) -> String {
+fn without_values(message: &str) -> String {
     let mut text = message.lines().next().unwrap_or_default();
     let mut kept = String::new();
     while let Some((before, after)) = text.split_once(" value: ") {
@@ -82,45 +78,7 @@ fn after_value(text: &str) -> &str {
     text.char_indices().find(is_end).map_or("", |(at, _)| &text[at..])
 }
 
-/// A webhook or a policy can word its reason in any way, so the values themselves are sought too.
-pub struct Secrets(Vec<String>);
-
-impl Secrets {
-    pub fn of(object: Option<&Object>, live: Option<&Live>) -> Self {
-        let values = object
-            .into_iter()
-            .flat_map(|object| mask::secrets(object.value()))
-            .chain(live.into_iter().flat_map(Live::secrets));
-        let forms = |value: String| {
-            let decoded =
-                BASE64_STANDARD.decode(&value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-            [BASE64_STANDARD.encode(&value), value].into_iter().chain(decoded)
-        };
-        let spellings = |value: String| {
-            let quoted = serde_json::Value::from(&*value).to_string();
-            let lines = value.lines().map(|line| line.trim().to_owned());
-            lines.chain([quoted[1..quoted.len() - 1].into()]).collect_vec()
-        };
-        let all = values.flat_map(forms).flat_map(spellings).filter(|secret| !secret.is_empty());
-        Self(all.sorted_by_key(|secret| std::cmp::Reverse(secret.len())).collect())
-    }
-
-    pub fn remove_from(&self, mut text: String) -> String {
-        for secret in &self.0 {
-            let is_word = |at: usize| {
-                !text[..at].ends_with(|before: char| before.is_alphanumeric() || before == '[')
-                    && !text[at + secret.len()..].starts_with(char::is_alphanumeric)
-            };
-            let places = text.match_indices(secret).map(|(at, _)| at);
-            for at in places
-                .filter(|&at| secret.len() >= MIN_PART || is_word(at))
-                .collect_vec()
-                .into_iter()
-                .rev()
-            {
-                text.replace_range(at..at + secret.len(), "\0");
-            }
-        }
-        text.chars().take(MAX_CHARS).collect::<String>().replace('\0', WITHHELD)
-    }
+/// The server's `message`, as a finding may have it.
+pub fn shown(message: &str, masker: &Masker) -> String {
+    masker.sentence(&without_values(message)).chars().take(MAX_CHARS).collect()
 }

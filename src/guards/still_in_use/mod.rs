@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::data_map::{DATA_MAP, OWNERS, REFERENCES, USER_KINDS, outsiders};
+use super::data_map::{DATA_MAP, OWNERS, REFERENCES, USER_KINDS, Workload, is_unbound, outsiders};
 use super::migration::leave;
 use super::passwords::{DATA_KEYS, is_a_password, is_the_only_copy, keys_of, save_command};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, pruned_state};
 use crate::catalog::{Reference, data_keys, references};
-use crate::changeset::{Action, Deletion, DeletionCause, Known, Role};
-use crate::manifest::{About, Finding, Id, Identity, Kind, Object};
+use crate::changeset::{Action, Deletion, DeletionCause, DoWithout, Known, Role, Unknown};
+use crate::manifest::{About, Finding, Id, Identity, Kind, Object, Severity};
 use crate::suggest::first_few;
 
 const ID: Id = Id::Guard(&About {
@@ -18,8 +18,9 @@ const ID: Id = Id::Guard(&About {
     summary: "A reference that works today would point to something that does not exist",
     explanation: "The running pods go on, but no new pod can start. This covers Secrets, ConfigMaps and \
         their keys, ServiceAccounts, PVCs and PriorityClasses. It happens when you tell a chart \
-        that its own Secret exists already, or misspell a name. unclobber refuses. It only warns \
-        if the reference is optional, and the only copy of a password would be deleted. Render \
+        that its own Secret exists already, or misspell a name. unclobber refuses. If the \
+        reference is optional, it refuses only to delete the only copy of a password that a \
+        workload with data reads. Render \
         the object again, or tell the applier to keep it.",
 });
 const READS: &[Read] = &[
@@ -34,7 +35,7 @@ const READS: &[Read] = &[
         |_, _| false,
     ),
 ];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).since(2);
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS);
 
 const NEEDED: [Kind; 5] =
     [Kind::SECRET, Kind::CONFIG_MAP, Kind::SERVICE_ACCOUNT, Kind::PVC, Kind::PRIORITY_CLASS];
@@ -58,7 +59,8 @@ impl<'a> Uses<'a> {
     fn new(context: &GuardContext<'a>) -> Self {
         let stays = |object: &&Object| {
             let transition = context.changes.of(object);
-            let has_run = object.is(Kind::JOB) && matches!(transition.action, Ok(Action::Update));
+            let action = transition.action.clone().if_known("the Job then counts as a user");
+            let has_run = object.is(Kind::JOB) && action == Some(Action::Update);
             transition.role == Role::Ordinary && !has_run
         };
         let uses = context.objects.iter().filter(stays).flat_map(|object| {
@@ -180,8 +182,17 @@ fn of_itself(
         passwords.join("`, `"),
         first_few(&reading, MAX_LISTED)
     );
-    Ok(is_the_only_copy(context, secret, &passwords)
-        .then(|| advised(context, deletion, Finding::warning(ID, message))))
+    if !is_the_only_copy(context, secret, &passwords) {
+        return Ok(None);
+    }
+    let mut severity = Severity::Warning;
+    for reader in reading.iter().filter_map(|reader| context.rendered(reader)) {
+        let claims = Workload::rendered(reader, context.catalog).claims(context)?;
+        if !claims.iter().all(|pvc| is_unbound(pvc)) {
+            severity = Severity::Error;
+        }
+    }
+    Ok(Some(advised(context, deletion, Finding::new(ID, severity, message))))
 }
 
 /// Such as the Secret of an ExternalSecret. A new resource of that kind that names the Secret makes it again.
@@ -223,18 +234,15 @@ fn of_dropped_keys(
 ) -> Known<Option<Finding>> {
     let Some(update) = context.update(holder)? else { return Ok(None) };
     let rendered: HashSet<_> = data_keys(holder).collect();
-    let named_keys = uses
+    let mut named_keys = uses
         .rendered
         .get(&holder.identity)
         .into_iter()
         .flatten()
         .flat_map(|one| one.reference.keys());
-    let live_keys = match keys_of(update.live) {
-        // An older snapshot has no keys. That matters only if the render lacks one that it names.
-        Err(_) if named_keys.collect_vec().iter().all(|key| rendered.contains(key)) => {
-            return Ok(None);
-        }
-        keys => keys?,
+    let live_keys = match named_keys.all(|key| rendered.contains(key)) {
+        true => keys_of(update.live).map_err(Unknown::of_outsiders)?,
+        false => keys_of(update.live)?,
     };
     for key in live_keys.into_iter().filter(|key| !rendered.contains(key)) {
         let field = holder.root().get("data").get(key);

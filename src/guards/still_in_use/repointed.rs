@@ -2,7 +2,7 @@
 
 use super::ID;
 use crate::catalog::{Reference, data_keys, pods, references};
-use crate::changeset::{Known, Revision, Update};
+use crate::changeset::{Known, Unknown, Update};
 use crate::guards::data_map::REFERENCES;
 use crate::guards::passwords::{DATA_KEYS, keys_of};
 use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
@@ -16,7 +16,7 @@ const READS: &[Read] = &[
     Read::Get(Kind::PVC, &[]),
     Read::Get(Kind::PRIORITY_CLASS, &[]),
 ];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).since(3);
+pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     // An operator may make what its resource names, and a controller the certificate of an Ingress.
@@ -26,8 +26,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let update = if references.is_empty() { None } else { context.update(object)? };
     let Some(update) = update else { return Ok(Vec::new()) };
     let judged = |reference: &Reference| {
-        // No snapshot can foresee which objects a later render will name.
-        let found = dangling(context, &update, reference).map_err(|why| why.since(Revision::MAX));
+        let found = dangling(context, &update, reference).map_err(Unknown::of_outsiders);
         Hazard::of(found, &object.identity)
     };
     Ok(references.iter().filter(|reference| !reference.is_optional()).filter_map(judged).collect())
@@ -73,8 +72,11 @@ fn dangling(
 /// Whether the variable or the volume that holds this reference exists, and gets another source.
 fn is_repointed(update: &Update, reference: &Pointer) -> Known<bool> {
     let mut ancestors = std::iter::successors(Some(reference), |pointer| pointer.parent());
-    let item =
-        ancestors.find(|pointer| pointer.last().is_some_and(|token| token.to_index().is_ok()));
+    let item = ancestors.find(|pointer| {
+        pointer
+            .last()
+            .is_some_and(|token| token.encoded().bytes().all(|byte| byte.is_ascii_digit()))
+    });
     let is_in_a_live_item = item.map_or(Ok(true), |item| update.live_at(item).exists())?;
     Ok(is_in_a_live_item && update.changes(reference)?)
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use super::{App, Parameter, RendererFailed, expanded, output_of, value_files, variable};
-use crate::hosts::helm::Helm;
+use crate::hosts::helm::{GivenValues, Helm};
 use crate::hosts::scratch_folder;
 use crate::manifest::{Field, names};
 use crate::report::Console;
@@ -17,7 +17,9 @@ use crate::{input, yaml};
 
 pub(super) fn render(app: &App, console: &Console) -> Result<Source> {
     let scratch = scratch_folder()?;
-    let mut template = template_command(app, scratch.path())?;
+    let mut secrets = GivenValues::default();
+    let mut template = template_command(app, scratch.path(), &mut secrets)?;
+    console.learn(secrets.0);
     match output_of(&mut template, console) {
         Err(error) if error.downcast_ref().is_some_and(lacks_dependencies) => {
             build_dependencies(app, scratch.path(), console)?;
@@ -31,7 +33,7 @@ fn lacks_dependencies(helm: &RendererFailed) -> bool {
     helm.stderr.contains("found in Chart.yaml, but missing in charts/")
 }
 
-fn template_command(app: &App, scratch: &Path) -> Result<Command> {
+fn template_command(app: &App, scratch: &Path, secrets: &mut GivenValues) -> Result<Command> {
     let parameters = &app.parameters;
     let mut command = Helm::find().command();
     command.args(["template", "."]).arg(format!("--name-template={}", release_name(app)?));
@@ -39,6 +41,7 @@ fn template_command(app: &App, scratch: &Path) -> Result<Command> {
     command.args(flag("namespace", variable("ARGOCD_APP_NAMESPACE")));
     command.args(flag("kube-version", variable("KUBE_VERSION")));
     for name in [Parameter::Set, Parameter::SetString] {
+        parameters.all(name).for_each(|pair| secrets.learn_pair(&expanded(pair)));
         let pairs = parameters.all(name).map(|pair| with_commas_escaped(&expanded(pair)));
         command.args(pairs.map(|pair| format!("--{name}={pair}")));
     }
@@ -48,7 +51,9 @@ fn template_command(app: &App, scratch: &Path) -> Result<Command> {
     let inline = parameters.text(Parameter::Values).map(|text| anyhow::Ok(text.into()));
     for (index, values) in files.chain(inline).enumerate() {
         let copy = scratch.join(format!("values-{index}.yaml"));
-        fs::write(&copy, values?)?;
+        let values = values?;
+        secrets.learn_file(&values);
+        fs::write(&copy, values)?;
         command.arg("--values").arg(copy);
     }
     for (index, pair) in parameters.all(Parameter::SetFile).enumerate() {

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::changeset::tracking;
+use crate::changeset::{DoWithout, tracking};
 use crate::manifest::{Finding, Id, Identity, Kind};
 use crate::sources::{Connection, LiveSource, Location, Unreadable};
 
@@ -12,7 +12,7 @@ const APPLICATION: Kind = Kind::new("argoproj.io", "Application");
 
 /// `snapshot` has just been taken through `connection`.
 pub fn verify(app: &str, connection: &Connection, snapshot: &Location) -> Result<Option<Finding>> {
-    let live = LiveSource::open(snapshot, &mut Vec::new())?.listing(&Default::default())?.objects;
+    let live = LiveSource::open(snapshot)?.listing(&Default::default())?.objects;
     let live = Vec::from_iter(&live);
     if !tracking::tracked(app, &live).is_empty() {
         return Ok(None);
@@ -20,6 +20,8 @@ pub fn verify(app: &str, connection: &Connection, snapshot: &Location) -> Result
     let (namespace, name) = app.split_once('_').unwrap_or(("*", app));
     let applications =
         connection.find(Identity::new(APPLICATION, Some(namespace), "*"), "v1alpha1")?;
+    let applications =
+        applications.if_known("the objects in the cluster then decide").unwrap_or_default();
     let application =
         applications.iter().find(|application| application["metadata"]["name"] == name);
     let other = live.iter().find_map(|object| tracking::app_of(object));

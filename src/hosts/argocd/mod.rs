@@ -18,7 +18,9 @@ use super::Invocation;
 use crate::config::Config;
 use crate::engine::{Purpose, Run, Settings};
 use crate::flags::Cli;
+use crate::guards;
 use crate::input::{self, Folder};
+use crate::manifest::Finding;
 use crate::report::Console;
 use crate::sources::Location;
 use crate::stream::Source;
@@ -28,13 +30,15 @@ pub use parameters::Parameter;
 use parameters::Parameters;
 pub use parameters::announce;
 
+const KUSTOMIZE_OPTIONS: &str = "UNCLOBBER_KUSTOMIZE_OPTIONS";
+
 pub fn invocation(console: &mut Console) -> Result<Invocation> {
     console.log_to(None)?;
     Audience::ArgoCdPlugin.address();
     let app = App::from_env()?;
     let mut settings = app.settings(Purpose::Deploy, Vec::new())?;
     let sources = app.render(&settings.config, console)?;
-    let mut findings = Vec::new();
+    let mut findings = app.generated_passwords(&sources, console)?;
     // Argo CD caches the output, so a value from the cluster would be written back once it is stale.
     if let Some(Location::Cluster(connection)) = &settings.live {
         let for_snapshot = app.settings(Purpose::Snapshot, Vec::new())?;
@@ -99,6 +103,30 @@ impl App {
         args.settings(config, purpose, target)
     }
 
+    /// Argo CD renders again at each sync, and nothing here can keep a generated value.
+    fn generated_passwords(&self, first: &[Source], console: &Console) -> Result<Vec<Finding>> {
+        let may_run_helm = Path::new("Chart.yaml").exists()
+            || variable(KUSTOMIZE_OPTIONS).contains("--enable-helm");
+        let has_claims = |source: &Source| {
+            source.text.to_lowercase().contains("claim") || source.text.contains("torage")
+        };
+        if !may_run_helm || !first.iter().any(has_claims) {
+            return Ok(Vec::new());
+        }
+        let mut settings = self.settings(Purpose::Export, Vec::new())?;
+        let second = self.render(&settings.config, console)?;
+        if itertools::equal(
+            first.iter().map(|one| &one.text),
+            second.iter().map(|other| &other.text),
+        ) {
+            return Ok(Vec::new());
+        }
+        settings.second_render = Some(second);
+        let mut run = Run::read(first, &settings, Vec::new())?;
+        let second = run.apply_to_both()?.context("the second render is missing")?;
+        Ok(guards::replaced_at_each_sync(run.view(), &second, &settings.config)?)
+    }
+
     /// Argo CD too takes a folder that has both for a kustomization.
     fn render(&self, config: &Config, console: &Console) -> Result<Vec<Source>> {
         let is_kustomization = input::KUSTOMIZATIONS.iter().any(|name| Path::new(name).exists());
@@ -108,7 +136,7 @@ impl App {
         self.parameters.refuse_those_for_charts()?;
         if is_kustomization {
             // Argo CD does not pass its `kustomize.buildOptions` on to a plugin.
-            let options = variable("UNCLOBBER_KUSTOMIZE_OPTIONS");
+            let options = variable(KUSTOMIZE_OPTIONS);
             return Ok(vec![output_of(
                 Command::new("kustomize").args(["build", "."]).args(options.split_whitespace()),
                 console,
@@ -166,8 +194,12 @@ fn output_of(command: &mut Command, console: &Console) -> Result<Source> {
     let message = String::from_utf8_lossy(&output.stderr);
     ensure!(
         output.status.success(),
-        RendererFailed { name, status: output.status, stderr: message.trim().into() }
+        RendererFailed {
+            name,
+            status: output.status,
+            stderr: console.masker().quotation(message.trim())
+        }
     );
-    console.say(&message);
+    console.quote(&message);
     input::read_from(format!("the output of {name}"), output.stdout.as_slice())
 }

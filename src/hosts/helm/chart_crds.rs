@@ -11,7 +11,7 @@ use crate::stream::Source;
 use crate::{input, yaml};
 
 /// The flags that say where a chart comes from.
-const LOCATING: [&str; 14] = [
+pub const LOCATING: [&str; 14] = [
     "--ca-file",
     "--cert-file",
     "--devel",

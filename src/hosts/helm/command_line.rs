@@ -86,6 +86,27 @@ impl CommandLine {
         self.0.iter().any(|argument| argument.role == Role::Plugin(plugin))
     }
 
+    /// The words that name a plugin.
+    pub fn plugins(&self) -> Vec<String> {
+        let plugins = self.0.iter().filter(|argument| matches!(argument.role, Role::Plugin(_)));
+        plugins.map(|argument| argument.words[0].clone()).collect()
+    }
+
+    /// The same upgrade or install, without what decides whether it is real and what it prints.
+    pub fn for_another_render(&self) -> Self {
+        let mut line = self.clone().without_diff();
+        for flag in ["--dependency-update", "--dry-run", "--hide-secret", "--output", "--debug"] {
+            line.remove(flag);
+        }
+        line
+    }
+
+    /// A verb that changes a release, among the words of a command that we do not know.
+    pub fn verb_for_a_plugin(&self) -> Option<&str> {
+        let mut words = self.0.iter().flat_map(|argument| &argument.words).map(String::as_str);
+        words.find(|word| matches!(*word, "install" | "upgrade" | "rollback" | "uninstall"))
+    }
+
     /// A command that may render or deploy, though it is no verb that we know.
     pub fn unknown_command(&self) -> Option<&str> {
         let first = *self.plain_words().first()?;

@@ -10,12 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::command_line::{CommandLine, Plugin, Verb};
 use super::handoff::FailureFile;
-use super::supervise;
+use super::supervise::Supervisor;
 use crate::hosts::Invocation;
 use crate::report::{Console, DiffRequest, DiffResult, Format, stdout};
+use crate::status::Status;
 
 /// Makes the diff of one invocation.
-pub type MakeDiff = fn(&Invocation, DiffRequest) -> Result<DiffResult>;
+pub type MakeDiff = fn(&Invocation, DiffRequest, &Console) -> Result<DiffResult>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct DiffOnly {
@@ -69,26 +70,30 @@ impl DiffOnly {
         helm: &mut Command,
         relay: &Path,
         failure: &FailureFile,
+        supervisor: &Supervisor,
         console: &Console,
-    ) -> Result<(String, u8)> {
+    ) -> Result<(String, Status)> {
         let said = self.result.with_extension("stderr");
         let helms_status =
-            supervise::run(helm.stdout(Stdio::null()).stderr(File::create(&said)?), None)?;
+            supervisor.try_out(helm.stdout(Stdio::null()).stderr(File::create(&said)?))?;
+        if let Some(stopped) = supervisor.stopped() {
+            return Ok((String::new(), stopped));
+        }
         let show_helms_words =
-            || fs::read(&said).map(|words| console.say(&String::from_utf8_lossy(&words)));
+            || fs::read(&said).map(|words| console.quote(&String::from_utf8_lossy(&words)));
         let diagnostics = fs::read_to_string(relay)?;
         console.say(&diagnostics);
         let Ok(result) = fs::read(&self.result) else {
             if diagnostics.is_empty() {
                 show_helms_words()?;
             }
-            return Ok((String::new(), if failure.read().is_some() { 3 } else { 2 }));
+            return Ok((String::new(), failure.read().unwrap_or(Status::BadInput)));
         };
-        let (report, status): (String, u8) = serde_json::from_slice(&result)?;
-        if helms_status == 0 {
+        let (report, status): (String, Status) = serde_json::from_slice(&result)?;
+        if helms_status == Status::Done {
             return Ok((report, status));
         }
         show_helms_words()?;
-        Ok((report, 1))
+        Ok((report, Status::Refused))
     }
 }

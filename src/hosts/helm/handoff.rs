@@ -8,13 +8,14 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::diff_only::DiffOnly;
+use super::line_breaks::LineBreaks;
 use super::release_target::ReleaseTarget;
 use super::second_render::SecondRender;
-use crate::engine::{Purpose, Unchecked};
+use crate::engine::{Purpose, status_of};
 use crate::flags::{Cli, Target};
 use crate::hosts::Invocation;
 use crate::report::{Console, stdout};
-use crate::sources::Unreadable;
+use crate::status::Status;
 
 /// The environment is inherited through Helm, and is not on show as a command line is.
 pub const VARIABLE: &str = "UNCLOBBER_HANDOFF";
@@ -33,29 +34,17 @@ pub struct Capture {
     pub needs_release: bool,
 }
 
-/// Why the filter failed, where Helm's own exit status cannot tell.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Failure {
-    Unreadable,
-    Unchecked,
-}
-
-/// The file in which the filter leaves its `Failure` for the wrapper.
+/// The file in which the filter leaves the status of its error. Helm's own is always 1.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FailureFile(pub PathBuf);
 
 impl FailureFile {
-    pub fn write(&self, error: &anyhow::Error) -> Result<()> {
-        let failure = if error.is::<Unreadable>() {
-            Some(Failure::Unreadable)
-        } else {
-            Unchecked::is_cause_of(error).then_some(Failure::Unchecked)
-        };
-        Ok(fs::write(&self.0, serde_json::to_vec(&failure)?)?)
+    fn write(&self, error: &anyhow::Error) -> Result<()> {
+        Ok(fs::write(&self.0, serde_json::to_vec(&status_of(error))?)?)
     }
 
-    pub fn read(&self) -> Option<Failure> {
-        serde_json::from_slice(&fs::read(&self.0).ok()?).ok()?
+    pub fn read(&self) -> Option<Status> {
+        serde_json::from_slice(&fs::read(&self.0).ok()?).ok()
     }
 }
 
@@ -66,6 +55,10 @@ pub struct Handoff {
     /// The file whose diagnostics the wrapper shows.
     pub relay: PathBuf,
     pub failure: FailureFile,
+    /// This file exists once a signal has told the wrapper to stop.
+    pub stop: PathBuf,
+    /// Only under Helm 4.
+    pub line_breaks: Option<LineBreaks>,
     pub namespace: String,
     pub release: Option<String>,
     pub mode: Mode,
@@ -95,22 +88,25 @@ pub fn post_render<T>(
             stdout::print(&["# unclobber has taken the render\n"]).map(|()| None)
         }
         Request::Filter(handoff) => {
-            let failure = handoff.failure.clone();
-            invocation(*handoff, console)
+            let (failure, stop) = (handoff.failure.clone(), handoff.stop.clone());
+            let done = invocation(*handoff, console)
                 .and_then(|(invocation, diff_only)| work(&invocation, diff_only, console))
-                .map(Some)
-                .or_else(|error| failure.write(&error).and(Err(error)))
+                .or_else(|error| failure.write(&error).and(Err(error)))?;
+            // Helm would go on to apply the output, and notice the signal only then.
+            ensure!(!stop.exists(), "unclobber was told to stop");
+            Ok(Some(done))
         }
     }
 }
 
 fn invocation(handoff: Handoff, console: &mut Console) -> Result<(Invocation, Option<DiffOnly>)> {
-    let Handoff { args, relay, namespace, release, mode, diff_only, .. } = handoff;
+    let Handoff { args, relay, namespace, release, mode, diff_only, line_breaks, .. } = handoff;
     console.relay_to(&relay)?;
     let mut args = Cli::filter_args(&args)?;
     args.namespace = Some(namespace.parse().map_err(anyhow::Error::msg)?);
     let (purpose, target, mut chart) = match mode {
-        Mode::Template => (Purpose::Preview, Target::default(), None),
+        // Its output is often piped into kubectl.
+        Mode::Template => (Purpose::Deploy, Target::default(), None),
         Mode::ClientDryRun => (Purpose::ClientDryRun, Target::default(), None),
         Mode::Guarded(target, chart) => {
             (Purpose::Deploy, target.with_timeout(args.live.timeout()), Some(chart))
@@ -118,6 +114,12 @@ fn invocation(handoff: Handoff, console: &mut Console) -> Result<(Invocation, Op
     };
     let mut invocation =
         Invocation::new(args, purpose, Some(Target { release, ..target }), console)?;
+    if let Some(line_breaks) = line_breaks {
+        line_breaks.restore(&mut invocation.sources[0].text)?;
+        if let Some(chart) = &mut chart {
+            chart.line_breaks = Some(line_breaks);
+        }
+    }
     if let (Some(path), Some(chart)) =
         (diff_only.as_ref().and_then(|diff| diff.crds.as_ref()), &mut chart)
     {

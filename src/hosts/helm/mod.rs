@@ -4,9 +4,12 @@ mod chart_crds;
 mod command_line;
 mod diff_only;
 mod early_render;
+mod filtered;
 mod flags;
+mod given_values;
 mod handoff;
 mod help;
+mod line_breaks;
 mod piped_values;
 mod plugin;
 mod private_file;
@@ -24,6 +27,8 @@ use anyhow::{Context, Result, ensure};
 use crate::changeset::HelmVersion;
 use crate::environment;
 use crate::flags::is_helm_link;
+use crate::manifest::Masker;
+pub use given_values::GivenValues;
 pub use handoff::post_render;
 pub use plugin::{install, install_link};
 pub use wrapper::wrap;
@@ -70,7 +75,11 @@ impl Helm {
         let output = self.extra_command().args(args).output();
         let output = output.with_context(|| self.cannot_run())?;
         let message = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success(), "Helm failed: {}", message.trim());
+        ensure!(
+            output.status.success(),
+            "Helm failed: {}",
+            Masker::default().quotation(message.trim())
+        );
         Ok(String::from_utf8_lossy(&output.stdout).into())
     }
 

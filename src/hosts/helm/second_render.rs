@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 use super::command_line::{CommandLine, Plugin};
 use super::early_render::{EarlyRender, Running};
 use super::handoff::{self, Capture, Request};
+use super::line_breaks::LineBreaks;
 use super::private_file::{self, PrivateFile};
 use super::{Helm, Major};
 use crate::engine::{Chart, Render, Rendered};
@@ -35,6 +36,8 @@ pub struct SecondRender {
     /// What the first render was given in front of Helm's output.
     #[serde(skip)]
     pub(super) crds: String,
+    #[serde(skip)]
+    pub(super) line_breaks: Option<LineBreaks>,
     #[serde(skip)]
     second: OnceCell<Result<Rendered>>,
     #[serde(skip)]
@@ -69,11 +72,7 @@ impl SecondRender {
         let hides_hooks = major == Major::Three
             && !line.is_on("--no-hooks")
             && may_mention(line, &[keys::HELM_HOOK]);
-        let mut line = line.clone().without_diff();
-        for flag in ["--dependency-update", "--dry-run", "--hide-secret", "--output", "--debug"] {
-            line.remove(flag);
-        }
-        let args = line.helms(&[
+        let args = line.for_another_render().helms(&[
             "--disable-openapi-validation",
             "--dry-run=server",
             "--output=json",
@@ -89,6 +88,7 @@ impl SecondRender {
             inputs,
             early: None,
             crds: String::new(),
+            line_breaks: None,
             second: OnceCell::new(),
             third: OnceCell::new(),
         }
@@ -117,10 +117,13 @@ impl SecondRender {
 
     fn run(&self, early: Option<&EarlyRender>) -> Result<Rendered> {
         self.inputs.iter().try_for_each(|input| private_file::rewind(input))?;
-        let texts = match early.and_then(EarlyRender::wait) {
+        let mut texts = match early.and_then(EarlyRender::wait) {
             Some(texts) => texts,
             None => dry_run(&self.args, self.hides_hooks, None)?,
         };
+        if let Some(line_breaks) = &self.line_breaks {
+            line_breaks.restore(&mut texts.manifest)?;
+        }
         let source = |text| Source { name: "Helm's dry run".into(), text, is_file: false };
         Ok(Rendered {
             manifest: source(self.crds.clone() + &texts.manifest),

@@ -7,21 +7,26 @@ use super::command_line::Verb;
 use super::release_target::ReleaseTarget;
 use super::wrapper::Call;
 use crate::changeset::Method;
-use crate::config::Config;
-use crate::engine::{Purpose, Settings};
+use crate::engine::{Purpose, Unchecked};
 use crate::flags::Cli;
 use crate::hosts::Invocation;
 use crate::input::Folder;
 use crate::report::{Console, DiffResult, stdout};
-use crate::sources::Unreadable;
+use crate::sources::Connection;
+use crate::status::Status;
 use crate::stream::Source;
 
 /// Whether Helm may go ahead.
 pub fn permits(call: &Call, console: &mut Console) -> Result<bool> {
     let mut is_permitted = true;
     for (target, source) in releases(call)? {
-        is_permitted &=
-            judge(call, &invocation(call, target, source, Purpose::Check, console)?, console)?;
+        let invocation = invocation(call, target, source, console)?;
+        is_permitted &= invocation.run(console, |run| {
+            run.transform()?;
+            console.findings(&run.findings());
+            console.findings(run.strict_refusal().as_slice());
+            Ok(!run.is_refused())
+        })?;
     }
     Ok(is_permitted)
 }
@@ -29,17 +34,16 @@ pub fn permits(call: &Call, console: &mut Console) -> Result<bool> {
 /// Prints what the command would do, and gives the exit status.
 pub fn diff(
     call: &Call,
-    make_diff: impl Fn(&Invocation) -> Result<DiffResult>,
+    make_diff: impl Fn(&Invocation, &Console) -> Result<DiffResult>,
     console: &mut Console,
-) -> Result<u8> {
-    let mut statuses = Vec::new();
+) -> Result<Status> {
+    let mut status = Status::Done;
     for (target, source) in releases(call)? {
-        let diff = make_diff(&invocation(call, target, source, Purpose::Gate, console)?)?;
+        let diff = make_diff(&invocation(call, target, source, console)?, console)?;
         stdout::print(&[diff.report])?;
-        statuses.push(diff.status);
+        status = status.max(diff.status);
     }
-    // A refusal counts before "has changes".
-    Ok(statuses.into_iter().filter(|status| *status != 0).min().unwrap_or(0))
+    Ok(status)
 }
 
 /// Each release that the command changes, and what Helm would apply to it.
@@ -50,7 +54,7 @@ fn releases(call: &Call) -> Result<Vec<(ReleaseTarget, Source)>> {
         let release = words.get(1).context("name the release to roll back")?;
         let revision = revision(call, release, words.get(2).copied())?;
         let get = |what: &[&str]| {
-            call.ask(&[&["get"], what, &[release, "--revision", &revision]].concat())
+            ask(call, &[&["get"], what, &[release, "--revision", &revision]].concat())
         };
         let mut target = call.target(Some(release))?;
         // Helm 4 goes back to that revision's method too.
@@ -67,13 +71,29 @@ fn releases(call: &Call) -> Result<Vec<(ReleaseTarget, Source)>> {
         return Ok(vec![(target, stored)]);
     }
     let with_hooks = |release: &&str| {
-        // This fails for a release that does not exist, and then the uninstall says so.
-        let text = call.ask(&["get", "hooks", release]).unwrap_or_default();
+        let target = call.target(Some(release))?;
+        let connection = Connection { timeout: call.timeout, ..target.connection.clone() };
+        let text = match ask(call, &["get", "hooks", release]) {
+            // The uninstall itself says that there is no such release.
+            Err(_) if !connection.has_release(release, call.namespace()?)? => String::new(),
+            hooks => hooks?,
+        };
         let hooks =
             Source { name: format!("the hooks of release {release}"), text, is_file: false };
-        Ok((call.target(Some(release))?, hooks))
+        Ok((target, hooks))
     };
     words[1..].iter().map(with_hooks).collect()
+}
+
+/// A release or a revision that does not exist is a mistake. After any other failure, nothing is known.
+fn ask(call: &Call, words: &[&str]) -> Result<String> {
+    call.ask(words).map_err(|error| match error.to_string().contains("release: not found") {
+        true => error,
+        false => Unchecked(format!(
+            "cannot read the stored release, so nothing was checked; try again: {error:#}"
+        ))
+        .into(),
+    })
 }
 
 /// None, or 0, is the one before the last.
@@ -82,7 +102,7 @@ fn revision(call: &Call, release: &str, given: Option<&str>) -> Result<String> {
         return Ok(given.into());
     }
     let history: Value =
-        serde_json::from_str(&call.ask(&["history", release, "--max=1", "--output=json"])?)?;
+        serde_json::from_str(&ask(call, &["history", release, "--max=1", "--output=json"])?)?;
     let last = history[0]["revision"].as_u64().filter(|last| *last > 1);
     Ok((last.context("there is no earlier revision to roll back to")? - 1).to_string())
 }
@@ -91,7 +111,6 @@ fn invocation(
     call: &Call,
     target: ReleaseTarget,
     source: Source,
-    purpose: Purpose,
     console: &mut Console,
 ) -> Result<Invocation> {
     let mut args = Cli::filter_args(&call.line.ours())?;
@@ -101,28 +120,6 @@ fn invocation(
     console.log_to(args.log_file.as_deref())?;
     let (config, target) =
         (args.config.load(None, &Folder::default())?, target.with_timeout(args.live.timeout()));
-    let config = if purpose == Purpose::Gate { config.map(Config::without_rules) } else { config };
-    let settings = args.settings(config, purpose, target)?;
+    let settings = args.settings(config, Purpose::Gate, target)?;
     Ok(Invocation { sources: vec![source], settings, findings: Vec::new() })
-}
-
-fn judge(call: &Call, invocation: &Invocation, console: &Console) -> Result<bool> {
-    let mut run = invocation.read()?;
-    let Settings { strict, require_checks, .. } = invocation.settings;
-    match run.check() {
-        // An uninstall only gets warnings, so it need not stop at what cannot be read.
-        Err(error)
-            if error.is::<Unreadable>()
-                && call.line.verb() == Some(Verb::Uninstall)
-                && !strict
-                && !require_checks =>
-        {
-            console.say(&format!("warning: {error:#}"));
-            return Ok(true);
-        }
-        checked => checked?,
-    }
-    console.findings(&run.findings());
-    console.findings(run.strict_refusal().as_slice());
-    Ok(!run.is_refused())
 }

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::requests::{Failure, Shape};
 use super::{AT_ONCE, Cluster, Resource};
 use crate::manifest::Kind;
+use crate::sources::listing::Unlisted;
 use crate::sources::{Listing, Unreadable};
 
 /// There are many of these, and no app renders them.
@@ -28,10 +29,9 @@ impl Cluster {
             let versions = versions.filter_map(|version| version["groupVersion"].as_str());
             let discover = |name| async move {
                 let (group, version) = Kind::group_and_version(name);
-                self.discover(group, version)
-                    .await
-                    .map(|(_, served)| served)
-                    .map_err(|_| name.to_owned())
+                self.discover(group, version).await.map(|(_, served)| served).map_err(|_| {
+                    Unlisted { group: group.into(), kind: None, resource: name.into() }
+                })
             };
             let found: Vec<_> = stream::iter(versions.chain(["v1"]))
                 .map(discover)
@@ -59,7 +59,11 @@ impl Cluster {
                 match listed {
                     Ok(listed) => objects.extend(listed),
                     Err(Failure::NotFound { .. }) => {}
-                    Err(Failure::Forbidden | Failure::Status(_)) => gaps.push(name),
+                    Err(Failure::Forbidden | Failure::Status(_)) => {
+                        let (group, kind) =
+                            (resource.api.group.clone(), Some(resource.api.kind.clone()));
+                        gaps.push(Unlisted { group, kind, resource: name });
+                    }
                     Err(failure) => return Err(self.requests.explain(failure, &name)),
                 }
             }

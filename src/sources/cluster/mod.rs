@@ -20,7 +20,7 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use super::{Answer, Unreadable, release};
-use crate::changeset::{Cause, Query};
+use crate::changeset::{Cause, Known, Query};
 use crate::manifest::{Identity, Kind};
 pub use connection::{Connection, Overrides};
 pub use requests::Shape;
@@ -223,19 +223,19 @@ impl Resource {
 }
 
 impl Connection {
-    /// Nothing also where that may not be read.
-    pub fn find(&self, identity: Identity, version: &str) -> Result<Vec<Value>> {
+    pub fn find(&self, identity: Identity, version: &str) -> Result<Known<Vec<Value>>> {
         self.answer(Query::Objects { identity, version: version.into() })
     }
 
     /// Whether Helm has this release, and has not uninstalled it.
     pub fn has_release(&self, name: &str, namespace: &str) -> Result<bool> {
         let (name, namespace) = (name.into(), Some(namespace.into()));
-        Ok(!self.answer(Query::Release { name, namespace, is_latest: true })?.is_empty())
+        let answer = self.answer(Query::Release { name, namespace, is_latest: true })?;
+        Ok(!answer.map_err(Unreadable::from)?.is_empty())
     }
 
-    fn answer(&self, query: Query) -> Result<Vec<Value>> {
-        Ok(Cluster::connect(self)?.answer(&[query])?.into_iter().flatten().flatten().collect())
+    fn answer(&self, query: Query) -> Result<Answer> {
+        Ok(Cluster::connect(self)?.answer(&[query])?.remove(0))
     }
 }
 

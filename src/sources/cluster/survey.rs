@@ -51,7 +51,7 @@ impl Survey {
     pub fn get(&mut self, identity: &Identity, version: &str) -> anyhow::Result<Option<Value>> {
         let query = Query::Objects { identity: identity.clone(), version: version.into() };
         let answer = self.0.answer(&[query])?.remove(0);
-        Ok(answer.map_err(|unknown| Unreadable(unknown.cause.to_string()))?.pop())
+        Ok(answer.map_err(Unreadable::from)?.pop())
     }
 
     /// What Helm calls `.Capabilities`.

@@ -4,7 +4,7 @@ apiVersion: "unclobber/v1"
 kind: Unclobber
 metadata: {name: 1.10, anything: [on, ~]}
 patches:
-  - select: &db {kind: StatefulSet, name: db, group: null, labels: }
+  - select: &db {kind: StatefulSet, name: db, group: null}
     merge: {spec: {revisionHistoryLimit: 010, paused: off, note: 1.10, gone: ~}}
   - select: *db
     json: [{op: add, path: /metadata/labels/y, value: "n"}]
@@ -22,7 +22,7 @@ namespaces:
 services:
   - {name: "d?", exclude: {name: no}, annotations: {port: 0443}, optional: True}
 storage:
-  - {class: 123, onlyUnset: false, claim: }
+  - {class: 123, onlyUnset: false}
 env:
   - lift: ["*password*", y, 1.0]
     except: []

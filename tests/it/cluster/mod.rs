@@ -13,6 +13,6 @@ pub mod optional_fields;
 mod reading;
 pub mod simulation;
 mod storage_steps;
-mod stories;
+
 pub mod upgrades;
 mod wrapper;

@@ -38,8 +38,7 @@ fn layers_apply_in_order_and_a_file_counts_once() {
     "#);
 
     let ran = sandbox.command("unclobber -c gone.yaml -c shared/team.yaml").on(namespace("a"));
-    assert_mentions(&ran.stderr, &["note[replaced-config]", "gone.yaml", "--with"]);
-    assert_eq!(ran.objects()[0]["metadata"]["labels"]["last"], "team");
+    assert_mentions(&ran.fails(2), &["gone.yaml", "--with"]);
 }
 
 #[test]

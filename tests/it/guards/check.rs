@@ -1,6 +1,6 @@
 use insta::assert_snapshot;
 
-use super::{against, pvc, with_config};
+use super::{EMPTY_CLUSTER, against, class, pvc, with_config};
 use crate::support::*;
 
 #[test]
@@ -30,7 +30,7 @@ fn json_has_the_promised_keys() {
     }
     "#);
     assert_eq!(
-        unclobber("check -o json").on(pvc("a", "slow", "1Gi")).ok(),
+        against(&class("slow"), "check -o json").on(pvc("a", "slow", "1Gi")).ok(),
         "{\n  \"findings\": []\n}\n"
     );
 }
@@ -48,7 +48,25 @@ fn offline_it_reports_what_the_stream_alone_shows() {
         assert_mentions(&ran.stdout, &[&format!("error[{id}]")]);
         assert_eq!(ran.code, 1);
     }
-    assert_eq!(unclobber("check").on(testdata("shop.yaml")).ok(), "");
+    let report = unclobber("check").on(testdata("shop.yaml")).ok();
+    assert_mentions(&report, &["note[not-checked]", "did not run", "pruned-state"]);
+    assert!(!report.contains("invalid-object"), "{report}");
+    unclobber("check --require-checks").on(testdata("shop.yaml")).fails(3);
+}
+
+#[test]
+fn it_does_not_pass_over_what_a_rule_would_drop() {
+    let check = || configured("drop: [{select: {kind: StatefulSet}}]").arg("check");
+    assert_mentions(&check().on(testdata("shop.yaml")).fails(2), &["drop[0]", "unclobber diff"]);
+    check().on(pvc("a", "slow", "1Gi")).ok();
+}
+
+#[test]
+fn an_empty_live_file_is_no_empty_cluster() {
+    for live in ["", "\n", "---\n", "# nothing\n"] {
+        assert_mentions(&against(live, "check").on(class("slow")).fails(3), &["`items: []`"]);
+    }
+    against(EMPTY_CLUSTER, "check").on(class("slow")).ok();
 }
 
 #[test]
@@ -76,9 +94,9 @@ fn allow_takes_one_guard_or_one_object() {
         ],
         [2, 1, 0]
     );
-    assert_eq!(with_config("allow: [unknown-class]", "---", "").on(&input).ok(), input);
+    assert_eq!(with_config("allow: [unknown-class]", EMPTY_CLUSTER, "").on(&input).ok(), input);
     assert_mentions(
-        &against("", "--allow unknown-clas").on(&input).fails(2),
+        &against(EMPTY_CLUSTER, "--allow unknown-clas").on(&input).fails(2),
         &["did you mean `unknown-class`"],
     );
 }
@@ -97,7 +115,7 @@ fn nothing_about_live_state_is_guessed() {
         assert_mentions(&unclobber(flags).on(&input).fails(2), &[way_out]);
     }
     assert_mentions(
-        &against("---", "").on(input.replace(", namespace: orchard", "")).fails(2),
+        &against(EMPTY_CLUSTER, "").on(input.replace(", namespace: orchard", "")).fails(2),
         &["-n NAMESPACE"],
     );
     assert_mentions(

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::with_config;
+use super::{EMPTY_CLUSTER, with_config};
 use crate::support::*;
 
 const KEEP: &str = "keep: [{select: {kind: Secret, name: redis}, paths: [/data/password]}]";
@@ -36,9 +36,11 @@ fn the_live_value_goes_into_the_field_that_holds_the_key() {
 #[test]
 fn a_first_install_takes_the_rendered_value_and_a_wrong_path_refuses() {
     let rendered = secret("data: {password: bmV3}");
-    assert_eq!(with_config(KEEP, "---", "").on(&rendered).ok(), rendered);
+    assert_eq!(with_config(KEEP, EMPTY_CLUSTER, "").on(&rendered).ok(), rendered);
     assert_mentions(
-        &with_config(&KEEP.replace("password", "pasword"), "---", "").on(&rendered).fails(1),
+        &with_config(&KEEP.replace("password", "pasword"), EMPTY_CLUSTER, "")
+            .on(&rendered)
+            .fails(1),
         &["unmatched-rule", "/data/password"],
     );
 }

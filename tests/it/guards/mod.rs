@@ -11,6 +11,8 @@ mod unreadable;
 
 use crate::support::*;
 
+const EMPTY_CLUSTER: &str = "---\napiVersion: v1\nkind: List\nitems: []\n";
+
 /// `unclobber ARGS` with `live` as its live file, and `kubectl` as its applier unless `args` differ.
 fn against(live: &str, args: &str) -> Call {
     with_config("{}", live, args)

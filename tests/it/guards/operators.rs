@@ -198,12 +198,11 @@ fn percona_is_told_to_leave_the_keys_of_others_on_its_services() {
 }
 
 #[test]
-fn a_snapshot_from_before_a_row_still_serves() {
+fn a_snapshot_from_before_a_row_must_be_taken_again() {
     let database =
         resource("k8s.mariadb.com/MariaDB", "{storage: {size: 1Gi, storageClassName: slow}}");
     let snapshot = "{apiVersion: unclobber/v1, kind: Snapshot, complete: true, sought: {MariaDB.k8s.mariadb.com orchard/db: \
         [{apiVersion: k8s.mariadb.com/v1, kind: MariaDB, metadata: {name: db, namespace: orchard}, spec: <withheld>}]}}";
     let ran = against(snapshot, "").on(&database);
-    assert_mentions(&ran.stderr, &["note[not-checked]", "claim-template"]);
-    assert_eq!(ran.ok(), database);
+    assert_mentions(&ran.fails(3), &["take a new snapshot"]);
 }

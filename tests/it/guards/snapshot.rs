@@ -25,17 +25,45 @@ fn a_stored_snapshot_still_opens() {
     let expected = against(&testdata("cases/live/immutable-claim-labels.yaml"), "").on(&input).ok();
     assert_ne!(expected, input);
     for applier in ["kubectl", "server-side", "helm --release ledger"] {
-        assert_eq!(
-            against(
-                &testdata("stored/snapshot-v1.yaml"),
-                &format!("-n orchard --applier {applier}")
-            )
-            .on(&input)
-            .ok(),
-            expected
-        );
+        let flags = format!("-n orchard --applier {applier}");
+        let (ran, _) =
+            as_far_as_it_goes("{}", &testdata("stored/snapshot-v1.yaml"), &flags, &input);
+        assert_eq!(ran.ok(), expected);
     }
 }
+
+/// Switches off each guard for which the snapshot is too old, and says whether there was one.
+fn as_far_as_it_goes(config: &str, snapshot: &str, flags: &str, input: &str) -> (Ran, bool) {
+    let mut allows = String::new();
+    for _ in 0..10 {
+        let ran = with_config(config, snapshot, flags).args(&allows).on(input);
+        let Some((_, way_out)) = ran.stderr.split_once("without that protection: ") else {
+            return (ran, !allows.is_empty());
+        };
+        assert_eq!((ran.code, &*ran.stdout), (3, ""));
+        assert_mentions(&ran.stderr, &["take a new snapshot"]);
+        allows += way_out;
+    }
+    panic!("the advice does not help: {allows}");
+}
+
+/// These lack a fact that a later guard needs.
+const TOO_OLD: [&str; 14] = [
+    "revision-1/class-added-to-a-template.server-side.txt",
+    "revision-1/class-dropped-from-a-template.helm.txt",
+    "revision-1/class-that-does-not-exist.helm-server-side.txt",
+    "revision-1/custom-resources-claim-grows.kubectl.txt",
+    "revision-1/leftover-pvc.helm-server-side.txt",
+    "revision-1/perconaxtradbcluster.helm.txt",
+    "revision-1/templates-size-after-its-pvcs-were-grown.server-side.txt",
+    "revision-2/class-added-to-a-template.server-side.txt",
+    "revision-2/data-deployment-becomes-statefulset.helm.txt",
+    "revision-2/data-harmless-postgres-minor.server-side.txt",
+    "revision-2/data-postgres-major.helm.txt",
+    "revision-2/harmless-unused-configmap-dropped.helm-server-side.txt",
+    "revision-2/template-spelt-another-way.helm.txt",
+    "revision-3/new-claim.kubectl.txt",
+];
 
 /// Each file holds a snapshot that an earlier release wrote, and what that release made of it.
 #[test]
@@ -47,7 +75,8 @@ fn earlier_snapshots_give_the_same_results() {
         let text = std::fs::read_to_string(&file).unwrap();
         let parts = text.split("==== ").skip(1).map(|part| part.split_once('\n').unwrap().1);
         let (flags, config, input, snapshot, expected) = parts.collect_tuple().unwrap();
-        let ran = with_config(config, snapshot, flags).on(input);
+        let (ran, is_too_old) = as_far_as_it_goes(config, snapshot, flags, input);
+        assert_eq!(is_too_old, TOO_OLD.iter().any(|name| file.ends_with(name)), "{file:?}");
         let ids = ran.stderr.lines().filter_map(|line| line.split_inclusive(']').next());
         let ids =
             ids.filter(|id| id.ends_with(']') && !id.contains(' ') && *id != "note[not-checked]");
@@ -60,10 +89,10 @@ fn earlier_snapshots_give_the_same_results() {
 fn it_records_what_was_sought_and_what_was_withheld() {
     let live = testdata("cases/live/value-to-valuefrom.yaml");
     assert_snapshot!(against(&live, "snapshot --lift-env *").on(testdata("cases/value-to-valuefrom.yaml")).ok(), @r#"
-    # Written by `unclobber snapshot`. It holds no Secret data and no env values.
+    # Written by `unclobber snapshot`. It holds no secret values.
     apiVersion: unclobber/v1
     kind: Snapshot
-    revision: 3
+    revision: 4
     sought:
       "Deployment.apps orchard/peach":
         - apiVersion: apps/v1
@@ -216,7 +245,7 @@ fn it_says_its_age_only_on_request() {
 #[test]
 fn arguments_and_config_maps_are_compared_by_their_digests() {
     let job = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: a, namespace: a}\n\
-        spec: {template: {spec: {containers: [{name: a, command: [hush], args: [--password=hush-1, last]}]}}}\n";
+        spec: {template: {spec: {containers: [{name: a, command: [hush], args: [--password=hush, --user=hush-1]}]}}}\n";
     let map = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: a}\nimmutable: true\ndata: {url: hush-1}\n";
     for live in [job, map] {
         let snapshot = against(live, "snapshot").on(live).ok();
@@ -227,7 +256,39 @@ fn arguments_and_config_maps_are_compared_by_their_digests() {
             &["immutable-field"],
         );
     }
+    let snapshot = against(job, "snapshot").on(job).ok();
+    assert_mentions(&against(&snapshot, "").on(job).stderr, &["note[not-checked]", "secret part"]);
     let keep = "keep: [{paths: [/data/url]}]";
     let snapshot = with_config(keep, map, "snapshot").on(map).ok();
     assert_eq!(with_config(keep, &snapshot, "").on(map.replace("-1", "-2")).ok(), map);
+}
+
+/// A database on the PVC `data`, which it keeps in `folder`.
+fn database(image: &str, folder: &str) -> String {
+    let container = format!(
+        "{{name: db, image: '{image}', env: [{{name: PGDATA, value: {folder}}}], volumeMounts: [{{name: data, mountPath: /d}}]}}"
+    );
+    let pod = format!(
+        "{{containers: [{container}], volumes: [{{name: data, persistentVolumeClaim: {{claimName: data}}}}]}}"
+    );
+    deployment(&format!(", template: {{spec: {pod}}}")) + &pvc("data", "slow", "1Gi")
+}
+
+#[test]
+fn a_database_is_guarded_whether_it_is_older_or_newer_than_the_snapshot() {
+    let first = database("postgres:16.3", "/d/a");
+    for live in [class("slow"), first.clone() + &class("slow")] {
+        let snapshot = against(&live, "snapshot").on(&first).ok();
+        for harmless in [first.clone(), database("postgres:16.4", "/d/a")] {
+            let ran = against(&snapshot, "--strict").on(&harmless);
+            assert_eq!((ran.stderr.clone(), ran.ok()), (String::new(), harmless));
+        }
+        let refusal = |input: String| against(&snapshot, "").on(input).fails(1);
+        assert_mentions(&refusal(database("postgres:17.1", "/d/a")), &["error[data-version]"]);
+        assert_mentions(&refusal(database("postgres:16.3", "/d/b")), &["error[moved-mount]"]);
+        assert_mentions(
+            &refusal(first.replace("mountPath: /d", "mountPath: /e")),
+            &["error[moved-mount]"],
+        );
+    }
 }

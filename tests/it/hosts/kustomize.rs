@@ -95,15 +95,14 @@ fn a_resource_list_in_any_layout_brings_its_config() {
 }
 
 #[test]
-fn a_value_that_may_be_respelt_is_a_warning_like_any_other() {
+fn a_value_that_may_be_respelt_is_an_error() {
     let list = serde_json::json!({
         "apiVersion": "config.kubernetes.io/v1",
         "kind": "ResourceList",
         "functionConfig": {"namespaces": [{"labels": {"tier": 7}}]},
         "items": objects(&testdata("shop.yaml")),
     });
-    assert_eq!(unclobber("").on(list.to_string()).objects().len(), 1);
-    assert_mentions(&unclobber("--strict").on(list.to_string()).fails(1), &["respelt-value"]);
+    assert_mentions(&unclobber("").on(list.to_string()).fails(2), &["`tier`", "in quotes"]);
 }
 
 #[test]

@@ -18,10 +18,12 @@ fn other_verbs_pass_straight_through_with_their_status() {
 }
 
 #[test]
-fn an_unknown_plugin_is_said_to_run_unfiltered_and_help_shows_our_flags() {
+fn an_unknown_plugin_may_not_deploy_and_help_shows_our_flags() {
     let sandbox = Sandbox::new();
     sandbox.program("helm", "echo ran");
-    let ran = sandbox.command("unclobber helm spray upgrade web").run();
+    let refusal = sandbox.command("unclobber helm spray upgrade web").run().fails(2);
+    assert_mentions(&refusal, &["`spray`", "run Helm itself"]);
+    let ran = sandbox.command("unclobber helm spray list").run();
     assert!(
         ran.stdout == "ran\n" && ran.stderr.contains("`spray`, so it runs unfiltered"),
         "{ran:?}"

@@ -7,6 +7,7 @@ mod help;
 mod init;
 mod masking;
 mod plan;
+mod planted_secrets;
 
 use crate::support::*;
 

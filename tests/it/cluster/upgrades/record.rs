@@ -1,4 +1,4 @@
-//! Writes the live state and the verdict of a case, for `tests/replay.rs`.
+//! Writes the live state and the verdict of a case, for `tests/replay`.
 
 use itertools::Itertools;
 use serde_json::{Value, json};

@@ -1,0 +1,86 @@
+//! Reads the live version of each object that the apply touches.
+
+use anyhow::Result;
+
+use super::{Purpose, Run, Settings};
+use crate::catalog::is_cluster_scoped;
+use crate::changeset::{Applier, Cause, ChangeSet, LiveState, tracking};
+use crate::guards::PRUNED_STATE;
+use crate::manifest::{Finding, Identity, Objects};
+use crate::sources::{LiveSource, Location};
+
+pub struct LiveReader {
+    pub source: LiveSource,
+    pub state: LiveState,
+}
+
+impl LiveReader {
+    /// `None` if the run has no live state.
+    pub fn open(run: &Run) -> Result<Option<Self>> {
+        let Some(location) = &run.settings.live else { return Ok(None) };
+        // Only the source can tell whether a custom kind has a namespace.
+        let lacks_namespace = |identity: &&Identity| {
+            let kind = identity.kind();
+            identity.namespace.is_none() && !kind.is_custom() && !is_cluster_scoped(kind)
+        };
+        let mut identities = run.objects.iter().map(|object| &object.identity);
+        if let Some(identity) = identities.find(lacks_namespace) {
+            return Err(Cause::NoNamespace(identity.clone()).into());
+        }
+        let source = LiveSource::open(location)?;
+        if let (Location::File(_), Some(limit)) = (location, run.settings.max_age) {
+            source.check_age(limit)?;
+        }
+        Self::of(source, run).map(Some)
+    }
+
+    pub fn of(source: LiveSource, run: &Run) -> Result<Self> {
+        let mut state = LiveState::default();
+        state.is_snapshot = matches!(source, LiveSource::Snapshot(_));
+        state.is_cluster = matches!(source, LiveSource::Cluster(_));
+        let mut reader = Self { source, state };
+        let Settings { applier, config, .. } = run.settings;
+        let release = ChangeSet::release_query(applier, config.namespace.as_deref());
+        reader.source.fetch(Vec::from_iter(release), &mut reader.state)?;
+        reader.read(&run.objects)?;
+        Ok(reader)
+    }
+
+    /// Reads those of `objects`, and of the release, that have not been read yet.
+    pub fn read(&mut self, objects: &Objects) -> Result<()> {
+        let mut queries = ChangeSet::queries(objects, &self.state);
+        queries.retain(|query| !self.state.has(query));
+        self.source.fetch(queries, &mut self.state)
+    }
+
+    /// The run's applier. The plugin will be the one to use a snapshot of an Argo CD app's objects.
+    pub fn applier(&self, settings: &Settings) -> Applier {
+        let mut applier = settings.applier.clone();
+        if settings.purpose == Purpose::Snapshot
+            && applier.app.is_none()
+            && applier.verb().is_none()
+        {
+            applier.app = self.state.named().into_iter().find_map(tracking::app_of).map(Into::into);
+        }
+        applier
+    }
+
+    /// Reads what `applier` deletes because it has left the render. Gives a note on what it could not.
+    pub fn read_pruned(&mut self, applier: &Applier, run: &Run) -> Result<Vec<Finding>> {
+        let (Self { source, state }, objects) = (self, &run.objects);
+        let Settings { config, catalog, .. } = run.settings;
+        let namespace = config.namespace.as_deref();
+        let deletes = applier.app.is_some() || applier.release().is_some();
+        if deletes && !config.allows_everywhere(PRUNED_STATE) {
+            source.check_what_has_left(objects)?;
+        }
+        let mut notes = Vec::new();
+        if let Some(app) = &applier.app {
+            notes.extend(source.fetch_pruned(app, objects, namespace, catalog, state)?);
+        }
+        if let Some(pruning) = &applier.pruning {
+            notes.extend(source.fetch_prunable(pruning, objects, namespace, catalog, state)?);
+        }
+        Ok(notes)
+    }
+}

@@ -1,0 +1,38 @@
+//! The secrets among the values that Helm is given. A chart can quote them in an error.
+
+use std::fs;
+
+use super::command_line::CommandLine;
+use crate::manifest::SecretValues;
+use crate::yaml;
+
+#[derive(Default)]
+pub struct GivenValues(pub SecretValues);
+
+impl GivenValues {
+    /// Helm itself reports a file that cannot be read.
+    pub(super) fn of(line: &CommandLine) -> Self {
+        let mut given = Self::default();
+        for flag in ["--set", "--set-string", "--set-literal", "--set-json"] {
+            let pairs = line.values(flag).into_iter().flat_map(|all| all.split(',').chain([all]));
+            pairs.for_each(|pair| given.learn_pair(pair));
+        }
+        let files = line.values("--values").into_iter().flat_map(|names| names.split(','));
+        files.flat_map(fs::read_to_string).for_each(|text| given.learn_file(&text));
+        given
+    }
+
+    /// Takes `auth.password=VALUE`.
+    pub fn learn_pair(&mut self, pair: &str) {
+        if let Some((path, value)) = pair.split_once('=') {
+            self.0.learn_setting(path.rsplit('.').next().unwrap_or(path), value);
+        }
+    }
+
+    pub fn learn_file(&mut self, text: &str) {
+        let pieces = yaml::split(text).into_iter().flatten();
+        for reading in pieces.flat_map(|piece| yaml::read(piece.body, piece.syntax)) {
+            self.0.learn_settings(&reading.value);
+        }
+    }
+}
