@@ -1,4 +1,4 @@
-# Two Secrets are gone, and the reader may not see one of the two workloads. It is named, and the other is still guarded.
+# Two Secrets are gone, and the reader may not see one of the two workloads. That stops the run. Once it is allowed, the other is still guarded.
 # helm: helm
 {
   a_secret db <<<'DB_PASSWORD: {{ randAlphaNum 16 }}'; stateful_set db 'envFrom: [{secretRef: {name: db}}]'
@@ -13,7 +13,10 @@ k create role reader --verb get,list --resource secrets,persistentvolumeclaims,s
 k create rolebinding reader --role reader --serviceaccount "$NS:reader"
 yq ".users[0].user.token = \"$(k create token reader)\"" "$KUBECONFIG" >kubeconfig
 "$HELM_BIN" template r c >first.yaml; "$HELM_BIN" template r c >second.yaml
-refused live check --kubeconfig kubeconfig --applier kubectl --second-render second.yaml first.yaml \
-  --allow claim-template --allow autoscaled-replicas --allow unknown-class --allow immutable-field --allow bound-claim
+check() { live check --kubeconfig kubeconfig --applier kubectl --second-render second.yaml first.yaml "$@"; }
+exits 3 check --allow claim-template --allow autoscaled-replicas --allow unknown-class --allow immutable-field --allow bound-claim
+grep -q 'permission to get deployments.*--allow regenerated-value' out
+k create role more --verb get,list --resource deployments,daemonsets,cronjobs,horizontalpodautoscalers
+k create rolebinding more --role more --serviceaccount "$NS:reader"
+refused check
 grep -q 'regenerated-value.*existing PVC data-db-0' out
-grep -q "not-checked.*Deployment $NS/web: regenerated-value" out
