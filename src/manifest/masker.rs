@@ -16,11 +16,14 @@ use super::{Field, Finding, Glob, Kind, PointerBuf, SecretValues};
 const PREFIX_BYTES: usize = 96;
 /// A shorter value is masked only where it is a whole word.
 const MIN_BYTES_INSIDE_A_WORD: usize = 8;
+/// The same in a text that is likely to quote a value.
+const MIN_BYTES_INSIDE_A_QUOTED_WORD: usize = 5;
 
 pub struct Masker<'a> {
     known: SecretValues,
     spellings: Vec<String>,
     prefixes: AhoCorasick,
+    min_bytes_inside_a_word: usize,
     /// The env variables whose values the user wants to see.
     revealed: &'a [Glob],
 }
@@ -49,7 +52,20 @@ impl<'a> Masker<'a> {
             .map(|spelling| &spelling.as_bytes()[..spelling.len().min(PREFIX_BYTES)]);
         let prefixes = AhoCorasick::new(prefixes)
             .expect("the input is smaller than the limits of the automaton");
-        Self { known, spellings, prefixes, revealed }
+        Self {
+            known,
+            spellings,
+            prefixes,
+            min_bytes_inside_a_word: MIN_BYTES_INSIDE_A_WORD,
+            revealed,
+        }
+    }
+
+    /// For a text that may quote any of `values`, however short or common that is.
+    pub fn for_quotes_of(values: impl Iterator<Item = String>) -> Self {
+        let mut known = SecretValues::default();
+        values.for_each(|value| known.add_always(&value));
+        Self { min_bytes_inside_a_word: MIN_BYTES_INSIDE_A_QUOTED_WORD, ..Self::new(known, &[]) }
     }
 
     /// An object as it may be shown.
@@ -154,7 +170,7 @@ impl<'a> Masker<'a> {
             let after = rest.strip_prefix(spelling)?;
             let is_inside_a_word =
                 before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
-            (spelling.len() >= MIN_BYTES_INSIDE_A_WORD || !is_inside_a_word)
+            (spelling.len() >= self.min_bytes_inside_a_word || !is_inside_a_word)
                 .then(|| before.len()..before.len() + spelling.len())
         };
         self.prefixes.find_overlapping_iter(text).filter_map(whole_value).collect()

@@ -82,7 +82,7 @@ impl SecretValues {
     }
 
     /// Takes in a value however short or common it is, and also what it is in base64.
-    pub fn add_always(&mut self, value: &str) {
+    pub(super) fn add_always(&mut self, value: &str) {
         let decoded =
             BASE64_STANDARD.decode(value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
         for text in decoded.as_deref().into_iter().chain([value]) {

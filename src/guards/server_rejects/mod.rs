@@ -11,8 +11,8 @@ use crate::changeset::{
     Unknown, Update,
 };
 use crate::manifest::{
-    About, Field, Finding, Found, Id, Identity, Kind, Masker, Object, Pointer, PointerBuf,
-    SecretValues, Tracer, mask,
+    About, Field, Finding, Found, Id, Identity, Kind, Masker, Object, Pointer, PointerBuf, Tracer,
+    mask,
 };
 
 pub const ID: Id = Id::Guard(&About {
@@ -143,11 +143,7 @@ fn rejected(context: &GuardContext, object: &Object, rejection: &Rejection) -> J
 /// A webhook or a policy can word its reason in any way, so each withheld value is sought in it.
 fn masker_for(object: Option<&Object>, live: Option<&Live>) -> Masker<'static> {
     let rendered = object.into_iter().flat_map(|object| mask::secrets(object.value()));
-    let mut known = SecretValues::default();
-    rendered
-        .chain(live.into_iter().flat_map(Live::secrets))
-        .for_each(|value| known.add_always(&value));
-    Masker::new(known, &[])
+    Masker::for_quotes_of(rendered.chain(live.into_iter().flat_map(Live::secrets)))
 }
 
 /// Where other guards find a fault, with better advice. That counts even if the fault is allowed.
