@@ -125,6 +125,11 @@ impl Applier {
         self.helm().map(|helm| helm.verb)
     }
 
+    /// A controller uninstalls as a side effect of a change in Git, which its author may not foresee.
+    pub fn is_told_to_uninstall(&self) -> bool {
+        self.verb() == Some(HelmVerb::Uninstall) && !self.adds_marks
+    }
+
     pub(super) fn is_helm(&self) -> bool {
         self.helm().is_some()
     }

@@ -283,6 +283,10 @@ impl ChangeSet {
         self.applier.verb()
     }
 
+    pub fn is_told_to_uninstall(&self) -> bool {
+        self.applier.is_told_to_uninstall()
+    }
+
     /// Whether it is known what the applier deletes once that leaves the render.
     pub fn prunes(&self) -> bool {
         self.applier.is_helm() || self.applier.app.is_some() || self.applier.pruning.is_some()

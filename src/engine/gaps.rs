@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::mem::discriminant;
 
 use anyhow::{Result, anyhow};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::Settings;
-use crate::changeset::{Cause, HelmVerb};
+use crate::changeset::Cause;
 use crate::config::{Allow, AskServer};
 use crate::guards::Guard;
 use crate::manifest::{Finding, Id, Identity, Severity};
@@ -27,8 +27,8 @@ pub struct Gap {
 impl Gap {
     /// Whether going on could let a harm through that the guard would have refused.
     fn stops_the_run(&self, settings: &Settings, refused: &HashSet<&Identity>) -> bool {
-        let can_only_warn = settings.applier.verb() == Some(HelmVerb::Uninstall)
-            && !self.guard.refuses_an_uninstall;
+        let can_only_warn =
+            settings.applier.is_told_to_uninstall() && !self.guard.refuses_an_uninstall;
         match *self.cause {
             Cause::NoManagedFields
             | Cause::ComesFirst(_)
@@ -70,10 +70,10 @@ fn failure(gaps: &[&Gap]) -> anyhow::Error {
         None => gap.guard.id.to_string(),
     });
     let for_objects = for_objects.unique().collect_vec();
-    let skip = |allows| format!("or go on without that protection: {}", Setting::AllowAll(allows));
+
     let message = match &**cause {
         Cause::NoNamespace(_) => return anyhow!("{cause}"),
-        Cause::Forbidden(_) => format!("{cause}; grant it, {}", skip(&guards)),
+        Cause::Forbidden(_) => return Unreadable(all_that_is_forbidden(gaps)).into(),
         Cause::NoRecord(release) => format!(
             "{cause}; add the output of `kubectl get secret -l owner=helm,name={release} -o yaml` to the file, or use `unclobber snapshot`"
         ),
@@ -92,6 +92,23 @@ fn failure(gaps: &[&Gap]) -> anyhow::Error {
         _ => format!("{cause}; {}, {}", way_to_a_new_snapshot(), skip(&guards)),
     };
     Unreadable(message).into()
+}
+
+/// A role is changed by asking someone, so one run names all that it lacks.
+fn all_that_is_forbidden(gaps: &[&Gap]) -> String {
+    let (mut permissions, mut guards) = (IndexSet::new(), IndexSet::new());
+    for gap in gaps {
+        if let Cause::Forbidden(permission) = &*gap.cause {
+            permissions.insert(permission);
+            guards.insert(gap.guard.id.to_string());
+        }
+    }
+    let cause = Cause::Forbidden(permissions.iter().join(", and to "));
+    format!("{cause}; grant it, {}", skip(&Vec::from_iter(guards)))
+}
+
+fn skip(allows: &[String]) -> String {
+    format!("or go on without that protection: {}", Setting::AllowAll(allows))
 }
 
 /// One note for the gaps of one guard that have one kind of cause.

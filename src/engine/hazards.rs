@@ -13,7 +13,7 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
     for hazard in hazards {
         match hazard {
             Hazard::Unfixable(mut finding) => {
-                if verb == Some(HelmVerb::Uninstall) && !guard.refuses_an_uninstall {
+                if run.settings.applier.is_told_to_uninstall() && !guard.refuses_an_uninstall {
                     finding.severity = finding.severity.min(Severity::Warning);
                 }
                 outcome.findings.push(with_allow(finding, id));

@@ -96,7 +96,7 @@ fn of_deletion(context: &GuardContext, deletion: Deletion) -> Known<Option<Findi
     let holds = api(identity.kind()).and_then(|api| api.holds.as_deref());
     transition.action.clone()?;
     let Some(live) = transition.live()? else { return Ok(None) };
-    let is_uninstall = context.changes.verb() == Some(HelmVerb::Uninstall);
+    let is_uninstall = context.changes.is_told_to_uninstall();
     let own = own_loss(context, live, holds)?;
     let lost = dependents(context, identity, live);
     let lost = match own {

@@ -12,11 +12,10 @@ fn a_403_names_the_permission_and_the_allow_that_skips_the_read() {
     let line =
         format!("unclobber {LIVE} -n a --kubeconfig {}", kubeconfig_with("nobody", &[]).display());
     let input = "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n---\napiVersion: v1\nkind: ServiceAccount\nmetadata: {name: a}\n";
-    assert_mentions(
-        &cluster.command(&line).on(input).fails(3),
-        &["get namespaces", "--allow lost-metadata"],
-    );
-    assert_eq!(cluster.command(&line).args("--allow lost-metadata").on(input).ok(), input);
+    let error = cluster.command(&line).on(input).fails(3);
+    assert_mentions(&error, &["get namespaces", "get serviceaccounts", "--allow lost-metadata"]);
+    let allows = &error[error.find("--allow").unwrap()..];
+    assert_eq!(cluster.command(&line).args(allows.trim()).on(input).ok(), input);
 }
 
 #[test]

@@ -78,8 +78,8 @@ fn keep_pins_a_password_until_it_is_allowed_to_rotate() {
         upgrade("--set env.SHOP_PASSWORD=third --allow kept-value=Secret/db-statefulset-env");
     assert!(rotated.0 == "third" && rotated.1 != first.1);
     assert_mentions(
-        &wrapper(&cluster, "helm", "template shop").run().stderr,
-        &["warning[kept-value]"],
+        &wrapper(&cluster, "helm", "template shop").run().fails(2),
+        &["keep[0] needs live state"],
     );
 }
 

@@ -75,7 +75,11 @@ fn earlier_snapshots_give_the_same_results() {
         let text = std::fs::read_to_string(&file).unwrap();
         let parts = text.split("==== ").skip(1).map(|part| part.split_once('\n').unwrap().1);
         let (flags, config, input, snapshot, expected) = parts.collect_tuple().unwrap();
-        let (ran, is_too_old) = as_far_as_it_goes(config, snapshot, flags, input);
+                if expected.starts_with("exit 3") {
+            with_config(config, snapshot, flags).on(input).fails(3);
+            continue;
+        }
+let (ran, is_too_old) = as_far_as_it_goes(config, snapshot, flags, input);
         assert_eq!(is_too_old, TOO_OLD.iter().any(|name| file.ends_with(name)), "{file:?}");
         let ids = ran.stderr.lines().filter_map(|line| line.split_inclusive(']').next());
         let ids =
