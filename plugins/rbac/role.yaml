@@ -5,12 +5,13 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: unclobber-reader}
 rules:
-  # For regenerated-value, kept-value, lost-metadata, leftover-claim,
-  # claim-template, bound-claim, autoscaled-replicas, injected-ca,
-  # env-source, overwritten-field, unknown-class, immutable-field,
-  # foreign-secret, foreign-namespace, foreign-object, not-as-rendered,
-  # pruned-state, foreign-deletion, orphaned-claim, moved-mount,
-  # data-version, lost-address, still-in-use, field-conflict
+  # For regenerated-value, kept-value, lost-protection, lost-metadata,
+  # leftover-claim, claim-template, bound-claim, autoscaled-replicas,
+  # injected-ca, env-source, overwritten-field, unknown-class,
+  # immutable-field, foreign-secret, foreign-namespace, foreign-object,
+  # not-as-rendered, pruned-state, foreign-deletion, orphaned-claim,
+  # moved-mount, data-version, lost-address, still-in-use,
+  # stale-pods, field-conflict
   - apiGroups:
       - ""
     resources:
@@ -34,30 +35,43 @@ rules:
       - acid.zalan.do
       - admissionregistration.k8s.io
       - agent.k8s.elastic.co
+      - ais.nvidia.com
       - apiextensions.k8s.io
       - apiregistration.k8s.io
       - apm.k8s.elastic.co
+      - app.redislabs.com
       - apps
       - apps.kruise.io
       - argoproj.io
       - autoscaling
+      - awx.ansible.com
       - batch
       - cassandra.datastax.com
       - cdi.kubevirt.io
       - ceph.rook.io
       - certificates.k8s.io
       - clickhouse.altinity.com
+      - cluster.redpanda.com
+      - controlplane.cluster.x-k8s.io
       - coordination.k8s.io
+      - coroot.com
+      - dbaas.percona.com
       - discovery.k8s.io
       - elasticsearch.k8s.elastic.co
       - enterprisesearch.k8s.elastic.co
       - extensions
       - flowcontrol.apiserver.k8s.io
+      - fluxcd.controlplane.io
       - grafana.integreatly.org
+      - instancetype.kubevirt.io
+      - jaegertracing.io
+      - k0smotron.io
       - k8s.mariadb.com
       - k8ssandra.io
       - kafka.strimzi.io
       - kibana.k8s.elastic.co
+      - kubevirt.io
+      - logging.openshift.io
       - logstash.k8s.elastic.co
       - loki.grafana.com
       - maps.k8s.elastic.co
@@ -73,6 +87,8 @@ rules:
       - operator.knative.dev
       - packageregistry.k8s.elastic.co
       - pgv2.percona.com
+      - pingcap.com
+      - platform.confluent.io
       - policy
       - postgres-operator.crunchydata.com
       - postgresql.cnpg.io
@@ -81,13 +97,23 @@ rules:
       - pxc.percona.com
       - rabbitmq.com
       - rbac.authorization.k8s.io
+      - repo-manager.pulpproject.org
       - resource.k8s.io
       - scheduling.k8s.io
+      - scylla.scylladb.com
+      - seaweed.seaweedfs.com
       - serving.knative.dev
+      - serving.kserve.io
       - storage.k8s.io
       - tekton.dev
       - tempo.grafana.com
+      - tests.testkube.io
+      - testworkflows.testkube.io
       - upstream.pgv2.percona.com
+      - valkey.io
+      - velero.io
+      - volsync.backube
+      - vshn.appcat.vshn.io
     resources:
       - "*"
     verbs:
@@ -268,30 +294,43 @@ rules:
       - acid.zalan.do
       - admissionregistration.k8s.io
       - agent.k8s.elastic.co
+      - ais.nvidia.com
       - apiextensions.k8s.io
       - apiregistration.k8s.io
       - apm.k8s.elastic.co
+      - app.redislabs.com
       - apps
       - apps.kruise.io
       - argoproj.io
       - autoscaling
+      - awx.ansible.com
       - batch
       - cassandra.datastax.com
       - cdi.kubevirt.io
       - ceph.rook.io
       - certificates.k8s.io
       - clickhouse.altinity.com
+      - cluster.redpanda.com
+      - controlplane.cluster.x-k8s.io
       - coordination.k8s.io
+      - coroot.com
+      - dbaas.percona.com
       - discovery.k8s.io
       - elasticsearch.k8s.elastic.co
       - enterprisesearch.k8s.elastic.co
       - extensions
       - flowcontrol.apiserver.k8s.io
+      - fluxcd.controlplane.io
       - grafana.integreatly.org
+      - instancetype.kubevirt.io
+      - jaegertracing.io
+      - k0smotron.io
       - k8s.mariadb.com
       - k8ssandra.io
       - kafka.strimzi.io
       - kibana.k8s.elastic.co
+      - kubevirt.io
+      - logging.openshift.io
       - logstash.k8s.elastic.co
       - loki.grafana.com
       - maps.k8s.elastic.co
@@ -307,6 +346,8 @@ rules:
       - operator.knative.dev
       - packageregistry.k8s.elastic.co
       - pgv2.percona.com
+      - pingcap.com
+      - platform.confluent.io
       - policy
       - postgres-operator.crunchydata.com
       - postgresql.cnpg.io
@@ -315,13 +356,23 @@ rules:
       - pxc.percona.com
       - rabbitmq.com
       - rbac.authorization.k8s.io
+      - repo-manager.pulpproject.org
       - resource.k8s.io
       - scheduling.k8s.io
+      - scylla.scylladb.com
+      - seaweed.seaweedfs.com
       - serving.knative.dev
+      - serving.kserve.io
       - storage.k8s.io
       - tekton.dev
       - tempo.grafana.com
+      - tests.testkube.io
+      - testworkflows.testkube.io
       - upstream.pgv2.percona.com
+      - valkey.io
+      - velero.io
+      - volsync.backube
+      - vshn.appcat.vshn.io
     resources:
       - "*"
     verbs:
@@ -359,30 +410,43 @@ rules:
       - acid.zalan.do
       - admissionregistration.k8s.io
       - agent.k8s.elastic.co
+      - ais.nvidia.com
       - apiextensions.k8s.io
       - apiregistration.k8s.io
       - apm.k8s.elastic.co
+      - app.redislabs.com
       - apps
       - apps.kruise.io
       - argoproj.io
       - autoscaling
+      - awx.ansible.com
       - batch
       - cassandra.datastax.com
       - cdi.kubevirt.io
       - ceph.rook.io
       - certificates.k8s.io
       - clickhouse.altinity.com
+      - cluster.redpanda.com
+      - controlplane.cluster.x-k8s.io
       - coordination.k8s.io
+      - coroot.com
+      - dbaas.percona.com
       - discovery.k8s.io
       - elasticsearch.k8s.elastic.co
       - enterprisesearch.k8s.elastic.co
       - extensions
       - flowcontrol.apiserver.k8s.io
+      - fluxcd.controlplane.io
       - grafana.integreatly.org
+      - instancetype.kubevirt.io
+      - jaegertracing.io
+      - k0smotron.io
       - k8s.mariadb.com
       - k8ssandra.io
       - kafka.strimzi.io
       - kibana.k8s.elastic.co
+      - kubevirt.io
+      - logging.openshift.io
       - logstash.k8s.elastic.co
       - loki.grafana.com
       - maps.k8s.elastic.co
@@ -398,6 +462,8 @@ rules:
       - operator.knative.dev
       - packageregistry.k8s.elastic.co
       - pgv2.percona.com
+      - pingcap.com
+      - platform.confluent.io
       - policy
       - postgres-operator.crunchydata.com
       - postgresql.cnpg.io
@@ -406,13 +472,23 @@ rules:
       - pxc.percona.com
       - rabbitmq.com
       - rbac.authorization.k8s.io
+      - repo-manager.pulpproject.org
       - resource.k8s.io
       - scheduling.k8s.io
+      - scylla.scylladb.com
+      - seaweed.seaweedfs.com
       - serving.knative.dev
+      - serving.kserve.io
       - storage.k8s.io
       - tekton.dev
       - tempo.grafana.com
+      - tests.testkube.io
+      - testworkflows.testkube.io
       - upstream.pgv2.percona.com
+      - valkey.io
+      - velero.io
+      - volsync.backube
+      - vshn.appcat.vshn.io
     resources:
       - "*"
     verbs:
@@ -450,30 +526,43 @@ rules:
       - acid.zalan.do
       - admissionregistration.k8s.io
       - agent.k8s.elastic.co
+      - ais.nvidia.com
       - apiextensions.k8s.io
       - apiregistration.k8s.io
       - apm.k8s.elastic.co
+      - app.redislabs.com
       - apps
       - apps.kruise.io
       - argoproj.io
       - autoscaling
+      - awx.ansible.com
       - batch
       - cassandra.datastax.com
       - cdi.kubevirt.io
       - ceph.rook.io
       - certificates.k8s.io
       - clickhouse.altinity.com
+      - cluster.redpanda.com
+      - controlplane.cluster.x-k8s.io
       - coordination.k8s.io
+      - coroot.com
+      - dbaas.percona.com
       - discovery.k8s.io
       - elasticsearch.k8s.elastic.co
       - enterprisesearch.k8s.elastic.co
       - extensions
       - flowcontrol.apiserver.k8s.io
+      - fluxcd.controlplane.io
       - grafana.integreatly.org
+      - instancetype.kubevirt.io
+      - jaegertracing.io
+      - k0smotron.io
       - k8s.mariadb.com
       - k8ssandra.io
       - kafka.strimzi.io
       - kibana.k8s.elastic.co
+      - kubevirt.io
+      - logging.openshift.io
       - logstash.k8s.elastic.co
       - loki.grafana.com
       - maps.k8s.elastic.co
@@ -489,6 +578,8 @@ rules:
       - operator.knative.dev
       - packageregistry.k8s.elastic.co
       - pgv2.percona.com
+      - pingcap.com
+      - platform.confluent.io
       - policy
       - postgres-operator.crunchydata.com
       - postgresql.cnpg.io
@@ -497,13 +588,23 @@ rules:
       - pxc.percona.com
       - rabbitmq.com
       - rbac.authorization.k8s.io
+      - repo-manager.pulpproject.org
       - resource.k8s.io
       - scheduling.k8s.io
+      - scylla.scylladb.com
+      - seaweed.seaweedfs.com
       - serving.knative.dev
+      - serving.kserve.io
       - storage.k8s.io
       - tekton.dev
       - tempo.grafana.com
+      - tests.testkube.io
+      - testworkflows.testkube.io
       - upstream.pgv2.percona.com
+      - valkey.io
+      - velero.io
+      - volsync.backube
+      - vshn.appcat.vshn.io
     resources:
       - "*"
     verbs:

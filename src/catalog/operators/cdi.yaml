@@ -24,3 +24,11 @@
     - class: spec.template.spec.storage.storageClassName
   # Each import gets a DataVolume of its own. CDI's webhook still rejects any change to spec.
   temporary: [spec]
+- group: cdi.kubevirt.io
+  kind: CDIConfig
+  source: the CRD alone
+  claims:
+    - class: spec.scratchSpaceStorageClass
+      name: scratch
+  temporary: [spec]
+  notClaims: [spec.filesystemOverhead.storageClass]

@@ -34,3 +34,8 @@
   kind: PGAdmin
   source: commit 0fbac3062 of 2026-08-20
   resizes: true
+# The cluster runs at Crunchy Data, and not in Kubernetes.
+- group: postgres-operator.crunchydata.com
+  kind: CrunchyBridgeCluster
+  source: the CRD alone
+  notClaims: [spec.storage]
