@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Scope;
 use crate::catalog::no_objects;
+use crate::config::Config;
 use crate::guards::USER_KINDS;
 use crate::manifest::{Finding, Id, Identity, Kind, Object, ObjectId, Objects, keys};
 use crate::sources::{HelmRecord, ListRequest, Listed, Shape, Survey, helm_storage};
@@ -74,9 +75,12 @@ impl Inventory {
             labels,
             shape: Shape::Whole,
         };
-        let mut requests = KINDS
-            .map(|kind| list(kind, (kind == Kind::SECRET).then_some("owner!=helm")))
-            .into_iter()
+        let Config { namespaces, services, .. } = scope.config;
+        let mut kinds = KINDS.to_vec();
+        kinds.extend((!namespaces.is_empty()).then_some(Kind::NAMESPACE));
+        kinds.extend((!services.is_empty()).then_some(Kind::SERVICE));
+        let mut requests = (kinds.iter())
+            .map(|&kind| list(kind, (kind == Kind::SECRET).then_some("owner!=helm")))
             .collect_vec();
         requests.push(list(helm_storage()?, Some("owner=helm,status!=superseded")));
         let mut lists = survey.lists(&requests)?;
@@ -97,7 +101,7 @@ impl Inventory {
             inventory.has_releases = true;
             inventory.add_releases(&records);
         }
-        for (kind, listed) in KINDS.into_iter().zip(lists) {
+        for (kind, listed) in kinds.into_iter().zip(lists) {
             for value in inventory.found(listed, &kind.to_string()).into_iter().flatten() {
                 let id = inventory.objects.push(value)?;
                 inventory.by_identity.insert(inventory.objects[id].identity.clone(), id);

@@ -3,6 +3,7 @@
 mod claims;
 mod commands;
 mod inventory;
+mod policy;
 mod releases;
 mod secrets;
 
@@ -66,6 +67,7 @@ pub fn run(scope: &Scope, progress: &dyn Fn(&str)) -> Result<Audit> {
     risks.extend(secrets::only_copies(&inventory, &workloads, scope.catalog, &commands));
     risks.extend(claims::released_volumes(&inventory, scope.namespace, &commands));
     risks.extend(claims::unused(&inventory, &workloads, &commands));
+    risks.extend(policy::Policy::new(scope, &inventory, &commands).unapplied()?);
     risks.retain(|Risk { finding, .. }| {
         !finding.object.iter().any(|object| scope.config.allows(finding.id, object))
     });

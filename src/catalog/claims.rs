@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::row::ClaimRow;
 use super::template::{Fit, NamePattern, Template};
-use super::{Catalog, Row};
+use super::{Catalog, Row, is_about_other_storage};
 use crate::manifest::{Field, FieldPath, Found, Kind, Object, Pointer, PointerBuf, keys, names};
 
 const CLASS: &str = "storageClassName";
@@ -85,7 +85,9 @@ impl<'a> Claim<'a> {
     fn new(object: &'a Object, class_field: Field<'a>) -> Self {
         let root = object.root();
         let spec = root.follow(parent(&class_field.pointer));
-        let is_spec = spec.pointer.last().is_some_and(|key| key.encoded() == "spec");
+        // The `metadata` beside a custom resource's own `spec` is not that of a claim.
+        let is_spec = spec.pointer.last().is_some_and(|key| key.encoded() == "spec")
+            && (spec.pointer.count() > 1 || !object.identity.kind().is_custom());
         let holder = if is_spec { root.follow(parent(&spec.pointer)) } else { spec.clone() };
         let metadata = holder.get("metadata");
         // Else the volume, replica set or pool that it belongs to.
@@ -240,8 +242,8 @@ pub fn claim_inputs<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Field<'
 /// The fields of a custom resource that look like a storage class, and that nothing accounts for.
 pub fn stray_class_fields<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Field<'a>> {
     let (root, row) = (object.root(), catalog.row(object.identity.kind()));
-    let is_open =
-        |key: &str| object.identity.kind().is_custom() && !matches!(key, "metadata" | "status");
+    let may_have_one = object.identity.kind().is_custom() && !is_about_other_storage(object);
+    let is_open = |key: &str| may_have_one && !matches!(key, "metadata" | "status");
     let looks_so = |field: &Field| {
         let key = field.key().to_lowercase().replace(['_', '-'], "");
         let blocks = parent(&field.pointer).as_str().rsplit('/').take(2).map(str::to_lowercase);

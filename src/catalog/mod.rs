@@ -6,6 +6,7 @@ mod api;
 mod bindings;
 mod ca_bundles;
 mod claims;
+pub mod class_fields;
 mod condition;
 mod databases;
 mod defaults;
@@ -20,6 +21,7 @@ mod secrets;
 mod table;
 mod template;
 mod types;
+mod volume_requests;
 
 use kube::core::{ApiResource, GroupVersionKind};
 
@@ -29,7 +31,7 @@ pub use api::{Api, Immutable, Permits};
 pub use bindings::{Binding, Place, Source, bindings};
 pub use ca_bundles::{ca_bundles, holds_certificate};
 pub use claims::{
-    BUCKET_WORDS, Claim, Class, claim_inputs, claims, lasting_claims, stray_class_fields,
+    BUCKET_WORDS, Claim, Class, Lifetime, claim_inputs, claims, lasting_claims, stray_class_fields,
 };
 pub use condition::Condition;
 pub use databases::{DataFolder, Database, Obstacle};
@@ -37,13 +39,14 @@ pub use defaults::as_stored;
 pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps, stray_service_maps};
 pub use mounts::{Mount, Storage, mount_inputs, mounts};
 pub use order::{install_rank, is_pruned_by_selector};
-pub use pods::{Container, Pod, pods, rolling_fields};
-pub use references::{Reference, images, program, references};
+pub use pods::{Container, Pod, pods, pods_with_env, rolling_fields};
+pub use references::{Reference, images, program, read_at_start, references};
 pub use row::{DeletionRow, EnvFileRow, IgnoreListsRow, Row};
 pub use secrets::{SecretValue, data_keys, data_text, data_value, decoded_text};
 pub use table::{api, is_cluster_scoped, known_kinds, operator_files, runs_once};
 pub use template::{NamePattern, Template};
 pub use types::{Form, Type};
+pub use volume_requests::{is_about_other_storage, volume_request_inputs, volume_requests};
 
 pub struct Catalog {
     /// The user's rows, each laid over the built-in row for its kind.
@@ -94,6 +97,7 @@ impl Catalog {
 pub fn holds_data(object: &Object, catalog: &Catalog) -> bool {
     api(object.identity.kind()).is_some_and(|api| api.holds.is_some())
         || !lasting_claims(object, catalog).is_empty()
+        || !volume_requests(object, catalog).is_empty()
 }
 
 /// The resource's name of one of Kubernetes' own kinds.

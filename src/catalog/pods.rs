@@ -52,6 +52,34 @@ pub fn pods<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Pod<'a>> {
     pods
 }
 
+/// Also the whole pod templates of a custom resource that no row names. It is safe to change their
+/// env, though nothing else is known about the pods that come of them.
+pub fn pods_with_env<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Pod<'a>> {
+    let (mut found, kind) = (pods(object, catalog), object.identity.kind());
+    // Their pods run in other namespaces, where the Secret would be missing.
+    let serves_others =
+        kind.name.starts_with("Cluster") && kind.name != "Cluster" || kind.name.ends_with("Policy");
+    if !kind.is_custom() || serves_others {
+        return found;
+    }
+    let mut pending = vec![object.root().get("spec")];
+    while let Some(field) = pending.pop() {
+        let is_known = found.iter().flat_map(|pod| &pod.sources).any(|it| *it == field.pointer);
+        let is_another_object = field.has("apiVersion") && field.has("kind");
+        let names_a_namespace = field.has("namespace") || field.has("targetNamespace");
+        if is_known || is_another_object || names_a_namespace || field.key() == "values" {
+            continue;
+        }
+        let is_a_template = field.key().to_lowercase().contains("template")
+            && field.at("spec.containers").items().any(|container| container.has("name"));
+        match is_a_template {
+            true => found.push(Pod::from_template(&field, false)),
+            false => pending.extend(Vec::from_iter(field.children()).into_iter().rev()),
+        }
+    }
+    found
+}
+
 /// The fields whose change replaces the object's running pods.
 pub fn rolling_fields(object: &Object, catalog: &Catalog) -> Vec<PointerBuf> {
     let (kind, spec) = (object.identity.kind(), &object.value()["spec"]);

@@ -1,6 +1,8 @@
 //! The objects that an object needs: those that its pods read or run as, and those that its row names.
 
-use super::{Catalog, pods};
+use std::path::Path;
+
+use super::{Catalog, Pod, pods};
 use crate::manifest::{Field, Identity, Kind, Object};
 
 pub struct Reference<'a> {
@@ -78,4 +80,49 @@ pub fn images<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Field<'a>> {
 pub fn program(image: &str) -> &str {
     let name = image.rsplit('/').next().unwrap_or(image);
     name.split([':', '@']).next().unwrap_or(name)
+}
+
+/// The Secrets and ConfigMaps that `pod` reads only when it starts, each with a key or `None` for
+/// all. The kubelet updates any other mount while the pod runs.
+pub fn read_at_start<'a>(
+    object: &'a Object,
+    pod: &Pod<'a>,
+    catalog: &Catalog,
+) -> Vec<(Identity, Option<&'a str>)> {
+    let mut all = references(object, catalog);
+    all.retain(|it| matches!(it.target.kind(), Kind::SECRET | Kind::CONFIG_MAP));
+    let inside = |field: Field| {
+        all.iter().filter(move |reference| reference.field.pointer.starts_with(&field.pointer))
+    };
+    let mut found = Vec::new();
+    for container in &pod.containers {
+        let in_env = inside(container.env.clone()).chain(inside(container.field.get("envFrom")));
+        found.extend(in_env.map(|it| (it.target.clone(), it.field.get("key").str())));
+        for mount in container.field.get("volumeMounts").items() {
+            let volume = mount.get("name").str().and_then(|name| pod.volumes.item_named(name));
+            let sub_path = mount.get("subPath").str().filter(|path| !path.is_empty());
+            let Some(volume) = volume.filter(|_| sub_path.is_some() || mount.has("subPathExpr"))
+            else {
+                continue;
+            };
+            for reference in inside(volume) {
+                let keys = keys_at(reference, sub_path);
+                found.extend(keys.into_iter().map(|key| (reference.target.clone(), key)));
+            }
+        }
+    }
+    found
+}
+
+/// The keys that a volume shows at or below `sub_path`.
+fn keys_at<'a>(source: &Reference<'a>, sub_path: Option<&'a str>) -> Vec<Option<&'a str>> {
+    let items = source.field.get("items");
+    if !items.has_content() {
+        return vec![sub_path];
+    }
+    let is_shown = |item: &Field| {
+        let path = item.get("path").str().unwrap_or_default();
+        sub_path.is_none_or(|folder| Path::new(path).starts_with(folder))
+    };
+    items.items().filter(is_shown).map(|item| item.get("key").str()).collect()
 }

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::manifest::{Field, Kind, Object};
+use crate::manifest::{Field, Kind, Object, Pointer};
 
 pub struct Violation<'a> {
     pub field: Field<'a>,
@@ -36,6 +36,15 @@ pub fn defines(crd: &Object, kind: Kind) -> bool {
 pub fn of_version<'a>(crd: &'a Object, version: &str) -> &'a Value {
     let version = crd.root().at("spec.versions").item_named(version);
     version.map_or(&Value::Null, |version| &version.value["schema"]["openAPIV3Schema"])
+}
+
+/// Whether `schema` names the field at `pointer`, and does not merely let it pass.
+pub fn describes(schema: &Value, pointer: &Pointer) -> bool {
+    let found = pointer.tokens().try_fold(schema, |schema, token| {
+        let named = schema["properties"].get(&*token.decoded());
+        named.or(schema.get("items")).or(schema.get("additionalProperties"))
+    });
+    found.is_some_and(|schema| schema.is_object())
 }
 
 /// `None` if `crd` does not serve the resource's version.

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::{Cause, Known, Unknown, any_is_true};
+use super::{Cause, Known, Unknown, any_is_true, tracking};
 use crate::catalog::{Condition, SecretValue, Template};
 use crate::manifest::digest::Likeness;
 use crate::manifest::mask::{self, WITHHELD};
@@ -65,6 +65,11 @@ impl Live {
 
     pub fn annotation(&self, key: &str) -> Known<Option<&str>> {
         self.root().at("metadata.annotations").get(key).str()
+    }
+
+    /// The Argo CD app that tracks it. A snapshot never withholds that.
+    pub fn app(&self) -> Option<&str> {
+        tracking::app_of(self.object.value())
     }
 
     /// An owner with no namespace is named as if it were in this object's.

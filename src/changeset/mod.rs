@@ -11,6 +11,7 @@ mod ignoring;
 mod index;
 mod live;
 mod live_claim;
+mod live_view;
 #[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
 mod ownership;
 mod patch_request;
@@ -53,6 +54,7 @@ pub use field_diff::FieldDiff;
 pub use ignoring::{IgnoreRule, IgnoredPath};
 pub use live::{INCOMPLETE, Live, LiveField};
 pub use live_claim::LiveClaim;
+pub use live_view::LiveView;
 pub use pruning::{Inventory, InventoryMode, LabelSelector, Owner, Pruning};
 pub use query::Query;
 pub use redactor::{ALWAYS_RECORDED, Wanted};

@@ -98,6 +98,14 @@ impl LiveState {
         Ok(self.answer(Query::of(object))?.first())
     }
 
+    /// The objects of a list whose names start with `prefix`.
+    pub fn starting_with(&self, list: Query, prefix: &str) -> Known<Vec<&Live>> {
+        let all = self.answer(list)?;
+        let from = &all[all.partition_point(|live| *live.identity().name < *prefix)..];
+        let found = from.iter().take_while(|live| live.identity().name.starts_with(prefix));
+        Ok(found.map(|live| &**live).collect())
+    }
+
     /// The objects that were asked for by name. A snapshot withholds none of their tracking marks.
     pub fn named(&self) -> Vec<&Value> {
         self.by_name().map(|live| live.object.value()).collect()

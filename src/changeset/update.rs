@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use json_patch::PatchOperation;
 use serde_json::Value;
 
 use super::comparison::{Comparison, FieldChange, Pair};
@@ -9,7 +10,7 @@ use super::ownership::{Manager, OwnedValue, Owners};
 use super::place::Place;
 use super::{Applier, Cause, Known, Live, LiveField, Method, Tool, any_is_true};
 use crate::catalog::{Type, as_stored, settle_update};
-use crate::manifest::{Field, Kind, Object, Pointer, Tracer, keys};
+use crate::manifest::{Field, Kind, Object, Pointer, Tracer, keys, patch};
 
 pub struct Update<'a> {
     pub object: &'a Object,
@@ -72,6 +73,20 @@ impl<'a> Update<'a> {
     pub fn changes(&self, pointer: &Pointer) -> Known<bool> {
         let changes = self.field_changes(pointer).into_iter();
         any_is_true(changes.map(|change| change.certainty.map(|()| true)))
+    }
+
+    /// Puts the live value back into each of `fields` that would change.
+    pub fn restore(&self, fields: &[Field]) -> Known<Vec<PatchOperation>> {
+        let mut fix = Vec::new();
+        for field in fields {
+            if self.changes(&field.pointer)? {
+                fix.push(match self.live_at(&field.pointer).read()?.value {
+                    Value::Null => patch::remove(field),
+                    live => patch::set(field, live.clone()),
+                });
+            }
+        }
+        Ok(fix)
     }
 
     /// Whether the apply leaves a field alone: it neither sends a value for it, nor changes it.

@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use crate::yaml::{self, Position};
 
 /// The sections that hold nothing secret. A patch can, and so can a file that is no config at all.
-const QUOTABLE: &str = "apiVersion kind extends drop namespaces services storage env protect keep \
+const QUOTABLE: &str = "apiVersion kind extends drop namespaces services storage env restart protect keep \
     operators namespace live allow";
 
 /// A mistake at a byte of the config's text.

@@ -76,6 +76,7 @@ impl Config {
         self.services.extend(later.services);
         self.storage.extend(later.storage);
         self.env.extend(later.env);
+        self.restart.extend(later.restart);
         self.protect.extend(later.protect);
         self.keep.extend(later.keep);
         self.operators.extend(later.operators);

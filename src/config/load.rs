@@ -72,10 +72,18 @@ impl Document<'_> {
                 format!("{problem}; give it a value, or remove the key"),
             ));
         }
-        let protect = Field::root(&value).get("protect");
-        if value.get("protect").is_some() && is_blank(&protect, &typed) {
-            let advice = "to protect everything that holds data, write `protect: [{}]`; to protect nothing, write `protect: []`";
-            return Err(self.mistake(&protect.pointer, format!("`protect:` has no rule; {advice}")));
+        for (section, all) in
+            [("protect", "everything that holds data"), ("restart", "every workload")]
+        {
+            let field = Field::root(&value).get(section);
+            if value.get(section).is_some() && is_blank(&field, &typed) {
+                let advice = format!(
+                    "to {section} {all}, write `{section}: [{{}}]`; to {section} nothing, write `{section}: []`"
+                );
+                return Err(
+                    self.mistake(&field.pointer, format!("`{section}:` has no rule; {advice}"))
+                );
+            }
         }
         let mut written = value["patches"].as_array().into_iter().flatten();
         self.check("patches", &mut config.patches, |rule| {
@@ -91,6 +99,7 @@ impl Document<'_> {
         self.check("services", &mut config.services, |rule| rule.problem())?;
         self.check("storage", &mut config.storage, |rule| rule.problem())?;
         self.check("env", &mut config.env, |rule| rule.problem())?;
+        self.check("restart", &mut config.restart, |_| None)?;
         self.check("protect", &mut config.protect, |_| None)?;
         self.check("keep", &mut config.keep, |rule| rule.problem())?;
         config.extends_at = self.places("extends", config.extends.len()).collect();

@@ -24,6 +24,10 @@ impl MatchTracker {
         self.matched.insert(rule.origin());
     }
 
+    pub fn has_matched(&self, rule: &impl Rule) -> bool {
+        self.matched.contains(&rule.origin())
+    }
+
     /// Notes a place that some rule of this section could apply to.
     pub fn saw(&mut self, place: impl Into<String>) {
         self.seen.insert(place.into());

@@ -30,7 +30,7 @@ pub use matching::{MatchTracker, covering, is_kept_from_operator, reaching_opera
 pub use patch_body::PatchBody;
 pub use rules::{
     Checksum, DropRule, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, Placeholders,
-    ProtectRule, Provider, RemoteKey, Rule, ServiceRule, StorageRule,
+    ProtectRule, Provider, RemoteKey, RestartRule, Rule, ServiceRule, StorageRule,
 };
 use schema::KeysAsTyped;
 pub use schema::schema;
@@ -69,6 +69,8 @@ pub struct Config {
     pub storage: Vec<StorageRule>,
     /// Literal env values to move into Secrets.
     pub env: Vec<EnvRule>,
+    /// Workloads to restart when a Secret or a ConfigMap of theirs changes.
+    pub restart: Vec<RestartRule>,
     /// Objects that no applier may delete.
     pub protect: Vec<ProtectRule>,
     /// Fields to pin to their live values.
@@ -121,7 +123,7 @@ impl Config {
     pub fn rule_count(&self) -> usize {
         let Self { patches, namespaces, services, storage, env, protect, keep, .. } = self;
         let edits = patches.len() + namespaces.len() + services.len() + storage.len() + env.len();
-        self.drop.len() + edits + protect.len() + keep.len()
+        self.drop.len() + edits + self.restart.len() + protect.len() + keep.len()
     }
 }
 

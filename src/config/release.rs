@@ -14,6 +14,7 @@ impl Config {
         narrow(&mut self.services, release)?;
         narrow(&mut self.storage, release)?;
         narrow(&mut self.env, release)?;
+        narrow(&mut self.restart, release)?;
         narrow(&mut self.protect, release)?;
         narrow(&mut self.keep, release)?;
         for rule in self.namespaces.iter_mut().filter(|rule| rule.of_release) {

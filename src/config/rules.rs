@@ -155,15 +155,21 @@ rule! {
         pub except: Vec<Glob>,
         /// Globs on container names. Default: all.
         pub containers: Vec<Glob>,
-        /// Also lift in Jobs, bare Pods and hooks. An existing Job or Pod rejects the change.
+                /// Also lift in Jobs and bare Pods that may exist. An existing one rejects the change.
         pub include_jobs: bool,
-        /// How the pod template's checksum is made. Default: plain.
+        /// How the pod template's checksum is made. Default: a counter with a cluster, and else a
+        /// slow password hash.
         pub checksum: Option<Checksum>,
         /// A Secret that something else provides, so that no value is in the output.
         pub into: Option<Provider>,
         /// What to do with a placeholder for a later tool, such as `vault:...`. Default: lift.
         pub placeholders: Placeholders,
     }
+}
+
+rule! {
+    /// Restarts pods when a Secret or a ConfigMap changes that they read only at start.
+    pub struct RestartRule {}
 }
 
 rule! {
@@ -180,11 +186,10 @@ rule! {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Checksum {
     /// SHA-256. Anyone who can read pods can test guesses against it.
-    #[default]
     Plain,
     /// HMAC-SHA-256 under `$UNCLOBBER_CHECKSUM_KEY`.
     Keyed,
@@ -193,7 +198,7 @@ pub enum Checksum {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Placeholders {
-    /// Lift it as any other value, with a note.
+    /// Lift it into the Secret's `stringData`, where that tool finds it.
     #[default]
     Lift,
     /// Leave it in place.
@@ -331,6 +336,10 @@ impl ServiceRule {
 }
 
 impl StorageRule {
+    pub fn is_for_claim(&self, name: &str) -> bool {
+        self.claim.as_ref().is_none_or(|glob| glob.matches(name))
+    }
+
     pub(super) fn problem(&self) -> Option<String> {
         (self.class.is_some() == self.inherit)
             .then(|| "give either `class` or `inherit: true`".into())

@@ -74,6 +74,18 @@ impl Scope<'_> {
         self.select.is_none_or(|select| select.may_match(kind))
     }
 
+    /// For a config that has not been narrowed to one release.
+    pub fn covers_in(self, object: &Object, release: Option<&str>) -> Result<bool> {
+        let matches = |selector: &Selector| {
+            let globs = selector.release.as_ref();
+            let is_its_release =
+                globs.is_none_or(|it| release.is_some_and(|name| it.matches(name)));
+            let labels = &object.value()["metadata"]["labels"];
+            anyhow::Ok(is_its_release && selector.matches(&object.identity, labels)?)
+        };
+        Ok(self.select.map_or(Ok(true), matches)? && !self.exclude.map_or(Ok(false), matches)?)
+    }
+
     pub fn covers(self, object: &Object) -> Result<bool> {
         self.covers_any(&[(&object.identity, &object.value()["metadata"]["labels"])])
     }

@@ -26,7 +26,7 @@ impl GuardRunner {
             Some(mut reader) => {
                 reader.read(&run.objects)?;
                 run.check_emptiness(&reader.state)?;
-                let applier = reader.applier(run.settings);
+                let applier = reader.applier(run);
                 let notes = reader.read_pruned(&applier, run)?;
                 run.findings.extend(notes);
                 Self::over(reader, applier, run)
@@ -225,7 +225,7 @@ impl GuardRunner {
             changes: &self.changes,
             catalog: &run.settings.catalog,
             config: &run.settings.config,
-            created: &run.created,
+
             hidden_hooks: &run.hidden_hooks,
             second_render: run.second_render.as_ref(),
             third_render: run.third_render.as_ref(),

@@ -1,12 +1,14 @@
 //! Reads the live version of each object that the apply touches.
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::{Purpose, Run, Settings};
 use crate::catalog::is_cluster_scoped;
-use crate::changeset::{Applier, Cause, ChangeSet, LiveState, tracking};
+use crate::changeset::{Applier, Cause, ChangeSet, DoWithout, LiveState};
 use crate::guards::PRUNED_STATE;
 use crate::manifest::{Finding, Identity, Objects};
+use crate::rules;
 use crate::sources::{LiveSource, Location};
 
 pub struct LiveReader {
@@ -53,14 +55,31 @@ impl LiveReader {
         self.source.fetch(queries, &mut self.state)
     }
 
+    /// Reads what the rules need beside the rendered objects.
+    pub fn read_for_the_rules(&mut self, run: &Run) -> Result<()> {
+        loop {
+            let live = run.settings.view_of(&self.state);
+            let queries = rules::queries(&run.settings.config, run.view(), live).into_iter();
+            let new = queries.filter(|query| !self.state.has(query)).unique().collect_vec();
+            if new.is_empty() {
+                return Ok(());
+            }
+            self.source.fetch(new, &mut self.state)?;
+        }
+    }
+
     /// The run's applier. The plugin will be the one to use a snapshot of an Argo CD app's objects.
-    pub fn applier(&self, settings: &Settings) -> Applier {
+    pub fn applier(&self, run: &Run) -> Applier {
+        let settings = run.settings;
         let mut applier = settings.applier.clone();
         if settings.purpose == Purpose::Snapshot
             && applier.app.is_none()
             && applier.verb().is_none()
         {
-            applier.app = self.state.named().into_iter().find_map(tracking::app_of).map(Into::into);
+            let versions = run.objects.iter().filter_map(|object| {
+                self.state.version_of(object).if_known("the guards then fail on it").flatten()
+            });
+            applier.app = versions.filter_map(|live| live.app()).next().map(Into::into);
         }
         applier
     }

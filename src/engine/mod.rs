@@ -20,14 +20,14 @@ use live_reader::LiveReader;
 use crate::catalog::{View, no_objects};
 use crate::changeset::{Diff, DoWithout, LiveState};
 use crate::config::covering;
-use crate::guards::{GUARDS, Offline, Output, Stage};
+use crate::guards::{GUARDS, OF_CLASSES, Offline, Output, Stage};
 use crate::manifest::{
     Change, Edit, Effect, Finding, Id, Identity, Kind, Masker, ObjectId, Objects, Outcome,
     Position, Record, SecretValues, Severity,
 };
 use crate::rules::{
-    RulePass, drop::DropPass, env, helm_filename, interest, namespaces, patches, protect, services,
-    storage,
+    RulePass, checksum, drop::DropPass, env, helm_filename, interest, namespaces, patches, protect,
+    restart, services, storage,
 };
 use crate::stream::{Parse, Source, Stream};
 use crate::wording::Setting;
@@ -41,8 +41,9 @@ pub struct Run<'a> {
     pub objects: Objects,
     pub records: Vec<Record>,
     findings: Vec<Finding>,
-    /// The Namespaces that a rule added.
-    created: Vec<ObjectId>,
+    /// Each object that was changed, with the kind of change.
+    changed_by: Vec<(ObjectId, Id)>,
+
     /// The hooks that Helm 3 keeps from its post-renderer. They are judged, and never printed.
     hidden_hooks: Vec<ObjectId>,
     second_render: Option<Objects>,
@@ -102,7 +103,8 @@ impl<'a> Run<'a> {
             objects,
             records: Vec::new(),
             findings,
-            created: Vec::new(),
+            changed_by: Vec::new(),
+
             hidden_hooks: Vec::new(),
             second_render: None,
             third_render: None,
@@ -122,7 +124,7 @@ impl<'a> Run<'a> {
 
     /// Applies the rules alone, and gives the second render after the same.
     pub fn apply_to_both(&mut self) -> Result<Option<Objects>> {
-        let apply = |run: &mut Run| run.apply_rules(None).and_then(|()| run.add_checksums());
+        let apply = |run: &mut Run| run.apply_rules(None).and_then(|()| run.add_checksums(None));
         apply(self)?;
         let Some(sources) = &self.settings.second_render else { return Ok(None) };
         let mut second = Run::read(sources, self.settings, Vec::new())?;
@@ -247,7 +249,10 @@ impl<'a> Run<'a> {
 
     fn transform_guarded(&mut self) -> Result<Option<GuardRunner>> {
         self.apply_edits()?;
-        let reader = LiveReader::open(self)?;
+        let mut reader = LiveReader::open(self)?;
+        if let Some(reader) = reader.as_mut().filter(|_| self.applies_rules()) {
+            reader.read_for_the_rules(self)?;
+        }
         let live = reader.as_ref().map(|reader| &reader.state);
         self.apply_policies(live)?;
         self.read_second_render(live)?;
@@ -257,7 +262,7 @@ impl<'a> Run<'a> {
         if let Some(guards) = &mut guards {
             guards.run(self, Stage::Fix)?;
         }
-        self.add_checksums()?;
+        self.add_checksums(guards.as_ref().map(|guards| &guards.changes.state))?;
         self.pass(helm_filename::RemoveCopies)?;
         if let Some(guards) = &mut guards {
             guards.run(self, Stage::Input)?;
@@ -336,21 +341,24 @@ impl<'a> Run<'a> {
         if !self.applies_rules() {
             return Ok(());
         }
+        let live = live.map(|state| self.settings.view_of(state));
         self.step(|view| Ok(namespaces::merge_duplicates(view)))?;
-        self.step(|view| Ok(namespaces::create_missing(&config.namespaces, view)))?;
+        self.step(|view| namespaces::create_missing(&config.namespaces, view, live))?;
         if !config.namespaces.is_empty() {
-            self.pass(namespaces::NamespacePass::new(&config.namespaces, self.view())?)?;
+            self.pass(namespaces::NamespacePass::new(config, self.view(), live)?)?;
         }
         if !config.services.is_empty() {
             self.pass(services::ServicePass::new(&config.services))?;
         }
         if !config.storage.is_empty() {
-            self.pass(storage::StoragePass::new(&config.storage, live))?;
+            let may_change =
+                |object: &Identity| OF_CLASSES.iter().any(|id| config.allows(*id, object));
+            self.pass(storage::StoragePass::new(&config.storage, live, &may_change))?;
         }
         if !config.env.is_empty() {
             // A lifted Secret takes on its workload's protection, so that must be there.
             self.pass(protect::ProtectPass::early(&config.protect))?;
-            self.pass(env::EnvPass::new(&config.env, self.view()))?;
+            self.pass(env::EnvPass::new(&config.env, self.view(), live))?;
         }
         if !config.protect.is_empty() {
             self.pass(protect::ProtectPass::new(&config.protect, live))?;
@@ -358,12 +366,17 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn add_checksums(&mut self) -> Result<()> {
+    fn add_checksums(&mut self, live: Option<&LiveState>) -> Result<()> {
         let Settings { config, checksum_key, .. } = self.settings;
-        if config.env.is_empty() || !self.applies_rules() {
+        if (config.env.is_empty() && config.restart.is_empty()) || !self.applies_rules() {
             return Ok(());
         }
-        self.pass(env::Checksums::new(&config.env, checksum_key.as_ref(), self.view()))
+        let live = live.map(|state| self.settings.view_of(state));
+        self.step(|view| {
+            let (mut watches, findings) = restart::watches(&config.restart, view)?;
+            watches.extend(env::watches(&config.env, view)?);
+            Ok(Outcome { findings, ..checksum::add(watches, checksum_key.as_ref(), live) })
+        })
     }
 
     pub fn view(&self) -> View<'_> {
@@ -386,6 +399,11 @@ impl<'a> Run<'a> {
                 || self.is_empty()
         };
         findings.retain(|finding| finding.id != Id::UnmatchedRule || !excuses_unmatched());
+        for finding in
+            findings.iter_mut().filter(|it| it.id == Id::UnappliedRule && excuses_unmatched())
+        {
+            finding.severity = Severity::Warning;
+        }
         self.findings.extend(findings);
         changes.into_iter().try_for_each(|change| self.apply(change))
     }
@@ -405,7 +423,7 @@ impl<'a> Run<'a> {
             Edit::Insert { value, before } => {
                 let before = before.or_else(|| self.stream.first_resource());
                 let object = self.objects.insert(value.clone(), before)?;
-                self.created.extend((id == Id::CreatedNamespace).then_some(object));
+
                 (object, Effect::Added(value))
             }
             Edit::Drop(object) => {
@@ -413,6 +431,7 @@ impl<'a> Run<'a> {
                 (object, Effect::Dropped)
             }
         };
+        self.changed_by.push((object, id));
         // Records take as much memory as the objects, so they are kept only where they are read.
         if self.settings.verbose
             || matches!(

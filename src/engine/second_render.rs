@@ -1,10 +1,12 @@
 //! The same chart again: for what is generated, and for the hooks that Helm 3 hides.
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::{Purpose, Render, Run, Unchecked};
 use crate::changeset::LiveState;
-use crate::manifest::{Finding, Id, Object, Objects};
+use crate::manifest::{Finding, Id, Objects, Severity};
+use crate::rules::env;
 use crate::stream::Source;
 use crate::{generated, input};
 
@@ -63,15 +65,19 @@ impl Run<'_> {
         let unfiltered = if_filtered.objects.clone();
         // A rule may well fail on the hooks alone. It is never applied to them, so that is no error.
         _ = if_filtered.apply_rules(None);
-        let is_missed = |hook: &&Object| {
-            if_filtered.objects.get(hook.id).is_none_or(|changed| changed.value() != hook.value())
-        };
-        for hook in unfiltered.iter().filter(is_missed) {
-            let warning = Finding::warning(
-                Id::UnreachedHook,
-                "a rule would change this hook, but Helm 3 does not pass hooks to unclobber",
-            );
-            self.findings.push(warning.about(&hook.identity).advise(
+        let changes = if_filtered.changed_by.iter().copied().into_group_map();
+        for hook in unfiltered.iter() {
+            let Some(changes) = changes.get(&hook.id) else { continue };
+            let is_grave = |change: &Id| match change {
+                Id::Drop | Id::Patch | Id::StorageClass => true,
+                Id::LiftedEnv => env::lifts_a_secret(hook, &if_filtered.objects[hook.id]),
+                _ => false,
+            };
+            let severity =
+                if changes.iter().any(is_grave) { Severity::Error } else { Severity::Warning };
+            let message =
+                "a rule would change this hook, but Helm 3 does not pass hooks to unclobber";
+            self.findings.push(Finding::new(Id::UnreachedHook, severity, message).about(&hook.identity).advise(
                 "use Helm 4, set the value in the chart, or add the hook to the rule's `exclude`",
             ));
         }

@@ -1,9 +1,9 @@
 //! All that a run is told, checked before any work starts.
 
 use crate::catalog::Catalog;
-use crate::changeset::{Applier, IgnoreRule};
+use crate::changeset::{Applier, IgnoreRule, LiveState, LiveView};
 use crate::config::{Allow, AskServer, Config, MaxAge};
-use crate::rules::env::ChecksumKey;
+use crate::rules::checksum::ChecksumKey;
 use crate::sources::Location;
 use crate::stream::Source;
 
@@ -38,6 +38,16 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub(super) fn view_of<'a>(&'a self, state: &'a LiveState) -> LiveView<'a> {
+        let has_a_cluster = state.is_cluster && self.purpose != Purpose::Snapshot;
+        LiveView {
+            state,
+            applier: &self.applier,
+            namespace: self.config.namespace.as_deref(),
+            has_a_cluster,
+        }
+    }
+
     /// The release, the namespace and the cluster, as far as they are known.
     pub fn subject(&self) -> String {
         let release = self

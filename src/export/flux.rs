@@ -60,7 +60,9 @@ fn obstacle(record: &Record) -> Option<&'static str> {
         (_, Effect::Added(_)) => {
             Some("would be added, which no patch can do; put it beside the HelmRelease")
         }
-        (Id::EnvChecksum, _) => Some("would get a checksum of secret values; `exclude` it"),
+        (Id::EnvChecksum | Id::RestartChecksum, _) => {
+            Some("would get a checksum of secret values; `exclude` it")
+        }
         (Id::MergedNamespace, _) => {
             Some("is rendered twice, which kustomize rejects; render it once")
         }

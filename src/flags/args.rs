@@ -308,6 +308,10 @@ pub struct RuleArgs {
     #[arg(long, value_name = "GLOB")]
     pub lift_env: Vec<Glob>,
 
+    /// Restart pods when a Secret or a ConfigMap changes that they read only at start
+    #[arg(long)]
+    pub restart_on_change: bool,
+
     /// Mark everything that holds data, so that no applier deletes it
     #[arg(long)]
     pub protect: bool,

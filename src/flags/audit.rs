@@ -67,7 +67,7 @@ impl AuditArgs {
         })
     }
 
-    /// An audit needs no config. If there is one, its `allow` counts.
+    /// An audit needs no config. If there is one, its rules, rows and `allow` count.
     pub fn config(&self) -> Result<Config> {
         let mut config = self.config.load(None, &Folder::default())?.unwrap_or_default();
         config.allow.extend(self.allow.iter().cloned().chain(allows_from_the_environment()?));

@@ -2,18 +2,20 @@
 
 use std::env;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::Target;
 use super::args::{FilterArgs, RuleArgs};
 use super::live::allows_from_the_environment;
 use crate::catalog::Catalog;
 use crate::changeset::{Applier, Method, Tool};
-use crate::config::{Config, EnvRule, NamespaceRule, ProtectRule, ServiceRule, StorageRule};
+use crate::config::{
+    Config, EnvRule, NamespaceRule, ProtectRule, RestartRule, ServiceRule, StorageRule,
+};
 use crate::engine::{Purpose, Settings};
 use crate::input;
 use crate::manifest::{CONFIG_FILE, Origin};
-use crate::rules::env::ChecksumKey;
+use crate::rules::checksum::ChecksumKey;
 use crate::sources::Location;
 use crate::wording::Setting;
 
@@ -64,14 +66,15 @@ impl FilterArgs {
         config.narrow_to(release.as_deref())?;
         let is_blind =
             live.is_none() && !matches!(purpose, Purpose::Check | Purpose::Gate | Purpose::Export);
-        if let Some(rule) =
-            config.namespaces.iter().find(|rule| is_blind && rule.create && rule.from.is_none())
-        {
-            bail!(
+        let is_risky = |rule: &&mut NamespaceRule| is_blind && rule.create && rule.from.is_none();
+        for rule in config.namespaces.iter_mut().filter(is_risky) {
+            ensure!(
+                rule.optional,
                 "{}: `create` could wipe the keys of an existing Namespace; give live state, or \
                  your own manifest in `from`",
                 rule.origin.in_full()
             );
+            rule.create = false;
         }
         config.allow.extend(self.live.allow.iter().cloned());
         config.reveal_env.extend(self.reveal_env);
@@ -147,6 +150,10 @@ fn add_flag_rules(config: &mut Config, flags: RuleArgs) -> bool {
     if !flags.lift_env.is_empty() {
         let (lift, origin) = (flags.lift_env, Origin::Flag("--lift-env"));
         config.env.push(EnvRule { lift, origin, ..Default::default() });
+    }
+    if flags.restart_on_change {
+        let origin = Origin::Flag("--restart-on-change");
+        config.restart.push(RestartRule { origin, ..Default::default() });
     }
     if flags.protect {
         config

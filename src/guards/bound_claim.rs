@@ -1,11 +1,11 @@
-use super::claim_fixes::{CLAIMS, CLASSES, Resize, keep_live, obstacle_to_growth, restore};
+use super::claim_fixes::{CLAIMS, CLASSES, Resize, keep_live, obstacle_to_growth};
 use super::volumes::{STATUS, VOLUMES, Volume, capacity};
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, migration};
 use crate::catalog::{Claim, Class};
 use crate::changeset::{Known, LiveClaim, Update};
 use crate::manifest::{About, Finding, Id, Kind, Object};
 
-const ID: Id = Id::Guard(&About {
+pub const ID: Id = Id::Guard(&About {
     name: "bound-claim",
     summary: "An existing PVC would shrink, or get another class or volume",
     explanation: "The API server rejects these changes. unclobber keeps the current value, and warns. If \
@@ -35,7 +35,7 @@ fn class<'a>(
     claim: &Claim,
     live: &LiveClaim,
 ) -> Known<Option<Hazard>> {
-    let (fix, old) = (restore(update, &claim.possible_class_fields())?, live.class()?);
+    let (fix, old) = (update.restore(&claim.possible_class_fields())?, live.class()?);
     // The server lets an unset field be filled in once, but never the annotation.
     let only_fills_in = matches!(fix.as_slice(), [only] if *only.path() == claim.class_field.pointer)
         && !update.live_at(&claim.class_field.pointer).is_set()?
@@ -56,7 +56,7 @@ fn volume(update: &Update, claim: &Claim) -> Known<Option<Hazard>> {
     let volume = update.live_at(&field.pointer).str()?.unwrap_or_default();
     let message = format!("it is bound to volume {volume}, which cannot change");
     let harm = Finding::error(ID, message).at(update.object, &field);
-    let fix = restore(update, &[field])?;
+    let fix = update.restore(&[field])?;
     Ok((!volume.is_empty() && !fix.is_empty()).then(|| keep_live("volume", harm, fix)))
 }
 
@@ -76,7 +76,7 @@ fn size(
     }
     if !grows {
         let harm = harm(format!("it cannot shrink from {old} to {new}"));
-        let fix = restore(update, &claim.size_fields)?;
+        let fix = update.restore(&claim.size_fields)?;
         return Ok(Some(keep_live("size", harm.advise(format!("set the size to {old}")), fix)));
     }
     let refusal = |why| harm(format!("it cannot grow to {new}, since {why}"));

@@ -5,8 +5,8 @@ use json_patch::PatchOperation;
 use super::volumes::STATUS;
 use super::{Fields, GuardContext, Hazard, Read};
 use crate::catalog::{Claim, Class, claim_inputs, claims, lasting_claims};
-use crate::changeset::{Known, LiveClaim, Update};
-use crate::manifest::{Field, Finding, Kind, Object, Quantity, Severity, patch};
+use crate::changeset::{Known, LiveClaim};
+use crate::manifest::{Finding, Kind, Object, Quantity, Severity};
 
 pub const CLAIMS: Fields = Fields::Found(|context, object| claim_inputs(object, context.catalog));
 pub const PVCS: Read = Read::List(Kind::PVC, &[CLAIMS, STATUS], |context, object| {
@@ -45,22 +45,6 @@ pub fn obstacle_to_growth(
 pub fn keep_live(what: &str, harm: Finding, fix: Vec<PatchOperation>) -> Hazard {
     let (how, severity) = (format!("keeps the live {what}"), Severity::Warning);
     Hazard::Fixable { harm, fix, how, severity }
-}
-
-/// Puts the live value back into each of `fields` that would change.
-pub fn restore(update: &Update, fields: &[Field]) -> Known<Vec<PatchOperation>> {
-    let mut fix = Vec::new();
-    for field in fields {
-        if update.changes(&field.pointer)? {
-            let live = update.live_at(&field.pointer).read()?.value;
-            fix.push(if live.is_null() {
-                patch::remove(field)
-            } else {
-                patch::set(field, live.clone())
-            });
-        }
-    }
-    Ok(fix)
 }
 
 /// A claim's live size and its new one, where the two differ.

@@ -1,6 +1,6 @@
 use itertools::Itertools;
 
-use super::claim_fixes::{CLAIMS, CLASSES, PVCS, Resize, keep_live, obstacle_to_growth, restore};
+use super::claim_fixes::{CLAIMS, CLASSES, PVCS, Resize, keep_live, obstacle_to_growth};
 use super::volumes::{VOLUMES, Volume, capacity};
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, migration};
 use crate::catalog::{Claim, lasting_claims};
@@ -80,7 +80,7 @@ fn class(
     if update.object.identity.kind().is_custom() && new == old {
         return Ok(None);
     }
-    let fix = restore(update, &claim.possible_class_fields())?;
+    let fix = update.restore(&claim.possible_class_fields())?;
     if fix.is_empty() {
         return Ok(None);
     }
@@ -116,7 +116,7 @@ fn metadata(update: &Update, claim: &Claim) -> Known<Option<Hazard>> {
     if update.object.is(Kind::STATEFUL_SET) {
         harm = migration::to_a_new_template(harm, update.object);
     }
-    Ok(Some(keep_live("ones", harm, restore(update, &changed)?)))
+    Ok(Some(keep_live("ones", harm, update.restore(&changed)?)))
 }
 
 fn size(
@@ -130,7 +130,7 @@ fn size(
         return Ok(None);
     };
     let fix =
-        if grows && claim.resizes { Vec::new() } else { restore(update, &claim.size_fields)? };
+        if grows && claim.resizes { Vec::new() } else { update.restore(&claim.size_fields)? };
     if fix.is_empty() {
         return Ok(None);
     }

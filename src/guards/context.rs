@@ -17,8 +17,7 @@ pub struct GuardContext<'a> {
     pub changes: &'a ChangeSet,
     pub catalog: &'a Catalog,
     pub config: &'a Config,
-    /// The Namespaces that a rule added.
-    pub created: &'a [ObjectId],
+
     /// The hooks that Helm 3 keeps from the filter. They come from the second render.
     pub hidden_hooks: &'a [ObjectId],
     /// The same chart again, after the same rules.
@@ -80,13 +79,8 @@ impl<'a> GuardContext<'a> {
     }
 
     pub fn pvcs_starting_with(&self, neighbour: &Identity, prefix: &str) -> Known<Vec<&'a Live>> {
-        let all = self.changes.others(self.declared(Query::beside(neighbour, Kind::PVC, "*")))?;
-        let from = &all[all.partition_point(|pvc| *pvc.identity().name < *prefix)..];
-        Ok(from
-            .iter()
-            .take_while(|pvc| pvc.identity().name.starts_with(prefix))
-            .map(|pvc| &**pvc)
-            .collect())
+        let list = self.declared(Query::beside(neighbour, Kind::PVC, "*"));
+        self.changes.state.starting_with(list, prefix)
     }
 
     /// The resources of a custom kind in all namespaces.

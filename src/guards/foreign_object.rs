@@ -30,11 +30,9 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     }
     let release = transition.outside_release(context.config.namespace.as_deref())?;
     let (Some(release), Some(live)) = (release, transition.live()?) else { return Ok(Vec::new()) };
-    // `foreign-namespace` and `foreign-secret` speak for what the filter has added.
+    // `foreign-secret` speaks for what the filter has added.
     let mark = object.annotation(keys::ENV_OF);
-    if context.created.contains(&object.id)
-        || (mark.is_some() && live.annotation(keys::ENV_OF)? != mark)
-    {
+    if mark.is_some() && live.annotation(keys::ENV_OF)? != mark {
         return Ok(Vec::new());
     }
     let place = match live.annotation(keys::HELM_RELEASE_NAME)? {

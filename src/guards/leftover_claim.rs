@@ -52,6 +52,10 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
                 claim,
                 &volumes,
             )
+        } else if context.changes.of(object).released()?.is_some() {
+            // It was deleted with `--cascade=orphan`, and its pods still run on these PVCs.
+            Finding::warning(ID, format!("{asks}, but these PVCs have another: {names}"))
+                .advise("give the claim their class, or move their data to new PVCs")
         } else if is_in_use {
             Finding::error(ID, format!("{asks}, but would silently reuse {names}"))
                 .advise("to keep their data, give the claim their class")

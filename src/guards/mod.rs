@@ -24,6 +24,7 @@ mod kept_value;
 mod leftover_claim;
 mod lost_address;
 mod lost_metadata;
+mod lost_protection;
 mod migration;
 mod moved_mount;
 mod not_as_rendered;
@@ -33,6 +34,7 @@ mod passwords;
 mod pruned_state;
 mod regenerated_value;
 mod server_rejects;
+mod stale_pods;
 mod still_in_use;
 #[cfg(test)]
 mod tests;
@@ -52,11 +54,15 @@ pub use pruned_state::ID as PRUNED_STATE;
 pub use regenerated_value::ID as REGENERATED_VALUE;
 pub use regenerated_value::blind::replaced_at_each_sync;
 
+/// To allow one of these for an object says that its claims are to get another class.
+pub const OF_CLASSES: [Id; 3] = [bound_claim::ID, claim_template::ID, leftover_claim::ID];
+
 /// In order: each sees the fixes of those before it.
 pub const GUARDS: &[Guard] = &[
     regenerated_value::GUARD,
     regenerated_value::old_data::GUARD,
     kept_value::GUARD,
+    lost_protection::GUARD,
     lost_metadata::OF_NAMESPACES,
     lost_metadata::OF_OTHERS,
     // It must see the class that was asked for, before the live one is put back.
@@ -90,6 +96,7 @@ pub const GUARDS: &[Guard] = &[
     lost_address::GUARD,
     still_in_use::GUARD,
     still_in_use::repointed::GUARD,
+    stale_pods::GUARD,
     field_conflict::GUARD,
     server_rejects::OF_CHANGES,
     server_rejects::OF_DELETIONS,

@@ -44,7 +44,7 @@ impl Scene {
                 changes: &changes,
                 catalog,
                 config,
-                created: &[],
+
                 hidden_hooks: &[],
                 second_render: None,
                 third_render: None,

@@ -49,7 +49,9 @@ pub enum Id {
     BrokenApp,
     /// A rule cannot change a hook under Helm 3
     /// Helm 3 does not pass hooks to a post-renderer, so the hook is applied as the chart renders it.
-    /// Use Helm 4, set the value in the chart, or add the hook to the rule's `exclude`.
+    /// This is an error if the hook would keep a secret in plain text, get another storage class, or
+    /// miss a `drop` or a patch. Use Helm 4, set the value in the chart, or add the hook to the rule's
+    /// `exclude`.
     UnreachedHook,
     /// There are warnings, and strict mode treats them as errors
     /// With `--strict`, or `strict: true` in the config, each warning stops the run. Follow the
@@ -63,6 +65,11 @@ pub enum Id {
     /// `check` checks its input unchanged. Pipe the filter's output into it, or use `diff`, which
     /// applies the rules first.
     RulesNotApplied,
+    /// The cluster differs from a rule, in a way that no apply will change
+    /// In a deploy, this is about a Namespace that is not part of the release and lacks the rule's
+    /// keys. Run the printed command. `audit` also lists Services without their keys, PVCs of another
+    /// class, and secrets that are still in env.
+    UnappliedRule,
     /// A rule matches no object
     /// This is an error, because Helm hides warnings and you would not notice the mistake. Correct
     /// the rule, or add `optional: true` to it.
@@ -88,13 +95,20 @@ pub enum Id {
     UnreachedService,
     /// A claim asks for a particular volume, and keeps its class
     /// The claim has `storageClassName: ""`, a `volumeName` or a `selector`. With another class it
-    /// would stay Pending. To silence this warning, add the object to the rule's `exclude`.
+    /// would stay Pending. To silence this warning, add the object to the rule's `exclude`. It is an
+    /// error if the claim names a volume that is not in the input, and no class: it may be a PVC that
+    /// got its class from the rule, and the apply would fail without it.
     StaticClaim,
-    /// A field looks like a storage class, but no rule has changed it
-    /// unclobber does not know this field of the operator, so it refuses, unless the object exists
-    /// already. `unclobber operators --crds PATH`
-    /// suggests a row for your config. If the field is not a storage class, list it under
-    /// `notClaims` in such a row.
+    /// A claim exists, so it keeps its class
+    /// The class of a PVC cannot change. The rule still holds for new claims. `unclobber audit` lists
+    /// each PVC that is on another class. To move one, follow the manual's guide "Change a storage
+    /// class".
+    KeptClass,
+    /// A custom resource asks for a volume, but the rule cannot set its class
+    /// unclobber does not know where this operator takes the class from. It refuses, unless the
+    /// object exists already. Add the row that the message shows to your config.
+    /// `unclobber operators --crds PATH` suggests rows from CRDs. If the field is not about a
+    /// volume, list it under `notClaims` in such a row.
     UnreachedClass,
     /// `inherit` found no class in the object's other claims
     /// The claim gets the cluster's default class. To choose a class, use `class` in the rule.
@@ -114,19 +128,26 @@ pub enum Id {
     /// A variable was not lifted, because its value is not a string
     /// The API server rejects such a value. Put the value in quotes.
     EnvNotText,
-    /// A variable of a Job, a bare Pod or a hook was not lifted
-    /// The API server rejects this change to an existing Job or Pod. If the object is created again
-    /// on each deploy, set `includeJobs: true` on the rule.
+    /// A variable of a Job or a bare Pod was not lifted
+    /// The API server rejects this change to an existing Job or Pod. With live state, unclobber lifts
+    /// the variables of a new one. If the object is created again on each deploy, set
+    /// `includeJobs: true` on the rule.
     EnvInJob,
+    /// A secret in a custom resource would stay in plain text
+    /// The rule matches the variable, but it is in no pod template that unclobber can safely change.
+    /// Describe the operator's pods in a row under `operators`, or refer to a Secret in the chart's
+    /// values. To leave the value where it is, use `except` or `exclude` on the rule.
+    UnreachedEnv,
     /// A lifted value is a placeholder for another tool
-    /// The Secret has the value in base64, where the other tool may not find it. Run that tool
-    /// before unclobber, or set `placeholders: leave` on the rule.
+    /// The Secret has it under `stringData`, where that tool finds it. unclobber never sees the real
+    /// value, so the pods do not restart when that changes. To keep it in the pod template, set
+    /// `placeholders: leave` on the rule.
     EnvPlaceholder,
     /// One key of a provided Secret would have to hold two values
     /// With `into`, a key is named after its variable. Give each workload or container a rule of its own.
     EnvKeyConflict,
     /// A variable cannot move into an operator's `config.env`
-    /// The message says why. To silence this warning, list the variable under `except`.
+    /// The message says why. To leave it where it is, list the variable under `except`.
     EnvFile,
     /// Another object in the input has the name of a lifted Secret
     /// Rename that object, or add the workload to the `exclude` of the env rule.
@@ -172,6 +193,7 @@ pub enum Id {
     StorageClass,
     LiftedEnv,
     EnvChecksum,
+    RestartChecksum,
     Protect,
     HelmFilename,
 }
@@ -185,7 +207,8 @@ pub struct About {
 }
 
 impl Id {
-    pub const OF_AUDIT: [Self; 6] = [
+    pub const OF_AUDIT: [Self; 7] = [
+        Self::UnappliedRule,
         Self::UnprotectedData,
         Self::UnusedClaim,
         Self::ReleasedVolume,

@@ -3,6 +3,9 @@
 //! Those under `unclobber/` live on in clusters, so their names and formats never change.
 
 pub const ENV_CHECKSUM: &str = "unclobber/env-checksum";
+pub const RESTART_CHECKSUM: &str = "unclobber/restart-checksum";
+/// On a Secret or a ConfigMap that pods read at start: when each key last changed, as `a=1,b=3`.
+pub const KEY_REVISIONS: &str = "unclobber/key-revisions";
 /// On a Secret that we made: the `Kind.group` of the workload that it serves.
 pub const ENV_OF: &str = "unclobber/env-of";
 /// Beside keys that were copied from the cluster: the keys that were not.

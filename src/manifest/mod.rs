@@ -34,7 +34,7 @@ pub use outcome::{Change, Edit, Effect, Origin, Outcome, Record, RulePlace};
 pub use pairing::{ItemKey, USUAL_KEYS};
 pub use path::{FieldPath, Found, Step};
 pub use quantity::Quantity;
-pub use secret_shapes::is_secret;
+pub use secret_shapes::{could_be_secret, is_secret};
 pub use secret_values::SecretValues;
 pub use trace::{Trace, Tracer};
 

@@ -89,6 +89,19 @@ pub fn is_secret(name: &str, value: &str) -> bool {
         || !secret_settings(value).is_empty()
 }
 
+/// Whether nothing rules out that this is a secret. Only a switch, a plain number or a path does.
+pub fn could_be_secret(name: &str, value: &str) -> bool {
+    const SHORTEST_PIN: usize = 4;
+    let is_a_number =
+        value.parse::<f64>().is_ok() && (value.len() < SHORTEST_PIN || !looks_secret(name));
+    let is_a_path = value.starts_with('/')
+        && value
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'/' | b'.' | b'_' | b'-'));
+    let is_a_switch = SWITCHES.iter().any(|word| value.eq_ignore_ascii_case(word));
+    !(value.is_empty() || is_a_switch || is_a_number || is_a_path)
+}
+
 /// The secrets that need no name: private keys, HTTP credentials, and passwords in URLs and in SQL.
 pub fn credentials(text: &str) -> Vec<Range<usize>> {
     let mut found = url_passwords(text);

@@ -13,12 +13,11 @@ pub fn could_concern(config: &Config, catalog: &Catalog, kind: Kind, text: &str)
     let row = catalog.row(kind);
     let has_pods = row.is_some_and(|row| !row.pods.is_empty());
     let has_claims = || match kind {
-        _ if kind == Kind::STORAGE_CLASS || row.is_some_and(|row| !row.claims.is_empty()) => true,
+        Kind::STORAGE_CLASS | Kind::VOLUME => true,
+        _ if row.is_some_and(|row| !row.claims.is_empty()) => true,
         _ if kind.is_custom() => {
-            (may_hold(text, "requests") && may_hold(text, "storage"))
-                || [["lass", "LASS"], ["torage", "TORAGE"]]
-                    .iter()
-                    .all(|spellings| spellings.iter().any(|part| text.contains(part)))
+            may_hold(text, "storage")
+                || ["ize", "apacity", "torage", "TORAGE"].iter().any(|part| text.contains(part))
         }
         _ => has_pods && may_hold(text, "ephemeral"),
     };
@@ -34,6 +33,10 @@ pub fn could_concern(config: &Config, catalog: &Catalog, kind: Kind, text: &str)
             && (has_pods
                 || kind == Kind::SECRET
                 || kind == EXTERNAL_SECRET
+                || (kind.is_custom()
+                    && ["env", "Env", "ENV"].iter().any(|part| may_hold(text, part)))
                 || catalog.env_file(kind).is_some()))
+        || (!config.restart.is_empty()
+            && (has_pods || matches!(kind, Kind::SECRET | Kind::CONFIG_MAP)))
         || (!config.storage.is_empty() && has_claims())
 }

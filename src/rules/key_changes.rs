@@ -7,7 +7,8 @@ use json_patch::PatchOperation;
 
 use crate::catalog::{KeyKind, Maps};
 use crate::config::Keys;
-use crate::manifest::{Origin, patch};
+use crate::manifest::{Identity, Origin, patch};
+use crate::wording::quoted;
 
 #[derive(Default, Clone)]
 pub struct KeyChanges<'a> {
@@ -51,6 +52,43 @@ impl<'a> KeyChanges<'a> {
         let to_set = self.decisions.iter().filter(|(_, decision)| decision.value.is_some());
         let kinds = to_set.map(|((kind, _), decision)| (*kind, decision.origin)).unique();
         kinds.filter(|&(kind, _)| maps.get(kind).is_none()).collect()
+    }
+
+    /// The decisions that `maps` does not meet yet.
+    fn pending(&self, maps: &Maps) -> Vec<(KeyKind, &'a str, Option<&'a str>)> {
+        let all = self.decisions.iter().map(|(&(kind, key), it)| (kind, key, it.value));
+        all.filter(|(kind, key, value)| {
+            maps.get(*kind).is_some_and(|map| map.get(key).str() != *value)
+        })
+        .collect()
+    }
+
+    /// Such as "it lacks label a, it has annotation b".
+    pub fn unmet(&self, maps: &Maps) -> String {
+        let phrase = |(kind, key, value): (KeyKind, &str, Option<&str>)| match (kind, value) {
+            (KeyKind::Label, Some(value)) => format!("it lacks the label `{key}={value}`"),
+            (KeyKind::Annotation, Some(_)) => format!("its annotation `{key}` differs"),
+            (_, None) => format!("it still has the {kind} `{key}`"),
+        };
+        self.pending(maps).into_iter().map(phrase).join(", ")
+    }
+
+    /// The commands that make a live object meet the decisions.
+    pub fn commands(&self, maps: &Maps, kubectl: &str, object: &Identity) -> Vec<String> {
+        let pending = self.pending(maps);
+        let command = |(kind, verb)| {
+            let word = |(_, key, value): &(_, &str, Option<&str>)| {
+                quoted(&value.map_or(format!("{key}-"), |value| format!("{key}={value}")))
+            };
+            let words = pending.iter().filter(|it| it.0 == kind).map(word).join(" ");
+            let (resource, name) = (object.kind.to_lowercase(), quoted(&object.name));
+            (!words.is_empty())
+                .then(|| format!("{kubectl} {verb} {resource} {name} --overwrite {words}"))
+        };
+        [(KeyKind::Label, "label"), (KeyKind::Annotation, "annotate")]
+            .into_iter()
+            .filter_map(command)
+            .collect()
     }
 
     pub fn edits(&self, maps: &Maps) -> Vec<KeyEdit> {

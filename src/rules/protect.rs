@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{RulePass, View};
 use crate::catalog::{KeyKind, holds_data};
-use crate::changeset::LiveState;
+use crate::changeset::LiveView;
 use crate::config::{MatchTracker, ProtectRule, covering};
 use crate::manifest::{Edit, Finding, Id, Object, Outcome, Severity, keys, patch};
 
@@ -18,7 +18,7 @@ pub struct ProtectPass<'a> {
 }
 
 impl<'a> ProtectPass<'a> {
-    pub fn new(rules: &'a [ProtectRule], live: Option<&LiveState>) -> Self {
+    pub fn new(rules: &'a [ProtectRule], live: Option<LiveView>) -> Self {
         Self {
             rules,
             matches: MatchTracker::default(),

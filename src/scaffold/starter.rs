@@ -125,8 +125,7 @@ fn env(view: View) -> Option<String> {
         names.extend(variables.filter_map(|variable| variable.get("name").text()));
     }
     let lift = yaml::inline(&names.iter().unique().map(|name| literally(name)).collect());
-    let keyed =
-        "    # checksum: keyed  # so that no one can test guesses; needs $UNCLOBBER_CHECKSUM_KEY";
+    let keyed = "    # checksum: keyed  # with no cluster, this is stronger and faster; needs $UNCLOBBER_CHECKSUM_KEY";
     let rule = ["env:".into(), format!("  - lift: {lift}"), keyed.into()];
     section("Literal variables that look secret:", &names, &rule)
 }

@@ -10,9 +10,9 @@ use super::data_map::OWNERS;
 use super::migration::{leave, retain};
 use super::volumes::{Reclaim, STATUS, VOLUMES, Volume, reclaim_policy};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::catalog::{Claim, api};
+use crate::catalog::{Claim, api, volume_request_inputs, volume_requests};
 use crate::changeset::{Deletion, DeletionCause, DoWithout, HelmVerb, Known, Live, Loss};
-use crate::manifest::{About, Finding, Id, Identity, Kind, Severity};
+use crate::manifest::{About, Field, Finding, Id, Identity, Kind, Severity};
 
 pub const ID: Id = Id::Guard(&About {
     name: "pruned-state",
@@ -34,8 +34,17 @@ const LIFETIME: Fields = Fields::Found(|_, object| {
     };
     paths.iter().map(|path| object.root().at(path)).collect()
 });
+const REQUESTS: Fields =
+    Fields::Found(|context, object| volume_request_inputs(object, context.catalog));
 const READS: &[Read] = &[
-    Read::Touched(&[Fields::At("metadata.annotations"), OWNERS, LIFETIME, CLAIMS, STATUS]),
+    Read::Touched(&[
+        Fields::At("metadata.annotations"),
+        OWNERS,
+        LIFETIME,
+        CLAIMS,
+        REQUESTS,
+        STATUS,
+    ]),
     Read::List(Kind::PVC, &[OWNERS, CLAIMS, STATUS], |context, object| {
         context.changes.prunes() || object.is_hook()
     }),
@@ -147,6 +156,11 @@ fn own_loss(context: &GuardContext, live: &Live, holds: Option<&str>) -> Known<O
             "its operator may delete its claims ({})",
             claims.iter().map(sized).join(", ")
         )));
+    }
+    let object = live.having(|object| volume_request_inputs(object, context.catalog))?;
+    let sizes = volume_requests(object, context.catalog).iter().filter_map(Field::str).join(", ");
+    if !sizes.is_empty() {
+        return Ok(Some(format!("its operator may delete the volumes that it asks for ({sizes})")));
     }
     let finalizers = root.at("metadata.finalizers").read()?;
     let mut names = finalizers.items().filter_map(|finalizer| finalizer.str());

@@ -1,5 +1,6 @@
 //! An uninstall is meant to delete, so it is refused only where data would be gone for good.
 
+use crate::catalog::{volume_request_inputs, volume_requests};
 use crate::changeset::{Known, Live};
 use crate::guards::GuardContext;
 use crate::guards::data_map::is_unbound;
@@ -33,6 +34,10 @@ pub fn destroys_data(context: &GuardContext, deleted: &Live, volumes: &[Volume])
 fn may_take_a_volume(context: &GuardContext, resource: &Live) -> Known<bool> {
     let mut pvcs = Vec::new();
     let identity: &Identity = resource.identity();
+    let object = resource.having(|object| volume_request_inputs(object, context.catalog))?;
+    if !volume_requests(object, context.catalog).is_empty() {
+        pvcs.extend(context.list(Kind::PVC, identity)?);
+    }
     for claim in &resource.lasting_claims(context.catalog)? {
         pvcs.extend(match claim.pvcs.is_empty() {
             true => context.list(Kind::PVC, identity)?,

@@ -66,6 +66,8 @@ pub enum Parameter {
     StorageClass,
     /// Globs on the variables to move into Secrets.
     LiftEnv,
+    /// true restarts pods when a Secret or a ConfigMap changes that they read only at start.
+    RestartOnChange,
     /// true marks everything that holds data, so that it is never pruned.
     Protect,
     /// Guards to switch off, each as ID or ID=KIND/NAMESPACE/NAME.
@@ -119,7 +121,8 @@ impl Parameter {
             | Self::ServiceAnnotation => (Audience::Filter, Shape::Map),
             Self::Config | Self::StorageClass => (Audience::Filter, Shape::Text),
             Self::With | Self::LiftEnv | Self::Allow => (Audience::Filter, Shape::List),
-            Self::Protect
+            Self::RestartOnChange
+            | Self::Protect
             | Self::AllowUnmatched
             | Self::AllowEmpty
             | Self::Strict

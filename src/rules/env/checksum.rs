@@ -1,75 +1,42 @@
-//! The annotation that rolls pods when a lifted value changes.
-//!
-//! A change to what is hashed here would restart every user's pods. Tests pin it.
+//! The lifted values whose change must restart pods.
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
-use hmac::{Hmac, KeyInit, Mac};
-use sha2::{Digest, Sha256};
+use anyhow::Result;
 
-use super::Secrets;
 use super::draft::Draft;
 use super::file::EnvFile;
-use crate::catalog::{EnvFileRow, Pod, SecretValue, pods};
-use crate::config::{Checksum, EnvRule, covering};
-use crate::manifest::{Edit, Field, Id, Object, Outcome, keys, patch};
-use crate::rules::{RulePass, View};
+use crate::catalog::{EnvFileRow, Pod, SecretValue, View, pods_with_env};
+use crate::config::{EnvRule, covering};
+use crate::manifest::{Field, Id, Kind, Object, Origin, keys};
+use crate::rules::by_name::ByName;
+use crate::rules::checksum::{Read, Watch};
 
-/// `$UNCLOBBER_CHECKSUM_KEY`.
-pub struct ChecksumKey(Vec<u8>);
-
-impl ChecksumKey {
-    /// The key, if any of `rules` needs it.
-    pub fn for_rules(rules: &[EnvRule], key: Option<std::ffi::OsString>) -> Result<Option<Self>> {
-        let Some(rule) = rules.iter().find(|rule| rule.checksum == Some(Checksum::Keyed)) else {
-            return Ok(None);
-        };
-        let key = key.filter(|key| !key.is_empty()).with_context(|| {
-            format!("{}: `checksum: keyed` needs a key; set $UNCLOBBER_CHECKSUM_KEY, the same on every run", rule.origin.in_full())
-        })?;
-        Ok(Some(Self(key.into_encoded_bytes())))
-    }
-}
-
-pub struct Checksums<'a> {
-    rules: &'a [EnvRule],
-    key: Option<&'a ChecksumKey>,
-    secrets: Secrets,
-}
-
-impl<'a> Checksums<'a> {
-    pub fn new(rules: &'a [EnvRule], key: Option<&'a ChecksumKey>, view: View) -> Self {
-        Self { rules, key, secrets: Secrets::of(view.objects) }
-    }
-}
-
-impl RulePass for Checksums<'_> {
-    fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
-        let mut targets = of_pods(object, &self.secrets, view);
+pub fn watches<'a>(rules: &[EnvRule], view: View<'a>) -> Result<Vec<Watch<'a>>> {
+    let (secrets, mut watches) = (ByName::of(view.objects, Kind::SECRET), Vec::new());
+    for object in view.objects.iter() {
+        let mut targets = of_pods(object, &secrets, view);
         if let Some(row) = view.catalog.env_file(object.identity.kind()) {
-            targets.extend(of_env_file(object, row, &self.secrets, view));
+            targets.extend(of_env_file(object, row, &secrets, view));
         }
         // Only a rule that could have lifted something here has a say.
         let has_say = |rule: &&EnvRule| {
             rule.into.is_none() && targets.iter().any(|target| target.concerns(rule))
         };
-        let rules = covering(self.rules.iter().filter(has_say), object)?;
-        let Some(last) = rules.last() else { return Ok(Outcome::default()) };
-        let kind = rules.iter().rev().find_map(|rule| rule.checksum).unwrap_or_default();
-        let key = self.key.filter(|_| kind == Checksum::Keyed);
-        let set = |target: &Target| {
-            patch::set(&target.annotations.get(keys::ENV_CHECKSUM), digest(&target.content, key))
-        };
-        let edit = Edit::patch(object, targets.iter().map(set));
-        Ok(edit.because(Id::EnvChecksum, last.origin, "rolls the pods when a value changes"))
+        let rules = covering(rules.iter().filter(has_say), object)?;
+        let Some(last) = rules.last() else { continue };
+        let kind = rules.iter().rev().find_map(|rule| rule.checksum);
+        watches.extend(targets.into_iter().map(|it| Watch {
+            kind,
+            origin: last.origin,
+            ..it.watch
+        }));
     }
+    Ok(watches)
 }
 
-/// One set of pods, and the named bytes whose change must roll them.
 struct Target<'a> {
-    annotations: Field<'a>,
-    content: BTreeMap<String, Vec<u8>>,
+    watch: Watch<'a>,
     /// The variables that come from our Secret; `None` for an env file, which every rule concerns.
     variables: Option<Vec<&'a str>>,
 }
@@ -80,8 +47,22 @@ impl Target<'_> {
     }
 }
 
-fn of_pods<'a>(workload: &'a Object, secrets: &Secrets, view: View<'a>) -> Vec<Target<'a>> {
-    let pods = pods(workload, view.catalog);
+fn empty_watch<'a>(workload: &'a Object, annotations: &Field<'a>) -> Watch<'a> {
+    Watch {
+        workload,
+        annotation: annotations.get(keys::ENV_CHECKSUM),
+        template: Vec::new(),
+        reads: Vec::new(),
+        own_values: Vec::new(),
+        content: BTreeMap::new(),
+        kind: None,
+        id: Id::EnvChecksum,
+        origin: Origin::BuiltIn,
+    }
+}
+
+fn of_pods<'a>(workload: &'a Object, secrets: &ByName, view: View<'a>) -> Vec<Target<'a>> {
+    let pods = pods_with_env(workload, view.catalog);
     if pods.is_empty() {
         return Vec::new();
     }
@@ -91,7 +72,9 @@ fn of_pods<'a>(workload: &'a Object, secrets: &Secrets, view: View<'a>) -> Vec<T
         return Vec::new();
     };
     let target = |pod: &Pod<'a>| {
-        let (mut variables, mut content) = (Vec::new(), BTreeMap::new());
+        let mut watch =
+            Watch { template: pod.sources.clone(), ..empty_watch(workload, &pod.annotations) };
+        let mut variables = Vec::new();
         for (variable, item) in
             pod.containers.iter().flat_map(|container| super::variables(&container.env))
         {
@@ -99,47 +82,40 @@ fn of_pods<'a>(workload: &'a Object, secrets: &Secrets, view: View<'a>) -> Vec<T
             if let Some(key) = reference["key"].as_str().filter(|_| reference["name"] == *name) {
                 variables.push(variable);
                 let bytes = SecretValue::of(&secret.root(), key).bytes();
-                content.insert(key.to_owned(), bytes.unwrap_or_default());
+                watch.content.insert(key.to_owned(), bytes.unwrap_or_default());
+                watch.reads.push(Read { holder: secret, key: Some(key) });
             }
         }
-        let (annotations, variables) = (pod.annotations.clone(), Some(variables));
-        (!content.is_empty()).then_some(Target { annotations, content, variables })
+        (!variables.is_empty()).then_some(Target { watch, variables: Some(variables) })
     };
     pods.iter().filter_map(target).collect()
 }
 
 fn of_env_file<'a>(
     resource: &'a Object,
-    row: &EnvFileRow,
-    secrets: &Secrets,
-    view: View,
+    row: &'a EnvFileRow,
+    secrets: &ByName,
+    view: View<'a>,
 ) -> Vec<Target<'a>> {
     let root = resource.root();
+    let lists = row.env.fields(&root);
     // Sorted, since kustomize sorts keys and other hosts do not.
     let mut env = serde_json::Value::from_iter(
-        row.env.fields(&root).iter().flat_map(Field::items).map(|item| item.value.clone()),
+        lists.iter().flat_map(Field::items).map(|item| item.value.clone()),
     );
     env.sort_all_objects();
-    let file =
-        EnvFile::of(resource, row, secrets, view.objects).map(|file| file.text).unwrap_or_default();
+    let file = EnvFile::of(resource, row, secrets, view.objects).ok();
+    let text = file.as_ref().map(|file| file.text.clone()).unwrap_or_default();
     let content =
-        BTreeMap::from([("env".into(), env.to_string().into()), ("file".into(), file.into())]);
-    let target = |annotations| Target { annotations, content: content.clone(), variables: None };
+        BTreeMap::from([("env".into(), env.to_string().into()), ("file".into(), text.into())]);
+    let target = |annotations| {
+        let watch = Watch {
+            reads: file.iter().map(|it| Read { holder: it.secret, key: Some(&row.key) }).collect(),
+            own_values: lists.clone(),
+            content: content.clone(),
+            ..empty_watch(resource, &annotations)
+        };
+        Target { watch, variables: None }
+    };
     row.annotations.fields(&root).into_iter().map(target).collect()
-}
-
-/// Each name and value goes in behind its length, so that no two contents give the same bytes.
-fn digest(content: &BTreeMap<String, Vec<u8>>, key: Option<&ChecksumKey>) -> String {
-    let mut message = Vec::new();
-    for part in content.iter().flat_map(|(name, value)| [name.as_bytes(), value]) {
-        message.extend((part.len() as u64).to_be_bytes());
-        message.extend(part);
-    }
-    match key {
-        None => hex::encode(Sha256::digest(message)),
-        Some(ChecksumKey(key)) => {
-            let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
-            hex::encode(mac.chain_update(message).finalize().into_bytes())
-        }
-    }
 }

@@ -1,12 +1,15 @@
 //! The Secret that holds one workload's lifted values. Its name and keys live on in clusters,
 //! so the way they are derived never changes.
 
+use std::collections::HashSet;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
+use super::literal;
 use crate::catalog::{Container, SecretValue, runs_once};
 use crate::manifest::names::{self, MAX_NAME_BYTES};
 use crate::manifest::{Edit, Field, Finding, Id, Identity, Object, keys};
@@ -22,6 +25,8 @@ pub struct Draft<'a> {
     /// What the stream already has under this name.
     existing: Option<&'a Object>,
     values: IndexMap<String, String>,
+    /// The keys whose values a later tool must find, so that they are not encoded.
+    readable: HashSet<String>,
 }
 
 impl<'a> Draft<'a> {
@@ -44,7 +49,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn new(workload: &'a Object, name: String, existing: Option<&'a Object>) -> Self {
-        Self { name, workload, existing, values: IndexMap::new() }
+        Self { name, workload, existing, values: IndexMap::new(), readable: HashSet::new() }
     }
 
     /// The key of this Secret that `variable` already refers to.
@@ -64,7 +69,11 @@ impl<'a> Draft<'a> {
         !self.values.is_empty()
     }
 
-    pub fn store(&mut self, key: String, value: String) {
+    /// `variable` is where `value` comes from.
+    pub fn store(&mut self, key: String, value: String, variable: &Field) {
+        if variable.get("value").str().is_some_and(literal::must_stay_readable) {
+            self.readable.insert(key.clone());
+        }
         self.values.insert(key, value);
     }
 
@@ -109,14 +118,22 @@ impl<'a> Draft<'a> {
 
     pub fn finish(self) -> Edit {
         if let Some(secret) = self.existing {
-            let set =
-                |(key, value): (&String, &String)| SecretValue::of(&secret.root(), key).set(value);
+            let root = secret.root();
+            let set = |(key, value): (&String, &String)| match self.readable.contains(key) {
+                true => SecretValue::Text(root.get("stringData").get(key)).set(value),
+                false => SecretValue::of(&root, key).set(value),
+            };
             return Edit::patch(secret, self.values.iter().map(set));
         }
         let metadata = metadata_for(self.workload, &self.name);
-        let data: Value =
-            self.values.iter().map(|(key, value)| (key, BASE64_STANDARD.encode(value))).collect();
-        let value = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": "Opaque", "data": data});
+        let mut value =
+            json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": "Opaque"});
+        for (key, text) in self.values {
+            match self.readable.contains(&key) {
+                true => value["stringData"][key] = text.into(),
+                false => value["data"][key] = BASE64_STANDARD.encode(text).into(),
+            }
+        }
         Edit::Insert { value, before: Some(self.workload.id) }
     }
 

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{EnvPass, Secrets, config_env, is_left, placeholder_note, variables};
+use super::{
+    ByName, EnvPass, config_env, is_left, literal, placeholder_note, severity_of_staying, variables,
+};
 use crate::catalog::{EnvFileRow, SecretValue};
 use crate::config::EnvRule;
 use crate::manifest::{Edit, Field, Finding, Id, Object, ObjectId, Objects, patch};
@@ -12,7 +14,7 @@ use crate::rules::View;
 
 /// The env file of one custom resource, if the stream has it.
 pub struct EnvFile<'a> {
-    secret: &'a Object,
+    pub secret: &'a Object,
     value: SecretValue<'a>,
     pub text: String,
 }
@@ -21,7 +23,7 @@ impl<'a> EnvFile<'a> {
     pub(super) fn of(
         resource: &Object,
         row: &EnvFileRow,
-        secrets: &Secrets,
+        secrets: &ByName,
         objects: &'a Objects,
     ) -> Result<Self, String> {
         let name =
@@ -62,6 +64,14 @@ impl EnvPass<'_> {
                 if rule.into.is_some() {
                     return Err("its operator ignores `valueFrom`, so `into` cannot work".into());
                 }
+                let is_encoded = matches!(file.value, SecretValue::Base64(_));
+                if is_encoded
+                    && variable.get("value").str().is_some_and(literal::must_stay_readable)
+                {
+                    return Err(
+                        "it is a placeholder, which its tool would not find in base64".into()
+                    );
+                }
                 let line = line_for(name, variable, &variables, row, &file.text)?;
                 file.text = config_env::append(&file.text, &line);
                 Ok(())
@@ -76,10 +86,14 @@ impl EnvPass<'_> {
                 }
                 Err(why) => {
                     let message = format!("{name} stays in {}: {why}", row.env);
-                    let finding = Finding::warning(Id::EnvFile, message)
-                        .at(resource, variable)
-                        .by(rule.origin);
-                    let advice = "list it under `except` to silence this";
+                    let finding = Finding::new(
+                        Id::EnvFile,
+                        severity_of_staying(name, &variable.get("value")),
+                        message,
+                    )
+                    .at(resource, variable)
+                    .by(rule.origin);
+                    let advice = "to leave it there, list it under `except`";
                     self.outcome.findings.push(finding.advise(advice));
                 }
             }
@@ -111,7 +125,7 @@ impl EnvPass<'_> {
 }
 
 /// The resources that read each Secret as their env file.
-pub(super) fn readers(view: View, secrets: &Secrets) -> HashMap<ObjectId, Vec<ObjectId>> {
+pub(super) fn readers(view: View, secrets: &ByName) -> HashMap<ObjectId, Vec<ObjectId>> {
     let with_secret = |resource: &Object| {
         let row = view.catalog.env_file(resource.identity.kind())?;
         Some((secrets.referred_to(resource, secret_name(resource, row)?)?, resource.id))
@@ -140,7 +154,7 @@ fn line_for(
         Err(format!("{} already sets it, and that value wins", row.key))
     } else if all.iter().filter(|(other, _)| *other == name).count() > 1 {
         Err("the list has that name twice".into())
-    } else if is_referred_to || super::literal::as_seen(value).as_deref() != Some(value) {
+    } else if is_referred_to || literal::as_seen(value).as_deref() != Some(value) {
         Err("some versions of the operator expand `$(NAME)` and `$$` in the list, and none in the file".into())
     } else {
         Ok(config_env::line(name, value)?)

@@ -8,10 +8,15 @@ use serde_json::json;
 
 use super::draft::Draft;
 use super::provided::{EXTERNAL_SECRET, Property, external_secret};
-use super::{EnvPass, duplicates, is_left, literal, placeholder_note, variables};
-use crate::catalog::Pod;
+use super::{
+    EnvPass, duplicates, is_left, literal, placeholder_note, severity_of_staying, variables,
+};
+use crate::catalog::{Catalog, Pod, View};
+use crate::changeset::{DoWithout, Known, LiveView};
 use crate::config::{EnvRule, Provider, covering};
-use crate::manifest::{Edit, Field, Finding, Id, Object, Objects, Origin, names, patch};
+use crate::manifest::{
+    Edit, Field, Finding, Id, Identity, Kind, Object, Objects, Origin, names, patch,
+};
 
 /// What one rule lifts from one workload.
 #[derive(Default)]
@@ -26,9 +31,10 @@ impl EnvPass<'_> {
         &mut self,
         workload: &Object,
         pods: &[Pod],
-        objects: &Objects,
+        view: View,
     ) -> Result<()> {
-        let name = Draft::name_for(workload);
+        let (name, objects) = (Draft::name_for(workload), view.objects);
+        let takes_a_change = self.takes_a_change(workload, &name, view.catalog);
         let existing = self.secrets.beside(workload, &name).map(|id| &objects[id]);
         let mut draft = Draft::new(workload, name, existing);
         let mut properties = Vec::new();
@@ -53,7 +59,13 @@ impl EnvPass<'_> {
                 if !is_set_anew && !is_literal || is_left(rule, variable) {
                     continue;
                 }
-                match liftable(workload, pod, &rules, variable, duplicates.contains(name)) {
+                let is_fixed =
+                    pod.runs_once && !takes_a_change && !rules.iter().any(|rule| rule.include_jobs);
+                let value = match is_fixed {
+                    true => Err(IN_A_JOB),
+                    false => liftable(rule, variable, duplicates.contains(name)),
+                };
+                match value {
                     Ok(value) => {
                         let conflict = rule
                             .into
@@ -79,7 +91,7 @@ impl EnvPass<'_> {
                                 (draft.name.clone(), own_key)
                             }
                             None => {
-                                draft.store(own_key.clone(), value);
+                                draft.store(own_key.clone(), value, variable);
                                 (draft.name.clone(), own_key)
                             }
                         };
@@ -94,7 +106,8 @@ impl EnvPass<'_> {
                     Err(Obstacle { id, why, advice }) => {
                         let message =
                             format!("{name} stays in container {}, since {why}", container.name);
-                        let finding = Finding::warning(id, message)
+                        let severity = severity_of_staying(name, &variable.get("value"));
+                        let finding = Finding::new(id, severity, message)
                             .at(workload, variable)
                             .by(rule.origin)
                             .advise(advice);
@@ -119,6 +132,28 @@ impl EnvPass<'_> {
         let external = external_secret(workload, &draft.name, &properties);
         self.outcome.add(Id::LiftedEnv, origin, reason, external.unwrap_or_else(|| draft.finish()));
         Ok(())
+    }
+
+    /// Whether a Job or a Pod is known to be created by this apply, or to have its values lifted
+    /// already. One that exists rejects any other change.
+    fn takes_a_change(&self, workload: &Object, secret: &str, catalog: &Catalog) -> bool {
+        let by_live_state = |live: LiveView| {
+            let Some(job) = live.state.version_of(workload)? else { return Ok(true) };
+            let is_ours = |target: &Identity| {
+                target.is(Kind::SECRET) && (target.name == secret || self.is_provided(&target.name))
+            };
+            Ok(job.references(catalog)?.iter().any(|reference| is_ours(&reference.target)))
+        };
+        let is_new = |live| Known::if_known(by_live_state(live), "it is then left as it is");
+        workload.is_hook()
+            || workload.identity.name.is_empty()
+            || self.live.and_then(is_new) == Some(true)
+    }
+
+    fn is_provided(&self, secret: &str) -> bool {
+        self.rules
+            .iter()
+            .any(|rule| matches!(&rule.into, Some(Provider::Secret(name)) if **name == *secret))
     }
 }
 
@@ -146,30 +181,21 @@ struct Obstacle {
     advice: &'static str,
 }
 
+const IN_A_JOB: Obstacle = Obstacle {
+    id: Id::EnvInJob,
+    why: "it may exist already, and an existing Job or Pod rejects the change",
+    advice: "pass live state, and delete the old one if it has ended; or set `includeJobs: true` if it is created again on each deploy; or `exclude` it",
+};
+
 /// The value that the container sees, if a Secret can give it the same.
-fn liftable(
-    workload: &Object,
-    pod: &Pod,
-    rules: &[&EnvRule],
-    variable: &Field,
-    is_duplicated: bool,
-) -> Result<String, Obstacle> {
-    let includes_jobs = rules.iter().any(|rule| rule.include_jobs);
+fn liftable(rule: &EnvRule, variable: &Field, is_duplicated: bool) -> Result<String, Obstacle> {
     let obstacle = |id, why, advice| Obstacle { id, why, advice };
-    let include = "set `includeJobs: true` on the rule if the object is created again on each deploy, or `exclude` it";
-    if !includes_jobs && workload.is_hook() {
-        let why = "a hook can run before ordinary Secrets exist";
-        return Err(obstacle(Id::EnvInJob, why, include));
-    }
-    if !includes_jobs && pod.runs_once {
-        return Err(obstacle(Id::EnvInJob, "an existing Job or Pod rejects the change", include));
-    }
     if is_duplicated {
         let why = "the list has that name twice, and an apply could reorder the two";
         return Err(obstacle(Id::EnvDuplicate, why, "remove one of them"));
     }
     let is_key = |name: &str| name.chars().all(names::is_secret_key_character);
-    if let Some(Some(Provider::Secret(_))) = rules.last().map(|rule| &rule.into)
+    if let Some(Provider::Secret(_)) = &rule.into
         && !variable.get("name").str().is_some_and(is_key)
     {
         return Err(obstacle(

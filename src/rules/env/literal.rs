@@ -18,6 +18,18 @@ pub fn as_seen(literal: &str) -> Option<String> {
     Some(seen + rest)
 }
 
+/// What is left of `literal` without its `$(REFERENCES)`.
+pub fn without_references(literal: &str) -> String {
+    static REFERENCE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\$\([^)]*\)").expect("it is valid"));
+    REFERENCE.replace_all(literal, "").into()
+}
+
+/// Whether a later tool must be able to read it. `$${NAME}` tells that tool to leave it.
+pub fn must_stay_readable(literal: &str) -> bool {
+    is_placeholder(&literal.replace("$$", ""))
+}
+
 /// Whether it is for Bank-Vaults, the Argo CD Vault plugin, vals or envsubst to fill in.
 pub fn is_placeholder(literal: &str) -> bool {
     static FORMS: LazyLock<Regex> = LazyLock::new(|| {

@@ -7,24 +7,27 @@ mod file;
 mod lift;
 mod literal;
 mod provided;
-mod secrets;
+mod unreached;
 
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use itertools::Itertools;
 
+use super::by_name::{ByName, Index};
 use super::{RulePass, View};
-use crate::catalog::pods;
+use crate::catalog::pods_with_env;
+use crate::changeset::LiveView;
 use crate::config::{EnvRule, MatchTracker, Placeholders, covering};
-use crate::manifest::{Field, Finding, Id, Object, ObjectId, Outcome};
-pub use checksum::{ChecksumKey, Checksums};
+use crate::manifest::{Field, Finding, Id, Kind, Object, ObjectId, Outcome, Severity, is_secret};
+pub use checksum::watches;
+pub use literal::is_placeholder;
 pub use provided::EXTERNAL_SECRET;
-use secrets::{Index, Secrets};
 
 pub struct EnvPass<'a> {
     rules: &'a [EnvRule],
-    secrets: Secrets,
+    live: Option<LiveView<'a>>,
+    secrets: ByName,
     file_readers: HashMap<ObjectId, Vec<ObjectId>>,
     /// The workload that each Secret name has gone to.
     made: Index,
@@ -34,23 +37,24 @@ pub struct EnvPass<'a> {
 }
 
 impl<'a> EnvPass<'a> {
-    pub fn new(rules: &'a [EnvRule], view: View) -> Self {
-        let secrets = Secrets::of(view.objects);
+    pub fn new(rules: &'a [EnvRule], view: View, live: Option<LiveView<'a>>) -> Self {
+        let secrets = ByName::of(view.objects, Kind::SECRET);
         let file_readers = file::readers(view, &secrets);
         let (made, provided, matches, outcome) = Default::default();
-        Self { rules, secrets, file_readers, made, provided, matches, outcome }
+        Self { rules, live, secrets, file_readers, made, provided, matches, outcome }
     }
 }
 
 impl RulePass for EnvPass<'_> {
     fn visit(&mut self, object: &Object, view: View) -> Result<Outcome> {
-        let pods = pods(object, view.catalog);
+        let pods = pods_with_env(object, view.catalog);
         if !pods.is_empty() {
-            self.lift_into_secret(object, &pods, view.objects)?;
+            self.lift_into_secret(object, &pods, view)?;
         }
         if let Some(row) = view.catalog.env_file(object.identity.kind()) {
             self.lift_into_file(object, row, &covering(self.rules, object)?, view.objects);
         }
+        self.report_unreached(object, &pods, view.catalog)?;
         Ok(std::mem::take(&mut self.outcome))
     }
 
@@ -76,14 +80,35 @@ fn holds_placeholder(variable: &Field) -> bool {
     variable.value["value"].as_str().is_some_and(literal::is_placeholder)
 }
 
+/// Whether a secret is among the variables that have left an object.
+pub fn lifts_a_secret(before: &Object, after: &Object) -> bool {
+    before.root().descendants().any(|item| {
+        let (name, value) = (item.get("name").str(), item.get("value"));
+        name.is_some_and(|name| severity_of_staying(name, &value) == Severity::Error)
+            && after.root().follow(&value.pointer).value != value.value
+    })
+}
+
+/// For a variable that matches and cannot be lifted. A secret never stays without a refusal.
+fn severity_of_staying(name: &str, value: &Field) -> Severity {
+    let text = literal::without_references(&value.text().unwrap_or_default());
+    if is_secret(name, &text) && !is_placeholder(&text) {
+        Severity::Error
+    } else {
+        Severity::Warning
+    }
+}
+
 fn is_left(rule: &EnvRule, variable: &Field) -> bool {
     rule.placeholders == Placeholders::Leave && holds_placeholder(variable)
 }
 
 fn placeholder_note(rule: &EnvRule, name: &str, variable: &Field) -> Option<Finding> {
     (rule.into.is_none() && holds_placeholder(variable)).then(|| {
-        let message = format!("{name} is a placeholder, which its tool may not find in a Secret");
+        let message = format!(
+            "{name} is a placeholder, so the pods do not restart when its tool fills in a new value"
+        );
         Finding::note(Id::EnvPlaceholder, message)
-            .advise("run that tool first, or set `placeholders: leave` on the rule")
+            .advise("restart them yourself then, or set `placeholders: leave` on the rule")
     })
 }

@@ -8,7 +8,7 @@ patches: [{select: {kind: Service}, merge: {spec: {sessionAffinity: ClientIP}}}]
 namespaces: [{labels: {team: db}}]
 services: [{annotations: {owner: db}}]
 storage: [{class: fast}]
-env: [{lift: ['*PASSWORD*', 'MINIO_*']}]
+env: [{lift: ['*PASSWORD*', 'MINIO_*'], checksum: plain}]
 ";
 
 /// Objects that every rule changes, and some that rules look up.

@@ -35,7 +35,7 @@ fn a_value_moves_into_a_secret_just_before_its_workload() {
     …
            labels: {app: db}
     +      annotations:
-    +        unclobber/env-checksum: b3f82ec0f9392cd96f5512a10e77e7b7616c6964464d73d45f1204cdae67dd22
+    +        unclobber/env-checksum: fcb8552da660fdb5b684c797a04d763ef758ad0166110d96e92d2e64c7f6325a
          spec:
     …
                  - name: POSTGRES_PASSWORD
@@ -91,7 +91,7 @@ fn what_cannot_move_safely_stays_with_a_warning() {
             "{name: A, value: hush}",
         ),
     ];
-    assert_snapshot!(unclobber("--lift-env *").on(input.join("---\n")).diff(), @"
+    assert_snapshot!(unclobber("--lift-env *").on(input.join("---\n")).diff(), @r#"
     warning[env-reference]: Deployment web: URL stays in container app, since its value holds a $(REFERENCE), which is not expanded in a Secret
       at /spec/template/spec/containers/0/env/0
       in the input, line 10
@@ -112,17 +112,32 @@ fn what_cannot_move_safely_stays_with_a_warning() {
       in the input, line 13
       help: put it in quotes
       see: unclobber explain env-not-text
-    warning[env-in-job]: Job once: A stays in container app, since an existing Job or Pod rejects the change
+    warning[env-in-job]: Job once: A stays in container app, since it may exist already, and an existing Job or Pod rejects the change
       at /spec/template/spec/containers/0/env/0
       in the input, line 24
-      help: set `includeJobs: true` on the rule if the object is created again on each deploy, or `exclude` it
+      help: pass live state, and delete the old one if it has ended; or set `includeJobs: true` if it is created again on each deploy; or `exclude` it
       see: unclobber explain env-in-job
-    warning[env-in-job]: Deployment hook: A stays in container app, since a hook can run before ordinary Secrets exist
-      at /spec/template/spec/containers/0/env/0
-      in the input, line 35
-      help: set `includeJobs: true` on the rule if the object is created again on each deploy, or `exclude` it
-      see: unclobber explain env-in-job
-    ");
+    …
+     ---
+    +apiVersion: v1
+    +kind: Secret
+    +metadata:
+    +  name: hook-deployment-env
+    +  annotations:
+    +    unclobber/env-of: Deployment.apps
+    +    helm.sh/hook: pre-install
+    +    helm.sh/hook-weight: "-1"
+    +    helm.sh/hook-delete-policy: before-hook-creation
+    +type: Opaque
+    +data:
+    +  app.A: aHVzaA==
+    +---
+     apiVersion: apps/v1
+    …
+             env:
+    -        - {name: A, value: hush}
+    +        - {name: A, valueFrom: {secretKeyRef: {name: hook-deployment-env, key: app.A}}}
+    "#);
 }
 
 #[test]
@@ -190,4 +205,28 @@ fn the_checksum_follows_the_value_and_the_key() {
     let all = [plain("one"), plain("two"), checksum(keyed("k1")), checksum(keyed("k2"))];
     assert!(itertools::Itertools::all_unique(&mut all.iter()), "{all:?}");
     assert_mentions(&keyed("").fails(2), &["UNCLOBBER_CHECKSUM_KEY"]);
+}
+
+#[test]
+fn a_secret_in_a_custom_resource_is_lifted_or_refused() {
+    let env = "env: [{name: DB_PASSWORD, value: plum-tree-42}]";
+    let template = format!("template: {{spec: {{containers: [{{name: main, {env}}}]}}}}");
+    let run = |kind: &str, spec: &str| {
+        let input = format!(
+            "apiVersion: a.test/v1\nkind: {kind}\nmetadata: {{name: x}}\nspec: {{{spec}}}\n"
+        );
+        unclobber("--lift-env *PASSWORD").on(input)
+    };
+    let lifted = run("Db", &format!("workers: [{{{template}}}]")).objects();
+    assert_eq!(decoded(&lifted[0]["data"]["main.DB_PASSWORD"]), "plum-tree-42");
+    assert!(!lifted[1].to_string().contains("plum"));
+
+    let embedded =
+        format!("manifest: {{apiVersion: apps/v1, kind: Deployment, spec: {{{template}}}}}");
+    let as_a_map = "extraEnv: {DB_PASSWORD: plum-tree-42}";
+    for (kind, spec) in [("Db", env), ("Db", as_a_map), ("Db", &embedded), ("ClusterDb", &template)]
+    {
+        let refusal = run(kind, spec).fails(1);
+        assert!(refusal.contains("error[unreached-env]") && !refusal.contains("plum"), "{refusal}");
+    }
 }

@@ -34,12 +34,12 @@ fn a_variable_moves_into_config_env_and_every_pool_gets_a_checksum() {
     …
                resources: {requests: {storage: 1Gi}}
     +      annotations:
-    +        unclobber/env-checksum: "117388a0fe0a73cfdeb971bdd33ae3620d9c0d6527eb2c465e5920dbf8956eb7"
+    +        unclobber/env-checksum: "389e1f8c5e628dc5780492a530d5288ac9c4a67e7c388db08a71946a7ba74f75"
          - name: far
     …
            volumesPerServer: 2
     -      annotations: {example.test/tier: cold}
-    +      annotations: {example.test/tier: cold, unclobber/env-checksum: "117388a0fe0a73cfdeb971bdd33ae3620d9c0d6527eb2c465e5920dbf8956eb7"}
+    +      annotations: {example.test/tier: cold, unclobber/env-checksum: "389e1f8c5e628dc5780492a530d5288ac9c4a67e7c388db08a71946a7ba74f75"}
            volumeClaimTemplate:
     "#);
     assert_eq!(unclobber("--lift-env MINIO_*").on(&once).ok(), once);

@@ -82,7 +82,7 @@ fn a_list_is_edited_in_place() {
     +                key: app.A
     +      metadata:
     +        annotations:
-    +          unclobber/env-checksum: "6601eb8b2e432c9bb7f3426551fa4b120baded07bacf2d1fbccb19888726cfc0"
+    +          unclobber/env-checksum: e57ee826f7f6bc11d0d67f5bb77eeb21b27590e795886613140e60f1bc7c8b36
      
     -- {apiVersion: v1, kind: Namespace, metadata: {name: a}}
     +- {apiVersion: v1, kind: Namespace, metadata: {name: a, labels: {a: b}}}

@@ -151,15 +151,15 @@ fn create_is_never_blind() {
 fn a_rule_that_matches_nothing_refuses() {
     let config = "namespaces: [{name: shpo, labels: {a: b}}]";
     let input = testdata("shop.yaml");
-    assert_snapshot!(configured(config).on(&input).fails(1), @"
+    assert_snapshot!(configured(config).on(&input).fails(1), @r#"
     error[unmatched-rule]: namespaces[0] matches nothing: there is no Namespace `shpo`
       by namespaces[0] in unclobber.yaml, line 1
       help: the input has: shop
       help: if that is expected, add `optional: true` to the rule or pass --allow-unmatched
-      help: the render never has a Namespace that Helm's --create-namespace or Argo CD's CreateNamespace creates; set its keys with `kubectl label namespace`, or add a new Namespace with a rule that has `name` and `create: true`
+      help: the render never has a Namespace that Helm's --create-namespace or Argo CD's CreateNamespace creates; with live state, unclobber checks the keys of the release's namespace in the cluster; to add a new Namespace, write a rule with `name` and `create: true`
       see: unclobber explain unmatched-rule
     unclobber refused, and printed no manifests
-    ");
+    "#);
     assert_eq!(configured(config).args("--allow-unmatched").on(&input).ok(), input);
     assert_eq!(configured(&config.replace("}}", "}, optional: true}")).on(&input).ok(), input);
 }

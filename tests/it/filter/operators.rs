@@ -132,7 +132,10 @@ fn a_class_that_no_rule_reaches_is_not_missed_in_silence() {
         unclobber("--storage-class fast --strict").on(input)
     };
     for spec in [NESTED, "{disk: {storageClass: ''}}", "{cache_storage_class: slow}"] {
-        assert_mentions(&strict(spec).fails(1), &["unreached-class", "operators --crds"]);
+        assert_mentions(
+            &strict(spec).fails(1),
+            &["unreached-class", "`operators: [{group: example.test"],
+        );
     }
     for spec in
         ["{storageClass: fast}", "{s3: {storageClass: cold}}", "{to: {storageClass: STANDARD_IA}}"]

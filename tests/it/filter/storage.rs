@@ -74,13 +74,29 @@ fn inherit_refuses_to_choose() {
 
 #[test]
 fn a_claim_bound_on_purpose_is_left_with_a_warning() {
-    for spec in ["storageClassName: ''", "volumeName: disk", "selector: {matchLabels: {a: b}}"] {
+    for spec in [
+        "storageClassName: ''",
+        "storageClassName: slow, volumeName: disk",
+        "selector: {matchLabels: {a: b}}",
+    ] {
         let input = pvc("name: a", &format!(", {spec}"));
         let ran = unclobber("--storage-class fast").on(&input);
         assert_mentions(&ran.stderr, &["warning[static-claim]"]);
         assert_eq!(ran.ok(), input);
         unclobber("--storage-class fast --strict").on(&input).fails(1);
     }
+}
+
+#[test]
+fn with_no_live_state_a_claim_that_names_only_its_volume_is_never_left_without_a_class() {
+    let run = |volume: &str| {
+        unclobber("--storage-class fast").on(pvc("name: a", &format!(", volumeName: {volume}")))
+    };
+    assert_mentions(
+        &run("pvc-0b5e1d0c-7f0e-4c52-9f43-2f5a6f1c9d11").ok(),
+        &["storageClassName: fast"],
+    );
+    assert_mentions(&run("disk").fails(1), &["error[static-claim]"]);
 }
 
 #[test]

@@ -15,17 +15,37 @@ fn checksums_never_change() {
     };
     assert_eq!(
         of(unclobber("--lift-env *")),
+        "08020cc3df95fb1fce4335f421e573c9e0fb001c5aa525fe995903aa986de200"
+    );
+    assert_eq!(
+        of(configured("env: [{lift: ['*'], checksum: plain}]")),
         "f4df974af8d5b3d3ed425b4c0348b0bfcb57325a8d878f218e6c7cacd4d02691"
     );
     let keyed =
         configured("env: [{lift: ['*'], checksum: keyed}]").env("UNCLOBBER_CHECKSUM_KEY", "key");
     assert_eq!(of(keyed), "0832c9aa10478e84d3212ef14cdafedcbd79d5c060bf699a881fd03f66c0f4a6");
 
-    let output = unclobber("--lift-env NOTHING").on(testdata("operators/minio.yaml")).objects();
+    let output = configured("env: [{lift: [NOTHING], checksum: plain}]")
+        .on(testdata("operators/minio.yaml"))
+        .objects();
     assert_eq!(
         output[1]["spec"]["pools"][0]["annotations"][CHECKSUM],
         "63ec634559610e44d6d2530b3fb48485401425a320e226d125720b257d036490"
     );
+}
+
+#[test]
+fn values_that_cannot_be_secret_keep_the_plain_checksum() {
+    let is_plain = |variable: &str| {
+        let input = deployment(variable);
+        let plain = configured("env: [{lift: ['*'], checksum: plain}]").on(&input).ok();
+        unclobber("--lift-env *").on(&input).ok() == plain
+    };
+    for value in ["'true'", "'8'", "/run/secrets/db", "''"] {
+        assert!(is_plain(&format!("{{name: PASSWORD, value: {value}}}")), "{value}");
+    }
+    assert!(is_plain("{name: PORT, value: '5432'}"));
+    assert!(!is_plain("{name: PASSWORD, value: '5432'}") && !is_plain("{name: A, value: word}"));
 }
 
 #[test]

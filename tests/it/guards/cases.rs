@@ -18,16 +18,11 @@ fn case(name: &str, flags: &str) -> String {
 
 #[test]
 fn immutable_claim_labels() {
-    assert_snapshot!(case("immutable-claim-labels", "--storage-class brisk"), @"
-    warning[claim-template]: StatefulSet orchard/ledger: the class of claim template rows cannot change from sluggish to brisk; unclobber keeps the live class
+    assert_snapshot!(case("immutable-claim-labels", "--storage-class brisk"), @r#"
+    note[kept-class]: StatefulSet orchard/ledger: its PVCs exist, so they keep class sluggish and do not get brisk
       at /spec/volumeClaimTemplates/0/spec/storageClassName
       in the input, line 21
-      help: to move to the new class: back up the data, since each new volume starts empty
-      help: then `kubectl -n orchard delete statefulset ledger --cascade=orphan`, which leaves its pods and PVCs
-      help: then deploy with `--allow leftover-claim=StatefulSet/orchard/ledger`
-      help: then for one replica at a time: delete its PVC and its pod, and restore its data
-      help: check the data, and only then delete the old volumes
-      see: unclobber explain claim-template
+      see: unclobber explain kept-class
     warning[claim-template]: StatefulSet orchard/ledger: the labels and annotations of claim template rows cannot change (chart); unclobber keeps the live ones
       at /spec/volumeClaimTemplates/0/metadata
       in the input, line 18
@@ -41,7 +36,7 @@ fn immutable_claim_labels() {
     …
            resources: {requests: {storage: 4Gi}}
     +      storageClassName: sluggish
-    ");
+    "#);
 }
 
 #[test]
@@ -114,7 +109,7 @@ fn value_to_valuefrom() {
     …
            labels: {app: peach}
     +      annotations:
-    +        unclobber/env-checksum: "1eb7156dc79bc2b0724063de773bff5d17a20becf3b2e362c0cee50523c50236"
+    +        unclobber/env-checksum: a602c2eadd0a2e6fda3515f6fec7b3c05ea66ade449d7b892f80e06754ec008a
          spec:
     …
              - name: SHOP_WORD

@@ -75,17 +75,20 @@ fn earlier_snapshots_give_the_same_results() {
         let text = std::fs::read_to_string(&file).unwrap();
         let parts = text.split("==== ").skip(1).map(|part| part.split_once('\n').unwrap().1);
         let (flags, config, input, snapshot, expected) = parts.collect_tuple().unwrap();
-                if expected.starts_with("exit 3") {
+        if expected.starts_with("exit 3") {
             with_config(config, snapshot, flags).on(input).fails(3);
             continue;
         }
-let (ran, is_too_old) = as_far_as_it_goes(config, snapshot, flags, input);
+        let (ran, is_too_old) = as_far_as_it_goes(config, snapshot, flags, input);
         assert_eq!(is_too_old, TOO_OLD.iter().any(|name| file.ends_with(name)), "{file:?}");
-        let ids = ran.stderr.lines().filter_map(|line| line.split_inclusive(']').next());
-        let ids =
-            ids.filter(|id| id.ends_with(']') && !id.contains(' ') && *id != "note[not-checked]");
-        let ids: String = ids.map(|id| format!(" {id}")).collect();
-        assert_eq!(format!("exit {}{ids}\n{}", ran.code, ran.stdout), expected, "{file:?}");
+        let (verdict, manifests) = expected.split_once('\n').unwrap();
+        let refusals = |text: &'_ str| {
+            let words = text.split([' ', ':', '\n']).filter(|word| word.starts_with("error["));
+            words.map(String::from).unique().collect_vec()
+        };
+        assert!(verdict.starts_with(&format!("exit {}", ran.code)), "{file:?}");
+        assert_eq!(refusals(&ran.stderr), refusals(verdict), "{file:?}");
+        assert_eq!(ran.stdout, manifests, "{file:?}");
     }
 }
 

@@ -1,5 +1,7 @@
 //! The `namespaces` rule.
 
+mod outside;
+
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
@@ -9,15 +11,18 @@ use serde_json::{Value, json};
 
 use super::key_changes::{KeyChanges, KeyEdit};
 use super::{RulePass, View};
-use crate::catalog::{KeyKind, Maps, namespace_maps};
+use crate::catalog::{KeyKind, Maps, namespace_maps, no_objects};
+use crate::changeset::LiveView;
 use crate::config::{
-    Keys, MatchTracker, NamespaceRule, covering, is_kept_from_operator, reaching_operator,
+    Config, Keys, MatchTracker, NamespaceRule, covering, is_kept_from_operator, reaching_operator,
 };
 use crate::manifest::{Edit, Glob, Id, Kind, Object, Origin, Outcome, keys};
 
+pub use outside::queries;
+
 const NOT_IN_THE_RENDER: &str = "the render never has a Namespace that Helm's --create-namespace or Argo CD's \
-        CreateNamespace creates; set its keys with `kubectl label namespace`, or add a new \
-        Namespace with a rule that has `name` and `create: true`";
+        CreateNamespace creates; with live state, unclobber checks the keys of the release's namespace \
+        in the cluster; to add a new Namespace, write a rule with `name` and `create: true`";
 
 /// Makes one document of those for the same Namespace: applied in turn, the last would wipe
 /// the others' keys. A hook is applied at another time, so it stays apart.
@@ -64,7 +69,12 @@ fn overlay(base: &mut Value, later: &Value) {
 }
 
 /// Adds the missing Namespaces, marked so that neither Helm nor Argo CD ever deletes them.
-pub fn create_missing(rules: &[NamespaceRule], view: View) -> Outcome {
+/// Helm cannot take in one that exists outside the release, so that one is only checked.
+pub fn create_missing(
+    rules: &[NamespaceRule],
+    view: View,
+    live: Option<LiveView>,
+) -> Result<Outcome> {
     let existing = view.objects.of_kind(Kind::NAMESPACE);
     let mut present: HashSet<&str> = existing.map(|namespace| &*namespace.identity.name).collect();
     let mut outcome = Outcome::default();
@@ -74,30 +84,54 @@ pub fn create_missing(rules: &[NamespaceRule], view: View) -> Outcome {
                 keys::HELM_RESOURCE_POLICY: "keep",
                 keys::ARGO_SYNC_OPTIONS: "Prune=false,Delete=false",
             });
-            let value = json!({
-                "apiVersion": "v1",
-                "kind": "Namespace",
-                "metadata": {"name": name, "annotations": annotations},
-            });
-            let insert = Edit::Insert { value, before: None };
-            outcome.add(Id::CreatedNamespace, rule.origin, "is missing from the input", insert);
+            let namespace = bare(name, annotations)?;
+            if !live.is_some_and(|live| live.is_outside_the_release(&namespace)) {
+                let insert = Edit::Insert { value: namespace.value().clone(), before: None };
+                outcome.add(Id::CreatedNamespace, rule.origin, "is missing from the input", insert);
+            }
         }
     }
-    outcome
+    Ok(outcome)
+}
+
+fn bare(name: &str, annotations: Value) -> Result<Object> {
+    let mut objects = no_objects(None);
+    let metadata = json!({"name": name, "annotations": annotations});
+    let id =
+        objects.push(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}))?;
+    Ok(objects[id].clone())
+}
+
+/// The rules for `namespace`, and what they say together.
+fn keys_for<'a>(
+    rules: &'a [NamespaceRule],
+    namespace: &Object,
+) -> Result<(Vec<&'a NamespaceRule>, KeyChanges<'a>)> {
+    let name = &namespace.identity.name;
+    let rules = covering(rules.iter().filter(|rule| rule.is_for(name)), namespace)?;
+    let mut changes = KeyChanges::default();
+    rules.iter().for_each(|rule| add_rule(&mut changes, rule, name));
+    Ok((rules, changes))
 }
 
 pub struct NamespacePass<'a> {
     rules: &'a [NamespaceRule],
     matches: MatchTracker,
     /// Worked out first, from the Namespaces as they are before the rules.
-    for_operators: Outcome,
+    for_others: Outcome,
 }
 
 impl<'a> NamespacePass<'a> {
-    pub fn new(rules: &'a [NamespaceRule], view: View) -> Result<Self> {
-        let mut matches = MatchTracker::default();
-        let for_operators = set_in_operators(rules, view, &mut matches)?;
-        Ok(Self { rules, matches, for_operators })
+    pub fn new(config: &'a Config, view: View, live: Option<LiveView>) -> Result<Self> {
+        let (rules, mut matches) = (&config.namespaces, MatchTracker::default());
+        let mut for_others = set_in_operators(rules, view, &mut matches)?;
+        for namespace in view.objects.of_kind(Kind::NAMESPACE) {
+            keys_for(rules, namespace)?.0.into_iter().for_each(|rule| matches.matched(rule));
+        }
+        if let Some(live) = live {
+            for_others.findings.extend(outside::check(config, view.objects, live, &mut matches)?);
+        }
+        Ok(Self { rules, matches, for_others })
     }
 }
 
@@ -105,19 +139,14 @@ impl RulePass for NamespacePass<'_> {
     fn visit(&mut self, object: &Object, _: View) -> Result<Outcome> {
         let mut outcome = Outcome::default();
         if object.is(Kind::NAMESPACE) {
-            let name = &object.identity.name;
-            let mut changes = KeyChanges::default();
-            for rule in covering(self.rules.iter().filter(|rule| rule.is_for(name)), object)? {
-                self.matches.matched(rule);
-                add_rule(&mut changes, rule, name);
-            }
+            let (_, changes) = keys_for(self.rules, object)?;
             record(&mut outcome, object, &changes, &Maps::of(object), "");
         }
         Ok(outcome)
     }
 
     fn finish(self) -> Outcome {
-        let Self { rules, matches, for_operators: mut outcome } = self;
+        let Self { rules, matches, for_others: mut outcome } = self;
         for rule in rules {
             let unmatched =
                 matches.unmatched(rule, "Namespace", rule.name.as_ref().map(ToString::to_string));
@@ -165,7 +194,7 @@ fn set_in_operators(
     Ok(outcome)
 }
 
-fn add_rule<'a>(changes: &mut KeyChanges<'a>, rule: &'a NamespaceRule, name: &str) {
+pub fn add_rule<'a>(changes: &mut KeyChanges<'a>, rule: &'a NamespaceRule, name: &str) {
     if let Some(own) = rule.own_manifest(name) {
         let (labels, annotations) = (&own.labels, &own.annotations);
         changes.add(rule.origin, Keys { labels, annotations, remove: &[] });

@@ -1,11 +1,11 @@
-//! The Secrets in the stream, by name.
+//! The objects of one kind in the stream, by name.
 
 use std::collections::BTreeMap;
 
 use crate::manifest::{Kind, Object, ObjectId, Objects, keys};
 
 #[derive(Default)]
-pub struct Secrets {
+pub struct ByName {
     by_name: Index,
     by_previous_name: Index,
 }
@@ -14,25 +14,25 @@ pub struct Secrets {
 #[derive(Default)]
 pub struct Index(BTreeMap<(String, Option<String>), ObjectId>);
 
-impl Secrets {
-    pub fn of(objects: &Objects) -> Self {
-        let mut secrets = Self::default();
-        for secret in objects.of_kind(Kind::SECRET) {
-            secrets.by_name.insert(&secret.identity.name, secret);
-            let previous = secret.annotation(keys::PREVIOUS_NAMES);
+impl ByName {
+    pub fn of(objects: &Objects, kind: Kind) -> Self {
+        let mut all = Self::default();
+        for object in objects.of_kind(kind) {
+            all.by_name.insert(&object.identity.name, object);
+            let previous = object.annotation(keys::PREVIOUS_NAMES);
             for name in previous.unwrap_or_default().split_terminator(',') {
-                secrets.by_previous_name.insert(name, secret);
+                all.by_previous_name.insert(name, object);
             }
         }
-        secrets
+        all
     }
 
-    /// The Secret `name` in the namespace of `user`.
+    /// The object `name` in the namespace of `user`.
     pub fn beside(&self, user: &Object, name: &str) -> Option<ObjectId> {
         self.by_name.get(user, name)
     }
 
-    /// The Secret that `user` means by `name`. kustomize corrects references only after us.
+    /// The object that `user` means by `name`. kustomize corrects references only after us.
     pub fn referred_to(&self, user: &Object, name: &str) -> Option<ObjectId> {
         self.beside(user, name).or_else(|| self.by_previous_name.get(user, name))
     }

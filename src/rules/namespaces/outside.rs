@@ -1,0 +1,70 @@
+//! Namespaces that a rule is for, and that are not part of the release. Nothing that we print can
+//! give them their keys, so the rule only checks them.
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::keys_for;
+use crate::catalog::{KeyKind, Maps};
+use crate::changeset::{DoWithout, Known, LiveView, Query};
+use crate::config::{Config, MatchTracker, NamespaceRule};
+use crate::manifest::{Finding, Id, Identity, Kind, Object, Objects, Severity};
+use crate::wording::quoted;
+
+/// The release's own namespace if a rule is for it, and those that a rule would create.
+fn names(config: &Config) -> impl Iterator<Item = &str> {
+    let own = config.namespace.as_deref();
+    let own = own.filter(|name| config.namespaces.iter().any(|rule| rule.is_for(name)));
+    own.into_iter().chain(config.namespaces.iter().flat_map(NamespaceRule::creates)).unique()
+}
+
+pub fn queries(config: &Config) -> impl Iterator<Item = Query> {
+    names(config).map(query)
+}
+
+fn query(name: &str) -> Query {
+    Query::Objects { identity: Identity::new(Kind::NAMESPACE, None, name), version: "v1".into() }
+}
+
+/// Checks the rules that have matched nothing in the render. One that fits counts as matched.
+pub fn check(
+    config: &Config,
+    objects: &Objects,
+    live: LiveView,
+    matches: &mut MatchTracker,
+) -> Result<Vec<Finding>> {
+    let rendered = objects.of_kind(Kind::NAMESPACE).map(|it| &*it.identity.name).collect_vec();
+    let is_open = |rule: &NamespaceRule| rule.create || !matches.has_matched(rule);
+    let open = config.namespaces.iter().filter(|rule| is_open(rule)).collect_vec();
+    let mut findings = Vec::new();
+    for name in names(config).filter(|name| !rendered.contains(name)) {
+        let new = super::bare(name, serde_json::Value::Null)?;
+        let found = with_its_keys(name, live).if_known("the rule then matches nothing");
+        let Some(found) = found else { continue };
+        let (rules, changes) = keys_for(&config.namespaces, found.unwrap_or(&new))?;
+        let rules = rules.into_iter().filter(|rule| open.iter().any(|it| it.origin == rule.origin));
+        let rules = rules.collect_vec();
+        rules.iter().for_each(|&rule| matches.matched(rule));
+
+        let maps = Maps::of(found.unwrap_or(&new));
+        let edits = changes.edits(&maps);
+        let unmet = rules.iter().filter(|rule| edits.iter().any(|it| it.origin == rule.origin));
+        let Some(rule) = unmet.max_by_key(|rule| !rule.optional) else { continue };
+        let severity = if rule.optional { Severity::Warning } else { Severity::Error };
+        let state =
+            if found.is_some() { "is not part of the release" } else { "does not exist yet" };
+        let message =
+            format!("it {state}, so no apply will set its keys: {}", changes.unmet(&maps));
+        let create = found.is_none().then(|| format!("kubectl create namespace {}", quoted(name)));
+        let commands = create.into_iter().chain(changes.commands(&maps, "kubectl", &new.identity));
+        let finding = Finding::new(Id::UnappliedRule, severity, message).about(&new.identity);
+        let advice = format!("set them once: `{}`", commands.format(" && "));
+        findings.push(finding.by(rule.origin).advise(advice));
+    }
+    Ok(findings)
+}
+
+fn with_its_keys<'a>(name: &str, live: LiveView<'a>) -> Known<Option<&'a Object>> {
+    let maps = |object: &'a Object| KeyKind::BOTH.map(|kind| kind.of(&object.root())).into();
+    live.object(query(name))?.map(|namespace| namespace.having(maps)).transpose()
+}
