@@ -44,6 +44,12 @@ fn the_simulation_fails_without_any_one_data_guard() {
     assert_eq!(Vec::from_iter(guards.filter(is_never_missed)), [""; 0]);
 }
 
+#[test]
+#[ignore = "needs $UNCLOBBER_SCHEMAS"]
+fn every_schema() {
+    crate::corpus::schemas::survey();
+}
+
 /// Each stream is installed and then applied again. Where that succeeds, `check` must pass it,
 /// and its diff must be empty.
 fn corpus(applier: &str) {

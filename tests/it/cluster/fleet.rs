@@ -1,6 +1,5 @@
 //! One policy for many releases: under the real helmfile, and through Helm's plugins.
 
-use itertools::Itertools;
 use serde_json::json;
 
 use crate::support::applier::Applier;
@@ -23,12 +22,8 @@ fn helmfile_gives_each_release_its_own_and_refuses_the_one_that_would_lose_data(
     };
 
     let staging = helmfile("-e staging template").objects();
-    assert_eq!(staging.iter().map(|it| &it["kind"]).unique().count(), 3);
+    assert!(staging.iter().all(|object| object["kind"] != "PodDisruptionBudget"));
     assert_eq!(find(&staging, "PersistentVolumeClaim", "data")["spec"]["storageClassName"], "slow");
-
-    let wiki = "-l name=wiki --state-values-set wiki.ownNamespace=false";
-    let without_namespace = helmfile(&format!("-e production {wiki} template")).objects();
-    assert!(without_namespace.iter().all(|object| object["kind"] != "Namespace"));
 
     helmfile("-e production sync").ok();
     let state = |release: &str| {

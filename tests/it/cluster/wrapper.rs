@@ -85,7 +85,7 @@ fn keep_pins_a_password_until_it_is_allowed_to_rotate() {
 
 #[test]
 #[ignore = "needs scripts/test"]
-fn a_created_namespace_must_not_exist_outside_the_release() {
+fn a_created_namespace_that_exists_outside_the_release_is_only_checked() {
     let cluster = Cluster::new();
     let create = |name: &str| {
         cluster
@@ -93,7 +93,9 @@ fn a_created_namespace_must_not_exist_outside_the_release() {
             .write("unclobber.yaml", format!("namespaces: [{{name: {name}, create: true}}]"));
         wrapper(&cluster, "helm3", "upgrade --install shop").run()
     };
-    assert_mentions(&create(&cluster.namespace).stderr, &["error[foreign-namespace]"]);
+    create(&cluster.namespace).ok();
+    let own = cluster.get(&format!("namespace/{}", cluster.namespace));
+    assert!(own["metadata"]["annotations"]["meta.helm.sh/release-name"].is_null());
     for _ in 0..2 {
         create(&format!("{}-new", cluster.namespace)).ok();
     }

@@ -4,6 +4,7 @@ mod argocd;
 mod flux;
 mod operators;
 mod reports;
+pub mod schemas;
 mod streams;
 
 use std::path::PathBuf;
