@@ -1,7 +1,9 @@
 # The rules for every release, in every environment.
-# `optional` is for the charts that render no Namespace. Their namespaces get no label.
+# `create` adds a namespace that is new. One that exists already is checked.
+# `optional` lets `helmfile template` pass, which has no cluster to look at.
 namespaces:
   - ofRelease: true
+    create: true
     labels: {example.com/team: platform}
     optional: true
   - ofRelease: true

@@ -1,2 +1,1 @@
 persistence: true
-ownNamespace: true

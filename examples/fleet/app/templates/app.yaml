@@ -1,9 +1,3 @@
-{{- if .Values.ownNamespace }}
-apiVersion: v1
-kind: Namespace
-metadata: {name: {{ .Release.Namespace }}}
-{{- end }}
----
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata: {name: app}
