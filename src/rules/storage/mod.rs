@@ -142,11 +142,13 @@ impl RulePass for StoragePass<'_> {
                 );
                 continue;
             };
+            // A claim that asks for no class, or that names a volume without one, is bound on purpose.
             let is_set = matches!(decision, Decision::Set { .. });
-            if let Some(others) = existing.other_classes(class).filter(|_| is_set) {
+            let has_a_say = is_set || existing.class().name().is_some();
+            if let Some(others) = existing.other_classes(class).filter(|_| has_a_say) {
                 kept.push(Kept { claim, others, wanted: class, origin });
             }
-            if !existing.fix.is_empty() && (is_set || existing.class().name().is_some()) {
+            if !existing.fix.is_empty() && has_a_say {
                 let reason =
                     format!("keeps the class of claim {}: {}", claim.name, existing.class());
                 let edit = Edit::patch(object, defaults_for(claim).into_iter().chain(existing.fix));
@@ -199,7 +201,7 @@ fn note_on(object: &Object, kept: &[Kept]) -> Option<Finding> {
         Lifetime::Itself => {
             format!("it exists, so it keeps class {classes} and does not get {wanted}")
         }
-        _ => format!("its PVCs exist, so they keep class {classes} and do not get {wanted}"),
+        _ => format!("it exists, so its PVCs keep class {classes} and do not get {wanted}"),
     };
     Some(Finding::note(Id::KeptClass, message).at(object, &claim.class_field).by(*origin))
 }
@@ -280,7 +282,7 @@ fn record(outcome: &mut Outcome, object: &Object, claim: &Claim, decision: Decis
         Decision::Leave => return,
         Decision::Set { class, origin } => {
             let fields = claim.class_fields();
-            
+
             let set = fields.iter().map(|field| patch::set(field, class));
             let set = Edit::patch(object, defaults_for(claim).into_iter().chain(set));
             let reason = format!("sets the class of claim {name} to {class}");

@@ -3,6 +3,7 @@
 mod app;
 mod example_apps;
 mod gate;
+mod one_policy;
 
 use serde_json::{Value, json};
 

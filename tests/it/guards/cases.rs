@@ -19,7 +19,7 @@ fn case(name: &str, flags: &str) -> String {
 #[test]
 fn immutable_claim_labels() {
     assert_snapshot!(case("immutable-claim-labels", "--storage-class brisk"), @r#"
-    note[kept-class]: StatefulSet orchard/ledger: its PVCs exist, so they keep class sluggish and do not get brisk
+    note[kept-class]: StatefulSet orchard/ledger: it exists, so its PVCs keep class sluggish and do not get brisk
       at /spec/volumeClaimTemplates/0/spec/storageClassName
       in the input, line 21
       see: unclobber explain kept-class

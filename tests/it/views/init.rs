@@ -44,7 +44,7 @@ fn it_suggests_and_changes_nothing_until_told() {
     ##   POSTGRES_PASSWORD
     # env:
     #   - lift: [POSTGRES_PASSWORD]
-    #     # checksum: keyed  # so that no one can test guesses; needs $UNCLOBBER_CHECKSUM_KEY
+    #     # checksum: keyed  # with no cluster, this is stronger and faster; needs $UNCLOBBER_CHECKSUM_KEY
 
     ## What holds data. This keeps Helm, Argo CD and Flux from ever deleting it:
     ##   Namespace shop
