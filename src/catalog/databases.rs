@@ -1,5 +1,6 @@
 //! Which versions of a database can open the files that another version has written.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
@@ -9,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_with::DeserializeFromStr;
 
-use super::program;
+use super::{DataFolder, program};
 use crate::manifest::Glob;
 use crate::yaml;
 
@@ -18,7 +19,7 @@ pub(super) static BUILT_IN: LazyLock<Vec<Database>> = LazyLock::new(|| {
     rows.and_then(|rows| serde_json::from_value(rows.value).ok()).expect("a test reads the table")
 });
 
-/// The rules of one database. No version is taken to open the files of a newer one.
+/// The rules of one database.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Database {
@@ -26,24 +27,56 @@ pub struct Database {
     pub name: String,
     /// Globs on the image's name, without registry, folders or tag.
     images: Vec<Glob>,
-    /// How many numbers at the start of the tag name the format of the files.
+    /// How many numbers at the start of the tag name the format of the files. 0 checks no version.
     version_parts: u32,
+    /// Before this major version, one more number names the format.
+    one_part_more_before: Option<u32>,
+    /// The version follows one of these in the image's name or tag. Default: the tag starts with it.
+    #[serde(default)]
+    version_after: Vec<String>,
+    /// Tags that stand for a more exact version.
+    #[serde(default)]
+    tags: BTreeMap<String, Version>,
     /// Whether a newer version opens older files by itself. Default: true.
     upgrades_its_files: Option<bool>,
     /// The versions that an upgrade cannot skip.
     #[serde(default)]
     steps: Vec<Step>,
-    /// The variable that tells the database where its files are.
-    pub data_folder: Option<DataFolder>,
+    /// An upgrade must go through each major version.
+    #[serde(default)]
+    skips_no_major: bool,
+    /// Whether an older version opens newer files. Default: never.
+    #[serde(default)]
+    pub goes_back: GoesBack,
+    /// Another database whose files it opens.
+    opens: Option<Relative>,
+    /// Its files hold its passwords, so a new value in a Secret does not change them.
+    #[serde(default)]
+    pub stores_passwords: bool,
+    /// Where its files are.
+    data_folder: Option<DataFolder>,
+    /// The same for some of its images or versions. The first that fits wins over `dataFolder`.
+    #[serde(default)]
+    other_folders: Vec<DataFolder>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum GoesBack {
+    #[default]
+    Never,
+    /// To the version before, until the upgrade is made final.
+    AfterAnUpgrade,
+    Always,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct DataFolder {
-    /// The variable's name.
-    pub variable: String,
-    /// The folder that the image uses without the variable.
-    pub default: Option<String>,
+struct Relative {
+    /// The `name` of its row.
+    name: String,
+    /// Its first version whose files cannot be opened.
+    before: Version,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -76,15 +109,48 @@ impl Database {
     /// `None` for a tag such as `latest`, or a date.
     pub fn version_of(&self, image: &str) -> Option<Version> {
         let name = image.split('@').next()?.rsplit('/').next()?;
-        let tag = name.split_once(':')?.1.trim_start_matches('v');
-        let Version(mut numbers) = tag.split(['-', '_', '+']).next()?.parse().ok()?;
-        numbers.truncate(self.version_parts as usize);
-        (*numbers.first()? < 1000).then_some(Version(numbers))
+        let tag = tag_of(image).map(|tag| tag.trim_start_matches('v'));
+        let after_a_mark = self.version_after.iter().flat_map(|mark| name.split(mark).skip(1));
+        let at_the_start = tag.filter(|_| self.version_after.is_empty());
+        let number = after_a_mark.chain(at_the_start).find_map(leading_number)?;
+        let Version(mut numbers) = self.tags.get(number).cloned().or(number.parse().ok())?;
+        let major = *numbers.first()?;
+        let more = self.one_part_more_before.is_some_and(|first| major < first);
+        numbers.truncate(self.version_parts as usize + usize::from(more));
+        (major < 1000).then_some(Version(numbers))
+    }
+
+    /// Whether some change to the tag of `image` would keep the database from starting. The newest
+    /// version is no downgrade.
+    pub fn is_at_risk_from(&self, image: &str) -> bool {
+        let limits_upgrades =
+            self.upgrades_its_files == Some(false) || self.skips_no_major || !self.steps.is_empty();
+        let is_the_newest = tag_of(image).map_or(!image.contains('@'), |tag| tag == "latest");
+        let limits_downgrades = self.goes_back != GoesBack::Always && !is_the_newest;
+        self.version_parts > 0 && (limits_upgrades || limits_downgrades)
+    }
+
+    /// Whether it opens the files of `other`. `None` if that is not known.
+    pub fn opens(&self, other: &Self, version: Option<&Version>) -> Option<bool> {
+        let relative = self.opens.as_ref().filter(|relative| relative.name == other.name)?;
+        Some(version?.is_before(&relative.before))
+    }
+
+    pub fn folder_of(&self, image: &str) -> Option<&DataFolder> {
+        let version = self.version_of(image);
+        self.folders().find(|folder| folder.is_for(image, version.as_ref()))
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &DataFolder> {
+        self.other_folders.iter().chain(&self.data_folder)
     }
 
     pub fn obstacle(&self, old: &Version, new: &Version) -> Option<Obstacle> {
         if new.is_before(old) {
-            return Some(Obstacle::Downgrade);
+            return (self.goes_back != GoesBack::Always).then_some(Obstacle::Downgrade);
+        }
+        if self.skips_no_major && new.major() > old.major() + 1 {
+            return Some(Obstacle::Skips(Version(vec![old.major() + 1])));
         }
         if old.is_before(new) && self.upgrades_its_files == Some(false) {
             return Some(Obstacle::NeedsMigration);
@@ -95,9 +161,26 @@ impl Database {
     }
 }
 
+fn tag_of(image: &str) -> Option<&str> {
+    Some(image.split('@').next()?.rsplit('/').next()?.split_once(':')?.1)
+}
+
+/// The version at the start of `text`, as in `16.4-alpine` or `19beta3`. A commit's hash has none.
+fn leading_number(text: &str) -> Option<&str> {
+    let end = text.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(text.len());
+    let (number, rest) = text.split_at(end);
+    let ends_well = rest.is_empty()
+        || ["-", "_", "+", ":", "alpha", "beta", "rc"].iter().any(|next| rest.starts_with(next));
+    (ends_well && !number.is_empty()).then_some(number.trim_end_matches('.'))
+}
+
 impl Version {
+    pub fn major(&self) -> u32 {
+        self.0.first().copied().unwrap_or(0)
+    }
+
     /// Only the numbers that both have are compared, since the tag `8` may be any 8.x.
-    fn is_before(&self, other: &Self) -> bool {
+    pub(super) fn is_before(&self, other: &Self) -> bool {
         let shared = self.0.len().min(other.0.len());
         self.0[..shared] < other.0[..shared]
     }
@@ -146,6 +229,22 @@ mod tests {
         assert_eq!(obstacle("mongo:6.0.5", "mongo:8.0"), skips("7.0"));
         assert_eq!(obstacle("elasticsearch:7.10.2", "elasticsearch:8.5.1"), skips("7.17"));
         assert_eq!(obstacle("elasticsearch:7.17.3", "elasticsearch:8.5.1"), None);
+        for (old, new) in [
+            ("postgres:9.5", "postgres:9.6"),
+            ("postgres:17", "postgres:19beta3"),
+            ("pgvector/pgvector:pg16", "pgvector/pgvector:0.8.0-pg17"),
+            ("timescaledb:2.17.2-pg16", "timescaledb:2.17.2-pg17"),
+            ("sclorg/postgresql-15-c9s", "sclorg/postgresql-16-c9s:latest"),
+        ] {
+            assert_eq!(obstacle(old, new), Some(Obstacle::NeedsMigration), "{old}");
+        }
+        assert_eq!(obstacle("timescaledb:2.17.2-pg16", "timescaledb:3.0-pg16"), None);
+        assert_eq!(obstacle("mysql:8", "mysql:8.0"), Some(Obstacle::Downgrade));
+        assert_eq!(obstacle("mysql:9.4", "mysql:26.7"), skips("9.7"));
+        assert_eq!(obstacle("opensearch:2.19.2", "opensearch:2.19.1"), Some(Obstacle::Downgrade));
+        assert_eq!(obstacle("rabbitmq:3.11-management", "rabbitmq:4.0"), skips("3.12"));
+        assert_eq!(obstacle("nextcloud:29.0.1", "nextcloud:31-apache"), skips("30"));
+        assert_eq!(obstacle("redis:8.2", "redis:8.0"), None);
         assert_eq!(obstacle("postgres-exporter:1", "postgres-exporter:2"), None);
     }
 }

@@ -8,6 +8,8 @@ mod ca_bundles;
 mod claims;
 pub mod class_fields;
 mod condition;
+mod data_folders;
+mod data_keys;
 mod databases;
 mod defaults;
 mod metadata;
@@ -34,7 +36,9 @@ pub use claims::{
     BUCKET_WORDS, Claim, Class, Lifetime, claim_inputs, claims, lasting_claims, stray_class_fields,
 };
 pub use condition::Condition;
-pub use databases::{DataFolder, Database, Obstacle};
+pub use data_folders::{DataFolder, Folder};
+pub use data_keys::{DataKey, opens_data};
+pub use databases::{Database, GoesBack, Obstacle, Version};
 pub use defaults::as_stored;
 pub use metadata::{KeyKind, MadeService, Maps, made_services, namespace_maps, stray_service_maps};
 pub use mounts::{Mount, Storage, mount_inputs, mounts};

@@ -110,6 +110,11 @@ impl<'a> Pod<'a> {
 }
 
 impl<'a> Container<'a> {
+    /// Whether a script, an argument or imported variables could change what its image does.
+    pub fn may_override_its_image(&self) -> bool {
+        ["command", "args", "envFrom"].iter().any(|key| self.field.get(key).has_content())
+    }
+
     fn with(holder: &Field<'a>, env: Field<'a>) -> Self {
         let list = holder.pointer.parent().and_then(|list| list.last());
         let runs_first = list.is_some_and(|list| list.encoded() == "initContainers")

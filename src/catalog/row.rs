@@ -49,6 +49,8 @@ pub struct Row {
     pub secrets: Vec<FieldPath>,
     /// The parts of the resource whose PVCs the operator deletes when the part shrinks or goes.
     pub deletes_claims: Vec<DeletionRow>,
+    /// The operator's source shows that it deletes no PVC when a part shrinks or goes.
+    pub keeps_claims: Option<bool>,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -133,12 +135,18 @@ conditional! {
 
 conditional! {
     pub struct DeletionRow {
-        /// Each part. A list item is known by its `name`, so a rename removes the old part.
+        /// Each part. A list item is known by its `name` or `id`, so a rename removes the old part.
         pub each: FieldPath,
         /// The field that holds the part's number of replicas. Default: 1.
         pub replicas: Option<FieldPath>,
         /// The operator deletes the PVCs only if the resource has one of these finalizers.
         pub finalizers: Vec<String>,
+        /// It deletes them only if all of these conditions hold.
+        pub deletes_if: Vec<Condition>,
+        /// It keeps them if one of these conditions holds.
+        pub keeps_if: Vec<Condition>,
+        /// The other replicas have the data by then, or the operator moves it to them first.
+        pub keeps_the_data: bool,
     }
 }
 
@@ -262,6 +270,7 @@ impl Row {
         self.deletes_claims.extend(base.deletes_claims);
         Self {
             ignore_lists: self.ignore_lists.or(base.ignore_lists),
+            keeps_claims: self.keeps_claims.or(base.keeps_claims),
             provisions: self.provisions.or(base.provisions),
             resizes: self.resizes.or(base.resizes),
             namespace: self.namespace.or(base.namespace),

@@ -2,6 +2,7 @@
 - group: cassandra.datastax.com
   kind: CassandraDatacenter
   source: commit d56972905 of 2026-08-21
+  deletesClaims: [{each: spec, replicas: spec.size, keepsTheData: true}]
   secrets: [spec.superuserSecretName, spec.configSecret, "spec.users[].secretName"]
   resizes: ["/metadata/annotations/cassandra.datastax.com~1allow-storage-changes=true"]
   # The real names differ where clusterName is not a DNS label, since the operator cleans it up.

@@ -2,6 +2,7 @@
 - group: postgresql.cnpg.io
   kind: Cluster
   source: commit a95a534db of 2026-08-21
+  deletesClaims: [{each: spec, replicas: spec.instances, keepsTheData: true}]
   secrets: [spec.certificates.clientCASecret, spec.certificates.replicationTLSSecret, spec.certificates.serverCASecret, spec.certificates.serverTLSSecret]
   # Creating walStorage would add a volume.
   claims:

@@ -3,6 +3,7 @@
 - group: elasticsearch.k8s.elastic.co
   kind: Elasticsearch
   source: commit 7b93383d8 of 2026-08-21
+  deletesClaims: [{each: "spec.nodeSets[]", replicas: "spec.nodeSets[].count", keepsTheData: true}]
   # A node set with no templates gets a 1Gi claim, which no field reaches.
   claims:
     - class: spec.nodeSets[].volumeClaimTemplates[].spec.storageClassName

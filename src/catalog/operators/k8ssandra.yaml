@@ -2,6 +2,7 @@
 - group: k8ssandra.io
   kind: K8ssandraCluster
   source: commit 9e3d1b51d of 2026-07-09
+  deletesClaims: [{each: "spec.cassandra.datacenters[].metadata"}]
   claims:
     - class: spec.medusa.storageProperties.podStorage.storageClassName
       size: spec.medusa.storageProperties.podStorage.size

@@ -2,6 +2,8 @@
 - group: k8s.mariadb.com
   kind: MariaDB
   source: commit 8970edf83 of 2026-07-21
+  deletesClaims:
+    - {each: spec, replicas: spec.replicas, deletesIf: [spec.storage.pvcRetentionPolicy.whenScaled=Delete]}
   claims:
     # With a size, the operator writes a template of its own over the given one.
     - class: spec.storage.storageClassName

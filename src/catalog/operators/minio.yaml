@@ -2,6 +2,7 @@
 - group: minio.min.io
   kind: Tenant
   source: commit 0ee2c2546 of 2025-10-03
+  keepsClaims: true
   # The operator never updates its claim templates. From v5.0.17 it grows the PVCs of a pool itself.
   claims:
     - class: spec.pools[].volumeClaimTemplate.spec.storageClassName

@@ -3,6 +3,7 @@
 - group: opensearch.org
   kind: OpenSearchCluster
   source: commit ef6502ab2 of 2026-07-22
+  keepsClaims: true
   claims:
     - class: spec.nodePools[].persistence.pvc.storageClass
       size: spec.nodePools[].diskSize
@@ -20,6 +21,7 @@
 - group: opensearch.opster.io
   kind: OpenSearchCluster
   source: commit ef6502ab2 of 2026-07-22
+  keepsClaims: true
   claims:
     - class: spec.nodePools[].persistence.pvc.storageClass
       size: spec.nodePools[].diskSize

@@ -2,6 +2,7 @@
 - group: ps.percona.com
   kind: PerconaServerMySQL
   source: commit 9adfefaac of 2026-08-21
+  keepsClaims: true
   secrets: [spec.secretsName, spec.sslSecretName, spec.mysql.vaultSecretName]
   claims:
     - class: spec.mysql.volumeSpec.persistentVolumeClaim.storageClassName

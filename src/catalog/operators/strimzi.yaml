@@ -2,6 +2,9 @@
 - group: kafka.strimzi.io
   kind: KafkaNodePool
   source: commit 8541da1e3 of 2026-08-22
+  deletesClaims:
+    - {each: spec, replicas: spec.replicas, deletesIf: [spec.storage.deleteClaim]}
+    - {each: "spec.storage.volumes[]", replicas: spec.replicas, deletesIf: ["spec.storage.volumes[].deleteClaim"]}
   claims:
     - class: spec.storage.class
       size: spec.storage.size

@@ -3,6 +3,10 @@
 - group: pingcap.com
   kind: TidbCluster
   source: commit edf76fd64 of 2026-08-07
+  deletesClaims:
+    - {each: spec.pd, replicas: spec.pd.replicas, deletesIf: [spec.enablePVReclaim], keepsTheData: true}
+    - {each: spec.tikv, replicas: spec.tikv.replicas, deletesIf: [spec.enablePVReclaim], keepsTheData: true}
+    - {each: spec.tiflash, replicas: spec.tiflash.replicas, deletesIf: [spec.enablePVReclaim], keepsTheData: true}
   resizes: true
   claims:
     - class: spec.pd.storageClassName

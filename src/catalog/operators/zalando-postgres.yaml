@@ -3,6 +3,8 @@
 - group: acid.zalan.do
   kind: postgresql
   source: commit a7aaad0a0 of 2026-07-30
+  # Unless the operator's own persistent_volume_claim_retention_policy says otherwise.
+  keepsClaims: true
   secrets: [spec.tls.secretName, spec.tls.caSecretName]
   claims:
     - class: spec.volume.storageClass
