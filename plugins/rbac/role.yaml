@@ -10,8 +10,8 @@ rules:
   # injected-ca, env-source, overwritten-field, unknown-class,
   # immutable-field, foreign-secret, foreign-namespace, foreign-object,
   # not-as-rendered, pruned-state, foreign-deletion, orphaned-claim,
-  # moved-mount, data-version, lost-address, still-in-use,
-  # stale-pods, field-conflict
+  # moved-mount, data-version, lost-key, lost-address,
+  # still-in-use, stale-pods, field-conflict
   - apiGroups:
       - ""
     resources:
@@ -118,14 +118,14 @@ rules:
       - "*"
     verbs:
       - get
-  # For regenerated-value, still-in-use
+  # For regenerated-value, moved-mount, lost-key, still-in-use
   - apiGroups:
       - ""
     resources:
       - secrets
     verbs:
       - get
-  # For regenerated-value, still-in-use
+  # For regenerated-value, moved-mount, lost-key, still-in-use
   - apiGroups:
       - ""
     resources:
@@ -133,7 +133,8 @@ rules:
     verbs:
       - get
   # For regenerated-value, leftover-claim, claim-template, pruned-state,
-  # orphaned-claim, moved-mount, data-version, still-in-use
+  # orphaned-claim, moved-mount, data-version, lost-key,
+  # still-in-use
   - apiGroups:
       - ""
     resources:
@@ -141,7 +142,7 @@ rules:
     verbs:
       - list
   # For regenerated-value, orphaned-claim, moved-mount, data-version,
-  # still-in-use
+  # lost-key, still-in-use
   - apiGroups:
       - apps
     resources:
@@ -149,7 +150,7 @@ rules:
     verbs:
       - list
   # For regenerated-value, orphaned-claim, moved-mount, data-version,
-  # still-in-use
+  # lost-key, still-in-use
   - apiGroups:
       - apps
     resources:
@@ -157,7 +158,7 @@ rules:
     verbs:
       - list
   # For regenerated-value, orphaned-claim, moved-mount, data-version,
-  # still-in-use
+  # lost-key, still-in-use
   - apiGroups:
       - apps
     resources:
@@ -165,7 +166,7 @@ rules:
     verbs:
       - list
   # For regenerated-value, orphaned-claim, moved-mount, data-version,
-  # still-in-use
+  # lost-key, still-in-use
   - apiGroups:
       - batch
     resources:
@@ -173,11 +174,19 @@ rules:
     verbs:
       - list
   # For regenerated-value, orphaned-claim, moved-mount, data-version,
-  # still-in-use
+  # lost-key, still-in-use
   - apiGroups:
       - ""
     resources:
       - pods
+    verbs:
+      - list
+  # For regenerated-value, orphaned-claim, moved-mount, data-version,
+  # lost-key, still-in-use
+  - apiGroups:
+      - batch
+    resources:
+      - jobs
     verbs:
       - list
   # For lost-metadata
@@ -227,6 +236,20 @@ rules:
       - ""
     resources:
       - namespaces
+    verbs:
+      - list
+  # For data-version
+  - apiGroups:
+      - apps
+    resources:
+      - replicasets
+    verbs:
+      - list
+  # For data-version
+  - apiGroups:
+      - apps
+    resources:
+      - controllerrevisions
     verbs:
       - list
   # For still-in-use

@@ -18,8 +18,7 @@ pub struct Workloads<'a>(pub Vec<(&'a Object, Vec<Mount<'a>>)>);
 
 impl<'a> Workloads<'a> {
     pub fn of(inventory: &'a Inventory, catalog: &'a Catalog) -> Self {
-        let all =
-            USER_KINDS.into_iter().chain([Kind::JOB]).flat_map(|kind| inventory.of_kind(kind));
+        let all = USER_KINDS.into_iter().flat_map(|kind| inventory.of_kind(kind));
         let with_mounts = all.map(|object| {
             (object, mounts(object, catalog).into_iter().filter(Mount::is_lasting).collect_vec())
         });
@@ -28,13 +27,8 @@ impl<'a> Workloads<'a> {
 }
 
 pub fn unprotected(inventory: &Inventory, commands: &Commands) -> Vec<Risk> {
-    let members = inventory
-        .releases
-        .iter()
-        .flat_map(|release| release.members.iter().map(move |member| (member, release)));
-    let uninstalled_by: HashMap<_, _> = members
-        .filter(|(member, _)| !member.is_kept)
-        .map(|(member, release)| (&member.identity, &release.identity.name))
+    let uninstalled_by: HashMap<_, _> = (inventory.releases.iter())
+        .flat_map(|release| release.uninstalled.iter().map(|it| (it, &release.identity.name)))
         .collect();
     let risk = |pvc: &Object| {
         let volume = inventory.get(&Identity::new(
@@ -93,7 +87,7 @@ fn other_deleter(pvc: &Object) -> Option<String> {
 }
 
 pub fn unused(inventory: &Inventory, workloads: &Workloads, commands: &Commands) -> Vec<Risk> {
-    if !USER_KINDS.into_iter().chain([Kind::JOB]).all(|kind| inventory.could_read(kind)) {
+    if !USER_KINDS.into_iter().all(|kind| inventory.could_read(kind)) {
         return Vec::new();
     }
     // A StatefulSet would use any ordinal after scaling up, so its PVCs go by what comes before that.

@@ -20,12 +20,12 @@ const KINDS: [Kind; 9] = [
     Kind::PVC,
     Kind::VOLUME,
     Kind::SECRET,
-    Kind::JOB,
     USER_KINDS[0],
     USER_KINDS[1],
     USER_KINDS[2],
     USER_KINDS[3],
     USER_KINDS[4],
+    USER_KINDS[5],
 ];
 
 pub struct Inventory {
@@ -52,6 +52,10 @@ pub struct Release {
     pub deployed_revision: Option<u64>,
     /// Those of the revision that an upgrade starts from.
     pub members: Vec<Member>,
+    /// The objects that an uninstall would delete.
+    pub uninstalled: Vec<Identity>,
+    /// Where its objects are. Flux can store the release itself in another namespace.
+    pub target_namespace: Option<String>,
     /// Each text among its values.
     pub values: HashSet<String>,
 }
@@ -60,8 +64,6 @@ pub struct Release {
 pub struct Member {
     pub identity: Identity,
     pub version: String,
-    /// It has `helm.sh/resource-policy: keep`.
-    pub is_kept: bool,
 }
 
 impl Inventory {
@@ -229,23 +231,31 @@ impl Release {
             .max_by_key(|record| revision(record));
         let namespace = last["metadata"]["namespace"].as_str();
         let identity = Identity::new(Kind::new("", "Release"), namespace, &label(last, "name"));
-        let decoded = || {
-            let mut record = HelmRecord::decode(deployed.unwrap_or(last))?;
+        let objects_in = |stored: &Value| {
+            let mut record = HelmRecord::decode(stored)?;
             let manifest =
                 Source { text: std::mem::take(&mut record.manifest), ..Source::default() };
-            Some((
-                input::objects_of(&[manifest], namespace).ok()?,
-                record,
-                Identity::of(last).ok()?,
-            ))
+            let objects =
+                input::objects_of(&[manifest], record.own_namespace().or(namespace)).ok()?;
+            Some((objects, record))
         };
-        let (objects, record, last_record) = decoded().ok_or_else(|| identity.clone())?;
+        let undecodable = || identity.clone();
+        let (objects, record) = objects_in(deployed.unwrap_or(last)).ok_or_else(undecodable)?;
+        let last_record = Identity::of(last).map_err(|_| undecodable())?;
+        // An uninstall goes by the last revision, even if that has failed.
+        let failed = deployed.filter(|deployed| revision(deployed) != revision(last));
+        let failed = failed.map(|_| objects_in(last).ok_or_else(undecodable)).transpose()?;
+        let uninstalled = failed.as_ref().map_or(&objects, |(objects, _)| objects).iter();
+        let uninstalled = uninstalled
+            .filter(|object| object.annotation(keys::HELM_RESOURCE_POLICY) != Some("keep"))
+            .map(|object| object.identity.clone());
         let member = |object: &Object| Member {
             identity: object.identity.clone(),
             version: object.version().into(),
-            is_kept: object.annotation(keys::HELM_RESOURCE_POLICY) == Some("keep"),
         };
         Ok(Self {
+            target_namespace: record.own_namespace().or(namespace).map(Into::into),
+            uninstalled: uninstalled.collect(),
             identity,
             status: label(last, "status"),
             last_revision: revision(last),

@@ -2,6 +2,7 @@
 
 mod claims;
 mod commands;
+mod folders;
 mod inventory;
 mod policy;
 mod releases;
@@ -65,6 +66,7 @@ pub fn run(scope: &Scope, progress: &dyn Fn(&str)) -> Result<Audit> {
     risks.extend(releases::missing_objects(&inventory, &commands));
     risks.extend(claims::unprotected(&inventory, &commands));
     risks.extend(secrets::only_copies(&inventory, &workloads, scope.catalog, &commands));
+    risks.extend(folders::off_any_claim(&inventory, scope.catalog));
     risks.extend(claims::released_volumes(&inventory, scope.namespace, &commands));
     risks.extend(claims::unused(&inventory, &workloads, &commands));
     risks.extend(policy::Policy::new(scope, &inventory, &commands).unapplied()?);

@@ -39,7 +39,7 @@ impl<'a> Policy<'a> {
             findings.extend(self.of_service(service)?);
         }
         findings.extend(self.of_claims()?);
-        for workload in USER_KINDS.into_iter().chain([Kind::JOB]).flat_map(|it| self.of_kind(it)) {
+        for workload in USER_KINDS.into_iter().flat_map(|it| self.of_kind(it)) {
             findings.extend(self.of_env(workload)?);
         }
         Ok(risks.into_iter().chain(findings.into_iter().map(Risk::new)).collect())

@@ -6,10 +6,9 @@ use itertools::Itertools;
 use super::claims::Workloads;
 use super::inventory::Inventory;
 use super::{Commands, Risk};
-use crate::catalog::{Catalog, data_keys, data_value, references};
-use crate::changeset::tracking;
+use crate::catalog::{Catalog, Mount, data_keys, data_value, references};
 use crate::guards::passwords_read;
-use crate::manifest::{Field, Finding, Id, Identity, Kind, Object, keys};
+use crate::manifest::{Field, Finding, Id, Identity, Kind, Object, could_be_secret, keys};
 use crate::wording::quoted;
 
 /// The API groups of the controllers that copy Secrets from a store outside the cluster.
@@ -31,13 +30,16 @@ pub fn only_copies(
     if !inventory.has_releases {
         return Vec::new();
     }
-    let releases =
-        inventory.releases.iter().into_group_map_by(|release| &release.identity.namespace);
+    let releases = inventory.releases.iter().into_group_map_by(|release| &release.target_namespace);
     let mut at_risk: IndexMap<&Identity, (&Identity, IndexSet<&str>)> = IndexMap::new();
     for (workload, _) in workloads
         .0
         .iter()
         .filter(|(workload, _)| !matches!(workload.identity.kind(), Kind::JOB | Kind::CRON_JOB))
+        // Where an application mounts its database's whole Secret, the database is the one to name.
+        .sorted_by_key(|(_, mounts)| {
+            !mounts.iter().filter_map(Mount::image).any(|it| catalog.database(it).is_some())
+        })
     {
         let named =
             references(workload, catalog).into_iter().map(|reference| reference.target).unique();
@@ -49,7 +51,8 @@ pub fn only_copies(
                 let value = String::from_utf8(data_value(secret, key).unwrap_or_default()).ok();
                 let mut releases = releases.get(&secret.identity.namespace).into_iter().flatten();
                 value.is_some_and(|value| {
-                    value.is_empty() || releases.any(|release| release.values.contains(&value))
+                    !could_be_secret(key, &value)
+                        || releases.any(|release| release.values.contains(&value))
                 })
             };
             let passwords = passwords_read(
@@ -93,7 +96,8 @@ pub fn only_copies(
     at_risk.into_iter().map(risk).collect()
 }
 
-/// Whether the Secret comes from an outside store or from Git, or the user has saved it.
+/// Whether the Secret comes from an outside store or from Git, or the user has saved it. Argo CD's
+/// marks show neither: it may keep a value that a chart once generated.
 fn has_a_copy(secret: &Object) -> bool {
     let metadata = secret.root().get("metadata");
     let is_a_store = |owner: Field| {
@@ -103,7 +107,6 @@ fn has_a_copy(secret: &Object) -> bool {
     metadata.get("ownerReferences").items().any(is_a_store)
         || metadata.get("annotations").has("reconcile.external-secrets.io/data-hash")
         || metadata.get("labels").has(keys::FLUX_NAME)
-        || tracking::app_of(secret.value()).is_some()
         || is_saved_since_its_last_change(secret)
 }
 

@@ -18,7 +18,6 @@ mod patch_request;
 mod place;
 #[expect(clippy::disallowed_methods, reason = "it writes `UNKNOWN` where it cannot tell")]
 mod prediction;
-#[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
 mod pruning;
 mod query;
 mod redactor;

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use serde_json::Value;
 
-use super::{DeletionCause, Query, tracking};
-use crate::catalog::is_pruned_by_selector;
+use super::{DeletionCause, Live, Query, tracking};
+use crate::catalog::{Catalog, holds_data, is_pruned_by_selector};
 use crate::manifest::{Field, Identity, Kind, Object, Objects, keys};
 
 #[derive(Debug, Clone)]
@@ -42,6 +42,14 @@ pub enum InventoryMode {
 }
 
 impl Pruning {
+    /// Whether it may delete an object that it counts as its own. With `--prune-allowlist`, which
+    /// we cannot see, kubectl prunes more kinds than by default. So all that holds data counts.
+    pub fn may_delete(&self, live: &Live, catalog: &Catalog) -> bool {
+        !matches!(self, Self::Selector(_))
+            || is_pruned_by_selector(live.identity().kind())
+            || holds_data(&live.object, catalog)
+    }
+
     /// The objects of `listed`, which is all that some namespaces hold, that kubectl counts as its own.
     pub fn among(&self, listed: &[Value], namespace: Option<&str>) -> Vec<Query> {
         let own =
@@ -66,8 +74,6 @@ impl Pruning {
                     let is_own = |object: &&Value| {
                         selector.matches(object)
                             && keys::annotation(object, keys::LAST_APPLIED).is_some()
-                            && Identity::of(object)
-                                .is_ok_and(|identity| is_pruned_by_selector(identity.kind()))
                     };
                     listed.iter().filter(is_own).collect()
                 }

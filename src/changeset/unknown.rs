@@ -41,6 +41,10 @@ pub enum Cause {
     /// Few deployers may list the volumes, and a released one never causes a refusal.
     #[error("{0}")]
     NoReleasedVolumes(Box<Cause>),
+    #[error(
+        "the image {image} shows no version, so it is unknown whether it opens the files of {database}"
+    )]
+    UnreadableVersion { database: String, image: String },
     #[error("live state has no `managedFields` to show who owns each field")]
     NoManagedFields,
     #[error("a dry run is forbidden, because it needs permission to write the object")]

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
-use super::Settings;
+use super::{Settings, Unchecked};
 use crate::changeset::Cause;
 use crate::config::{Allow, AskServer};
 use crate::guards::Guard;
@@ -74,6 +74,14 @@ fn failure(gaps: &[&Gap]) -> anyhow::Error {
     let message = match &**cause {
         Cause::NoNamespace(_) => return anyhow!("{cause}"),
         Cause::Forbidden(_) => return Unreadable(all_that_is_forbidden(gaps)).into(),
+        Cause::UnreadableVersion { .. } => {
+            let object = object.iter().join("");
+            let message = format!(
+                "{object}: {cause}; give the image a tag with its version, {}",
+                skip(&for_objects)
+            );
+            return Unchecked(message).into();
+        }
         Cause::NoRecord(release) => format!(
             "{cause}; add the output of `kubectl get secret -l owner=helm,name={release} -o yaml` to the file, or use `unclobber snapshot`"
         ),

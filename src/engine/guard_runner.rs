@@ -229,6 +229,7 @@ impl GuardRunner {
             hidden_hooks: &run.hidden_hooks,
             second_render: run.second_render.as_ref(),
             third_render: run.third_render.as_ref(),
+            chart: run.settings.chart.as_deref().map(|chart| chart as _),
             is_rendered_once: run.second_render.is_none()
                 && run.settings.chart.is_none()
                 && run.settings.purpose != Purpose::Gate,

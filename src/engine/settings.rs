@@ -3,6 +3,7 @@
 use crate::catalog::Catalog;
 use crate::changeset::{Applier, IgnoreRule, LiveState, LiveView};
 use crate::config::{Allow, AskServer, Config, MaxAge};
+use crate::guards::GivenValues;
 use crate::rules::checksum::ChecksumKey;
 use crate::sources::Location;
 use crate::stream::Source;
@@ -67,7 +68,7 @@ impl Settings {
 }
 
 /// What the input came from, where the host can render that again.
-pub trait Chart {
+pub trait Chart: GivenValues {
     /// Whether it may have hooks that are not in the input.
     fn hides_hooks(&self) -> bool;
 

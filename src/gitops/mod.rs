@@ -24,6 +24,7 @@ use serde_json::Value;
 use crate::changeset::{Action, Applier, Diff, IgnoreRule};
 use crate::engine::{Chart, Purpose, Render, Rendered, Run, Unchecked, status_of};
 use crate::flags::{FilterArgs, Target};
+use crate::guards::GivenValues;
 use crate::input::Folder;
 use crate::manifest::{Finding, Id, Identity, Masker, SecretValues};
 use crate::report::Section;
@@ -271,6 +272,8 @@ struct SecondRender {
     render: Renderer,
     rendered: OnceLock<Rendered>,
 }
+
+impl GivenValues for SecondRender {}
 
 impl Chart for SecondRender {
     fn hides_hooks(&self) -> bool {

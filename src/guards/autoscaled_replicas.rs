@@ -42,7 +42,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     }
     // One that is about to take over should start from the present count.
     let next = rendered_autoscaler(context, object).filter(|_| !replicas.is_set());
-    let Some(autoscaler) = live_autoscaler(context, object)?.or(next) else {
+    let Some(autoscaler) = live_autoscaler(context, object)?.or(next.map(|it| &it.identity)) else {
         return Ok(Vec::new());
     };
     let from = if is_stale { String::new() } else { format!(" from {live}") };
@@ -76,14 +76,14 @@ fn live_autoscaler<'a>(context: &GuardContext<'a>, object: &Object) -> Known<Opt
     Ok(None)
 }
 
-fn rendered_autoscaler<'a>(context: &GuardContext<'a>, object: &Object) -> Option<&'a Identity> {
+pub fn rendered_autoscaler<'a>(context: &GuardContext<'a>, object: &Object) -> Option<&'a Object> {
     let scales = |hpa: &&Object| {
         hpa.identity.namespace == object.identity.namespace
             && is_target(&hpa.root().at(TARGET), object)
     };
     let (pointer, name) = ("/spec/scaleTargetRef/name", &object.identity.name);
     let named = context.changes.rendered_with(context.objects, Kind::AUTOSCALER, pointer, name);
-    named.into_iter().find(scales).map(|hpa| &hpa.identity)
+    named.into_iter().find(scales)
 }
 
 fn is_target(Field { value: target, .. }: &Field, object: &Object) -> bool {

@@ -12,7 +12,7 @@ pub const ID: Id = Id::Guard(&About {
     summary: "The claim template of an existing StatefulSet or custom resource would change",
     explanation: "The API server rejects this for a StatefulSet. An operator fails, or ignores the change. \
         unclobber keeps the current class and labels, and prints the steps to migrate. It \
-        accepts a larger size if the operator grows volumes. If you have grown every PVC \
+        accepts a larger size if the operator grows volumes, and their class allows that. If you have grown every PVC \
         yourself, it keeps the old size in the template. It refuses any other change of size.",
 });
 const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS, CLASSES, VOLUMES];
@@ -129,8 +129,15 @@ fn size(
     let Some(Resize { old, new, amount, grows }) = Resize::between(live, claim)? else {
         return Ok(None);
     };
-    let fix =
-        if grows && claim.resizes { Vec::new() } else { update.restore(&claim.size_fields)? };
+    let fix = update.restore(&claim.size_fields)?;
+    if grows && claim.resizes && !fix.is_empty() {
+        let refusal = |why| {
+            let message = format!("its operator cannot grow claim {name} to {new}, since {why}");
+            let advice = format!("set the size back to {old}, or let the class expand volumes");
+            Finding::error(ID, message).at(object, claim.size_field()).advise(advice).into()
+        };
+        return Ok(obstacle_for_an_operator(context, object, claim, live)?.map(refusal));
+    }
     if fix.is_empty() {
         return Ok(None);
     }
@@ -168,6 +175,24 @@ fn size(
     Ok(Some(
         if can_be_made_again { migration::to_a_new_template(harm, object) } else { harm }.into(),
     ))
+}
+
+/// An operator that fails to grow a PVC may stop, or delete the PVC to make a larger one.
+fn obstacle_for_an_operator(
+    context: &GuardContext,
+    object: &Object,
+    claim: &Claim,
+    live: &LiveClaim,
+) -> Known<Option<String>> {
+    let pvcs = context.pvcs_of(&object.identity, claim)?;
+    let class = match pvcs.first() {
+        Some(pvc) => LiveClaim::of_pvc(pvc).class()?,
+        None => live.class()?,
+    };
+    if class.name().is_none() {
+        return Ok(None);
+    }
+    obstacle_to_growth(context, class, object)
 }
 
 fn other_settings(update: &Update, claim: &Claim) -> Vec<Hazard> {

@@ -9,6 +9,13 @@ use crate::changeset::{ChangeSet, Known, Live, Query, Unknown, Update};
 use crate::config::Config;
 use crate::manifest::{Finding, Identity, Kind, Object, ObjectId, Objects, Severity};
 
+pub trait GivenValues {
+    /// Whether the user has given this text to the chart as a value. `None` if that is not known.
+    fn has(&self, _text: &str) -> Option<bool> {
+        None
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct GuardContext<'a> {
     pub guard: &'a Guard,
@@ -26,6 +33,8 @@ pub struct GuardContext<'a> {
     pub third_render: Option<&'a Objects>,
     /// The chart may generate values, and there is no way to render it again and find out.
     pub is_rendered_once: bool,
+    /// What the input came from.
+    pub chart: Option<&'a dyn GivenValues>,
 }
 
 impl<'a> GuardContext<'a> {

@@ -23,6 +23,7 @@ mod invalid_object;
 mod kept_value;
 mod leftover_claim;
 mod lost_address;
+mod lost_key;
 mod lost_metadata;
 mod lost_protection;
 mod migration;
@@ -45,7 +46,7 @@ use include_dir::{Dir, File, include_dir};
 use itertools::Itertools;
 
 use crate::manifest::Id;
-pub use context::{Blocked, GuardContext, Hazard, Judgement};
+pub use context::{Blocked, GivenValues, GuardContext, Hazard, Judgement};
 pub use data_map::USER_KINDS;
 pub use declaration::{Fields, Guard, Judge, Offline, Output, Read, Stage};
 pub use kept_value::spellings;
@@ -86,12 +87,14 @@ pub const GUARDS: &[Guard] = &[
     pruned_state::OF_DELETIONS,
     pruned_state::OF_SCALING,
     pruned_state::by_operators::GUARD,
+    pruned_state::released_volume::GUARD,
     pruned_state::ON_FAILURE,
     foreign_deletion::GUARD,
     orphaned_claim::GUARD,
     orphaned_claim::leftovers::GUARD,
     moved_mount::GUARD,
     data_version::GUARD,
+    lost_key::GUARD,
     regenerated_value::blind::GUARD,
     lost_address::GUARD,
     still_in_use::GUARD,

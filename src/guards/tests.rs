@@ -49,6 +49,7 @@ impl Scene {
                 second_render: None,
                 third_render: None,
                 is_rendered_once: false,
+                chart: None,
             };
             let judgements = match guard.judge {
                 Judge::Whole(judge) => vec![judge(&context)],

@@ -18,6 +18,10 @@ pub enum Id {
     /// No workload mounts it, and none would after scaling up. It may hold data that an application
     /// lost in a rename. Look at the data before you delete the PVC.
     UnusedClaim,
+    /// `audit`: this database keeps its files on no PVC
+    /// Its data folder is on an `emptyDir`, or in the container itself, so the data ends with the pod.
+    /// If you need the data, dump it before the pod restarts. Then mount a PVC at that folder.
+    UnclaimedData,
     /// `audit`: the PVC of this volume is gone
     /// The data is still there. Bind the volume to a new PVC with the printed commands.
     ReleasedVolume,
@@ -207,7 +211,8 @@ pub struct About {
 }
 
 impl Id {
-    pub const OF_AUDIT: [Self; 7] = [
+    pub const OF_AUDIT: [Self; 8] = [
+        Self::UnclaimedData,
         Self::UnappliedRule,
         Self::UnprotectedData,
         Self::UnusedClaim,

@@ -190,6 +190,7 @@ impl LiveSource {
             state.prunable.iter().filter(|query| !state.has(query)).cloned().collect(),
             state,
         )?;
+        state.narrow_prunable(pruning, catalog);
         Ok(listing.note_on_gaps("kubectl", catalog)?)
     }
 

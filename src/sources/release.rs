@@ -49,6 +49,10 @@ impl HelmRecord {
         serde_json::from_slice(if is_packed { &json } else { &bytes }).ok()
     }
 
+    pub fn own_namespace(&self) -> Option<&str> {
+        self.namespace.as_deref().filter(|name| !name.is_empty())
+    }
+
     /// Each text among the user's values and the chart's own.
     pub fn values(&self) -> impl Iterator<Item = String> {
         [&self.config, &self.chart.values]

@@ -2,6 +2,7 @@
 //! data compare the two sides.
 
 mod succession;
+pub mod values;
 
 use std::collections::HashSet;
 
@@ -10,7 +11,7 @@ use itertools::Itertools;
 use super::volumes::STATUS;
 use super::{Fields, GuardContext, Read};
 use crate::catalog::{Catalog, Mount, Storage, mount_inputs, mounts, pods, references};
-use crate::changeset::{DoWithout, Known, Live, Role, Unknown};
+use crate::changeset::{DoWithout, Known, Live, LiveField, Role, Unknown, any_is_true};
 use crate::manifest::{Field, Identity, Kind, Object, keys};
 pub use succession::{Succession, successions};
 
@@ -24,16 +25,27 @@ const SELECTOR: Fields = Fields::Found(|_, object| {
 });
 const CLAIM_FIELDS: &[Fields] =
     &[OWNERS, STATUS, Fields::At("metadata.labels"), Fields::At("metadata.annotations")];
-const USER_FIELDS: &[Fields] =
-    &[MOUNTS, REFERENCES, OWNERS, Fields::At("metadata.annotations"), Fields::At("status.phase")];
+const USER_FIELDS: &[Fields] = &[
+    MOUNTS,
+    REFERENCES,
+    OWNERS,
+    Fields::At("metadata.annotations"),
+    Fields::At("status.phase"),
+    ENDINGS,
+];
+const ENDINGS: Fields = Fields::Found(|_, object| {
+    let conditions = object.root().at("status.conditions").items().filter(|_| object.is(Kind::JOB));
+    conditions.flat_map(|condition| [condition.get("type"), condition.get("status")]).collect()
+});
 
 /// The kinds that may use a claim or a Secret from outside the apply.
-pub const USER_KINDS: [Kind; 5] = [
+pub const USER_KINDS: [Kind; 6] = [
     Kind::DEPLOYMENT,
     Kind::STATEFUL_SET,
     Kind::new("apps", "DaemonSet"),
     Kind::CRON_JOB,
     Kind::POD,
+    Kind::JOB,
 ];
 
 const fn users(kind: Kind<'static>) -> Read {
@@ -51,6 +63,7 @@ pub const DATA_MAP: Read = Read::All(&[
     users(USER_KINDS[2]),
     users(USER_KINDS[3]),
     users(USER_KINDS[4]),
+    users(USER_KINDS[5]),
 ]);
 
 /// One version of a workload, or of a custom resource with claims.
@@ -77,6 +90,12 @@ impl<'a> Workload<'a> {
 
     pub fn lasting_mounts(&self) -> impl Iterator<Item = &Mount<'a>> {
         self.mounts.iter().filter(|mount| mount.is_lasting())
+    }
+
+    /// Those of the container that has `mount`.
+    pub fn mounts_beside(&self, mount: &Mount) -> Vec<&Mount<'a>> {
+        let place = |mount: &Mount| mount.container.as_ref().map(|it| it.field.pointer.clone());
+        self.mounts.iter().filter(|other| place(other) == place(mount)).collect()
     }
 
     pub fn has_claims(&self) -> bool {
@@ -168,14 +187,23 @@ pub fn outsiders<'a>(
 }
 
 fn stands_alone(context: &GuardContext, live: &Live) -> Known<bool> {
-    let is_touched = |identity: &Identity| {
-        context.rendered(identity).is_some() || context.changes.deletion(identity).is_some()
-    };
+    let is_touched = |identity: &Identity| values::is_touched(context, identity);
     let owners = live.owners()?;
     Ok(!is_touched(live.identity())
         && !owners.iter().any(|owner| live.identity().is(Kind::POD) || is_touched(owner))
         && live.annotation(keys::HELM_HOOK)?.is_none()
-        && !matches!(live.root().at("status.phase").str()?, Some("Succeeded" | "Failed")))
+        && !has_ended(live)?)
+}
+
+fn has_ended(live: &Live) -> Known<bool> {
+    if !live.identity().is(Kind::JOB) {
+        return Ok(matches!(live.root().at("status.phase").str()?, Some("Succeeded" | "Failed")));
+    }
+    let is_the_end = |condition: LiveField| {
+        Ok(matches!(condition.get("type").str()?, Some("Complete" | "Failed"))
+            && condition.get("status").str()? == Some("True"))
+    };
+    any_is_true(live.root().at("status.conditions").children()?.into_iter().map(is_the_end))
 }
 
 /// Which PVCs some workload uses after the apply.

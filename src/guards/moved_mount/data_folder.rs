@@ -1,121 +1,261 @@
-//! A database's variable, such as `PGDATA`, can move its data while the mount stays as it is.
+//! A setting or another image can move a database's files, while the mount stays as it is.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{ID, moved_path, shows_the_same};
-use crate::catalog::{Catalog, Container, DataFolder, Mount, mounts};
-use crate::changeset::Known;
+use itertools::Itertools;
+
+use super::{ID, of_the_same_container};
+use crate::catalog::{Container, Folder, Mount, mounts, rolling_fields};
+use crate::changeset::{DoWithout, Known, any_is_true};
 use crate::guards::GuardContext;
-use crate::guards::data_map::{Workload, is_on};
-use crate::manifest::{Field, Finding, Object};
+use crate::guards::data_map::values::{Side, imported};
+use crate::guards::data_map::{Workload, is_on, is_unbound};
+use crate::manifest::{Field, Finding, Object, Severity};
 
-/// Where a container's database looks for its files.
-struct Folder<'a> {
-    path: &'a Path,
-    /// False for the image's default if `envFrom` could set the variable.
+/// Where the database of one container looks for its files.
+pub struct Location<'w, 'a> {
+    pub folder: Folder<'a>,
+    /// The mount that holds the folder, and its path in that volume.
+    place: Option<(&'w Mount<'a>, PathBuf)>,
+    /// False where something that we cannot see may choose another folder.
     is_certain: bool,
 }
 
-/// A database would look for its files in another folder.
-pub struct Move<'a> {
-    variable: &'a str,
-    from: Folder<'a>,
-    to: Folder<'a>,
-    new_env: Field<'a>,
+impl<'w, 'a> Location<'w, 'a> {
+    pub fn new(
+        workload: &'w Workload<'a>,
+        mount: &Mount,
+        folder: Folder<'a>,
+        is_certain: bool,
+    ) -> Self {
+        Self { place: folder.place_among(&workload.mounts_beside(mount)), folder, is_certain }
+    }
+
+    /// For the container that has `mount`. `None` if that runs no known database.
+    fn of(
+        context: &GuardContext<'a>,
+        workload: &'w Workload<'a>,
+        mount: &Mount<'a>,
+        side: Side,
+    ) -> Known<Option<Self>> {
+        let Some((container, image)) = mount.container.as_ref().zip(mount.image()) else {
+            return Ok(None);
+        };
+        let Some(database) = context.catalog.database(image) else { return Ok(None) };
+        let Some(row) = database.folder_of(image) else { return Ok(None) };
+        let found = |folder: Option<_>, is_certain| {
+            Ok(folder.map(|folder| Self::new(workload, mount, folder, is_certain)))
+        };
+        if let Some(live) = workload.live.filter(|_| row.variables().next().is_some()) {
+            live.root().follow(&container.env.pointer).children()?;
+            live.having(|_| settings_of(context, mount))?;
+        }
+        if let Some(entry) = row.entries(container).first() {
+            return found(Folder::named_by(entry), true);
+        }
+        let mut is_certain = row.is_surely_of(image);
+        for name in row.variables() {
+            let value = imported(context, workload.identity(), container, (name, side));
+            match value.if_readable("the default then counts, but not as certain")? {
+                Some(Some(value)) => return found(Folder::at(&value, name), true),
+                Some(None) => {}
+                None => is_certain = false,
+            }
+        }
+        match row.in_arguments(container) {
+            Some(folder) => found(Some(folder), true),
+            None => found(row.default_in(database, image), is_certain),
+        }
+    }
+
+    pub fn lasting_mount(&self) -> Option<&'w Mount<'a>> {
+        self.place.as_ref().map(|(mount, _)| *mount).filter(|mount| mount.is_lasting())
+    }
+
+    /// Whether `other` is this same folder of `pvc`.
+    pub fn is_the_same(&self, other: &Location, pvc: &str) -> bool {
+        let both = self.place.as_ref().zip(other.place.as_ref());
+        both.is_some_and(|((_, own), (mount, path))| is_on(mount, pvc) && own == path)
+    }
 }
 
-impl<'a> Move<'a> {
-    /// `after` are the new mounts of the container that had the mount `before`.
-    pub fn of(
-        catalog: &'a Catalog,
-        old: &Workload<'a>,
-        before: &Mount<'a>,
-        after: &[&Mount<'a>],
-    ) -> Known<Option<Self>> {
-        let database = before.image().and_then(|image| catalog.database(image));
-        let setting = database.and_then(|database| database.data_folder.as_ref());
-        let same_place = after.iter().find(|mount| shows_the_same(before, mount));
-        let (Some(setting), Some(same_place), Some(live)) = (setting, same_place, old.live) else {
-            return Ok(None);
-        };
-        let Some((old_container, new_container)) =
-            before.container.as_ref().zip(same_place.container.as_ref())
-        else {
-            return Ok(None);
-        };
-        live.root().follow(&old_container.env.pointer).children()?;
-        live.having(|_| variables(setting, old_container))?;
-        let folders =
-            folder(setting, old_container, before).zip(folder(setting, new_container, same_place));
-        let Some((from, to)) = folders else { return Ok(None) };
-        let shows_the_old_files = |mount: &&Mount| {
-            mount.volume == same_place.volume
-                && moved_path(before, mount, from.path).is_some_and(|path| path == to.path)
-        };
-        let leaves_them = from.path.starts_with(before.path)
-            && from.path != to.path
-            && !after.iter().any(shows_the_old_files);
-        let new_env = new_container.env.clone();
-        Ok(leaves_them.then_some(Self { variable: &setting.variable, from, to, new_env }))
-    }
+/// What is known of the folder of the database that has the mount `before`.
+pub enum Verdict {
+    /// It runs no known database, or keeps its files elsewhere.
+    Unknown,
+    Stays,
+    Moves(Box<Finding>),
+}
 
-    pub fn finding(&self, new: &Workload, pvc: &str) -> Finding {
-        let (variable, from, to) =
-            (self.variable, self.from.path.display(), self.to.path.display());
-        let message = |verb| {
-            format!(
-                "{variable} would change from {from} to {to}, so the database {verb} find its files on PVC {pvc}"
-            )
-        };
-        let may_move_the_files =
-            new.mounts.iter().any(|mount| is_on(mount, pvc) && !mount.is_of_a_main_container());
-        let finding = if self.from.is_certain && self.to.is_certain && !may_move_the_files {
-            Finding::error(ID, message("would not"))
-        } else {
-            Finding::warning(ID, message("may not"))
-        };
-        finding.at(new.object, &self.new_env).advise(format!(
-            "set {variable} to {from}, or stop the workload and move the files first"
-        ))
+pub fn judge<'a>(
+    context: &GuardContext<'a>,
+    (old, before): (&Workload<'a>, &Mount<'a>),
+    new: &Workload<'a>,
+) -> Known<Verdict> {
+    let Some(after) = of_the_same_container(new, before).first().copied() else {
+        return Ok(Verdict::Unknown);
+    };
+    let Some(from) = Location::of(context, old, before, Side::Before)? else {
+        return Ok(Verdict::Unknown);
+    };
+    let to = Location::of(context, new, after, Side::After)?;
+    let is_here = from.lasting_mount().is_some_and(|it| it.field.pointer == before.field.pointer);
+    let Some(to) = to.filter(|_| is_here) else { return Ok(Verdict::Unknown) };
+    // If the folder is the same, only a mount can have moved, and that has its own words.
+    if from.folder.path == to.folder.path {
+        return Ok(Verdict::Unknown);
     }
+    let mut claims = old.claims_at(context, before)?.into_iter();
+    let Some(pvc) = claims.find(|pvc| new.uses(pvc.identity()) && !is_unbound(pvc)) else {
+        return Ok(Verdict::Unknown);
+    };
+    let pvc = &pvc.identity().name;
+    Ok(match from.is_the_same(&to, pvc) {
+        true => Verdict::Stays,
+        false => Verdict::Moves(refusal((old, &from), (new, &to), after, pvc)?.into()),
+    })
+}
+
+pub fn refusal(
+    (old, from): (&Workload, &Location),
+    (new, to): (&Workload, &Location),
+    after: &Mount,
+    pvc: &str,
+) -> Known<Finding> {
+    let is_sure = from.is_certain && to.is_certain && !may_move_the_files(old, new, pvc)?;
+    let (severity, verb) =
+        if is_sure { (Severity::Error, "would not") } else { (Severity::Warning, "may not") };
+    let (old_path, new_path) = (from.folder.path.display(), to.folder.path.display());
+    let (cause, advice, key) = match to.folder.setting.or(from.folder.setting) {
+        Some(setting) => (
+            format!("{setting} would change from {old_path} to {new_path}"),
+            format!("set {setting} to {old_path}"),
+            if setting.starts_with('-') { "args" } else { "env" },
+        ),
+        None => (
+            format!("the new image keeps its data in {new_path}, and the old one in {old_path}"),
+            "keep the old image, or mount the old files at the new folder with a `subPath`".into(),
+            "image",
+        ),
+    };
+    let field = after.container.as_ref().map_or(after.field.clone(), |it| it.field.get(key));
+    Ok(Finding::new(ID, severity, format!("{cause}, so it {verb} find its files on PVC {pvc}"))
+        .at(new.object, &field)
+        .advise(format!("{advice}, or stop the workload and move the files first")))
+}
+
+/// Whether an init container on the claim is new, or is told to do something else than before.
+fn may_move_the_files(old: &Workload, new: &Workload, pvc: &str) -> Known<bool> {
+    let on_the_claim = |workload: &'_ Workload<'_>| {
+        let mounts = workload.mounts.iter().filter(|mount| is_on(mount, pvc));
+        let containers = mounts.filter_map(|mount| mount.container.as_ref());
+        containers
+            .filter(|it| it.runs_first)
+            .map(|it| (it.name.to_owned(), it.field.pointer.clone()))
+            .collect_vec()
+    };
+    let earlier = on_the_claim(old);
+    any_is_true(on_the_claim(new).iter().map(|(name, pointer)| {
+        let before = earlier.iter().find(|(other, _)| other == name);
+        let Some((live, (_, before))) = old.live.zip(before) else { return Ok(true) };
+        let (before, after) = (live.root().follow(before), new.object.root().follow(pointer));
+        any_is_true(
+            ["command", "args"].map(|key| Ok(!before.get(key).equals(after.get(key).value)?)),
+        )
+    }))
+}
+
+/// A database has a claim, but keeps its files beside it.
+pub fn off_its_claim<'a>(context: &GuardContext<'a>, new: &Workload<'a>) -> Known<Option<Finding>> {
+    for mount in new.lasting_mounts().filter(|it| it.is_of_a_main_container() && !it.is_read_only) {
+        let Some(location) = Location::of(context, new, mount, Side::After)? else { continue };
+        let Some(container) = mount.container.as_ref() else { continue };
+        if !location.is_certain || !misses_the_claim(context, &location, mount, container) {
+            continue;
+        }
+        let path = location.folder.path.display();
+        let (message, advice) = if restarts(context, new)? {
+            (
+                format!(
+                    "its data in {path} is on no PVC, and the apply restarts its pods, so that data may be lost"
+                ),
+                format!(
+                    "if you need the data, copy it out first; then keep it on the PVC at {}",
+                    mount.path
+                ),
+            )
+        } else if context.changes.of(new.object).creates() {
+            (
+                format!("it would keep its data in {path}, which is on no PVC"),
+                format!("mount the volume {} at {path}", mount.volume),
+            )
+        } else {
+            continue;
+        };
+        let is_on_scratch = location.place.as_ref().is_some_and(|(it, _)| !it.is_lasting());
+        let is_sure = is_on_scratch && location.folder.setting.is_some() && restarts(context, new)?;
+        let severity = if is_sure { Severity::Error } else { Severity::Warning };
+        return Ok(Some(
+            Finding::new(ID, severity, message).at(new.object, &mount.field).advise(advice),
+        ));
+    }
+    Ok(None)
+}
+
+fn misses_the_claim(
+    context: &GuardContext,
+    location: &Location,
+    mount: &Mount,
+    container: &Container,
+) -> bool {
+    let Some((image, database)) =
+        mount.image().and_then(|it| Some((it, context.catalog.database(it)?)))
+    else {
+        return false;
+    };
+    let (path, row) = (&location.folder.path, database.folder_of(image));
+    let own_volume =
+        row.filter(|row| row.is_a_volume).and_then(|row| row.default_in(database, image));
+    if let Some(holder) = location.lasting_mount() {
+        return own_volume.is_some_and(|it| {
+            path.starts_with(&it.path) && !Path::new(holder.path).starts_with(&it.path)
+        });
+    }
+    let mut paths =
+        container.field.get("volumeMounts").items().filter_map(|it| it.get("mountPath").str());
+    if location.place.is_none() && paths.any(|other| path.starts_with(other)) {
+        return false;
+    }
+    // A config file may name the folder. But a claim at the folder of another image was meant for the data.
+    let defaults = database.folders().filter_map(|row| row.default_in(database, image));
+    let is_meant_for_data = defaults
+        .into_iter()
+        .any(|it| it.path.starts_with(mount.path) && mount.path.matches('/').count() > 1);
+    location.folder.setting.is_some() || (is_meant_for_data && !container.may_override_its_image())
+}
+
+fn restarts<'a>(context: &GuardContext<'a>, workload: &Workload<'a>) -> Known<bool> {
+    let Some(update) = context.update(workload.object)? else { return Ok(false) };
+    let fields = rolling_fields(workload.object, context.catalog);
+    let changes = any_is_true(fields.iter().map(|field| update.changes(field)));
+    Ok(changes.if_known("the pods then count as restarting") != Some(false))
 }
 
 /// The fields that tell each database of `object` where its files are.
 pub fn settings<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
-    let mut fields = Vec::new();
-    for mount in mounts(object, context.catalog).iter().filter(|mount| mount.is_lasting()) {
-        let database = mount.image().and_then(|image| context.catalog.database(image));
-        let setting = database.and_then(|database| database.data_folder.as_ref());
-        if let Some((setting, container)) = setting.zip(mount.container.as_ref()) {
-            fields.extend(variables(setting, container));
-        }
-    }
-    fields
+    let mounts = mounts(object, context.catalog).into_iter().filter(Mount::is_lasting);
+    mounts
+        .flat_map(|mount| [settings_of(context, &mount), super::named_folder::settings_of(&mount)])
+        .flatten()
+        .collect()
 }
 
-/// The name of each variable, and the value of the one that names the folder.
-fn variables<'a>(setting: &DataFolder, container: &Container<'a>) -> Vec<Field<'a>> {
-    let entries = container.env.items().filter(|entry| entry.value["name"] == *setting.variable);
+/// The name of each variable, and the value of those that name the folder.
+fn settings_of<'a>(context: &GuardContext, mount: &Mount<'a>) -> Vec<Field<'a>> {
+    let row = mount.image().and_then(|image| context.catalog.database(image)?.folder_of(image));
+    let Some((row, container)) = row.zip(mount.container.as_ref()) else { return Vec::new() };
     let names = container.env.items().map(|entry| entry.get("name"));
-    names.chain(entries.map(|entry| entry.get("value"))).collect()
-}
-
-/// `None` if the manifest does not show the folder.
-fn folder<'a>(
-    setting: &'a DataFolder,
-    container: &Container<'a>,
-    mount: &Mount,
-) -> Option<Folder<'a>> {
-    // Of two entries with one name, the last one counts.
-    let entries = container.env.items().filter(|entry| entry.value["name"] == *setting.variable);
-    if let Some(entry) = entries.last() {
-        let path = entry.get("value").str().filter(|path| !path.contains("$("))?;
-        return Some(Folder { path: Path::new(path), is_certain: true });
-    }
-    // Images differ in their default. A mount at exactly this folder shows that it applies.
-    let default = setting.default.as_deref().filter(|default| *default == mount.path)?;
-    let is_certain = !container.field.get("envFrom").has_content();
-    Some(Folder { path: Path::new(default), is_certain })
+    names.chain(row.entries(container).iter().map(|entry| entry.get("value"))).collect()
 }
 
 #[cfg(test)]
@@ -159,19 +299,14 @@ mod tests {
     fn what_the_manifest_leaves_open_is_a_warning() {
         let mover = "initContainers: [{name: move, volumeMounts: [{name: data, mountPath: /d}]}]";
         assert_one(upgrade("/d", &pgdata("/d/a"), &pgdata("/d/b"), mover), "warning", "may not");
-        let (hidden, deeper) =
-            ("envFrom: [{secretRef: {name: db}}]", pgdata(&format!("{DEFAULT}/pgdata")));
-        assert_one(upgrade(DEFAULT, hidden, &deeper, ""), "warning", "may not");
     }
 
     #[test]
-    fn the_same_folder_or_one_off_the_claim_passes() {
+    fn the_same_folder_passes() {
         for (mount_path, old, new) in [
             ("/d", pgdata("/d/a"), pgdata("/d/a/")),
             ("/d", pgdata("/d/a"), pgdata("$(ROOT)/a")),
-            ("/backup", pgdata("/d/a"), pgdata("/d/b")),
             (DEFAULT, String::new(), pgdata(DEFAULT)),
-            ("/var/lib/postgresql", String::new(), pgdata("/var/lib/postgresql/18/docker")),
         ] {
             assert_eq!(upgrade(mount_path, &old, &new, ""), [""; 0], "{old} to {new}");
         }

@@ -1,11 +1,14 @@
 mod data_folder;
+mod named_folder;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use data_folder::Verdict;
 use itertools::Itertools;
 
-use super::data_map::{DATA_MAP, Succession, Workload, is_on, is_unbound, successions};
+use super::data_map::values::VALUES;
+use super::data_map::{DATA_MAP, Succession, Workload, is_on, rendered_workloads, successions};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{Container, Mount, mounts, program, references};
 use crate::changeset::{DoWithout, Known, LiveField, any_is_true};
@@ -18,11 +21,15 @@ const ID: Id = Id::Guard(&About {
         the application starts empty. unclobber refuses that. If the same change moves a setting \
         that names the folder, it gives only a note. Such a setting can be an argument, a variable, \
         or a line in a ConfigMap. Keep the old mount, or move the files first. \
-        A change of PostgreSQL's `PGDATA` has the same effect, and is refused too. It is only a \
-        warning if an init container could move the files, or if `envFrom` could set the variable.",
+        A database also loses its files if its folder changes: by a variable such as `PGDATA`, by an \
+        argument, or with an image of another family. That is only a warning if a new or changed \
+        init container could move the files. You are also told if the folder is on no PVC.",
 });
-const READS: &[Read] =
-    &[DATA_MAP, Read::Touched(&[Fields::Found(commands), Fields::Folders(data_folder::settings)])];
+const READS: &[Read] = &[
+    DATA_MAP,
+    Read::All(&VALUES),
+    Read::Touched(&[Fields::Found(commands), Fields::Folders(data_folder::settings)]),
+];
 pub const GUARD: Guard =
     Guard::new(ID, Stage::Output, Judge::Whole(judge), READS).judging_stand_ins();
 
@@ -30,16 +37,24 @@ const SETTINGS: [&str; 3] = ["command", "args", "env"];
 
 /// A snapshot stores these as digests.
 fn commands<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'a>> {
-    let containers = mounts(object, context.catalog)
-        .into_iter()
-        .filter(Mount::is_lasting)
-        .filter_map(|mount| mount.container);
-    containers
-        .flat_map(|container| ["command", "args"].map(|key| container.field.get(key)))
-        .collect()
+    let mounts = mounts(object, context.catalog).into_iter().filter(Mount::is_lasting);
+    let containers = mounts.filter_map(|mount| mount.container);
+    containers.flat_map(|it| ["command", "args", "envFrom"].map(|key| it.field.get(key))).collect()
 }
 
 fn judge(context: &GuardContext) -> Judgement {
+    let mut hazards = of_changes(context)?;
+    let harms = hazards.iter().filter_map(Hazard::harm);
+    let reported: BTreeSet<_> = harms.filter_map(|finding| finding.object.clone()).collect();
+    for new in rendered_workloads(context).iter().filter(|new| new.has_claims()) {
+        if !context.allows(new.identity()) && !reported.contains(new.identity()) {
+            hazards.extend(Hazard::of(data_folder::off_its_claim(context, new), new.identity()));
+        }
+    }
+    Ok(hazards)
+}
+
+fn of_changes(context: &GuardContext) -> Judgement {
     successions(context, |Succession { old, new }| {
         let Some(new) = new else { return Ok(Vec::new()) };
         let writers = old
@@ -64,19 +79,21 @@ fn judge_mount<'a>(
     let stays = candidates.iter().any(|after| {
         after.volume == before.volume && after.is_lasting() && shows_the_same(before, after)
     });
-    let folder_move = data_folder::Move::of(context.catalog, old, before, &candidates)?;
-    if stays && folder_move.is_none() {
-        return Ok(None);
+    match data_folder::judge(context, (old, before), new)? {
+        Verdict::Moves(finding) => return Ok(Some(*finding)),
+        Verdict::Stays => return Ok(None),
+        Verdict::Unknown if stays => return named_folder::judge(context, (old, before), new),
+        Verdict::Unknown => {}
     }
     let Some(pvc) =
         old.claims_at(context, before)?.into_iter().find(|pvc| new.uses(pvc.identity()))
     else {
         return Ok(None);
     };
-    let (is_empty, pvc) = (is_unbound(pvc), &pvc.identity().name);
+    let pvc = &pvc.identity().name;
     let candidates = candidates.into_iter().filter(|after| is_on(after, pvc)).collect_vec();
-    if stays || candidates.iter().any(|after| shows_the_same(before, after)) {
-        return Ok(folder_move.filter(|_| !is_empty).map(|change| change.finding(new, pvc)));
+    if candidates.iter().any(|after| shows_the_same(before, after)) {
+        return Ok(None);
     }
     let earlier = of_the_same_container(old, before);
     let is_new = |after: &&&Mount| {

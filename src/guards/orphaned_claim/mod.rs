@@ -11,7 +11,7 @@ use super::data_map::{
 use super::migration::leave;
 use super::passwords::{DATA_KEYS, is_the_only_copy, keys_of, passwords_read, save_command};
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
-use crate::catalog::{Mount, Storage, lasting_claims, references};
+use crate::catalog::{Mount, Storage, lasting_claims, pods, references};
 use crate::changeset::{DeletionCause, DoWithout, HelmVerb, Known, Live, any_is_true};
 use crate::manifest::{About, Finding, Id, Kind, Severity};
 
@@ -19,7 +19,7 @@ const ID: Id = Id::Guard(&About {
     name: "orphaned-claim",
     summary: "A workload would start with no data, while its data stays in a PVC that nothing uses",
     explanation: "A workload finds its PVC by name. If the workload or the claim is renamed, or the \
-        claim becomes an `emptyDir`, the application starts empty. unclobber refuses that. It also \
+        claim becomes an `emptyDir` or is no longer mounted, the application starts empty. unclobber refuses that. It also \
         refuses to delete a workload together with the only copy of its password, while its PVC \
         stays. It warns if a PVC is only left unused, or if a released volume once belonged to the \
         name of a new claim. Keep the old names, or copy the data first.",
@@ -57,7 +57,8 @@ fn judge(context: &GuardContext) -> Judgement {
         if unused.is_empty() {
             return Ok(Vec::new());
         }
-        let finding = lost_password(context, old, &unused)?
+        let finding = (lost_password(context, old, &unused)?)
+            .or_else(|| dropped_mount(context, new.as_ref()?, &left, &unused))
             .unwrap_or_else(|| left_unused(context, old, &unused));
         Ok(vec![finding.into()])
     })
@@ -156,6 +157,31 @@ fn empty_start<'a>(
         }
     }
     Ok(None)
+}
+
+/// The same container goes on, with nothing in the place of a claim that has data.
+fn dropped_mount(
+    context: &GuardContext,
+    new: &Workload,
+    left: &LeftBehind,
+    unused: &[&Live],
+) -> Option<Finding> {
+    let containers = pods(new.object, context.catalog).into_iter().flat_map(|pod| pod.containers);
+    let names = containers.filter(|it| !it.runs_first).map(|it| it.name).collect_vec();
+    left.iter().find_map(|(mount, claims)| {
+        let container =
+            mount.container.as_ref().filter(|it| !it.runs_first && names.contains(&it.name))?;
+        let has_data = |pvc: &&&Live| {
+            !is_unbound(pvc) && unused.iter().any(|it| it.identity() == pvc.identity())
+        };
+        let pvc = &claims.iter().find(has_data)?.identity().name;
+        let message = format!(
+            "container {} would start with nothing at {}, and leave the data in {pvc}",
+            container.name, mount.path
+        );
+        let advice = "mount the claim again; the chart may have renamed its values for storage";
+        Some(Finding::error(ID, message).on(new.object).advise(advice))
+    })
 }
 
 /// Whether `mount` gets no data: neither an existing volume, nor a copy of one.

@@ -1,5 +1,6 @@
 pub mod by_operators;
 mod on_failure;
+pub mod released_volume;
 mod scale_down;
 mod uninstall;
 

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{ID, POLICY};
 use crate::catalog::{Claim, lasting_claims, no_objects};
 use crate::changeset::{DoWithout, Known, Live};
+use crate::guards::autoscaled_replicas::rendered_autoscaler;
 use crate::guards::migration::retain;
 use crate::guards::volumes::Volume;
 use crate::guards::{GuardContext, Judgement};
@@ -32,14 +33,21 @@ pub fn lost_claims<'a>(context: &GuardContext<'a>, object: &'a Object) -> Known<
     let is_scaled = counts
         .iter()
         .any(|count| update.changes(count).if_known("it then counts as scaled") != Some(false));
+    let limit = rendered_autoscaler(context, object)
+        .and_then(|it| it.value()["spec"]["maxReplicas"].as_u64());
     let policy = object.root().at(POLICY).get("whenScaled");
-    if !is_scaled || *update.after(&policy.pointer)? != "Delete" {
+    if !(is_scaled || limit.is_some()) || *update.after(&policy.pointer)? != "Delete" {
         return Ok(Vec::new());
     }
     // The render may leave a count to its live value.
     let (mut value, mut after) = (object.value().clone(), no_objects(None));
     for count in counts {
         _ = count.assign(&mut value, update.after(&count)?.clone());
+    }
+    let replicas = &mut value["spec"]["replicas"];
+    if let Some(limit) = limit.filter(|limit| replicas.as_u64().is_some_and(|count| count > *limit))
+    {
+        *replicas = limit.into();
     }
     let id = after.push(value).expect("it has the same identity");
     let staying = lasting_claims(&after[id], context.catalog);

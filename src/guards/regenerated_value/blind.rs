@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::{ID, labels};
-use crate::catalog::{Place, Source, View, bindings, data_keys, data_value};
+use crate::catalog::{Place, Source, View, bindings, data_keys, data_value, opens_data};
 use crate::changeset::{HelmVerb, Known, Role};
 use crate::config::{Allow, Config};
 use crate::generated::{self, Generated, Mismatch, Usage};
@@ -65,8 +65,10 @@ fn changed_passwords<'a>(
             continue;
         }
         let current = transition.live()?.map(|live| live.secret_value(key)).transpose()?.flatten();
-        if current.is_some_and(|value| !value.is_empty() && Some(value) != data_value(secret, key))
-        {
+        // `lost-key` speaks for one that becomes empty.
+        let next = data_value(secret, key)
+            .filter(|value| !value.is_empty() || opens_data(key, None).is_none());
+        if current.zip(next).is_some_and(|(current, next)| !current.is_empty() && current != next) {
             changed.push((secret, key.into()));
         }
     }

@@ -135,19 +135,28 @@ fn judge(context: &GuardContext) -> Judgement {
         for (_, fields) in
             &renders.fields.iter().filter(is_new_password).chunk_by(|generated| generated.object.id)
         {
-            hazards.push(over_old_data(workload, claims, &fields.collect_vec())?);
+            hazards.push(over_old_data(context, workload, claims, &fields.collect_vec())?);
         }
     }
     Ok(hazards)
 }
 
-fn over_old_data(workload: &Workload, claims: &[&Live], fields: &[&Generated]) -> Known<Hazard> {
+fn over_old_data(
+    context: &GuardContext,
+    workload: &Workload,
+    claims: &[&Live],
+    fields: &[&Generated],
+) -> Known<Hazard> {
     // A claim that someone has made by hand for a first install is still empty.
     let is_from_a_template =
         workload.mounts.iter().any(|mount| matches!(mount.storage, Storage::Template(_)));
     let is_from_a_release = claims[0].annotation(keys::HELM_RELEASE_NAME)?.is_some();
-    let severity =
-        if is_from_a_template || is_from_a_release { Severity::Error } else { Severity::Warning };
+    let has_run = !context.changes.of(workload.object).creates();
+    let severity = if has_run || is_from_a_template || is_from_a_release {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
     let (labels, holder) = (super::labels(fields.iter().copied()), fields[0].object);
     let names = claims.iter().map(|pvc| &pvc.identity().name).join(", ");
     let message = format!(

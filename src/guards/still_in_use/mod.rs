@@ -13,7 +13,7 @@ use crate::changeset::{Action, Deletion, DeletionCause, DoWithout, Known, Role, 
 use crate::manifest::{About, Finding, Id, Identity, Kind, Object, Severity};
 use crate::suggest::first_few;
 
-const ID: Id = Id::Guard(&About {
+pub const ID: Id = Id::Guard(&About {
     name: "still-in-use",
     summary: "A reference that works today would point to something that does not exist",
     explanation: "The running pods go on, but no new pod can start. This covers Secrets, ConfigMaps and \
@@ -139,6 +139,10 @@ fn judge(context: &GuardContext) -> Judgement {
             // One fault gets one finding.
             Kind::PVC if !context.config.allows(pruned_state::ID, identity) => continue,
             Kind::SERVICE_ACCOUNT if identity.name == "default" => continue,
+            Kind::SERVICE_ACCOUNT => match of_itself(context, deletion, &mut uses) {
+                Ok(None) => of_its_tokens(context, deletion, &mut uses),
+                found => found,
+            },
             kind if NEEDED.contains(&kind) => of_itself(context, deletion, &mut uses),
             kind if kind.is_custom() => of_what_it_owns(context, deletion, &uses),
             _ => continue,
@@ -193,6 +197,30 @@ fn of_itself(
         }
     }
     Ok(Some(advised(context, deletion, Finding::new(ID, severity, message))))
+}
+
+/// Kubernetes deletes the token Secrets of a ServiceAccount that is gone.
+fn of_its_tokens(
+    context: &GuardContext,
+    deletion: Deletion,
+    uses: &mut Uses,
+) -> Known<Option<Finding>> {
+    let account = &deletion.transition.identity;
+    let is_its_token = |secret: &&Object| {
+        secret.identity.namespace == account.namespace
+            && secret.value()["type"] == "kubernetes.io/service-account-token"
+            && secret.annotation("kubernetes.io/service-account.name") == Some(&account.name)
+    };
+    for token in context.rendered_of_kind(Kind::SECRET).filter(is_its_token) {
+        let needing = uses.anywhere(&token.identity, is_required)?;
+        if !needing.is_empty() {
+            let (cause, users) = (deletion.cause, first_few(&needing, MAX_LISTED));
+            let message =
+                format!("{cause}, and with it {}, which {users} would still need", token.identity);
+            return Ok(Some(advised(context, deletion, Finding::error(ID, message))));
+        }
+    }
+    Ok(None)
 }
 
 /// Such as the Secret of an ExternalSecret. A new resource of that kind that names the Secret makes it again.

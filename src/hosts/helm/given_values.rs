@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::command_line::CommandLine;
-use crate::manifest::SecretValues;
+use crate::manifest::{Field, SecretValues};
 use crate::yaml;
 
 #[derive(Default)]
@@ -35,4 +35,20 @@ impl GivenValues {
             self.0.learn_settings(&reading.value);
         }
     }
+}
+
+/// The files that `line` takes values from.
+pub(super) fn files(line: &CommandLine) -> Vec<String> {
+    let items = |flag| line.values(flag).into_iter().flat_map(|all| all.split(','));
+    let by_key = items("--set-file").filter_map(|pair| Some(pair.split_once('=')?.1));
+    items("--values").chain(by_key).map(Into::into).collect()
+}
+
+/// Whether one of those files has `value`, however YAML spells it.
+pub(super) fn file_has(file: &str, value: &str) -> bool {
+    let pieces = yaml::split(file).into_iter().flatten();
+    let mut readings = pieces.flat_map(|piece| yaml::read(piece.body, piece.syntax));
+    file.contains(value)
+        || readings
+            .any(|it| Field::root(&it.value).descendants().any(|field| field.str() == Some(value)))
 }

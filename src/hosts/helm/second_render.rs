@@ -16,9 +16,10 @@ use super::early_render::{EarlyRender, Running};
 use super::handoff::{self, Capture, Request};
 use super::line_breaks::LineBreaks;
 use super::private_file::{self, PrivateFile};
-use super::{Helm, Major};
+use super::{Helm, Major, given_values};
 use crate::engine::{Chart, Render, Rendered};
 use crate::flags::POST_RENDERER;
+use crate::guards::GivenValues;
 use crate::manifest::keys;
 use crate::stream::Source;
 
@@ -32,6 +33,8 @@ pub struct SecondRender {
     hides_hooks: bool,
     /// The copies of piped values.
     inputs: Vec<PathBuf>,
+    /// `None` if they are encrypted.
+    value_files: Option<Vec<String>>,
     early: Option<EarlyRender>,
     /// What the first render was given in front of Helm's output.
     #[serde(skip)]
@@ -86,6 +89,7 @@ impl SecondRender {
             args,
             hides_hooks,
             inputs,
+            value_files: (!line.uses(Plugin::Secrets)).then(|| given_values::files(line)),
             early: None,
             crds: String::new(),
             line_breaks: None,
@@ -159,6 +163,19 @@ fn dry_run(args: &[String], with_hooks: bool, plugins: Option<OsString>) -> Resu
         serde_json::from_str(json).ok().context("Helm's dry run printed no release")?;
     let hooks = release.hooks.iter().map(|hook| &hook.manifest).join("\n---\n");
     Ok(Texts { manifest, hooks })
+}
+
+impl GivenValues for SecondRender {
+    fn has(&self, text: &str) -> Option<bool> {
+        let mut is_given = self
+            .args
+            .iter()
+            .any(|word| word.contains(text) || word.replace('\\', "").contains(text));
+        for path in self.value_files.as_ref()? {
+            is_given |= given_values::file_has(&fs::read_to_string(path).ok()?, text);
+        }
+        Some(is_given)
+    }
 }
 
 impl Chart for SecondRender {
