@@ -50,6 +50,12 @@ fn every_schema() {
     crate::corpus::schemas::survey();
 }
 
+#[test]
+#[ignore = "needs $UNCLOBBER_DATABASES"]
+fn database_versions() {
+    crate::cluster::database_versions::compare();
+}
+
 /// Each stream is installed and then applied again. Where that succeeds, `check` must pass it,
 /// and its diff must be empty.
 fn corpus(applier: &str) {

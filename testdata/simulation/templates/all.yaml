@@ -10,8 +10,15 @@ data: {greeting: "{{ .Values.patch }}"}
 ---
 apiVersion: v1
 kind: Secret
+{{- if .Values.hook }}
+{{- $live := (lookup "v1" "Secret" .Release.Namespace .Values.secret).data | default dict }}
+{{- $kept := $live.password | default "" }}
+metadata: {name: {{ .Values.secret }}, annotations: {helm.sh/hook: "pre-install,pre-upgrade"}}
+data: {password: {{ ternary $kept (b64dec $kept) .Values.encodesTwice | default (randAlphaNum 16) | b64enc }}}
+{{- else }}
 metadata: {name: {{ .Values.secret }}}
 data: {password: {{ randAlphaNum 16 | b64enc }}}
+{{- end }}
 {{- end }}
 ---
 apiVersion: v1
@@ -40,8 +47,12 @@ spec:
     spec:
       containers:
         - name: main
-          image: postgres:{{ .Values.major }}.{{ .Values.patch }}
-          env: [{name: POSTGRES_PASSWORD, valueFrom: {secretKeyRef: {name: {{ .Values.secret }}, key: password}}}]
+          image: {{ .Values.image }}:{{ .Values.major }}.{{ .Values.patch }}
+          env:
+            - {name: POSTGRES_PASSWORD, valueFrom: {secretKeyRef: {name: {{ .Values.secret }}, key: password}}}
+            {{- if .Values.readsKey }}
+            - {name: ENCRYPTION_KEY, value: "{{ .Values.key }}"}
+            {{- end }}
           volumeMounts: [{name: data, mountPath: {{ .Values.path }}}]
       {{- if eq .Values.storage "claim" }}
       volumes: [{name: data, persistentVolumeClaim: {claimName: {{ .Values.claim }}}}]

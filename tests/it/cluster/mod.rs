@@ -1,6 +1,7 @@
 //! Against a real API server.
 
 mod catalog;
+pub mod database_versions;
 mod dry_run;
 mod fleet;
 mod generated;

@@ -14,12 +14,13 @@ use serde_json::{Value, json};
 
 use crate::support::cluster::Cluster;
 use crate::support::*;
-use world::{Access, settle};
+use world::{Access, Data, settle};
 
 const STEPS_IN_A_SEQUENCE: usize = 10;
 /// To allow one of these only lets Helm fail by itself.
 const REJECTIONS: [&str; 4] =
     ["claim-template", "immutable-field", "foreign-object", "field-conflict"];
+const KEY: &str = "made-up-key-0123";
 const AT_ONCE: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::VariantArray)]
@@ -40,10 +41,15 @@ pub enum Step {
     Rotate,
     Rollback,
     Reinstall,
+    SwapImage,
+    DropKey,
+    EmptyKey,
+    EncodeTwice,
 }
 
 /// Each data guard, with a step that needs it.
-pub const GUARDS: [(&str, Step); 8] = [
+pub const GUARDS: [(&str, Step); 9] = [
+    ("lost-key", Step::EmptyKey),
     ("pruned-state", Step::Reinstall),
     ("orphaned-claim", Step::RenameWorkload),
     ("moved-mount", Step::MoveMount),
@@ -98,6 +104,7 @@ struct Sequence<'a> {
     history: Vec<Value>,
     /// What the database needs.
     truth: Option<Access>,
+    earlier_data: Option<Data>,
     log: Vec<String>,
     commands: usize,
     refusals: usize,
@@ -113,6 +120,7 @@ impl<'a> Sequence<'a> {
             release: "r".into(),
             history: Vec::new(),
             truth: None,
+            earlier_data: None,
             log: Vec::new(),
             commands: 0,
             refusals: 0,
@@ -127,7 +135,9 @@ impl<'a> Sequence<'a> {
         let first = json!({
             "enabled": true, "name": "db", "claim": "files", "service": "edge", "secret": "login", "ownSecret": true,
             "storage": self.pick(&["template", "claim"]), "keep": self.pick(&[true, false]), "stateful": false,
-            "class": "slow", "size": 1, "major": 16, "patch": 0, "path": "/var/lib/db",
+            "class": "slow", "size": 1, "major": 16, "patch": 0, "path": "/var/lib/postgresql/data",
+            "image": "postgres", "key": KEY, "readsKey": true, "encodesTwice": false,
+            "hook": self.without.is_none() && self.pick(&[true, false, false]),
         });
         self.deploy(first, "")?;
         for number in 0..STEPS_IN_A_SEQUENCE {
@@ -153,9 +163,17 @@ impl<'a> Sequence<'a> {
             Step::RenameSecret => ("secret", format!("login{number}").into()),
             Step::ChangeKind => ("stateful", json!(values["stateful"] == false)),
             Step::ChangeStorage => ("storage", self.pick(&["template", "claim", "none"]).into()),
-            Step::MoveMount => {
-                ("path", self.pick(&["/var/lib/db", "/var/lib/db/files", "/data"]).into())
+            Step::MoveMount => (
+                "path",
+                self.pick(&["/var/lib/postgresql/data", "/bitnami/postgresql", "/data"]).into(),
+            ),
+            Step::SwapImage if values["image"] == "postgres" => {
+                ("image", "bitnami/postgresql".into())
             }
+            Step::SwapImage => ("image", "postgres".into()),
+            Step::DropKey => ("readsKey", json!(values["readsKey"] == false)),
+            Step::EmptyKey => ("key", if values["key"] == KEY { "" } else { KEY }.into()),
+            Step::EncodeTwice => ("encodesTwice", json!(values["encodesTwice"] == false)),
             Step::Resize => ("size", plus(&values["size"], 1)),
             Step::ChangeClass => ("class", self.pick(&["slow", "fast"]).into()),
             Step::ExistingSecret => ("ownSecret", json!(values["ownSecret"] == false)),
@@ -335,7 +353,13 @@ impl<'a> Sequence<'a> {
         let is_allowed = |ids: &[&str]| ids.iter().any(|id| allows.contains(id));
         let gives_up_the_data =
             truth.data.is_none() || is_allowed(&["pruned-state", "orphaned-claim"]);
+        // After a wrong version, the files are still those of the version before.
+        let is_cured = now.data.is_some() && now.data == self.earlier_data;
+        if now.data != truth.data {
+            self.earlier_data = truth.data.clone();
+        }
         if now.data != truth.data
+            && !is_cured
             && !gives_up_the_data
             && !is_allowed(&["moved-mount", "data-version"])
         {
@@ -343,7 +367,14 @@ impl<'a> Sequence<'a> {
         }
         let is_locked_out =
             now.password != truth.password && truth.password.is_some() && !gives_up_the_data;
-        if is_locked_out && !is_allowed(&["regenerated-value", "still-in-use"]) {
+        if truth.key.is_some()
+            && now.key != truth.key
+            && !gives_up_the_data
+            && !is_allowed(&["lost-key"])
+        {
+            return Err("the encryption key is gone".into());
+        }
+        if is_locked_out && !is_allowed(&["regenerated-value", "still-in-use", "lost-key"]) {
             return Err("the password has changed, or is gone".into());
         }
         let is_still_served =

@@ -8,9 +8,10 @@ use crate::support::decoded;
 /// What the application needs to open its data, and to be reached.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Access {
-    /// `None` on an `emptyDir`.
+    /// `None` if the database's folder is on no claim.
     pub data: Option<Data>,
     pub password: Option<String>,
+    pub key: Option<String>,
     pub address: Option<String>,
     /// Those of all Services that lead to it. A Service that Helm was told to keep is among them.
     pub served_addresses: Vec<String>,
@@ -19,7 +20,8 @@ pub struct Access {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Data {
     volume: String,
-    path: String,
+    /// In the volume.
+    folder: String,
     major: String,
 }
 
@@ -64,12 +66,21 @@ pub fn settle(cluster: &Cluster, values: &Value) -> Option<Access> {
         let secret = named("Secret", &container["env"][0]["valueFrom"]["secretKeyRef"]["name"]);
         let service = named("Service", &values["service"])
             .filter(|service| service["spec"]["selector"]["app"] == name);
+        let image = text(&container["image"]);
+        let major = image.split([':', '.']).nth(1).unwrap().to_owned();
+        let folder = match major.parse::<u32>().unwrap() {
+            _ if image.starts_with("bitnami") => "/bitnami/postgresql/data".into(),
+            18.. => format!("/var/lib/postgresql/{major}/docker"),
+            _ => "/var/lib/postgresql/data".into(),
+        };
+        let folder = folder.strip_prefix(&text(&container["volumeMounts"][0]["mountPath"]));
         return Some(Access {
-            data: pvc.map(|pvc| Data {
+            data: pvc.zip(folder).map(|(pvc, folder)| Data {
                 volume: text(&pvc["spec"]["volumeName"]),
-                path: text(&container["volumeMounts"][0]["mountPath"]),
-                major: text(&container["image"]).split('.').next().unwrap().into(),
+                folder: folder.into(),
+                major,
             }),
+            key: container["env"][1]["value"].as_str().map(Into::into),
             password: secret.map(|secret| decoded(&secret["data"]["password"])),
             served_addresses: of_kind("Service")
                 .filter(|service| service["spec"]["selector"]["app"] == name)
