@@ -1,7 +1,7 @@
 extends: [../policy.yaml]
 namespaces:
   - ofRelease: true
-        labels: {example.com/tier: production}
+    labels: {example.com/tier: production}
     optional: true
 storage:
   - class: fast
