@@ -69,7 +69,7 @@ impl fmt::Display for Setting<'_> {
                     values.iter().map(|value| Setting::Allow(value)).format(" ")
                 );
             }
-            Self::AllowAll(values) => return Setting::Allow(&values.join(" and ")).fmt(formatter),
+            Self::AllowAll(values) => return Setting::Allow(&values.join(", ")).fmt(formatter),
             Self::AllowEmpty => ("--allow-empty", "the plugin parameter `allow-empty`"),
             Self::AllowUnmatched => ("--allow-unmatched", "the plugin parameter `allow-unmatched`"),
             Self::Applier => ("--applier", "the config's `live.applier`"),
@@ -103,7 +103,7 @@ pub fn way_to_a_new_snapshot() -> &'static str {
 pub fn quoted(word: &str) -> String {
     let is_plain =
         |character: char| character.is_ascii_alphanumeric() || "-_.:/=".contains(character);
-    if word.chars().all(is_plain) {
+    if !word.is_empty() && word.chars().all(is_plain) {
         word.into()
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))

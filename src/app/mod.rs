@@ -10,6 +10,7 @@ use crate::catalog::{Catalog, View};
 use crate::engine::{Purpose, Run, Unchecked};
 use crate::export::Enforcement;
 use crate::flags::{ArgoCommand, AuditArgs, Cli, Command, Host, System};
+use crate::hosts::helm::Task;
 use crate::hosts::{Invocation, argocd, helm, kustomize};
 use crate::input::Folder;
 use crate::manifest::{Finding, Id, Severity};
@@ -83,10 +84,13 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Status> {
         }
         Some(Command::Helm { args }) => helm::wrap(&args, review::of_input, console),
         Some(Command::HelmPostRenderer) => {
-            let verdict = helm::post_render(console, |invocation, diff_only, console| {
-                let Some(wanted) = diff_only else { return filter(invocation, console) };
-                let diff = review::of_input(invocation, wanted.request, console)?;
-                wanted.deliver(diff).map(|()| Status::Done)
+            let verdict = helm::post_render(console, |invocation, task, console| match task {
+                Task::Filter => filter(invocation, console),
+                Task::Confirm(request) => review::confirmed(invocation, request, console),
+                Task::DiffOnly(wanted) => {
+                    let diff = review::of_input(invocation, wanted.request, console)?;
+                    wanted.deliver(diff).map(|()| Status::Done)
+                }
             });
             Ok(verdict?.unwrap_or(Status::Done))
         }
@@ -167,7 +171,12 @@ fn plan(invocation: &Invocation, format: Format, console: &Console) -> Result<St
         let plan = Plan::new(&before, &run.objects, &records, &findings, &run.masker());
         report_on(
             run,
-            &report::plan(&plan, format, Detail::expanded_if(invocation.settings.expand)),
+            &report::plan(
+                &plan,
+                invocation.settings.threshold(),
+                format,
+                Detail::expanded_if(invocation.settings.expand),
+            ),
         )
     })
 }
@@ -182,7 +191,15 @@ fn check(invocation: &Invocation, format: Format, console: &Console) -> Result<S
     }
     invocation.run(console, |run| {
         run.check()?;
-        let status = report_on(run, &report::check(&run.findings(), format, console.detail));
+        let status = report_on(
+            run,
+            &report::check(
+                &run.findings(),
+                invocation.settings.threshold(),
+                format,
+                console.detail,
+            ),
+        );
         console.findings(run.strict_refusal().as_slice());
         status
     })

@@ -6,7 +6,8 @@ use crate::engine::{Run, Settings};
 use crate::flags::{FilterArgs, ReviewArgs};
 use crate::gitops;
 use crate::hosts::Invocation;
-use crate::report::{Console, Detail, DiffRequest, DiffResult, Review, Section};
+use crate::manifest::Severity;
+use crate::report::{Console, Detail, DiffRequest, DiffResult, Review, Section, stdout, terminal};
 use crate::status::Status;
 
 pub fn of_input(
@@ -27,9 +28,30 @@ fn of_run(run: &mut Run, settings: &Settings, request: DiffRequest) -> Result<Di
         subject: settings.subject(),
         sections: vec![section],
         detail: Detail::expanded_if(settings.expand),
+        threshold: settings.threshold(),
     };
     let output = (!run.is_refused() && !run.is_empty()).then_some(output);
     Ok(DiffResult { output, ..result(&review, Status::refused_if(run.is_refused()), request) })
+}
+
+/// Shows the diff, and prints that very render if the user says yes.
+pub fn confirmed(
+    invocation: &Invocation,
+    request: DiffRequest,
+    console: &Console,
+) -> Result<Status> {
+    let diff = of_input(invocation, request, console)?;
+    if diff.status == Status::Refused {
+        console.say(&(diff.report + "unclobber refused, so Helm has applied nothing"));
+        return Ok(Status::Refused);
+    }
+    if !terminal::confirms(&diff.report, "Apply this?")? {
+        console.say("Helm has applied nothing");
+        return Ok(Status::Refused);
+    }
+    // Helm 4 takes no output at all for a failure.
+    let output = diff.output.unwrap_or("# unclobber: the input has no objects\n".into());
+    stdout::print(&[output]).map(|()| Status::Done)
 }
 
 pub fn of_apps(
@@ -39,10 +61,11 @@ pub fn of_apps(
     request: DiffRequest,
 ) -> Result<DiffResult> {
     let detail = Detail::expanded_if(args.expand);
+    let threshold = if args.strict { Severity::Warning } else { Severity::Error };
     let (subject, judged) = gitops::judge(&apps.app, apps.source, args)?;
     let status = judged.iter().map(|app| app.status).max().unwrap_or_default();
     let sections = judged.into_iter().map(|app| app.section).collect();
-    Ok(result(&Review { command, subject, sections, detail }, status, request))
+    Ok(result(&Review { command, subject, sections, detail, threshold }, status, request))
 }
 
 fn result(review: &Review, status: Status, request: DiffRequest) -> DiffResult {

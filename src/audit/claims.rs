@@ -5,13 +5,14 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use serde_json::json;
 
+use super::Risk;
 use super::inventory::Inventory;
-use super::{Commands, Risk};
 use crate::catalog::{Catalog, Mount, Storage, mounts};
 use crate::changeset::tracking;
-use crate::guards::USER_KINDS;
-use crate::manifest::{Field, Finding, Id, Identity, Kind, Object, Quantity, Severity, keys};
-use crate::wording::quoted;
+use crate::guards::{USER_KINDS, retain_volumes};
+use crate::manifest::{
+    Advice, Command, Field, Finding, Id, Identity, Kind, Object, Phase, Quantity, Severity, keys,
+};
 
 /// The workloads that have lasting volumes, with their mounts.
 pub struct Workloads<'a>(pub Vec<(&'a Object, Vec<Mount<'a>>)>);
@@ -26,7 +27,7 @@ impl<'a> Workloads<'a> {
     }
 }
 
-pub fn unprotected(inventory: &Inventory, commands: &Commands) -> Vec<Risk> {
+pub fn unprotected(inventory: &Inventory) -> Vec<Risk> {
     let uninstalled_by: HashMap<_, _> = (inventory.releases.iter())
         .flat_map(|release| release.uninstalled.iter().map(|it| (it, &release.identity.name)))
         .collect();
@@ -56,7 +57,9 @@ pub fn unprotected(inventory: &Inventory, commands: &Commands) -> Vec<Risk> {
             severity,
             format!("{cause} would destroy its data (reclaim policy {policy})"),
         );
-        let mut finding = finding.about(&pvc.identity).advise(commands.retain(&[name]));
+        let mut finding = finding
+            .about(&pvc.identity)
+            .advise(retain(&[name]).curing(Phase::Mark, &volume.identity));
         if let Some(release) = release {
             finding = finding.advise(format!("to keep the PVC too, add --protect when you next upgrade release {release} with `unclobber helm`"));
         }
@@ -67,6 +70,11 @@ pub fn unprotected(inventory: &Inventory, commands: &Commands) -> Vec<Risk> {
         })
     };
     lasting_claims(inventory).filter_map(risk).collect()
+}
+
+/// The advice to keep the data of `volumes` when their PVCs are deleted.
+pub fn retain(volumes: &[&str]) -> Advice {
+    Advice::to_run("keep the data when a PVC is deleted", [retain_volumes(volumes)])
 }
 
 /// What would delete the PVC, other than Helm or a person.
@@ -86,7 +94,7 @@ fn other_deleter(pvc: &Object) -> Option<String> {
         .or(kustomization.map(|name| format!("pruning by the Flux Kustomization {name}")))
 }
 
-pub fn unused(inventory: &Inventory, workloads: &Workloads, commands: &Commands) -> Vec<Risk> {
+pub fn unused(inventory: &Inventory, workloads: &Workloads) -> Vec<Risk> {
     if !USER_KINDS.into_iter().all(|kind| inventory.could_read(kind)) {
         return Vec::new();
     }
@@ -120,28 +128,15 @@ pub fn unused(inventory: &Inventory, workloads: &Workloads, commands: &Commands)
             true => (Severity::Warning, "no workload uses its data"),
             false => (Severity::Note, "no workload uses it, and it has no volume"),
         };
-        let delete = format!(
-            "{} delete pvc {}",
-            commands.kubectl(pvc.identity.namespace.as_deref()),
-            quoted(&pvc.identity.name)
-        );
+        let question = format!("only if you are sure that nobody needs PVC {}", pvc.identity.name);
+        let delete = Advice::to_run(question, [Command::on(&pvc.identity, "delete", [])]);
         let finding = Finding::new(Id::UnusedClaim, severity, message).about(&pvc.identity);
-        Risk {
-            size: size_of(pvc),
-            ..Risk::new(finding.advise(format!(
-                "only if you are sure that nobody needs PVC {}: `{delete}`",
-                pvc.identity.name
-            )))
-        }
+        Risk { size: size_of(pvc), ..Risk::new(finding.advise(delete)) }
     };
     lasting_claims(inventory).filter(is_unused).map(risk).collect()
 }
 
-pub fn released_volumes(
-    inventory: &Inventory,
-    only_in: Option<&str>,
-    commands: &Commands,
-) -> Vec<Risk> {
+pub fn released_volumes(inventory: &Inventory, only_in: Option<&str>) -> Vec<Risk> {
     let risk = |volume: &Object| {
         let (spec, name) = (volume.root().get("spec"), &volume.identity.name);
         let namespace = spec
@@ -167,14 +162,13 @@ pub fn released_volumes(
         let finding =
             Finding::warning(Id::ReleasedVolume, format!("its PVC {old_name} is gone, and {fate}"))
                 .about(&volume.identity)
-                .advise(format!(
-                    "reserve volume {name} for a new PVC: `{}`",
-                    commands.patch_volumes(&[name], &reserve)
+                .advise(Advice::to_run(
+                    format!("reserve volume {name} for a new PVC"),
+                    [Command::patch(&volume.identity, &reserve)],
                 ))
-                .advise(format!(
-                    "then create PVC {claim}: `echo {} | {} create -f -`",
-                    quoted(&pvc.to_string()),
-                    commands.kubectl(Some(namespace))
+                .advise(Advice::to_run(
+                    format!("then create PVC {claim}"),
+                    [Command::kubectl(Some(namespace), ["create", "-f", "-"]).reading(&pvc)],
                 ));
         Some(Risk {
             namespace: namespace.into(),

@@ -1,7 +1,7 @@
 //! `audit`: the state that is at risk in a cluster today, and how to save it. It only reads.
 
 mod claims;
-mod commands;
+
 mod folders;
 mod inventory;
 mod policy;
@@ -12,9 +12,9 @@ use anyhow::Result;
 
 use crate::catalog::Catalog;
 use crate::config::Config;
-use crate::manifest::{Finding, Kind, Masker, Quantity};
+use crate::manifest::{ClusterFlags, Finding, Kind, Masker, Quantity};
 use crate::sources::Connection;
-pub use commands::Commands;
+pub use claims::retain;
 use inventory::Inventory;
 
 /// What to audit.
@@ -27,7 +27,7 @@ pub struct Scope<'a> {
 }
 
 pub struct Audit {
-    pub commands: Commands,
+    pub cluster: ClusterFlags,
     /// The worst first.
     pub risks: Vec<Risk>,
     /// What could not be checked.
@@ -59,24 +59,25 @@ impl Risk {
 
 /// `progress` is told what is being read.
 pub fn run(scope: &Scope, progress: &dyn Fn(&str)) -> Result<Audit> {
-    let commands = Commands::new(scope.connection);
+    let cluster = scope.connection.flags();
     let inventory = Inventory::read(scope, progress)?;
     let workloads = claims::Workloads::of(&inventory, scope.catalog);
-    let mut risks = releases::stuck(&inventory, &commands);
-    risks.extend(releases::missing_objects(&inventory, &commands));
-    risks.extend(claims::unprotected(&inventory, &commands));
-    risks.extend(secrets::only_copies(&inventory, &workloads, scope.catalog, &commands));
+    let mut risks = releases::stuck(&inventory);
+    risks.extend(releases::missing_objects(&inventory));
+    risks.extend(claims::unprotected(&inventory));
+    risks.extend(secrets::only_copies(&inventory, &workloads, scope.catalog));
     risks.extend(folders::off_any_claim(&inventory, scope.catalog));
-    risks.extend(claims::released_volumes(&inventory, scope.namespace, &commands));
-    risks.extend(claims::unused(&inventory, &workloads, &commands));
-    risks.extend(policy::Policy::new(scope, &inventory, &commands).unapplied()?);
+    risks.extend(claims::released_volumes(&inventory, scope.namespace));
+    risks.extend(claims::unused(&inventory, &workloads));
+    risks.extend(policy::Policy::new(scope, &inventory).unapplied()?);
     risks.retain(|Risk { finding, .. }| {
         !finding.object.iter().any(|object| scope.config.allows(finding.id, object))
     });
     // An audit quotes names alone, so there is no need to learn the cluster's Secrets.
     let masker = Masker::default();
     risks.iter_mut().for_each(|risk| masker.finding(&mut risk.finding));
+    risks.iter_mut().for_each(|risk| risk.finding.send_commands_to(&cluster));
     risks.sort_by_key(|risk| std::cmp::Reverse(risk.finding.severity));
     let (claims, releases) = (inventory.of_kind(Kind::PVC).count(), inventory.releases.len());
-    Ok(Audit { commands, risks, gaps: inventory.gaps, claims, releases })
+    Ok(Audit { cluster, risks, gaps: inventory.gaps, claims, releases })
 }

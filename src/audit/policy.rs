@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::inventory::Inventory;
-use super::{Commands, Risk, Scope};
+use super::{Risk, Scope};
 use crate::catalog::{Claim, Class, Maps, lasting_claims, pods};
 use crate::config::{Rule, StorageRule};
 use crate::guards::USER_KINDS;
@@ -17,15 +17,14 @@ use crate::rules::namespaces::add_rule;
 pub struct Policy<'a> {
     scope: &'a Scope<'a>,
     inventory: &'a Inventory,
-    commands: &'a Commands,
     with_releases: HashSet<&'a str>,
 }
 
 impl<'a> Policy<'a> {
-    pub fn new(scope: &'a Scope, inventory: &'a Inventory, commands: &'a Commands) -> Self {
+    pub fn new(scope: &'a Scope, inventory: &'a Inventory) -> Self {
         let with_releases =
             inventory.releases.iter().flat_map(|it| it.identity.namespace.as_deref());
-        Self { scope, inventory, commands, with_releases: with_releases.collect() }
+        Self { scope, inventory, with_releases: with_releases.collect() }
     }
 
     pub fn unapplied(&self) -> Result<Vec<Risk>> {
@@ -85,14 +84,12 @@ impl<'a> Policy<'a> {
     fn of_keys(&self, object: &Object, changes: &KeyChanges) -> Option<Finding> {
         let maps = Maps::of(object);
         let origin = changes.edits(&maps).first()?.origin;
-        let kubectl = self.commands.kubectl(object.identity.namespace.as_deref());
-        let commands = changes.commands(&maps, &kubectl, &object.identity).join(" && ");
         let finding = Finding::warning(Id::UnappliedRule, changes.unmet(&maps));
         Some(
             finding
                 .about(&object.identity)
                 .by(origin)
-                .advise(format!("set its keys: `{commands}`")),
+                .advise(changes.cure(&maps, &object.identity)),
         )
     }
 

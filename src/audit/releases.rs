@@ -2,27 +2,21 @@
 
 use itertools::Itertools;
 
+use super::Risk;
 use super::inventory::{Inventory, Member, Release};
-use super::{Commands, Risk};
-use crate::manifest::{Finding, Id, Identity, Kind};
-use crate::wording::quoted;
+use crate::manifest::{Advice, Command, Finding, Id, Identity, Kind};
 
-pub fn stuck(inventory: &Inventory, commands: &Commands) -> Vec<Risk> {
+pub fn stuck(inventory: &Inventory) -> Vec<Risk> {
     let finding = |release: &Release| {
         let Release { identity, status, last_revision, last_record, .. } = release;
         let warning = |message: String| Finding::warning(Id::StuckRelease, message).about(identity);
         let namespace = identity.namespace.as_deref();
         if status.starts_with("pending") || status == "uninstalling" {
-            let delete = format!(
-                "{} delete {} {}",
-                commands.kubectl(namespace),
-                last_record.kind.to_lowercase(),
-                quoted(&last_record.name)
-            );
             let advice = format!(
-                "if no Helm command is running for {}, delete the record of that revision, which changes no object: `{delete}`",
+                "if no Helm command is running for {}, delete the record of that revision, which changes no object",
                 identity.name
             );
+            let advice = Advice::to_run(advice, [Command::on(last_record, "delete", [])]);
             return Some(
                 warning(format!(
                     "revision {last_revision} is {status}, so Helm will refuse to upgrade it"
@@ -53,15 +47,15 @@ pub fn stuck(inventory: &Inventory, commands: &Commands) -> Vec<Risk> {
             );
         }
         let advice = match release.deployed_revision {
-            Some(revision) => format!(
-                "upgrade release {} again, or go back: `{}`",
-                identity.name,
-                commands.roll_back(namespace?, &identity.name, revision)
+            Some(revision) => Advice::to_run(
+                format!("upgrade release {} again, or go back", identity.name),
+                [roll_back(namespace?, &identity.name, revision)],
             ),
             None => format!(
                 "correct the cause, and run the install of {} again as `helm upgrade --install`",
                 identity.name
-            ),
+            )
+            .into(),
         };
         (status == "failed").then(|| {
             warning(format!(
@@ -73,7 +67,7 @@ pub fn stuck(inventory: &Inventory, commands: &Commands) -> Vec<Risk> {
     inventory.releases.iter().filter_map(finding).map(Risk::new).collect()
 }
 
-pub fn missing_objects(inventory: &Inventory, commands: &Commands) -> Vec<Risk> {
+pub fn missing_objects(inventory: &Inventory) -> Vec<Risk> {
     let mut risks = Vec::new();
     // In another state, a missing object is only a part of that state.
     for release in inventory.releases.iter().filter(|release| release.status == "deployed") {
@@ -87,12 +81,10 @@ pub fn missing_objects(inventory: &Inventory, commands: &Commands) -> Vec<Risk> 
         let advice = if missing.iter().any(|member| member.identity.is(Kind::PVC)) {
             format!(
                 "if the PVC has a released volume, bind that first; the next upgrade of release {name} would create an empty PVC"
-            )
+            ).into()
         } else {
-            format!(
-                "have Helm create the missing objects of {name} again: `{}`",
-                commands.roll_back(namespace, name, release.last_revision)
-            )
+            let text = format!("have Helm create the missing objects of {name} again");
+            Advice::to_run(text, [roll_back(namespace, name, release.last_revision)])
         };
         for member in missing {
             let finding = Finding::warning(
@@ -101,11 +93,15 @@ pub fn missing_objects(inventory: &Inventory, commands: &Commands) -> Vec<Risk> 
             );
             risks.push(Risk {
                 namespace: namespace.into(),
-                ..Risk::new(finding.about(&member.identity).advise(&advice))
+                ..Risk::new(finding.about(&member.identity).advise(advice.clone()))
             });
         }
     }
     risks
+}
+
+fn roll_back(namespace: &str, release: &str, revision: u64) -> Command {
+    Command::helm(namespace, ["rollback", release, &revision.to_string()])
 }
 
 fn is_missing(inventory: &Inventory, release: &Release, member: &Member) -> bool {

@@ -2,14 +2,16 @@
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
+use jiff::Timestamp;
 
+use super::Risk;
 use super::claims::Workloads;
 use super::inventory::Inventory;
-use super::{Commands, Risk};
 use crate::catalog::{Catalog, Mount, data_keys, data_value, references};
-use crate::guards::passwords_read;
-use crate::manifest::{Field, Finding, Id, Identity, Kind, Object, could_be_secret, keys};
-use crate::wording::quoted;
+use crate::guards::{passwords_read, save_command};
+use crate::manifest::{
+    Advice, Command, Field, Finding, Id, Identity, Kind, Object, could_be_secret, keys,
+};
 
 /// The API groups of the controllers that copy Secrets from a store outside the cluster.
 const STORES: [&str; 6] = [
@@ -21,12 +23,7 @@ const STORES: [&str; 6] = [
     "isindir.github.com",
 ];
 
-pub fn only_copies(
-    inventory: &Inventory,
-    workloads: &Workloads,
-    catalog: &Catalog,
-    commands: &Commands,
-) -> Vec<Risk> {
+pub fn only_copies(inventory: &Inventory, workloads: &Workloads, catalog: &Catalog) -> Vec<Risk> {
     if !inventory.has_releases {
         return Vec::new();
     }
@@ -72,26 +69,22 @@ pub fn only_copies(
         }
     }
     let risk = |(secret, (reader, keys)): (&Identity, (&Identity, IndexSet<&str>))| {
-        let (kubectl, name) = (commands.kubectl(secret.namespace.as_deref()), quoted(&secret.name));
-        let file = quoted(&format!(
-            "{}.{}.secret.yaml",
-            secret.namespace.as_deref().unwrap_or_default(),
-            secret.name
-        ));
         let message = format!(
             "{} {} reads `{}`; no copy is known outside this namespace",
             reader.kind,
             reader.name,
             keys.iter().join("`, `")
         );
-        let save = format!(
-            "(umask 077; {kubectl} get secret {name} -o yaml > {file}) && {kubectl} annotate secret {name} --overwrite {}=$(date +%s)",
-            keys::SAVED
-        );
-        Risk::new(Finding::warning(Id::OnlyCopy, message).about(secret).advise(format!(
-            "save Secret {}, and move the file to a safe place: `{save}`",
-            secret.name
-        )))
+        // The value must differ each time, or the server would not record when it was set.
+        let mark = format!("{}={}", keys::SAVED, Timestamp::now().as_millisecond());
+        let commands =
+            [save_command(secret), Command::on(secret, "annotate", ["--overwrite", &mark])];
+        let text = format!("save Secret {}, and move the file to a safe place", secret.name);
+        Risk::new(
+            Finding::warning(Id::OnlyCopy, message)
+                .about(secret)
+                .advise(Advice::to_run(text, commands)),
+        )
     };
     at_risk.into_iter().map(risk).collect()
 }

@@ -1,7 +1,7 @@
 //! What has been read so far. Looking in it does no I/O.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -118,6 +118,15 @@ impl LiveState {
     /// The objects that were asked for by name. A snapshot withholds none of their tracking marks.
     pub fn named(&self) -> Vec<&Value> {
         self.by_name().map(|live| live.object.value()).collect()
+    }
+
+    /// A snapshot has none.
+    pub fn uids(&self) -> HashMap<&Identity, &str> {
+        let all = self.objects.values().flatten().flatten().filter(|_| !self.is_snapshot);
+        all.filter_map(|live| {
+            Some((live.identity(), live.object.value()["metadata"]["uid"].as_str()?))
+        })
+        .collect()
     }
 
     /// Each object that has been read.

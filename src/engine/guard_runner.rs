@@ -119,6 +119,7 @@ impl GuardRunner {
     pub fn finish(&mut self, run: &mut Run) -> Result<()> {
         self.judge_stand_ins(run)?;
         self.changes.state.values().for_each(|live| run.secrets.learn(live));
+        hazards::settle_cures(&mut run.findings, &self.changes.state);
         let notes = gaps::notes(&self.gaps, run.settings, &run.findings)?;
         run.findings.extend(notes);
         let is_unused = |allow: &&Allow| {

@@ -1,10 +1,12 @@
 //! What guards find becomes findings and fixes, in the words that suit the run.
 
+use std::collections::HashSet;
+
 use super::{Purpose, Run};
-use crate::changeset::HelmVerb;
+use crate::changeset::{HelmVerb, LiveState};
 use crate::config::Allow;
-use crate::guards::{Guard, Hazard};
-use crate::manifest::{Edit, Finding, Id, Origin, Outcome, Severity};
+use crate::guards::{Guard, Hazard, REGENERATED_VALUE};
+use crate::manifest::{Edit, Finding, Origin, Outcome, Phase, Severity};
 use crate::wording::Setting;
 
 pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
@@ -16,7 +18,7 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
                 if run.settings.applier.is_told_to_uninstall() && !guard.refuses_an_uninstall {
                     finding.severity = finding.severity.min(Severity::Warning);
                 }
-                outcome.findings.push(with_allow(finding, id));
+                outcome.findings.push(with_allow(finding, guard));
             }
             Hazard::Fixable { mut harm, fix, how, severity } => {
                 let object = harm.object_id.expect("only a rendered object can be fixed");
@@ -24,19 +26,25 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
                     let advice = format!(
                         "Helm 3 does not pass hooks to a post-renderer; under Helm 4, unclobber {how}"
                     );
-                    outcome.findings.push(with_allow(harm.advise(advice), id));
+                    outcome.findings.push(with_allow(harm.advise(advice), guard));
                     continue;
                 } else if run.settings.purpose == Purpose::Gate && verb != Some(HelmVerb::Rollback)
                 {
                     let advice = "the controller applies the render unchanged, so correct the manifest or the chart's values";
-                    outcome.findings.push(with_allow(harm.advise(advice), id));
+                    outcome.findings.push(with_allow(harm.advise(advice), guard));
                     continue;
                 } else if verb == Some(HelmVerb::Rollback) {
-                    harm.advice.insert(0, format!("a rollback cannot be filtered; in an upgrade to the old values, the filter {how}"));
-                    outcome.findings.push(with_allow(harm, id));
+                    let advice = format!(
+                        "unclobber cannot change a rollback; upgrade to the old chart and values instead, and it {how}"
+                    );
+                    harm.advice.insert(0, advice.into());
+                    outcome.findings.push(with_allow(harm, guard));
                     continue;
                 } else if run.settings.purpose == Purpose::Check {
-                    harm.advice.insert(0, format!("given live state, the filter {how}"));
+                    let advice = format!(
+                        "`check` changes nothing; if you deploy through the filter, it {how}"
+                    );
+                    harm.advice.insert(0, advice.into());
                 } else {
                     harm.message = format!("{}; unclobber {how}", harm.message);
                     harm.severity = severity;
@@ -61,9 +69,41 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
     outcome
 }
 
-pub fn with_allow(finding: Finding, id: Id) -> Finding {
+/// Ties each cure to the object as it is now, and leaves to a person those that would lose a value.
+pub fn settle_cures(findings: &mut [Finding], live: &LiveState) {
+    let with_generated_values = findings.iter().filter(|finding| finding.id == REGENERATED_VALUE);
+    let with_generated_values: HashSet<_> =
+        with_generated_values.flat_map(|it| it.object.clone()).collect();
+    let mut cures = findings
+        .iter_mut()
+        .flat_map(|it| &mut it.advice)
+        .map(|it| &mut it.cure)
+        .filter(|it| it.is_some())
+        .peekable();
+    if cures.peek().is_none() {
+        return;
+    }
+    let uids = live.uids();
+    for cure in cures {
+        cure.take_if(|cure| {
+            cure.phase == Phase::Delete && with_generated_values.contains(&cure.object)
+        });
+        if let Some(cure) = cure {
+            cure.uid = uids.get(&cure.object).map(|uid| uid.to_string());
+        }
+    }
+}
+
+/// Offers `--allow`, unless the apply would fail anyway.
+pub fn with_allow(finding: Finding, guard: &Guard) -> Finding {
+    let id = guard.id;
     let Some(object) = finding.object.as_ref().filter(|_| finding.id == id) else { return finding };
     let is_error = finding.severity == Severity::Error;
+    // An operator may accept what Kubernetes would reject in a StatefulSet.
+    let is_rejected = guard.foretells_rejections && !object.kind().is_custom();
+    if is_error && (is_rejected || guard.foretells_a_failure) {
+        return finding;
+    }
     let verb = if is_error { "to accept this and go on" } else { "to silence this" };
     let allow = Allow::value_for(id, object);
     finding.advise(format!("{verb}: {}", Setting::Allow(&allow)))

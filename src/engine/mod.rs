@@ -29,6 +29,7 @@ use crate::rules::{
     RulePass, checksum, drop::DropPass, env, helm_filename, interest, namespaces, patches, protect,
     restart, services, storage,
 };
+use crate::sources::Location;
 use crate::stream::{Parse, Source, Stream};
 use crate::wording::Setting;
 pub use failure::{Unchecked, status_of};
@@ -226,13 +227,16 @@ impl<'a> Run<'a> {
         if !findings.is_empty() {
             let masker = self.masker();
             findings.iter_mut().for_each(|finding| masker.finding(finding));
+            if let Some(Location::Cluster(connection)) = &self.settings.live {
+                let cluster = connection.flags();
+                findings.iter_mut().for_each(|finding| finding.send_commands_to(&cluster));
+            }
         }
         findings
     }
 
     pub fn is_refused(&self) -> bool {
-        let threshold = if self.settings.strict { Severity::Warning } else { Severity::Error };
-        self.findings.iter().any(|finding| finding.severity >= threshold)
+        self.findings.iter().any(|finding| finding.severity >= self.settings.threshold())
     }
 
     /// The error that says why, if only warnings have stopped the run.

@@ -4,6 +4,7 @@ use crate::catalog::Catalog;
 use crate::changeset::{Applier, IgnoreRule, LiveState, LiveView};
 use crate::config::{Allow, AskServer, Config, MaxAge};
 use crate::guards::GivenValues;
+use crate::manifest::Severity;
 use crate::rules::checksum::ChecksumKey;
 use crate::sources::Location;
 use crate::stream::Source;
@@ -47,6 +48,11 @@ impl Settings {
             namespace: self.config.namespace.as_deref(),
             has_a_cluster,
         }
+    }
+
+    /// The least severity that stops the run.
+    pub fn threshold(&self) -> Severity {
+        if self.strict { Severity::Warning } else { Severity::Error }
     }
 
     /// The release, the namespace and the cluster, as far as they are known.

@@ -136,7 +136,7 @@ impl GuardRunner {
                         "the snapshot is older than this object, so unclobber assumes that it holds data; {}",
                         way_to_a_new_snapshot()
                     );
-                    refusals.push(hazards::with_allow(harm.clone().advise(advice), guard.id));
+                    refusals.push(hazards::with_allow(harm.clone().advise(advice), guard));
                 }
             }
         }

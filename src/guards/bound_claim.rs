@@ -1,4 +1,4 @@
-use super::claim_fixes::{CLAIMS, CLASSES, Resize, keep_live, obstacle_to_growth};
+use super::claim_fixes::{CLAIMS, CLASSES, Resize, keep_live, name_the_class, obstacle_to_growth};
 use super::volumes::{STATUS, VOLUMES, Volume, capacity};
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, migration};
 use crate::catalog::{Claim, Class};
@@ -44,10 +44,11 @@ fn class<'a>(
         return Ok(None);
     }
     let message = format!("its class cannot change from {old} to {}", claim.class());
-    let mut harm = Finding::error(ID, message).at(update.object, &claim.class_field);
-    if claim.class() != Class::Unset {
-        harm = migration::claim_to_another_class(harm, Volume::of(context, update.live)?);
-    }
+    let harm = Finding::error(ID, message).at(update.object, &claim.class_field);
+    let harm = match claim.class() {
+        Class::Unset => harm.advise(name_the_class(old)),
+        _ => migration::claim_to_another_class(harm, Volume::of(context, update.live)?),
+    };
     Ok(Some(keep_live("class", harm, fix)))
 }
 

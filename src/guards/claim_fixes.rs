@@ -41,6 +41,13 @@ pub fn obstacle_to_growth(
     Ok(is_fixed.then(|| format!("class {name} does not allow expansion")))
 }
 
+/// For a chart that names no class, where a rule or an earlier value has set one.
+pub fn name_the_class(live: Class) -> String {
+    format!(
+        "set the class {live} in the chart's values; without unclobber, the upgrade needs it there"
+    )
+}
+
 /// Fixes `harm` by keeping `what` is live. It warns, since the user asked for something else.
 pub fn keep_live(what: &str, harm: Finding, fix: Vec<PatchOperation>) -> Hazard {
     let (how, severity) = (format!("keeps the live {what}"), Severity::Warning);

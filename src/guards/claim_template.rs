@@ -1,9 +1,11 @@
 use itertools::Itertools;
 
-use super::claim_fixes::{CLAIMS, CLASSES, PVCS, Resize, keep_live, obstacle_to_growth};
+use super::claim_fixes::{
+    CLAIMS, CLASSES, PVCS, Resize, keep_live, name_the_class, obstacle_to_growth,
+};
 use super::volumes::{VOLUMES, Volume, capacity};
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, migration};
-use crate::catalog::{Claim, lasting_claims};
+use crate::catalog::{Claim, Class, lasting_claims};
 use crate::changeset::{DoWithout, Known, LiveClaim, Update};
 use crate::manifest::{About, Field, Finding, Id, Kind, Object, Quantity, keys};
 
@@ -88,7 +90,10 @@ fn class(
     let message = format!("the class of claim template {name} cannot change from {old} to {new}");
     let harm = Finding::error(ID, message).at(object, &claim.class_field);
     let volumes = Volume::of_template(context, &object.identity, claim)?;
-    let harm = migration::template_to_another_class(harm, object, claim, &volumes);
+    let harm = match new {
+        Class::Unset => harm.advise(name_the_class(old)),
+        _ => migration::template_to_another_class(harm, object, claim, &volumes),
+    };
     Ok(Some(keep_live("class", harm, fix)))
 }
 
@@ -152,7 +157,7 @@ fn size(
     for pvc in &pvcs {
         let own = LiveClaim::of_pvc(pvc);
         if own.size()?.and_then(|size| Quantity::parse(&size)).max(capacity(pvc)) < Some(amount) {
-            small.push(&*pvc.identity().name);
+            small.push(pvc.identity());
             let found = obstacle_to_growth(context, own.class()?, object);
             obstacle = obstacle.or(found.if_readable("it only changes the advice")?.flatten());
         }
@@ -165,11 +170,11 @@ fn size(
     if let Some(why) = obstacle {
         let advice = format!(
             "{} cannot grow, since {why}; set the size back to {old}, or move to a class that can",
-            small.join(", ")
+            small.iter().map(|pvc| &pvc.name).join(", ")
         );
         return Ok(Some(harm.advise(advice).into()));
     }
-    let harm = migration::to_a_larger_size(harm, object, &small, &new);
+    let harm = migration::to_a_larger_size(harm, &small, &new);
     // A new StatefulSet with another class would be refused, after the old one is gone.
     let can_be_made_again = object.is(Kind::STATEFUL_SET) && live.class()? == claim.class();
     Ok(Some(

@@ -14,6 +14,11 @@ pub trait GivenValues {
     fn has(&self, _text: &str) -> Option<bool> {
         None
     }
+
+    /// Each password that the user has given, after its name.
+    fn passwords(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
 }
 
 #[derive(Clone, Copy)]

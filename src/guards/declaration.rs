@@ -17,6 +17,8 @@ pub struct Guard {
     pub judge: Judge,
     /// Its errors are faults that the API server would find too, so they are reported only once.
     pub foretells_rejections: bool,
+    /// Helm or the API server stops at its errors, so `--allow` is no way out.
+    pub foretells_a_failure: bool,
     /// An uninstall deletes on purpose, so other guards only warn there.
     pub refuses_an_uninstall: bool,
     /// It can judge an object of which only an earlier render is known.
@@ -103,6 +105,7 @@ impl Guard {
             reads,
             judge,
             foretells_rejections: false,
+            foretells_a_failure: false,
             refuses_an_uninstall: false,
             judges_stand_ins: false,
             without_live_state: None,
@@ -117,6 +120,10 @@ impl Guard {
 
     pub const fn foretelling_rejections(self) -> Self {
         Self { foretells_rejections: true, ..self }
+    }
+
+    pub const fn foretelling_a_failure(self) -> Self {
+        Self { foretells_a_failure: true, ..self }
     }
 
     pub const fn refusing_an_uninstall(self) -> Self {

@@ -39,10 +39,9 @@ fn of_deletion(
     let advice = match cause {
         // The usual advice is an upgrade with a `protect` rule. Here that upgrade would take the
         // object back from its new owner.
-        DeletionCause::Uninstall => {
-            let keep = leave(&transition.identity, DeletionCause::LeftRender);
-            format!("first {keep}; then upgrade this release to a chart without the object")
-        }
+        DeletionCause::Uninstall => leave(&transition.identity, DeletionCause::LeftRender)
+            .by_hand()
+            .after("upgrade this release to a chart without the object, but first "),
         _ => leave(&transition.identity, cause),
     };
     let finding =

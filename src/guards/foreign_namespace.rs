@@ -1,6 +1,6 @@
+use super::migration::adopt;
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
-use crate::manifest::{About, Finding, Id, Object, keys};
-use crate::wording::quoted;
+use crate::manifest::{About, Advice, Command, Finding, Id, Object, Phase};
 
 const ID: Id = Id::Guard(&About {
     name: "foreign-namespace",
@@ -9,7 +9,8 @@ const ID: Id = Id::Guard(&About {
         release if it tries. Create that Namespace first, with the commands in the message.",
 });
 const READS: &[Read] = &[Read::Touched(&[Fields::At("metadata.annotations")])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
+pub const GUARD: Guard =
+    Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).foretelling_a_failure();
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let namespace = context.config.namespace.as_deref();
@@ -18,17 +19,9 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
 }
 
 fn made_twice(namespace: &Object, release: &str) -> Finding {
-    let (name, release) = (quoted(&namespace.identity.name), quoted(release));
-    let commands = [
-        format!("kubectl create namespace {name}"),
-        format!("kubectl label namespace {name} {}=Helm", keys::MANAGED_BY),
-        format!(
-            "kubectl annotate namespace {name} {}={release} {}={name}",
-            keys::HELM_RELEASE_NAME,
-            keys::HELM_RELEASE_NAMESPACE
-        ),
-    ];
+    let identity = &namespace.identity;
     Finding::error(ID, "Helm 3 cannot install a release together with its own Namespace, and would leave a failed release")
         .on(namespace)
-        .advise(format!("create the Namespace for the release, and try again: `{}`", commands.join(" && ")))
+                .advise(Advice::to_run("create the Namespace", [Command::on(identity, "create", [])]).curing(Phase::Create, identity))
+        .advise(adopt(identity, release, &identity.name).after("then "))
 }

@@ -1,7 +1,6 @@
-use super::migration::kubectl;
+use super::migration::adopt;
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
-use crate::manifest::{About, Finding, Id, Object, Severity, keys};
-use crate::wording::quoted;
+use crate::manifest::{About, Advice, Command, Finding, Id, Object, Severity, keys};
 
 const ID: Id = Id::Guard(&About {
     name: "foreign-object",
@@ -12,7 +11,8 @@ const ID: Id = Id::Guard(&About {
 });
 const READS: &[Read] =
     &[Read::Touched(&[Fields::At("metadata.labels"), Fields::At("metadata.annotations")])];
-pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
+pub const GUARD: Guard =
+    Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).foretelling_a_failure();
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let transition = context.changes.of(object);
@@ -40,14 +40,20 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         _ => format!("outside release {release}"),
     };
     let identity = &object.identity;
-    let (kind, name) = (identity.kind.to_lowercase(), quoted(&identity.name));
+    let has_an_owner = live.annotation(keys::HELM_RELEASE_NAME)?.is_some() || live.app().is_some();
+    let namespace = context.config.namespace.as_deref().filter(|_| !has_an_owner);
+    let adoption = namespace.map(|namespace| adopt(identity, release, namespace));
     // A file that knows nothing of the release may have been made for another applier.
     let state = &context.changes.state;
     let severity =
         if state.is_cluster || state.has_release() { Severity::Error } else { Severity::Warning };
     let finding =
         Finding::new(ID, severity, format!("it exists {place}, so Helm would stop at it"))
-            .advise(format!("see what it is: {} describe {kind} {name}", kubectl(identity)))
-            .advise("adopt it with --take-ownership, or rename one of the two");
+            .advise(Advice::to_run("see what it is", [Command::on(identity, "describe", [])]))
+            .advise(match context.changes.applier().adds_marks {
+                true => "let the HelmRelease take ownership, or rename one of the two",
+                false => "adopt it with --take-ownership, or rename one of the two",
+            })
+            .advise_all(adoption.map(|it| it.after("or ")));
     Ok(vec![finding.on(object).into()])
 }

@@ -12,8 +12,10 @@ const ID: Id = Id::Guard(&About {
         Helm 4.0.0 to 4.1.0 delete an object whose `apiVersion` changes. From 4.2, a client-side \
         rollback wipes other people's fields from an object that the last revision does not have.",
 });
-pub const OF_THE_RELEASE: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge_release), &[]);
-pub const OF_OBJECTS: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge_object), &[]);
+pub const OF_THE_RELEASE: Guard =
+    Guard::new(ID, Stage::Output, Judge::Whole(judge_release), &[]).foretelling_a_failure();
+pub const OF_OBJECTS: Guard =
+    Guard::new(ID, Stage::Output, Judge::EachObject(judge_object), &[]).foretelling_a_failure();
 
 /// These take an object with a new `apiVersion` for another object, and delete the "old" one.
 const CONFUSE_VERSIONS: RangeInclusive<HelmVersion> = HelmVersion(4, 0, 0)..=HelmVersion(4, 1, 0);

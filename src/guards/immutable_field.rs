@@ -1,6 +1,6 @@
 use itertools::Itertools;
 
-use super::migration::to_recreate;
+use super::migration::{Pods, to_recreate};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{Condition, Immutable, Permits, api, runs_once};
 use crate::changeset::{DoWithout, FieldChange, Known, Method, Update};
@@ -43,8 +43,14 @@ fn immutable_fields<'a>(_: &GuardContext<'a>, object: &'a Object) -> Vec<Field<'
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let update = if rows(object).is_empty() { None } else { context.untried_update(object)? };
     let Some(update) = update else { return Ok(Vec::new()) };
-    let refusal = |message: String, path| {
-        to_recreate(Finding { path, ..Finding::error(ID, message).on(object) }, object).into()
+    let replicas =
+        update.live.root().at("spec.replicas").read().if_known("the manifest's count is taken");
+    let replicas =
+        replicas.unwrap_or(object.root().at("spec.replicas")).value.as_u64().unwrap_or(1);
+    let refusal = |message: String, path: PointerBuf| {
+        let is_the_selector = path.as_str().starts_with("/spec/selector");
+        let pods = if is_the_selector { Pods::Go { replicas } } else { Pods::Stay };
+        to_recreate(Finding { path, ..Finding::error(ID, message).on(object) }, object, pods).into()
     };
     if update.method == Method::Replace
         && runs_once(object.identity.kind())

@@ -50,7 +50,8 @@ pub use context::{Blocked, GivenValues, GuardContext, Hazard, Judgement};
 pub use data_map::USER_KINDS;
 pub use declaration::{Fields, Guard, Judge, Offline, Output, Read, Stage};
 pub use kept_value::spellings;
-pub use passwords::passwords_read;
+pub use migration::retain_volumes;
+pub use passwords::{passwords_read, save_command};
 pub use pruned_state::ID as PRUNED_STATE;
 pub use regenerated_value::ID as REGENERATED_VALUE;
 pub use regenerated_value::blind::replaced_at_each_sync;
@@ -95,6 +96,7 @@ pub const GUARDS: &[Guard] = &[
     moved_mount::GUARD,
     data_version::GUARD,
     lost_key::GUARD,
+    regenerated_value::unused_setting::GUARD,
     regenerated_value::blind::GUARD,
     lost_address::GUARD,
     still_in_use::GUARD,

@@ -2,13 +2,11 @@
 
 use itertools::Itertools;
 
-use super::migration::kubectl;
 use super::{Fields, GuardContext};
 use crate::catalog::{Catalog, Place, Source, bindings, data_keys, data_value, references};
 use crate::changeset::{DoWithout, Known, Live};
 use crate::manifest::mask::looks_secret;
-use crate::manifest::{Identity, Kind, Object};
-use crate::wording::quoted;
+use crate::manifest::{Command, Identity, Kind, Object};
 
 /// A snapshot keeps the keys of a map that leads to a field, and withholds their values. No Secret
 /// or ConfigMap has an empty key, so this records the keys alone.
@@ -86,18 +84,14 @@ pub fn keys_of(holder: &Live) -> Known<Vec<&str>> {
     holder.root().get("data").keys()
 }
 
-pub fn save_command(secret: &Identity) -> String {
-    format!("{} get secret {} -o yaml > {}", kubectl(secret), quoted(&secret.name), file_of(secret))
+pub fn save_command(secret: &Identity) -> Command {
+    Command::on(secret, "get", ["--output=yaml"]).into_private_file(file_of(secret))
 }
 
-pub fn restore_command(secret: &Identity) -> String {
-    format!("{} create -f {}", kubectl(secret), file_of(secret))
+pub fn restore_command(secret: &Identity) -> Command {
+    Command::kubectl(secret.namespace.as_deref(), ["create", "-f", &file_of(secret)])
 }
 
 fn file_of(secret: &Identity) -> String {
-    quoted(&format!(
-        "{}.{}.secret.yaml",
-        secret.namespace.as_deref().unwrap_or_default(),
-        secret.name
-    ))
+    format!("{}.{}.secret.yaml", secret.namespace.as_deref().unwrap_or_default(), secret.name)
 }

@@ -2,7 +2,7 @@
 
 use strum::Display;
 
-use super::{Field, Id, Identity, Object, ObjectId, Origin, PointerBuf};
+use super::{Advice, ClusterFlags, Field, Id, Identity, Object, ObjectId, Origin, PointerBuf};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display)]
 #[strum(serialize_all = "lowercase")]
@@ -26,7 +26,7 @@ pub struct Finding {
     pub rule: Origin,
     pub message: String,
     /// The ways out.
-    pub advice: Vec<String>,
+    pub advice: Vec<Advice>,
 }
 
 impl Finding {
@@ -72,9 +72,17 @@ impl Finding {
         Self { rule, ..self }
     }
 
-    pub fn advise(mut self, advice: impl Into<String>) -> Self {
+    pub fn advise(mut self, advice: impl Into<Advice>) -> Self {
         self.advice.push(advice.into());
         self
+    }
+
+    pub fn advise_all(self, advice: impl IntoIterator<Item = Advice>) -> Self {
+        advice.into_iter().fold(self, Self::advise)
+    }
+
+    pub fn send_commands_to(&mut self, cluster: &ClusterFlags) {
+        self.advice.iter_mut().for_each(|advice| advice.send_to(cluster));
     }
 }
 

@@ -125,7 +125,9 @@ impl<'a> Masker<'a> {
 
     pub fn finding(&self, finding: &mut Finding) {
         finding.path = self.pointer(&finding.path);
-        for text in finding.advice.iter_mut().chain([&mut finding.message]) {
+        for text in
+            finding.advice.iter_mut().map(|advice| &mut advice.text).chain([&mut finding.message])
+        {
             *text = self.sentence(text);
         }
     }

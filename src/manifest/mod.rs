@@ -1,5 +1,6 @@
 //! Objects, their identity, the ways to name a place in them, and what is said about them.
 
+mod advice;
 pub mod digest;
 mod field;
 mod finding;
@@ -21,6 +22,7 @@ mod secret_shapes;
 mod secret_values;
 mod trace;
 
+pub use advice::{Advice, ClusterFlags, Command, Cure, Phase};
 pub use field::Field;
 pub use finding::{Finding, Position, Severity};
 pub use glob::{Glob, Globs};

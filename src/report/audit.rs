@@ -6,7 +6,8 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
 use super::text::{self, Palette};
-use super::{Detail, Format, github, json, markdown};
+use super::{Detail, Format, github, json, markdown, script};
+use crate::audit;
 use crate::audit::{Audit, Risk};
 use crate::manifest::{Finding, Kind, Quantity, Severity};
 
@@ -18,6 +19,7 @@ pub fn audit(audit: &Audit, format: Format, palette: Palette) -> String {
     let summary = summary(audit, &findings);
     match format {
         Format::Json => json::check(&findings),
+        Format::Script => script::of(&findings, Severity::Error),
         Format::Github => format!("{}{summary}\n", github::findings(&findings, Detail::Grouped)),
         Format::Text => {
             let end = [
@@ -89,7 +91,8 @@ fn section(audit: &Audit, risks: &[&Risk], palette: Palette) -> String {
     }
     // One command sets the policy of all volumes, in place of the first advice of each.
     let volumes = risks.iter().filter_map(|risk| risk.volume_to_retain.as_deref()).collect_vec();
-    let retain = (!volumes.is_empty()).then(|| audit.commands.retain(&volumes));
+    let mut retain = (!volumes.is_empty()).then(|| audit::retain(&volumes));
+    retain.iter_mut().for_each(|advice| advice.send_to(&audit.cluster));
     let others = risks
         .iter()
         .flat_map(|risk| risk.finding.advice.iter().skip(risk.volume_to_retain.iter().count()));
@@ -111,7 +114,7 @@ fn summary(audit: &Audit, findings: &[Finding]) -> String {
     };
     let read = format!(
         "Audit of context {}: {} and {}.",
-        audit.commands.context,
+        audit.cluster.context.as_deref().unwrap_or_default(),
         count(audit.releases, "release"),
         count(audit.claims, "PVC")
     );

@@ -48,7 +48,7 @@ pub fn finding(finding: &Finding) -> Value {
         "name": object.map(|object| &object.name),
         "path": finding.path.as_str(),
         "message": finding.message,
-        "advice": finding.advice,
+        "advice": Vec::from_iter(finding.advice.iter().map(ToString::to_string)),
         "file": finding.position.file,
         "line": finding.position.line,
         "source": finding.position.template,

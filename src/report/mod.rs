@@ -10,12 +10,14 @@ mod json;
 mod markdown;
 mod plan;
 mod plan_lines;
+mod script;
 pub mod stdout;
+pub mod terminal;
 mod text;
 
 use clap::ValueEnum;
 
-use crate::manifest::Finding;
+use crate::manifest::{Finding, Severity};
 use crate::status::Status;
 pub use audit::audit;
 pub use console::Console;
@@ -30,6 +32,8 @@ pub enum Format {
     Markdown,
     /// Annotations, in a GitHub Actions job
     Github,
+    /// A Bash script with the cures
+    Script,
 }
 
 /// Fewer objects with the same change or the same finding are shown one by one.
@@ -68,8 +72,10 @@ pub struct DiffResult {
     pub output: Option<String>,
 }
 
-pub fn check(findings: &[Finding], format: Format, detail: Detail) -> String {
+/// A finding of at least `threshold` stops the deploy.
+pub fn check(findings: &[Finding], threshold: Severity, format: Format, detail: Detail) -> String {
     match format {
+        Format::Script => script::of(findings, threshold),
         Format::Text => text::check(findings, stdout::palette(), detail),
         Format::Json => json::check(findings),
         Format::Markdown => markdown::check(findings, detail),
@@ -79,8 +85,9 @@ pub fn check(findings: &[Finding], format: Format, detail: Detail) -> String {
     }
 }
 
-pub fn plan(plan: &Plan, format: Format, detail: Detail) -> String {
+pub fn plan(plan: &Plan, threshold: Severity, format: Format, detail: Detail) -> String {
     match format {
+        Format::Script => script::of(plan.findings, threshold),
         Format::Text => text::plan(plan, stdout::palette(), detail),
         Format::Json => json::plan(plan),
         Format::Markdown => markdown::plan(plan, detail),

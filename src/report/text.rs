@@ -17,6 +17,7 @@ pub enum Tone {
     Heading,
     Reason,
     Context,
+    Changed,
     Added,
     Removed,
 }
@@ -34,6 +35,7 @@ impl Palette {
             Tone::Heading => Style::new().bold(),
             Tone::Reason => AnsiColor::Cyan.on_default(),
             Tone::Context => Style::new(),
+            Tone::Changed => AnsiColor::Yellow.on_default(),
             Tone::Added => AnsiColor::Green.on_default(),
             Tone::Removed => AnsiColor::Red.on_default(),
         };

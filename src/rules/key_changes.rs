@@ -7,8 +7,7 @@ use json_patch::PatchOperation;
 
 use crate::catalog::{KeyKind, Maps};
 use crate::config::Keys;
-use crate::manifest::{Identity, Origin, patch};
-use crate::wording::quoted;
+use crate::manifest::{Advice, Command, Identity, Origin, Phase, patch};
 
 #[derive(Default, Clone)]
 pub struct KeyChanges<'a> {
@@ -73,22 +72,20 @@ impl<'a> KeyChanges<'a> {
         self.pending(maps).into_iter().map(phrase).join(", ")
     }
 
-    /// The commands that make a live object meet the decisions.
-    pub fn commands(&self, maps: &Maps, kubectl: &str, object: &Identity) -> Vec<String> {
+    /// The step that makes a live object meet the decisions.
+    pub fn cure(&self, maps: &Maps, object: &Identity) -> Advice {
         let pending = self.pending(maps);
         let command = |(kind, verb)| {
             let word = |(_, key, value): &(_, &str, Option<&str>)| {
-                quoted(&value.map_or(format!("{key}-"), |value| format!("{key}={value}")))
+                value.map_or(format!("{key}-"), |value| format!("{key}={value}"))
             };
-            let words = pending.iter().filter(|it| it.0 == kind).map(word).join(" ");
-            let (resource, name) = (object.kind.to_lowercase(), quoted(&object.name));
-            (!words.is_empty())
-                .then(|| format!("{kubectl} {verb} {resource} {name} --overwrite {words}"))
+            let words = pending.iter().filter(|it| it.0 == kind).map(word).collect_vec();
+            let all = ["--overwrite"].into_iter().chain(words.iter().map(String::as_str));
+            (!words.is_empty()).then(|| Command::on(object, verb, all))
         };
-        [(KeyKind::Label, "label"), (KeyKind::Annotation, "annotate")]
-            .into_iter()
-            .filter_map(command)
-            .collect()
+        let verbs = [(KeyKind::Label, "label"), (KeyKind::Annotation, "annotate")];
+        Advice::to_run("set them once", verbs.into_iter().filter_map(command))
+            .curing(Phase::Mark, object)
     }
 
     pub fn edits(&self, maps: &Maps) -> Vec<KeyEdit> {

@@ -85,7 +85,7 @@ impl Copying<'_> {
         let Some(map) = copied.first().and_then(|(kind, ..)| self.maps.get(*kind)) else {
             return Ok(Vec::new());
         };
-        let listed = copied.iter().map(|(kind, key, _)| format!("{kind} {key}")).join(", ");
+        let listed = copied.iter().map(|(kind, key, _)| format!("the {kind} `{key}`")).join(", ");
         let message = if self.holder.identity().kind() == self.object.identity.kind() {
             format!("it would lose {listed}")
         } else {

@@ -124,10 +124,7 @@ fn beside_a_released_volume<'a>(
                 "it would get a new, empty PVC {claim}, while the released volume {} has the data of an earlier PVC of that name",
                 volume.identity().name
             );
-            let advice = format!(
-                "to use that data, first run `{}`",
-                free_for_its_claim(&volume.identity().name)
-            );
+            let advice = free_for_its_claim(volume.identity());
             return Ok(Some(Finding::warning(ID, message).on(new.object).advise(advice)));
         }
     }

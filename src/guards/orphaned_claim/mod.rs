@@ -13,7 +13,7 @@ use super::passwords::{DATA_KEYS, is_the_only_copy, keys_of, passwords_read, sav
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::catalog::{Mount, Storage, lasting_claims, pods, references};
 use crate::changeset::{DeletionCause, DoWithout, HelmVerb, Known, Live, any_is_true};
-use crate::manifest::{About, Finding, Id, Kind, Severity};
+use crate::manifest::{About, Advice, Finding, Id, Kind, Severity};
 
 const ID: Id = Id::Guard(&About {
     name: "orphaned-claim",
@@ -262,9 +262,9 @@ fn lost_password(
         );
         let advice = match deletion.cause {
             DeletionCause::Uninstall => {
-                format!("save the Secret first: `{}`", save_command(&secret))
+                Advice::to_run("save the Secret first", [save_command(&secret)])
             }
-            cause => format!("keep the Secret, and {}", leave(&secret, cause)),
+            cause => leave(&secret, cause).after("keep the Secret, and "),
         };
         return Ok(Some(context.about(old.identity(), Finding::error(ID, message).advise(advice))));
     }

@@ -142,9 +142,10 @@ fn under_an_unknown_operator(context: &GuardContext, update: &Update) -> Known<O
     let staying: HashSet<_> = after.iter().map(|it| path_by_names(update.object, it)).collect();
     // What the manifest never had, such as a default, stays.
     let is_changed = |volume: &Field| {
-        let list = volume.pointer.tokens().position(|token| token.to_index().is_ok());
-        let part = list.and_then(|depth| volume.pointer.get(..depth)).unwrap_or(&volume.pointer);
-        update.changes(part).if_known("it then counts as gone") != Some(false)
+        let places = (0..volume.pointer.count()).filter_map(|depth| volume.pointer.get(..depth));
+        let mut lists = places.filter(|place| live.root().follow(place).value.is_array());
+        update.changes(lists.next().unwrap_or(&volume.pointer)).if_known("it then counts as gone")
+            != Some(false)
     };
     let gone = before.iter().filter(|it| is_changed(it)).map(|it| path_by_names(live, it));
     let gone = gone.into_iter().find(|path| !staying.contains(path));

@@ -12,8 +12,10 @@ use super::migration::{leave, retain};
 use super::volumes::{Reclaim, STATUS, VOLUMES, Volume, reclaim_policy};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{Claim, api, volume_request_inputs, volume_requests};
-use crate::changeset::{Deletion, DeletionCause, DoWithout, HelmVerb, Known, Live, Loss};
-use crate::manifest::{About, Field, Finding, Id, Identity, Kind, Severity};
+use crate::changeset::{
+    Deletion, DeletionCause, DoWithout, HelmVerb, Known, Live, Loss, any_is_true,
+};
+use crate::manifest::{About, Advice, Field, Finding, Id, Identity, Kind, Severity, keys};
 
 pub const ID: Id = Id::Guard(&About {
     name: "pruned-state",
@@ -128,7 +130,8 @@ fn of_deletion(context: &GuardContext, deletion: Deletion) -> Known<Option<Findi
     };
     let is_meant = is_uninstall && !uninstall::destroys_data(context, live, &volumes)?;
     let severity = if is_meant { Severity::Warning } else { Severity::Error };
-    let finding = Finding::new(ID, severity, message).advise(how_to_keep(context, identity, cause));
+    let finding =
+        Finding::new(ID, severity, message).advise(how_to_keep(context, identity, cause)?);
     let finding = retain(finding, "or keep the volumes when their PVCs are deleted", &volumes);
     Ok(Some(context.about(identity, finding)))
 }
@@ -227,19 +230,51 @@ fn dependents<'a>(
     Ok(lost)
 }
 
-fn how_to_keep(context: &GuardContext, identity: &Identity, cause: DeletionCause) -> String {
+fn how_to_keep(context: &GuardContext, identity: &Identity, cause: DeletionCause) -> Known<Advice> {
+    // To keep a PVC is not enough if its workload then starts on another.
     let keep = leave(identity, cause);
-    match cause {
+    let keep = if is_in_use(context, identity)? { keep.by_hand() } else { keep };
+    let is_a_controller = context.changes.applier().adds_marks;
+    Ok(match cause {
         DeletionCause::LeftRender if context.changes.verb() == Some(HelmVerb::Rollback) => {
-            format!("roll back to a revision that has it, or {keep}")
+            keep.after("roll back to a revision that has it, or ")
         }
-        DeletionCause::WithItsApplication => format!("keep the Application, or remove its finalizer first, or {keep}"),
- DeletionCause::LeftRender | DeletionCause::Pruned | DeletionCause::PrunedByFlux | DeletionCause::PrunedByKubectl => format!("render it again under this name, or {keep}"),
+        DeletionCause::WithItsApplication => keep.after(
+            "keep the Application, or remove its finalizer first (in its ApplicationSet, if it has one), or ",
+        ),
+        DeletionCause::LeftRender
+        | DeletionCause::Pruned
+        | DeletionCause::PrunedByFlux
+        | DeletionCause::PrunedByKubectl => keep.after("render it again under this name, or "),
         DeletionCause::BecameHook => "render it as an ordinary object again".into(),
+        DeletionCause::Uninstall if is_a_controller => {
+            let mark = keys::HELM_RESOURCE_POLICY;
+            format!("to keep it, first have the chart give it the annotation `{mark}: keep`").into()
+        }
         DeletionCause::Uninstall => "to keep it, first upgrade the release with --protect".into(),
         DeletionCause::BeforeHook | DeletionCause::AfterHook => {
-            "Helm deletes a hook even if it is marked `keep`; make it a `pre-install` hook with only the delete policy `hook-failed`, or skip hooks with --no-hooks".into()
+            let advice = "a hook is deleted even if it is marked `keep`; make it a `pre-install` hook \
+                with only the delete policy `hook-failed`";
+            let can_skip = context.changes.helm().is_some() && !is_a_controller;
+            format!("{advice}{}", if can_skip { ", or skip hooks with --no-hooks" } else { "" }).into()
         }
-        DeletionCause::Force => "remove Force=true from the sync options of the manifest and of the live object, or switch off Flux's `force`".into(),
-    }
+        DeletionCause::Force => {
+            "remove Force=true from the sync options of the manifest and of the live object, or \
+             switch off Flux's `force`"
+                .into()
+        }
+    })
+}
+
+/// Whether this is a PVC that a workload of the apply mounts today.
+fn is_in_use(context: &GuardContext, pvc: &Identity) -> Known<bool> {
+    let has_a_user = || {
+        let rendered = context.objects.iter().map(|object| context.changes.of(object).live());
+        let mut users: Vec<_> = rendered.flatten_ok().try_collect()?;
+        users.extend(context.changes.leaving(context.objects)?);
+        let mounts_it =
+            |user: &Live| Ok(user.references(context.catalog)?.iter().any(|it| it.target == *pvc));
+        any_is_true(users.into_iter().map(mounts_it))
+    };
+    Ok(pvc.is(Kind::PVC) && has_a_user().if_readable("a person then decides")? != Some(false))
 }

@@ -3,13 +3,13 @@ mod checksums;
 mod moves;
 pub mod old_data;
 mod trigger;
+pub mod unused_setting;
 
 use std::collections::HashSet;
 use std::time::SystemTime;
 
 use itertools::Itertools;
 
-use super::migration::kubectl;
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Offline, Read, Stage, kept_value};
 use crate::catalog::{Place, Source, bindings, data_keys, data_text, runs_once};
 use crate::changeset::{DoWithout, Known, Role};
@@ -19,9 +19,9 @@ use crate::generated::{
     Twins, Usage,
 };
 use crate::manifest::mask::looks_secret;
-use crate::manifest::{About, Finding, Id, Kind, Object, Severity, patch};
+use crate::manifest::{About, Advice, Command, Finding, Id, Kind, Object, Severity, patch};
 use crate::suggest::first_few;
-use crate::wording::{quoted, way_to_keep_live_values};
+use crate::wording::way_to_keep_live_values;
 use moves::Moves;
 
 pub const ID: Id = Id::Guard(&About {
@@ -256,10 +256,10 @@ fn refusal(fields: &[&Generated], doubt: Doubt) -> Finding {
     let message = format!(
         "the chart generates a new {labels} on every render, and the current value cannot be kept: {doubt}"
     );
-    let kind = identity.kind().to_string().to_lowercase();
+
     Finding::error(ID, message)
         .at(object, field)
-        .advise(format!("read the current value: `{} get {kind} {} -o yaml`", kubectl(identity), quoted(&identity.name)))
+        .advise(Advice::to_run("read the current value", [Command::on(identity, "get", ["--output=yaml"])]))
         .advise(format!("then set it in the chart value that fills {labels}, so that the chart no longer generates it"))
 }
 

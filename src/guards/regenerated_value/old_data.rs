@@ -12,7 +12,7 @@ use crate::guards::data_map::{
 };
 use crate::guards::passwords::{is_a_password, password_keys, restore_command};
 use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::manifest::{Finding, Identity, Kind, ObjectId, Severity, keys};
+use crate::manifest::{Advice, Finding, Identity, Kind, ObjectId, Severity, keys};
 
 const READS: &[Read] = &[DATA_MAP, Read::SecondRender(workloads_on_old_data)];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS);
@@ -165,9 +165,9 @@ fn over_old_data(
     );
     let mut finding = Finding::new(ID, severity, message).at(holder, &fields[0].field);
     if holder.is(Kind::SECRET) {
-        finding = finding.advise(format!(
-            "if you saved the old Secret, restore it: `{}`",
-            restore_command(&holder.identity)
+        finding = finding.advise(Advice::to_run(
+            "if you saved the old Secret, restore it",
+            [restore_command(&holder.identity)],
         ));
     }
     Ok(finding.advise("set the old value in the chart's values; or, to start empty, back up and delete the PVC").into())

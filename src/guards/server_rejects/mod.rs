@@ -2,7 +2,7 @@ mod reason;
 
 use serde_json::Value;
 
-use super::migration::{leave, to_recreate};
+use super::migration::{Pods, leave, to_recreate};
 use super::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::schema::{self, Problem};
 use crate::catalog::{Template, api};
@@ -24,8 +24,10 @@ pub const ID: Id = Id::Guard(&About {
 });
 const FAILS_ELSEWHERE: &str = "the other guards fail on an object that cannot be read";
 const READS: &[Read] = &[Read::DryRun];
-pub const OF_CHANGES: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
-pub const OF_DELETIONS: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge_deletions), READS);
+pub const OF_CHANGES: Guard =
+    Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS).foretelling_a_failure();
+pub const OF_DELETIONS: Guard =
+    Guard::new(ID, Stage::Output, Judge::Whole(judge_deletions), READS).foretelling_a_failure();
 
 fn judge_deletions(context: &GuardContext) -> Judgement {
     let mut hazards = Vec::new();
@@ -44,7 +46,7 @@ fn judge_deletions(context: &GuardContext) -> Judgement {
                 )
                 .advise(match cause {
                     DeletionCause::Uninstall => leave(identity, cause),
-                    _ => format!("render it again, or {}", leave(identity, cause)),
+                    _ => leave(identity, cause).after("render it again, or "),
                 })
                 .advise("or ask the owner of that policy to allow the deletion");
                 hazards.push(context.about(identity, finding).into());
@@ -297,7 +299,7 @@ fn advised(finding: Finding, object: &Object, message: &str) -> Finding {
         ("exceeded quota", "raise the quota, or ask for less"),
         (
             "strategy `type` is 'Recreate'",
-            "first set the type by a patch, which clears the rest: kubectl patch deployment NAME -p '{\"spec\":{\"strategy\":{\"type\":\"Recreate\",\"rollingUpdate\":null}}}'",
+            "first set `spec.strategy` to the type Recreate with `rollingUpdate: null`, by a patch",
         ),
         ("denied", "meet the policy, or ask whoever owns it"),
         ("failed calling webhook", "repair the webhook first"),
@@ -310,7 +312,7 @@ fn advised(finding: Finding, object: &Object, message: &str) -> Finding {
     match advice_list.iter().find(|(sign, _)| message.contains(sign)) {
         Some((_, advice)) => finding.advise(*advice),
         None if is_immutable.iter().any(|sign| message.contains(sign)) => {
-            to_recreate(finding, object)
+            to_recreate(finding, object, Pods::Stay)
         }
         None => finding.advise("correct the manifest"),
     }

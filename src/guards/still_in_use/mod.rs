@@ -10,7 +10,7 @@ use super::passwords::{DATA_KEYS, is_a_password, is_the_only_copy, keys_of, save
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, pruned_state};
 use crate::catalog::{Reference, data_keys, references};
 use crate::changeset::{Action, Deletion, DeletionCause, DoWithout, Known, Role, Unknown};
-use crate::manifest::{About, Finding, Id, Identity, Kind, Object, Severity};
+use crate::manifest::{About, Advice, Finding, Id, Identity, Kind, Object, Severity};
 use crate::suggest::first_few;
 
 pub const ID: Id = Id::Guard(&About {
@@ -304,13 +304,12 @@ fn advised(
     let advice = match cause {
         DeletionCause::AfterHook => "remove `hook-succeeded` from its delete policy".into(),
         DeletionCause::Uninstall => leave(identity, cause),
-        _ => format!("render it as before, or {}", leave(identity, cause)),
+        _ => leave(identity, cause).after("render it as before, or "),
     };
     let mut finding = finding.advise(advice);
     if cause == DeletionCause::Uninstall && identity.is(Kind::SECRET) {
-        let save = save_command(identity);
-        finding = finding
-            .advise(format!("or save it, and create it again after the uninstall: `{save}`"));
+        let text = "or save it, and create it again after the uninstall";
+        finding = finding.advise(Advice::to_run(text, [save_command(identity)]));
     }
     context.about(identity, finding)
 }

@@ -43,7 +43,9 @@ impl DiffOnly {
         );
         let format =
             Format::from_str(if name == "true" { "text" } else { name }, false).map_err(|_| {
-                anyhow!("--diff-only takes text, json, markdown or github, and not `{name}`")
+                anyhow!(
+                    "--diff-only takes text, json, markdown, github or script, and not `{name}`"
+                )
             })?;
         *line = line.clone().without_diff();
         ["--diff-only", "--detailed-exitcode", "--dry-run", "--hide-secret", "--output"]

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use super::command_line::{Plugin, Verb};
 use super::diff_only::DiffOnly;
 use super::early_render::Running;
-use super::handoff::{self, FailureFile, Handoff, Mode, Request};
+use super::handoff::{self, FailureFile, Handoff, Mode, Request, Task};
 use super::line_breaks::LineBreaks;
 use super::private_file::{self, PrivateFile};
 use super::second_render::SecondRender;
@@ -18,7 +18,7 @@ use super::wrapper::Call;
 use super::{GivenValues, Major, chart_crds, piped_values, plugin, release_target};
 use crate::flags::POST_RENDERER;
 use crate::manifest::{Identity, Kind};
-use crate::report::{Console, DiffRequest, Format, stdout};
+use crate::report::{Console, DiffRequest, Format, stdout, terminal};
 use crate::sources::{Connection, Unreadable};
 use crate::status::Status;
 
@@ -49,18 +49,30 @@ pub(super) fn run(
         let (report, status) = filtered.try_out(&mut handoff, diff_only, console)?;
         return stdout::print(&[report]).map(|()| status);
     }
-    if filtered.changes_crds_first()
+    let request = DiffRequest::new(Format::Text, false);
+    let asks = filtered.call.asks_first;
+    if (filtered.changes_crds_first() || asks)
         && let crds @ Some(_) = filtered.save_crds()?
     {
-        let request = DiffRequest::new(Format::Text, false);
         let trial = DiffOnly { crds, ..DiffOnly::new(request, scratch) };
         let (report, status) = filtered.try_out(&mut handoff, trial, console)?;
         if status == Status::Refused {
-            console.say(&(report + "unclobber refused, and did not run Helm"));
+            console.say(&format!("{report}unclobber refused, and did not run Helm"));
         }
         if status != Status::Done {
             return Ok(status);
         }
+        if asks
+            && !terminal::confirms(
+                &report,
+                "Helm installs the CRDs before it renders the rest. Install them?",
+            )?
+        {
+            return Ok(Status::Refused);
+        }
+    }
+    if asks {
+        handoff.task = Task::Confirm(request);
     }
     filtered.run(&handoff)
 }
@@ -110,7 +122,7 @@ impl<'a> Filtered<'a> {
             namespace: self.call.namespace()?.into(),
             release,
             mode,
-            diff_only: None,
+            task: Task::Filter,
         })
     }
 
@@ -177,9 +189,9 @@ impl<'a> Filtered<'a> {
         console: &Console,
     ) -> Result<(String, Status)> {
         console.learn(GivenValues::of(&self.call.line).0);
-        handoff.diff_only = Some(diff_only.clone());
+        handoff.task = Task::DiffOnly(diff_only.clone());
         let mut command = self.command(handoff)?;
-        handoff.diff_only = None;
+        handoff.task = Task::Filter;
         diff_only
             .run(&mut command, &handoff.relay, &handoff.failure, &self.call.supervisor, console)
             .with_context(|| self.call.helm.cannot_run())
@@ -199,7 +211,7 @@ impl<'a> Filtered<'a> {
         command.envs(self.plugins.iter().map(|folders| ("HELM_PLUGINS", folders)));
         let mut more =
             vec!["--post-renderer", &self.post_renderer, "--post-renderer-args", POST_RENDERER];
-        more.extend(handoff.diff_only.as_ref().map(|_| "--dry-run=server"));
+        more.extend(matches!(handoff.task, Task::DiffOnly(_)).then_some("--dry-run=server"));
         command.args(self.call.line.helms(&more));
         Ok(command)
     }

@@ -9,7 +9,7 @@ pub const SWITCHES: &str = "--atomic --cleanup-on-fail --create-namespace --debu
     --pass-credentials --plain-http --recreate-pods --release-name --render-subchart-notes \
     --replace --reset-then-reuse-values --reset-values --reuse-values --rollback-on-failure \
     --skip-crds --skip-schema-validation --skip-tests --take-ownership --validate --verify --wait \
-    --wait-for-jobs --diff-only --detailed-exitcode --ignore-not-found --keep-history --quiet \
+    --wait-for-jobs --confirm --diff-only --detailed-exitcode --ignore-not-found --keep-history --quiet \
     --add-dir-header --alsologtostderr --logtostderr --one-output --skip-headers --skip-log-headers";
 /// The flags with a value that Helm takes before its verb too, beside those for the cluster.
 pub const GLOBAL: &str = "--burst-limit --color --colour --content-cache --namespace --qps \

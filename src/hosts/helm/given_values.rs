@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::command_line::CommandLine;
-use crate::manifest::{Field, SecretValues};
+use crate::manifest::{Field, SecretValues, is_secret};
 use crate::yaml;
 
 #[derive(Default)]
@@ -51,4 +51,27 @@ pub(super) fn file_has(file: &str, value: &str) -> bool {
     file.contains(value)
         || readings
             .any(|it| Field::root(&it.value).descendants().any(|field| field.str() == Some(value)))
+}
+
+/// Each password that `line` or one of its `files` sets, after its key.
+pub(super) fn passwords(
+    line: &CommandLine,
+    files: impl Iterator<Item = String>,
+) -> Vec<(String, String)> {
+    let pairs = ["--set", "--set-string"].into_iter().flat_map(|flag| line.values(flag));
+    let pairs = pairs.filter(|all| !all.contains('\\')).flat_map(|all| all.split(','));
+    let pairs = pairs.filter_map(|pair| pair.split_once('='));
+    let mut found: Vec<_> =
+        pairs.map(|(path, value)| (path.to_owned(), value.to_owned())).collect();
+    for file in files {
+        let pieces = yaml::split(&file).into_iter().flatten();
+        for reading in pieces.flat_map(|piece| yaml::read(piece.body, piece.syntax)) {
+            let fields = Field::root(&reading.value).descendants();
+            found.extend(fields.filter_map(|field| Some((field.key(), field.str()?.to_owned()))));
+        }
+    }
+    found.retain(|(name, value)| {
+        name.to_lowercase().ends_with("password") && is_secret(name, value)
+    });
+    found
 }

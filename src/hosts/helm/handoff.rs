@@ -14,7 +14,7 @@ use super::second_render::SecondRender;
 use crate::engine::{Purpose, status_of};
 use crate::flags::{Cli, Target};
 use crate::hosts::Invocation;
-use crate::report::{Console, stdout};
+use crate::report::{Console, DiffRequest, stdout};
 use crate::status::Status;
 
 /// The environment is inherited through Helm, and is not on show as a command line is.
@@ -62,7 +62,15 @@ pub struct Handoff {
     pub namespace: String,
     pub release: Option<String>,
     pub mode: Mode,
-    pub diff_only: Option<DiffOnly>,
+    pub task: Task,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Task {
+    Filter,
+    DiffOnly(DiffOnly),
+    /// Filter, once the user has seen the diff and said yes.
+    Confirm(DiffRequest),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,7 +83,7 @@ pub enum Mode {
 /// Does what the wrapper asks of Helm's post-renderer. `work` filters, or makes a diff.
 pub fn post_render<T>(
     console: &mut Console,
-    work: impl FnOnce(&Invocation, Option<DiffOnly>, &Console) -> Result<T>,
+    work: impl FnOnce(&Invocation, Task, &Console) -> Result<T>,
 ) -> Result<Option<T>> {
     let request: Option<Request> =
         std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
@@ -90,7 +98,7 @@ pub fn post_render<T>(
         Request::Filter(handoff) => {
             let (failure, stop) = (handoff.failure.clone(), handoff.stop.clone());
             let done = invocation(*handoff, console)
-                .and_then(|(invocation, diff_only)| work(&invocation, diff_only, console))
+                .and_then(|(invocation, task)| work(&invocation, task, console))
                 .or_else(|error| failure.write(&error).and(Err(error)))?;
             // Helm would go on to apply the output, and notice the signal only then.
             ensure!(!stop.exists(), "unclobber was told to stop");
@@ -99,8 +107,8 @@ pub fn post_render<T>(
     }
 }
 
-fn invocation(handoff: Handoff, console: &mut Console) -> Result<(Invocation, Option<DiffOnly>)> {
-    let Handoff { args, relay, namespace, release, mode, diff_only, line_breaks, .. } = handoff;
+fn invocation(handoff: Handoff, console: &mut Console) -> Result<(Invocation, Task)> {
+    let Handoff { args, relay, namespace, release, mode, task, line_breaks, .. } = handoff;
     console.relay_to(&relay)?;
     let mut args = Cli::filter_args(&args)?;
     args.namespace = Some(namespace.parse().map_err(anyhow::Error::msg)?);
@@ -120,12 +128,10 @@ fn invocation(handoff: Handoff, console: &mut Console) -> Result<(Invocation, Op
             chart.line_breaks = Some(line_breaks);
         }
     }
-    if let (Some(path), Some(chart)) =
-        (diff_only.as_ref().and_then(|diff| diff.crds.as_ref()), &mut chart)
-    {
+    if let (Task::DiffOnly(DiffOnly { crds: Some(path), .. }), Some(chart)) = (&task, &mut chart) {
         chart.crds = fs::read_to_string(path)? + "---\n";
         invocation.sources[0].text.insert_str(0, &chart.crds);
     }
     invocation.settings.chart = chart.map(|chart| chart as _);
-    Ok((invocation, diff_only))
+    Ok((invocation, task))
 }

@@ -24,10 +24,12 @@ pub fn help() -> String {
         .help("Print what the command would change, and apply nothing");
     let exit_code = (Arg::new("exit-code").long("detailed-exitcode").action(ArgAction::SetTrue))
         .help("With --diff-only: exit 4 if anything would change");
+    let confirm = (Arg::new("confirm").long("confirm").action(ArgAction::SetTrue))
+        .help("Show the diff, ask, and then apply that very render");
     // `-v` is Helm's.
     let command = Command::new("unclobber helm")
         .override_usage("unclobber helm [FLAGS] COMMAND [HELM'S ARGUMENTS]")
-        .args([diff_only, exit_code])
+        .args([diff_only, exit_code, confirm])
         .args(ours.map(|arg| arg.clone().short(arg.get_short().filter(|short| *short != 'v'))));
     command.about(ABOUT).after_help(MORE).render_help().to_string()
 }

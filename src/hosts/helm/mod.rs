@@ -29,7 +29,7 @@ use crate::environment;
 use crate::flags::is_helm_link;
 use crate::manifest::Masker;
 pub use given_values::GivenValues;
-pub use handoff::post_render;
+pub use handoff::{Task, post_render};
 pub use plugin::{install, install_link};
 pub use wrapper::wrap;
 

@@ -176,6 +176,11 @@ impl GivenValues for SecondRender {
         }
         Some(is_given)
     }
+
+    fn passwords(&self) -> Vec<(String, String)> {
+        let files = self.value_files.iter().flatten().flat_map(fs::read_to_string);
+        given_values::passwords(&CommandLine::parse(&self.args), files)
+    }
 }
 
 impl Chart for SecondRender {

@@ -17,7 +17,7 @@ use crate::changeset::HelmVersion;
 use crate::engine::status_of;
 use crate::flags::Cli;
 use crate::hosts::scratch_folder;
-use crate::report::{Console, stdout};
+use crate::report::{Console, DiffRequest, Format, stdout, terminal};
 use crate::sources::Connection;
 use crate::status::Status;
 
@@ -32,6 +32,8 @@ pub(super) struct Call {
     /// For each answer from the cluster.
     pub timeout: Duration,
     pub supervisor: Supervisor,
+    /// `--confirm`.
+    pub asks_first: bool,
 }
 
 /// Runs Helm, and returns its exit status.
@@ -97,8 +99,20 @@ fn run(
         "unclobber takes the cluster, the release and the applier from Helm's own flags, such as --kube-context; remove the others"
     );
     let timeout = filter.live.timeout();
-    let mut call = Call { settings: settings?, helm, version, major, line, timeout, supervisor };
+    let asks_first = line.is_on("--confirm");
+    let mut call =
+        Call { settings: settings?, helm, version, major, line, timeout, supervisor, asks_first };
+    call.line.remove("--confirm");
     let diff_only = DiffOnly::take_from(&mut call.line, scratch.path())?;
+    if asks_first {
+        let applies =
+            diff_only.is_none() && verb != Verb::Template && call.line.value("--dry-run").is_none();
+        ensure!(
+            applies,
+            "this command applies nothing, so there is nothing to confirm; remove --confirm"
+        );
+        terminal::require()?;
+    }
     if !matches!(verb, Verb::Rollback | Verb::Uninstall) {
         return filtered::run(call, scratch.path(), diff_only, console);
     }
@@ -109,7 +123,19 @@ fn run(
             console,
         );
     }
-    if !stored::permits(&call, console)? {
+    let is_permitted = if asks_first {
+        let request = DiffRequest::new(Format::Text, false);
+        let diff = |invocation: &_, console: &_| make_diff(invocation, request, console);
+        let status = stored::diff(&call, diff, console)?;
+        if status == Status::Done && !terminal::confirms("", "Apply this?")? {
+            console.say("Helm has applied nothing");
+            return Ok(Status::Refused);
+        }
+        status == Status::Done
+    } else {
+        stored::permits(&call, console)?
+    };
+    if !is_permitted {
         console.say("unclobber refused, and did not run Helm");
         return Ok(Status::Refused);
     }

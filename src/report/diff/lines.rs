@@ -87,7 +87,10 @@ pub fn of_fields(fields: Vec<(&FieldDiff, bool)>, fold: Fold) -> Vec<Line> {
             format!("  # {} fields change; --expand shows them", fields.len()),
         )];
     }
-    fields.into_iter().flat_map(|(field, rolls)| of_field(field, rolls, fold)).collect()
+    // The heading says that pods restart, and one field is enough to show why.
+    let first = fields.iter().position(|(_, rolls)| *rolls);
+    let lines = |(index, (field, _))| of_field(field, Some(index) == first, fold);
+    fields.into_iter().enumerate().flat_map(lines).collect()
 }
 
 fn of_field(field: &FieldDiff, rolls: bool, fold: Fold) -> Vec<Line> {
@@ -111,7 +114,7 @@ fn of_field(field: &FieldDiff, rolls: bool, fold: Fold) -> Vec<Line> {
         ));
         values.clear();
     }
-    values.insert(0, (Tone::Context, with_remarks(format!("~ {label}:"), &remarks)));
+    values.insert(0, (Tone::Changed, with_remarks(format!("~ {label}:"), &remarks)));
     values
 }
 
@@ -133,7 +136,7 @@ fn on_one_line(field: &FieldDiff) -> Option<Line> {
         _ if before.len() + after.len() > MAX_WIDTH_OF_VALUES => None,
         ("", _) => Some((Tone::Added, format!("+ {label}: {after}"))),
         (_, "") => Some((Tone::Removed, format!("- {label}: {before}"))),
-        _ => Some((Tone::Context, format!("~ {label}: {before} → {after}"))),
+        _ => Some((Tone::Changed, format!("~ {label}: {before} → {after}"))),
     }
 }
 

@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 use super::github::{self, Annotation};
 use super::text::{self, Palette};
-use super::{Detail, Format, markdown, worst_first};
+use super::{Detail, Format, markdown, script, worst_first};
 use crate::changeset::{Action, Diff, ObjectDiff};
 use crate::manifest::{Finding, Position, Severity};
 use blocks::Block;
@@ -34,6 +34,8 @@ pub struct Review {
     /// With `--app` there is one for each app, and otherwise there is one with no title.
     pub sections: Vec<Section>,
     pub detail: Detail,
+    /// A finding of at least this severity stops the deploy.
+    pub threshold: Severity,
 }
 
 impl Section {
@@ -72,6 +74,11 @@ impl Review {
             Format::Json => json::of(&self.sections),
             Format::Markdown => self.markdown(),
             Format::Github => self.github(),
+            Format::Script => {
+                let findings =
+                    self.sections.iter().flat_map(|it| it.findings.clone()).collect_vec();
+                script::of(&findings, self.threshold)
+            }
         }
     }
 

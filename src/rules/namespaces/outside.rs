@@ -8,8 +8,9 @@ use super::keys_for;
 use crate::catalog::{KeyKind, Maps};
 use crate::changeset::{DoWithout, Known, LiveView, Query};
 use crate::config::{Config, MatchTracker, NamespaceRule};
-use crate::manifest::{Finding, Id, Identity, Kind, Object, Objects, Severity};
-use crate::wording::quoted;
+use crate::manifest::{
+    Advice, Command, Finding, Id, Identity, Kind, Object, Objects, Phase, Severity,
+};
 
 /// The release's own namespace if a rule is for it, and those that a rule would create.
 fn names(config: &Config) -> impl Iterator<Item = &str> {
@@ -55,11 +56,12 @@ pub fn check(
             if found.is_some() { "is not part of the release" } else { "does not exist yet" };
         let message =
             format!("it {state}, so no apply will set its keys: {}", changes.unmet(&maps));
-        let create = found.is_none().then(|| format!("kubectl create namespace {}", quoted(name)));
-        let commands = create.into_iter().chain(changes.commands(&maps, "kubectl", &new.identity));
+        let create = Advice::to_run("create it", [Command::on(&new.identity, "create", [])]);
+        let create = found.is_none().then(|| create.curing(Phase::Create, &new.identity));
         let finding = Finding::new(Id::UnappliedRule, severity, message).about(&new.identity);
-        let advice = format!("set them once: `{}`", commands.format(" && "));
-        findings.push(finding.by(rule.origin).advise(advice));
+        findings.push(
+            finding.by(rule.origin).advise_all(create).advise(changes.cure(&maps, &new.identity)),
+        );
     }
     Ok(findings)
 }

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::client::client_for;
 use super::credential::{Credential, LoginError};
 use super::requests::{Requests, root_cause};
+use crate::manifest::ClusterFlags;
 use crate::sources::Unreadable;
 
 /// A run logs in once, however often it connects.
@@ -50,6 +51,16 @@ impl Connection {
             (Some(server), _) => format!("server {server}"),
             (None, Some(context)) => format!("context {context}"),
             (None, None) => "the pod's own cluster".into(),
+        }
+    }
+
+    /// It names the current context too, since that may change before a command is run.
+    pub fn flags(&self) -> ClusterFlags {
+        let context = self.context.clone().or_else(|| self.read_kubeconfig().ok()?.current_context);
+        ClusterFlags {
+            kubeconfig: self.kubeconfig.as_ref().map(|path| path.to_string_lossy().into()),
+            context: context.filter(|name| !name.is_empty()),
+            server: self.overrides.server.clone(),
         }
     }
 

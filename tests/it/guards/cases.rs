@@ -26,7 +26,7 @@ fn immutable_claim_labels() {
     warning[claim-template]: StatefulSet orchard/ledger: the labels and annotations of claim template rows cannot change (chart); unclobber keeps the live ones
       at /spec/volumeClaimTemplates/0/metadata
       in the input, line 18
-      help: to change the template itself: `kubectl -n orchard delete statefulset ledger --cascade=orphan`, which leaves its pods and PVCs, and deploy again
+      help: to change the template itself, delete only the StatefulSet, which leaves its pods and PVCs, and deploy again: `kubectl -n orchard delete statefulset ledger --cascade=orphan`
       see: unclobber explain claim-template
     …
            name: rows
@@ -42,7 +42,7 @@ fn immutable_claim_labels() {
 #[test]
 fn namespace_labels_wiped() {
     assert_snapshot!(case("namespace-labels-wiped", ""), @r#"
-    note[lost-metadata]: Namespace orchard: it would lose label mesh, annotation example.test/owner; unclobber copies them into the manifest
+    note[lost-metadata]: Namespace orchard: it would lose the label `mesh`, the annotation `example.test/owner`; unclobber copies them into the manifest
       at /metadata/labels
       in the input, line 6
       help: unclobber cannot tell who set these keys; to remove one, list it under `remove` in a rule
@@ -58,23 +58,24 @@ fn namespace_labels_wiped() {
 
 #[test]
 fn null_vs_empty_class() {
-    assert_snapshot!(case("null-vs-empty-class", ""), @"
+    assert_snapshot!(case("null-vs-empty-class", ""), @r#"
     warning[bound-claim]: PersistentVolumeClaim orchard/crate: its class cannot change from sluggish to (unset); unclobber keeps the live class
       at /spec/storageClassName
       in the input, line 10
+      help: set the class sluggish in the chart's values; without unclobber, the upgrade needs it there
       see: unclobber explain bound-claim
     …
        resources: {requests: {storage: 2Gi}}
     -  storageClassName:
     +  storageClassName: sluggish
      ---
-    ");
+    "#);
 }
 
 #[test]
 fn operator_service_annotations() {
     assert_snapshot!(case("operator-service-annotations", ""), @r#"
-    note[lost-metadata]: Tenant orchard/silo: its operator would wipe annotation metallb.io/ip-allocated-from-pool from Service orchard/minio; unclobber copies them into the manifest
+    note[lost-metadata]: Tenant orchard/silo: its operator would wipe the annotation `metallb.io/ip-allocated-from-pool` from Service orchard/minio; unclobber copies them into the manifest
       at /spec/serviceMetadata/minioServiceAnnotations
       in the input, line 10
       help: unclobber cannot tell who set these keys; to remove one, list it under `remove` in a rule

@@ -19,7 +19,7 @@ fn json_has_the_promised_keys() {
           "path": "/spec/resources/requests/storage",
           "message": "it cannot shrink from 2Gi to 1Gi",
           "advice": [
-            "given live state, the filter keeps the live size",
+            "`check` changes nothing; if you deploy through the filter, it keeps the live size",
             "set the size to 2Gi"
           ],
           "file": null,

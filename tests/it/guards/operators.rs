@@ -31,7 +31,7 @@ fn a_size_passes_only_where_the_operator_resizes() {
     let resizing = live.replace("\nspec:\n", "\nspec:\n  enableVolumeExpansion: true\n");
     assert_mentions(
         &against(&live, "").on(live.replace("3Gi", "4Gi")).fails(1),
-        &["claim-template", "patch pvc"],
+        &["claim-template", "grow each of its PVCs"],
     );
     against(&live, "").on(resizing.replace("3Gi", "4Gi")).ok();
     assert_mentions(
