@@ -7,3 +7,11 @@ cure() {
   [ -s cure.sh ]; bash -e cure.sh >/dev/null
   for _ in $(seq 60); do found "$1" || return 0; sleep 0.5; done; false
 }
+
+# by_script COMMAND: the command is refused, its script is clean and runs twice, and the command then passes.
+by_script() {
+  refused "$@"
+  exits 1 "$@" --diff-only=script; mv out cure.sh
+  shellcheck cure.sh; bash cure.sh >out 2>&1; bash cure.sh >out 2>&1
+  "$@"
+}

@@ -1,6 +1,6 @@
 //! Random day-2 steps on one database, under Helm 3 and 4. The simulation keeps its own record of
-//! where the data is, and which password opens it. On a refusal it runs the printed commands, and
-//! tries again. After each step the database must open its data, unless an `--allow` named the loss.
+//! where the data is, and which password opens it. On a refusal it runs the script with the cures,
+//! or else the printed commands, and tries again. Half of the sequences run under a fleet's policy. After each step the database must open its data, unless an `--allow` named the loss.
 
 mod world;
 
@@ -21,6 +21,9 @@ const STEPS_IN_A_SEQUENCE: usize = 10;
 const REJECTIONS: [&str; 4] =
     ["claim-template", "immutable-field", "foreign-object", "field-conflict"];
 const KEY: &str = "made-up-key-0123";
+const POLICY: &str = "namespaces: [{ofRelease: true, labels: {mesh: 'on'}}]
+storage: [{class: fast, optional: true}]
+env: [{lift: ['*PASSWORD*'], optional: true}]";
 const AT_ONCE: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::VariantArray)]
@@ -105,6 +108,9 @@ struct Sequence<'a> {
     /// What the database needs.
     truth: Option<Access>,
     earlier_data: Option<Data>,
+    has_a_policy: bool,
+    /// A script has run to its end, and the same command was refused again.
+    has_broken_a_promise: bool,
     log: Vec<String>,
     commands: usize,
     refusals: usize,
@@ -120,6 +126,8 @@ impl<'a> Sequence<'a> {
             release: "r".into(),
             history: Vec::new(),
             truth: None,
+            has_a_policy: seed % 4 >= 2,
+            has_broken_a_promise: false,
             earlier_data: None,
             log: Vec::new(),
             commands: 0,
@@ -139,7 +147,11 @@ impl<'a> Sequence<'a> {
             "image": "postgres", "key": KEY, "readsKey": true, "encodesTwice": false,
             "hook": self.without.is_none() && self.pick(&[true, false, false]),
         });
+        // The policy comes after the first install, and so meets a claim of another class.
         self.deploy(first, "")?;
+        if self.has_a_policy {
+            self.cluster.sandbox.write("unclobber.yaml", POLICY);
+        }
         for number in 0..STEPS_IN_A_SEQUENCE {
             let needing =
                 GUARDS.iter().find(|(guard, _)| Some(*guard) == self.without && number % 2 == 0);
@@ -147,6 +159,9 @@ impl<'a> Sequence<'a> {
                 .map_or(self.pick(<Step as strum::VariantArray>::VARIANTS), |(_, step)| *step);
             self.log.push(format!("== {step:?}"));
             self.take(step, number)?;
+            if self.has_broken_a_promise {
+                return Err("the command was refused after its script".into());
+            }
         }
         Ok(())
     }
@@ -272,14 +287,17 @@ impl<'a> Sequence<'a> {
         self.history.clear();
         let mut ran = self.with_advice(&self.upgrade(&self.release, &values, ""));
         // An earlier upgrade has kept the claim's class, so now the values must name that class.
-        if ran.stderr.contains("error[leftover-claim]") {
+        if ran.stderr.contains("error[leftover-claim]") && self.has_a_policy {
+            ran = self.with_advice(&self.upgrade(&self.release, &values, "--allow leftover-claim"));
+        } else if ran.stderr.contains("error[leftover-claim]") {
             values["class"] = if values["class"] == "slow" { "fast" } else { "slow" }.into();
             ran = self.with_advice(&self.upgrade(&self.release, &values, ""));
         }
         // The user gave up that data in an earlier step. An install cannot know that, and asks again.
         let has_no_data = self.truth.as_ref().is_some_and(|truth| truth.data.is_none());
         if has_no_data && ran.stderr.contains("error[orphaned-claim]") {
-            ran = self.with_advice(&self.upgrade(&self.release, &values, "--allow orphaned-claim"));
+            let allows = "--allow orphaned-claim --allow leftover-claim";
+            ran = self.with_advice(&self.upgrade(&self.release, &values, allows));
         }
         if ran.code != 0 {
             return Err("the reinstall is refused, even after the advice".into());
@@ -323,6 +341,10 @@ impl<'a> Sequence<'a> {
 
     fn with_advice(&mut self, args: &str) -> Ran {
         let mut ran = self.helm(args);
+        if ran.code == 1 && ran.stderr.contains("`kubectl") && self.run_the_script(args) {
+            ran = self.helm(args);
+            self.has_broken_a_promise |= ran.code != 0;
+        }
         for _ in 0..3 {
             if ran.code == 0 || !self.follow(&ran.stderr, "error[") {
                 break;
@@ -330,6 +352,19 @@ impl<'a> Sequence<'a> {
             ran = self.helm(args);
         }
         ran
+    }
+
+    /// It is first cut off after one of its steps. False if it has stopped for a person.
+    fn run_the_script(&mut self, args: &str) -> bool {
+        let script = self.helm(&format!("{args} --diff-only=script")).stdout;
+        self.cluster.command("shellcheck -").on(&script).ok();
+        let ends = script.match_indices("\n\n#").map(|(end, _)| end).chain([script.len()]);
+        let cut = self.pick(&ends.collect_vec());
+        self.cluster.command("bash -c").arg(&script[..cut]).run();
+        let ran = self.cluster.command("bash -c").arg(&script).run();
+        self.log.push(format!("the script: exit {}\n{}", ran.code, ran.stdout));
+        assert!(ran.code == 0 || ran.stderr.contains("A person must"), "{script}\n{}", ran.stderr);
+        ran.code == 0
     }
 
     /// Runs the commands in the findings of one severity, and says whether any has succeeded.
