@@ -6,7 +6,7 @@ use super::{Purpose, Run};
 use crate::changeset::{HelmVerb, LiveState};
 use crate::config::Allow;
 use crate::guards::{Guard, Hazard, REGENERATED_VALUE};
-use crate::manifest::{Edit, Finding, Origin, Outcome, Phase, Severity};
+use crate::manifest::{Cure, Edit, Finding, Origin, Outcome, Phase, Severity};
 use crate::wording::Setting;
 
 pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
@@ -85,12 +85,13 @@ pub fn settle_cures(findings: &mut [Finding], live: &LiveState) {
     }
     let uids = live.uids();
     for cure in cures {
-        cure.take_if(|cure| {
-            cure.phase == Phase::Delete && with_generated_values.contains(&cure.object)
-        });
         if let Some(cure) = cure {
             cure.uid = uids.get(&cure.object).map(|uid| uid.to_string());
         }
+        // With no UID, a script could delete the object that has taken this one's place.
+        let is_risky =
+            |cure: &Cure| cure.uid.is_none() || with_generated_values.contains(&cure.object);
+        cure.take_if(|cure| cure.phase == Phase::Delete && is_risky(cure));
     }
 }
 

@@ -10,7 +10,7 @@ use super::data_map::{
 use super::env_source::env_lists;
 use super::{
     Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, kept_value,
-    regenerated_value, still_in_use,
+    regenerated_value,
 };
 use crate::catalog::{DataKey, Source, bindings, references};
 use crate::changeset::{DoWithout, HelmVerb, Known};
@@ -61,17 +61,27 @@ fn compare<'a>(
         is_touched(context, holder) || !still_read.iter().any(|binding| reads_it(&binding.source))
     };
     let before = readings(context, old, Side::Before, may_differ)?;
-    let keys = before.iter().filter_map(|it| Some((it, it.role(context, old)?))).collect_vec();
-    if keys.is_empty() {
+    let keys = before.iter().filter_map(|it| Some((it, it.role(context, old)?)));
+    let keys = keys.unique_by(|(key, _)| key.name()).collect_vec();
+    let fates_among = |is_wanted: &dyn Fn(&Identity) -> bool| {
+        let after = readings(context, new, Side::After, |holder, _| is_wanted(holder))?;
+        let mut fates = Vec::new();
+        for &(key, role) in &keys {
+            let fate = fate(context, key, (&after, new))?;
+            fates.extend(
+                fate.filter(|it| !is_spoken_for(context, key, it, new)).map(|it| (key, role, it)),
+            );
+        }
+        Known::Ok(fates)
+    };
+    // Most keys stay where they are, and then no Secret outside the apply has to be read.
+    let in_the_apply = || fates_among(&|holder| is_touched(context, holder));
+    if keys.is_empty()
+        || in_the_apply().if_readable("all is read below")?.is_some_and(|it| it.is_empty())
+    {
         return Ok(Vec::new());
     }
-    let after = readings(context, new, Side::After, |_, _| true)?;
-    let mut fates = Vec::new();
-    for (key, role) in keys.into_iter().unique_by(|(key, _)| key.name()) {
-        if !is_spoken_for(context, key, new) {
-            fates.extend(fate(context, key, (&after, new))?.map(|fate| (key, role, fate)));
-        }
-    }
+    let mut fates = fates_among(&|_| true)?;
     let claims = if fates.is_empty() { Vec::new() } else { old.claims(context)? };
     let bound = claims.iter().filter(|pvc| !is_unbound(pvc) && new.uses(pvc.identity()));
     let pvcs = bound.map(|pvc| &pvc.identity().name).join(", ");
@@ -83,13 +93,16 @@ fn compare<'a>(
 }
 
 /// Whether the user has allowed the same change under another name, or another guard refuses it.
-fn is_spoken_for(context: &GuardContext, key: &Reading, new: &Workload) -> bool {
+fn is_spoken_for(context: &GuardContext, key: &Reading, fate: &Fate, new: &Workload) -> bool {
     let holder = key.source.as_ref().map_or(new.identity(), |(holder, _)| holder);
-    let others = [ID, regenerated_value::ID, kept_value::ID, still_in_use::ID];
+    let allows = |id| context.config.allows(id, holder);
     let is_deleted = context.changes.deletion(holder).is_some_and(|it| !it.cause.creates_again());
-    others.iter().any(|id| context.config.allows(*id, holder))
-        || (is_deleted
-            && references(new.object, context.catalog).iter().any(|it| it.target == *holder))
+    let is_still_named =
+        references(new.object, context.catalog).iter().any(|it| it.target == *holder);
+    allows(ID)
+        || (is_deleted && is_still_named)
+        || (matches!(fate, Fate::Changed | Fate::SetAnew)
+            && (allows(regenerated_value::ID) || allows(kept_value::ID)))
 }
 
 enum Fate {
