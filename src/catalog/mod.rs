@@ -80,6 +80,11 @@ impl Catalog {
         self.own.iter().find(|row| row.kind() == kind).or_else(|| table::row(kind))
     }
 
+    /// Whether someone has looked for the volumes of this kind. A user's row may be about other things.
+    pub fn knows_the_claims_of(&self, kind: Kind) -> bool {
+        table::row(kind).is_some() || self.row(kind).is_some_and(|row| !row.claims.is_empty())
+    }
+
     pub fn with_databases(self, own_databases: Vec<Database>) -> Self {
         Self { own_databases, ..self }
     }

@@ -78,7 +78,7 @@ pub fn is_about_other_storage(object: &Object) -> bool {
 /// By their names alone.
 fn possible_sizes<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Field<'a>> {
     let (root, row) = (object.root(), catalog.row(object.identity.kind()));
-    let is_described = row.is_some_and(|row| !row.claims.is_empty());
+    let is_described = catalog.knows_the_claims_of(object.identity.kind());
     if !object.identity.kind().is_custom() || is_described || is_about_other_storage(object) {
         return Vec::new();
     }

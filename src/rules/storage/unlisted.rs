@@ -38,7 +38,7 @@ impl Unlisted<'_> {
 /// The CRD that `find` would read.
 pub fn query(object: &Object, catalog: &Catalog) -> Option<Query> {
     let kind = object.identity.kind();
-    let is_described = catalog.row(kind).is_some_and(|row| !row.claims.is_empty());
+    let is_described = catalog.knows_the_claims_of(kind);
     (kind.is_custom() && !is_described && !is_about_other_storage(object))
         .then(|| Query::definition_of(object))
 }
