@@ -171,6 +171,13 @@ fn dropped_mount(
     left.iter().find_map(|(mount, claims)| {
         let container =
             mount.container.as_ref().filter(|it| !it.runs_first && names.contains(&it.name))?;
+        let path = Path::new(mount.path);
+        if new
+            .lasting_mounts()
+            .any(|other| path.starts_with(other.path) || Path::new(other.path).starts_with(path))
+        {
+            return None;
+        }
         let has_data = |pvc: &&&Live| {
             !is_unbound(pvc) && unused.iter().any(|it| it.identity() == pvc.identity())
         };
