@@ -20,8 +20,10 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
 
 fn made_twice(namespace: &Object, release: &str) -> Finding {
     let identity = &namespace.identity;
+    let commands = [Command::on(identity, "create", [])].into_iter();
+    let commands = commands.chain(adopt(identity, release, &identity.name).commands);
+    let advice = Advice::to_run("create the Namespace for the release, and try again", commands);
     Finding::error(ID, "Helm 3 cannot install a release together with its own Namespace, and would leave a failed release")
         .on(namespace)
-                .advise(Advice::to_run("create the Namespace", [Command::on(identity, "create", [])]).curing(Phase::Create, identity))
-        .advise(adopt(identity, release, &identity.name).after("then "))
+                        .advise(advice.curing(Phase::Create, identity))
 }

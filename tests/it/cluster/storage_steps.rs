@@ -57,14 +57,14 @@ fn a_change_of_class_releases_no_volume_under_a_delete_policy() {
         let steps = only_finding(real, &after)["advice"].take();
         let steps = itertools::join(steps.as_array().unwrap().iter().flat_map(Value::as_str), "\n");
         assert!(
-            steps.contains("restore") && steps.contains("downtime") == (replicas == 1),
+            steps.contains("back up") && steps.contains("outage") == (replicas == 1),
             "{steps}"
         );
         for command in steps.split('`').skip(1).step_by(2) {
             if command.starts_with("--allow") {
                 real.apply(&real.unclobber("--context local").args(command).on(&after).ok())
                     .unwrap();
-            } else {
+            } else if command.starts_with("kubectl") {
                 cluster.command("bash -c").arg(command).run().ok();
             }
         }

@@ -24,7 +24,7 @@ fn adopting_the_filter_keeps_the_class_and_lets_the_rest_through() {
         cluster.sandbox.write("unclobber.yaml", "{}");
         wrapper(&cluster, helm, "install shop").run().ok();
         let ran = wrapper(&cluster, helm, "upgrade shop --storage-class fast --lift-env *").run();
-        assert_mentions(&ran.stderr, &["warning[claim-template]", "--cascade=orphan"]);
+        assert_mentions(&ran.stderr, &["note[kept-class]"]);
         ran.ok();
         assert!(cluster.get("statefulset/db")["spec"]["volumeClaimTemplates"][0]["spec"]["storageClassName"].is_null());
         cluster.get("secret/db-statefulset-env");

@@ -68,7 +68,10 @@ time.sleep(0.2); os.kill(os.getppid(), signal.SIG{signal}); time.sleep(10)"
 #[test]
 #[ignore = "needs scripts/test"]
 fn warnings_and_errors_are_shown_once() {
-    let sandbox = chart(&[("claim.yaml", &CLAIM.replace("volumeMode", "volumeName"))]);
+    let sandbox = chart(&[(
+        "claim.yaml",
+        &CLAIM.replace("volumeMode", "storageClassName: slow, volumeName"),
+    )]);
     for helm in ["helm", "helm3"] {
         let run = |flags| {
             sandbox

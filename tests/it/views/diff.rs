@@ -68,13 +68,13 @@ fn it_shows_dangers_first_and_what_follows_from_each_change() {
       # it is no longer rendered, so Helm would delete it
 
     error[pruned-state]: PersistentVolumeClaim shop/data: it is no longer rendered, so Helm would delete it, and perhaps its data: PVC data (1Gi, not bound yet)
-      help: render it again under this name, or tell Helm to keep it: `kubectl -n shop annotate persistentvolumeclaim data helm.sh/resource-policy=keep`
+      help: render it again under this name, or tell Helm to keep it: `kubectl --context local -n shop annotate persistentvolumeclaim data helm.sh/resource-policy=keep`
       help: to accept this and go on: --allow pruned-state=PersistentVolumeClaim/shop/data
       see: unclobber explain pruned-state
 
     update Deployment shop/web (restarts pods)
     ~ spec.template.metadata.annotations["vault.hashicorp.com/role"]: one → two  # restarts the pods
-    ~ spec.template.spec.containers[main].image: one → two  # restarts the pods
+    ~ spec.template.spec.containers[main].image: one → two
     update Secret shop/login
       # nothing restarts the pods that read it: Deployment shop/worker
     ~ data.password: "<withheld>" → "<withheld, changed>"
@@ -94,6 +94,11 @@ fn it_shows_dangers_first_and_what_follows_from_each_change() {
       help: to keep it, put it into the manifest
       help: to silence this: --allow overwritten-field=Deployment/shop/worker
       see: unclobber explain overwritten-field
+    note[stale-pods]: Deployment shop/worker: its pods do not restart, so they keep the old password of Secret login
+      in the input, line 11
+      help: to restart pods when such a value changes, add `restart: [{}]` to the config
+      help: to silence this: --allow stale-pods=Deployment/shop/worker
+      see: unclobber explain stale-pods
     "#);
     assert_eq!(
         real.unclobber("diff --context local --ask-server never").on(&after).stdout,

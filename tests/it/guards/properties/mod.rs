@@ -14,7 +14,7 @@ const STALE: [&str; 3] = ["[autoscaled-replicas]", "[injected-ca]", "does not st
 
 /// These need an API server, Helm, a second render or a workload with data. The upgrade cases and
 /// the stories test them.
-const ELSEWHERE: [&str; 7] = [
+const ELSEWHERE: [&str; 11] = [
     "helm-limit",
     "server-rejects",
     "regenerated-value",
@@ -22,6 +22,10 @@ const ELSEWHERE: [&str; 7] = [
     "data-version",
     "lost-address",
     "foreign-deletion",
+    "foreign-namespace",
+    "lost-key",
+    "lost-protection",
+    "stale-pods",
 ];
 
 /// With this many seeds, the samples trigger each guard that is not in `ELSEWHERE`. Fewer seeds
