@@ -1,0 +1,102 @@
+//! What the gate itself reads from the cluster. Each thing is read once.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::failure::Failure;
+use crate::changeset::Query;
+use crate::manifest::{Identity, Kind};
+use crate::memo::Memo;
+use crate::sources::{
+    Capabilities, Connection, HelmRecord, ListRequest, Listed, Location, Shape, Survey, Unreadable,
+    helm_storage,
+};
+
+type Answer<T> = Result<T, Failure>;
+
+pub struct Cluster {
+    pub connection: Connection,
+    pub server: Option<String>,
+    survey: Mutex<Survey>,
+    capabilities: OnceLock<Answer<Capabilities>>,
+    objects: Memo<Query, Answer<Option<Value>>>,
+    lists: Memo<(Identity, String), Answer<Arc<Vec<Value>>>>,
+}
+
+impl Cluster {
+    pub fn connect(connection: Connection) -> Result<Self> {
+        let connection = Connection { shared: Some(Default::default()), ..connection };
+        Ok(Self {
+            survey: Mutex::new(Survey::connect(&connection)?),
+            server: connection.server(),
+            connection,
+            capabilities: OnceLock::new(),
+            objects: Memo::default(),
+            lists: Memo::default(),
+        })
+    }
+
+    pub fn location(&self) -> Location {
+        Location::Cluster(self.connection.clone().into())
+    }
+
+    pub fn get(&self, query: &Query) -> Result<Option<Value>> {
+        let Query::Objects { identity, version } = query else { return Ok(None) };
+        Ok(self.objects.get(query.clone(), || Ok(self.survey().get(identity, version)?))?)
+    }
+
+    /// The objects with `labels` in one namespace, or in all.
+    pub fn list(
+        &self,
+        kind: Kind,
+        version: &str,
+        namespace: Option<&str>,
+        labels: &str,
+    ) -> Result<Arc<Vec<Value>>> {
+        let key = (Identity::new(kind, namespace, version), labels.into());
+        Ok(self.lists.get(key, || Ok(self.list_anew(kind, version, namespace, labels)?.into()))?)
+    }
+
+    /// The deployed revision of a Helm release, whose records are in `namespace`.
+    pub fn release(&self, name: &str, namespace: &str) -> Result<Option<HelmRecord>> {
+        let labels = format!("owner=helm,name={name},status=deployed");
+        let records = self.list_anew(helm_storage()?, "v1", Some(namespace), &labels)?;
+        let revision =
+            |record: &&Value| record["metadata"]["labels"]["version"].as_str()?.parse::<u64>().ok();
+        let Some(last) = records.iter().max_by_key(revision) else { return Ok(None) };
+        let unreadable =
+            || Unreadable(format!("Helm's record of release {name} cannot be decoded"));
+        Ok(Some(HelmRecord::decode(last).ok_or_else(unreadable)?))
+    }
+
+    pub fn capabilities(&self) -> Result<&Capabilities> {
+        let read =
+            || self.survey().capabilities().map_err(|error| anyhow::Error::from(error).into());
+        Ok(self.capabilities.get_or_init(read).as_ref().map_err(Clone::clone)?)
+    }
+
+    fn list_anew(
+        &self,
+        kind: Kind,
+        version: &str,
+        namespace: Option<&str>,
+        labels: &str,
+    ) -> Result<Vec<Value>> {
+        let labels = Some(labels).filter(|labels| !labels.is_empty());
+        let request = ListRequest { kind, version, namespace, labels, shape: Shape::Whole };
+        match self.survey().lists(&[request])?.remove(0) {
+            Listed::Objects(objects) => Ok(objects),
+            Listed::NotServed => Ok(Vec::new()),
+            Listed::Forbidden(permission) => {
+                Err(Unreadable(format!("forbidden (403): this needs permission to {permission}"))
+                    .into())
+            }
+        }
+    }
+
+    fn survey(&self) -> MutexGuard<'_, Survey> {
+        self.survey.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
