@@ -401,6 +401,43 @@ rules:
     verbs:
       - list
 ---
+# For `--app`, beside the three above. Bind it with a ClusterRoleBinding. The second rule is for what
+# apps commonly deploy; add the groups of your other custom kinds.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: unclobber-gate}
+rules:
+  - apiGroups:
+      - argoproj.io
+      - fluxcd.controlplane.io
+      - helm.toolkit.fluxcd.io
+      - image.toolkit.fluxcd.io
+      - kustomize.toolkit.fluxcd.io
+      - notification.toolkit.fluxcd.io
+      - source.extensions.fluxcd.io
+      - source.toolkit.fluxcd.io
+    resources: ["*"]
+    verbs: [get, list]
+  - apiGroups:
+      - bitnami.com
+      - cert-manager.io
+      - cilium.io
+      - external-secrets.io
+      - externaldns.k8s.io
+      - gateway.envoyproxy.io
+      - gateway.networking.k8s.io
+      - k8s.cni.cncf.io
+      - keda.sh
+      - kyverno.io
+      - metallb.io
+      - networking.istio.io
+      - security.istio.io
+      - snapshot.storage.k8s.io
+      - traefik.io
+      - volsync.backube
+    resources: ["*"]
+    verbs: [get]
+---
 # For the dry run, beside the reader. RBAC cannot tell a dry run from a write, so this role can
 # change and delete all of these for real: give it only to what may deploy anyway.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -102,7 +102,6 @@ pub fn run(cli: Cli, console: &mut Console) -> Result<Status> {
             let time = invocation.settings.max_age.map(|_| Timestamp::now().round(Unit::Second));
             snapshot(&invocation, time.transpose()?, console)
         }
-        Some(Command::Argocd(ArgoCommand::Render)) => print(&argocd::plain_manifests()?),
         Some(Command::Argocd(ArgoCommand::Parameters)) => print(&argocd::announce()),
         Some(Command::Install(host)) => {
             let (path, usage) = match host {

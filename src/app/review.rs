@@ -4,10 +4,11 @@ use anyhow::Result;
 
 use crate::engine::{Run, Settings};
 use crate::flags::{FilterArgs, ReviewArgs};
-use crate::gitops;
+use crate::gitops::{self, Summary};
 use crate::hosts::Invocation;
-use crate::manifest::Severity;
-use crate::report::{Console, Detail, DiffRequest, DiffResult, Review, Section, stdout, terminal};
+use crate::report::{
+    Console, Detail, DiffRequest, DiffResult, Format, Review, Section, stdout, terminal,
+};
 use crate::status::Status;
 
 pub fn of_input(
@@ -26,6 +27,7 @@ fn of_run(run: &mut Run, settings: &Settings, request: DiffRequest) -> Result<Di
     let review = Review {
         command: "diff",
         subject: settings.subject(),
+        remarks: Vec::new(),
         sections: vec![section],
         detail: Detail::expanded_if(settings.expand),
         threshold: settings.threshold(),
@@ -61,11 +63,12 @@ pub fn of_apps(
     request: DiffRequest,
 ) -> Result<DiffResult> {
     let detail = Detail::expanded_if(args.expand);
-    let threshold = if args.strict { Severity::Warning } else { Severity::Error };
-    let (subject, judged) = gitops::judge(&apps.app, apps.source, args)?;
-    let status = judged.iter().map(|app| app.status).max().unwrap_or_default();
-    let sections = judged.into_iter().map(|app| app.section).collect();
-    Ok(result(&Review { command, subject, sections, detail, threshold }, status, request))
+    let Summary { subject, remarks, sections, threshold, status } = gitops::judge(apps, args)?;
+    let mut review = Review { command, subject, remarks, sections, detail, threshold };
+    if detail == Detail::Grouped && !matches!(request.format, Format::Json) {
+        review.gather_common_findings();
+    }
+    Ok(result(&review, status, request))
 }
 
 fn result(review: &Review, status: Status, request: DiffRequest) -> DiffResult {

@@ -69,6 +69,8 @@ pub struct Helm {
     pub inherits_its_method: bool,
     /// `--atomic` or `--rollback-on-failure`.
     pub undoes_a_failure: bool,
+    /// Flux can update what a chart has in `crds/`. Helm itself never does.
+    pub updates_crds: bool,
 }
 
 /// Major, minor and patch.
@@ -159,21 +161,23 @@ impl Applier {
     pub(super) fn forces(&self, object: &Object, live: Option<&Object>) -> bool {
         self.tool == Tool::ArgoCd
             && self.method == Some(Method::Replace)
-            && (self.recreates_on_rejection || has_sync_option(object, live, "Force=true"))
+            && has_sync_option(object, live, "Force=true")
             && !matches!(object.identity.kind(), Kind::NAMESPACE | Kind::CRD)
     }
 
     /// Whether it deletes `object` and creates it again, if the server rejects the update as invalid.
-    pub(super) fn may_recreate(&self, object: &Object, live: Option<&Object>) -> bool {
+    pub fn may_recreate(&self, object: &Object, live: Option<&Object>) -> bool {
         let is_a_binding = !object.identity.kind().is_custom() && object.root().has("roleRef");
         match self.tool {
             Tool::ArgoCd if is_a_binding => true,
             Tool::ArgoCd => {
                 self.method == Some(Method::ClientSide)
-                    && (self.recreates_on_rejection || has_sync_option(object, live, "Force=true"))
+                    && has_sync_option(object, live, "Force=true")
             }
             Tool::Flux => {
-                self.recreates_on_rejection || object.has_mark(keys::FLUX_FORCE, "enabled")
+                let mut versions = [Some(object), live].into_iter().flatten();
+                self.recreates_on_rejection
+                    || versions.any(|it| it.has_mark(keys::FLUX_FORCE, "enabled"))
             }
             Tool::Kubectl | Tool::Helm(_) => false,
         }

@@ -15,6 +15,7 @@ use crate::manifest::{Identity, Kind, Masker, Object, ObjectId, Objects, Pointer
 
 const REPORTED: &str = "the guards have failed on it, unless the user has switched them off";
 
+#[derive(Default)]
 pub struct Diff {
     pub objects: Vec<ObjectDiff>,
     /// In the order in which they will run.

@@ -70,7 +70,11 @@ impl ChangeSet {
         let applier = &transition.applier;
         let stored = self.state.release()?.map(|release| &*release.namespace);
         let mut body = transition.as_sent(object, namespace.or(stored))?;
-        let update = transition.update(object)?;
+        // Argo CD applies a hook that exists. Helm 3 would create it.
+        let update = match (&applier.tool, action) {
+            (Tool::ArgoCd, Action::Update) => transition.laid_over_live(object)?,
+            _ => transition.update(object)?,
+        };
         let write = match (&update, method) {
             _ if action == Action::Recreate => Write::Create,
             (_, Method::ServerSide) if !object.identity.name.is_empty() => {

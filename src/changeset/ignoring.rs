@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use super::unknown::DoWithout;
 use super::{ChangeSet, FieldChange, Update};
 use crate::catalog::SecretValue;
-use crate::manifest::{Field, Kind, Object, Pointer, PointerBuf, patch};
+use crate::manifest::{Field, Identity, Kind, Object, Pointer, PointerBuf, patch};
 
 #[derive(Clone)]
 pub struct IgnoreRule {
@@ -78,8 +78,19 @@ impl IgnoredPath {
 }
 
 impl IgnoreRule {
-    fn covers(&self, object: &Object) -> bool {
-        let identity = &object.identity;
+    /// The same rule for one object alone, if it covers that.
+    pub fn narrowed_to(&self, identity: &Identity) -> Option<Self> {
+        let Identity { group, kind, namespace, name } = identity.clone();
+        self.covers(identity).then(|| Self {
+            group,
+            kind,
+            namespace,
+            name: Some(name),
+            ..self.clone()
+        })
+    }
+
+    fn covers(&self, identity: &Identity) -> bool {
         [(&self.group, &identity.group), (&self.kind, &identity.kind)]
             .iter()
             .all(|(wanted, own)| *wanted == "*" || wanted == own)
@@ -108,7 +119,7 @@ impl IgnoreRule {
 impl ChangeSet {
     /// The patch that gives `object` its live values wherever `rules` ignore a difference.
     pub fn ignoring(&self, object: &Object, rules: &[IgnoreRule]) -> Vec<PatchOperation> {
-        let rules = Vec::from_iter(rules.iter().filter(|rule| rule.covers(object)));
+        let rules = Vec::from_iter(rules.iter().filter(|rule| rule.covers(&object.identity)));
         if rules.is_empty() {
             return Vec::new();
         }

@@ -13,6 +13,8 @@ mod live;
 mod live_claim;
 mod live_view;
 #[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
+mod neighbours;
+#[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
 mod ownership;
 mod patch_request;
 mod place;
@@ -34,7 +36,6 @@ mod unknown;
 mod update;
 
 use std::collections::{HashMap, HashSet};
-use std::ptr;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -54,6 +55,7 @@ pub use ignoring::{IgnoreRule, IgnoredPath};
 pub use live::{INCOMPLETE, Live, LiveField};
 pub use live_claim::LiveClaim;
 pub use live_view::LiveView;
+pub use neighbours::Neighbours;
 pub use pruning::{Inventory, InventoryMode, LabelSelector, Owner, Pruning};
 pub use query::Query;
 pub use redactor::{ALWAYS_RECORDED, Wanted};
@@ -95,19 +97,8 @@ impl ChangeSet {
         let deletion = |previous: &Rc<Live>| Transition::deletion(previous, &applier, &state);
         let rendered =
             |(at, object): (_, &Object)| (object.id, Transition::to(object, at, &applier, &state));
-        let named = state.by_name().filter(|_| applier.app.is_some());
-        let named: HashMap<_, _> =
-            named.map(|live| (ptr::from_ref(live.object.value()), live)).collect();
-        let prune = |live| {
-            Transition::pruning(
-                named[&ptr::from_ref(live)],
-                DeletionCause::Pruned,
-                &applier,
-                &state,
-            )
-        };
-        let pruned =
-            applier.app.iter().flat_map(|app| tracking::pruned(app, &state.named(), objects));
+        let pruned = pruned_from_the_app(objects, &applier, &state).into_iter();
+        let prune = |live| Transition::pruning(live, DeletionCause::Pruned, &applier, &state);
         let deleted = left_out(objects, &state).filter_map(deletion).chain(pruned.map(prune));
         let by_pruning = |live: &Rc<Live>| {
             Some(Transition::pruning(
@@ -319,6 +310,22 @@ fn left_out<'a>(objects: &'a Objects, state: &'a LiveState) -> impl Iterator<Ite
     let released =
         state.release().into_iter().flatten().flat_map(|release| release.objects.values());
     released.filter(move |previous| !applied.contains(previous.identity()))
+}
+
+/// The live objects that have the marks of the applier's Argo CD app, and that a sync prunes.
+fn pruned_from_the_app<'a>(
+    objects: &Objects,
+    applier: &Applier,
+    state: &'a LiveState,
+) -> Vec<&'a Rc<Live>> {
+    let Some(app) = &applier.app else { return Vec::new() };
+    let pruned = tracking::pruned(app, &state.named(), objects).into_iter();
+    let pruned: HashSet<_> = pruned.map(|value| (&value["kind"], &value["metadata"])).collect();
+    let is_pruned = |live: &&Rc<Live>| {
+        let value = live.object.value();
+        pruned.contains(&(&value["kind"], &value["metadata"]))
+    };
+    state.by_name().filter(is_pruned).collect()
 }
 
 /// The live objects that the applier counts as its own by its `pruning`, and that are no longer rendered.

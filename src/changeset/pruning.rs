@@ -5,9 +5,10 @@ use std::str::FromStr;
 
 use serde_json::Value;
 
-use super::{DeletionCause, Live, Query, tracking};
+use super::tracking::{self, ByDefault};
+use super::{DeletionCause, Live, Query};
 use crate::catalog::{Catalog, holds_data, is_pruned_by_selector};
-use crate::manifest::{Field, Identity, Kind, Object, Objects, keys};
+use crate::manifest::{Field, Identity, Object, Objects, keys};
 
 #[derive(Debug, Clone)]
 pub enum Pruning {
@@ -28,7 +29,8 @@ pub struct Inventory {
 
 #[derive(Debug, Clone)]
 pub enum Owner {
-    Application(Identity),
+    /// With what its sync options say of a deletion.
+    Application(Identity, ByDefault),
     Kustomization(Identity),
 }
 
@@ -86,16 +88,14 @@ impl Pruning {
         matches!(self, Self::Selector(selector) if !selector.matches(object.value()))
     }
 
-    /// The objects that stay the applier's own, each with and without its namespace. The stream
-    /// cannot show that a custom kind has none.
+    /// The objects that stay the applier's own.
     pub(super) fn rendered(&self, objects: &Objects) -> HashSet<Identity> {
-        let applied = objects
-            .iter()
-            .filter(|object| !self.skips(object))
-            .map(|object| object.identity.clone());
-        applied
-            .flat_map(|identity| [Identity { namespace: None, ..identity.clone() }, identity])
-            .collect()
+        let is_argo_cd =
+            matches!(self, Self::Inventory(Inventory { owner: Owner::Application(..), .. }));
+        let stays = |object: &&Object| {
+            !(self.skips(object) || is_argo_cd && tracking::is_hook(object.value()))
+        };
+        tracking::spellings(objects.iter().filter(stays))
     }
 
     /// Why an object of the applier's that has left the render is deleted. `None` if it stays.
@@ -104,23 +104,15 @@ impl Pruning {
             return Some(DeletionCause::PrunedByKubectl);
         };
         let value = live.value();
-        let has_option = |name: &str| {
-            ["false", "confirm"].iter().any(|setting| {
-                live.sync_options().any(|option| option == format!("{name}={setting}"))
-            })
-        };
         match (owner, mode) {
             (_, InventoryMode::Keeps) => None,
-            (Owner::Application(app), _) if !is_tracked(live, app) || live.is_hook() => None,
-            (Owner::Application(_), InventoryMode::Prunes) => {
-                (!has_option("Prune")).then_some(DeletionCause::Pruned)
+            (Owner::Application(app, _), _) if is_of_another_app(live, app) => None,
+            (Owner::Application(_, default), InventoryMode::Prunes) => {
+                tracking::is_pruned(value, *default).then_some(DeletionCause::Pruned)
             }
-            (Owner::Application(app), InventoryMode::DeletesAll) => {
-                let stays = has_option("Delete")
-                    || live.is(Kind::CRD)
-                    || live.identity == *app
-                    || live.annotation(keys::HELM_RESOURCE_POLICY) == Some("keep");
-                (!stays).then_some(DeletionCause::WithItsApplication)
+            (Owner::Application(app, default), InventoryMode::DeletesAll) => {
+                let goes = live.identity != *app && tracking::goes_with_its_app(live, *default);
+                goes.then_some(DeletionCause::WithItsApplication)
             }
             (Owner::Kustomization(owner), _) => {
                 let is_own = label(value, keys::FLUX_NAME) == Some(&owner.name)
@@ -136,15 +128,11 @@ pub(super) fn is_ignored_by_flux(object: &Object) -> bool {
     object.has_mark(keys::FLUX_RECONCILE, "disabled") || object.has_mark(keys::FLUX_APPLY, "Ignore")
 }
 
-/// An app outside Argo CD's own namespace is tracked as `NAMESPACE_NAME`.
-fn is_tracked(live: &Object, app: &Identity) -> bool {
-    let names = [
-        app.name.clone(),
-        format!("{}_{}", app.namespace.as_deref().unwrap_or_default(), app.name),
-    ];
-    let by_label = || tracking::LABELS.iter().filter_map(|key| label(live.value(), key)).collect();
-    let marks = tracking::app_of(live.value()).map_or_else(by_label, |name| vec![name]);
-    marks.iter().any(|mark| names.iter().any(|name| name == mark))
+/// The app's record counts, since the tracking label can have any key. Only an annotation that
+/// names another app overrules it. An app outside Argo CD's own namespace is `NAMESPACE_NAME`.
+fn is_of_another_app(live: &Object, app: &Identity) -> bool {
+    let long_name = format!("{}_{}", app.namespace.as_deref().unwrap_or_default(), app.name);
+    tracking::app_of(live.value()).is_some_and(|name| name != app.name && name != long_name)
 }
 
 fn label<'a>(object: &'a Value, key: &str) -> Option<&'a str> {

@@ -48,6 +48,15 @@ impl Query {
         if let Self::Objects { identity, .. } = self { Some(identity) } else { None }
     }
 
+    /// Whether an object of this identity would be in the answer.
+    pub fn asks_for(&self, object: &Identity) -> bool {
+        self.identity().is_some_and(|asked| {
+            asked.kind() == object.kind()
+                && (asked.name == "*" || asked.name == object.name)
+                && (asked.namespace.as_deref() == Some("*") || asked.namespace == object.namespace)
+        })
+    }
+
     pub fn is_list(&self) -> bool {
         matches!(self, Self::Objects { identity, .. } if identity.name == "*")
     }

@@ -6,6 +6,15 @@ use super::{Applier, HelmVerb, Tool};
 use crate::catalog::install_rank;
 use crate::manifest::{Kind, Object, keys};
 
+const DELETE_POLICIES: [&str; 6] = [
+    "BeforeHookCreation",
+    "HookSucceeded",
+    "HookFailed",
+    "before-hook-creation",
+    "hook-succeeded",
+    "hook-failed",
+];
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Role {
     Ordinary,
@@ -72,7 +81,9 @@ impl Role {
             return Self::Idle;
         };
         let own = list(keys::ARGO_HOOK_DELETE_POLICY).filter(|_| !applier.is_helm());
-        let policies = own.into_iter().chain(list(keys::HELM_HOOK_DELETE_POLICY)).concat();
+        let mut policies = own.into_iter().chain(list(keys::HELM_HOOK_DELETE_POLICY)).concat();
+        // Argo CD passes over a policy that it does not know, and then takes its default.
+        policies.retain(|policy| applier.is_helm() || DELETE_POLICIES.contains(policy));
         let deletes = |policy: &str| {
             policies.iter().map(plain).contains(policy)
                 && !(applier.is_helm() && object.is(Kind::CRD))

@@ -45,3 +45,14 @@ fn bound_claim(owner: &Object, claim: &Claim, name: &str) -> Value {
         "status": {"phase": "Bound"},
     })
 }
+
+/// A PVC that `user` mounts, and of which nothing else is known.
+pub fn mounted_claim(user: &Object, name: &str) -> Value {
+    json!({
+        "apiVersion": "v1",
+        "kind": Kind::PVC.name,
+        "metadata": {"name": name, "namespace": user.identity.namespace},
+        "spec": {},
+        "status": {"phase": "Bound"},
+    })
+}

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::index::Indexes;
 use super::ownership::fill_in_untracked;
 use super::unknown::DoWithout;
-use super::{Cause, Known, Live, Pruning, Query};
+use super::{Cause, Known, Live, Neighbours, Pruning, Query};
 use crate::catalog::{Catalog, no_objects};
 use crate::manifest::{Identity, Object};
 
@@ -25,6 +25,7 @@ pub struct LiveState {
     pub is_cluster: bool,
     /// The objects that the applier counts as its own, where it goes by a `Pruning`.
     pub prunable: Vec<Query>,
+    pub neighbours: Neighbours,
     pub(super) indexes: Indexes,
     /// What has been asked for in vain.
     missed: RefCell<Vec<Query>>,
@@ -156,6 +157,7 @@ impl LiveState {
         }
         let objects = match answer {
             Ok(mut found) => {
+                self.neighbours.foresee(&query, &mut found);
                 if self.is_cluster {
                     found.iter_mut().for_each(fill_in_untracked);
                 }

@@ -68,7 +68,8 @@ impl Transition {
         let own = applier.by_sync_options(desired, existing).filter(|_| is_argo_cds);
 
         let own = own.unwrap_or_else(|| applier.clone());
-        let is_in_chart_crds = own.is_helm() && desired.is_in_chart_crds;
+        let is_in_chart_crds =
+            own.helm().is_some_and(|helm| !helm.updates_crds) && desired.is_in_chart_crds;
         let role = match live {
             Ok(Some(_)) if is_in_chart_crds => Role::Idle,
             _ if is_passed_over(desired, existing, applier) => Role::Idle,

@@ -45,6 +45,8 @@ pub enum Cause {
         "the image {image} shows no version, so it is unknown whether it opens the files of {database}"
     )]
     UnreadableVersion { database: String, image: String },
+    #[error("there is no cluster to show {0}")]
+    NoCluster(Query),
     #[error("live state has no `managedFields` to show who owns each field")]
     NoManagedFields,
     #[error("a dry run is forbidden, because it needs permission to write the object")]

@@ -30,9 +30,20 @@ struct AllowedObject {
 impl Allow {
     /// The value that switches `id` off for one object.
     pub fn value_for(id: Id, identity: &Identity) -> String {
+        Self::of(id, identity).to_string()
+    }
+
+    pub fn of(id: Id, identity: &Identity) -> Self {
         let Identity { kind, namespace, name, .. } = identity.clone();
         Self { id: id.to_string(), object: Some(AllowedObject { kind, namespace, name }) }
-            .to_string()
+    }
+
+    pub fn guard(&self) -> &str {
+        &self.id
+    }
+
+    pub fn is_for(&self, id: Id) -> bool {
+        self.id == id.name()
     }
 
     pub fn problem(&self, guards: &[Id]) -> Option<String> {
@@ -65,7 +76,7 @@ impl Config {
     }
 
     pub fn allows_of(&self, id: Id) -> impl Iterator<Item = &Allow> {
-        self.allow.iter().filter(move |allow| allow.id == id.name())
+        self.allow.iter().filter(move |allow| allow.is_for(id))
     }
 }
 

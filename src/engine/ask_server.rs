@@ -5,7 +5,7 @@ use anyhow::Result;
 use itertools::izip;
 
 use super::{Purpose, Run};
-use crate::changeset::{Action, ChangeSet, Known, Rejection, Reply};
+use crate::changeset::{Action, Cause, ChangeSet, Known, Rejection, Reply};
 use crate::config::AskServer;
 use crate::guards::GUARDS;
 use crate::manifest::{Identity, Object};
@@ -79,7 +79,8 @@ fn try_changes<'a>(
     let replies = source.dry_run(&dry_runs)?;
     let (mut homeless, mut retries) = (Vec::new(), Vec::new());
     for (object, dry_run, mut reply) in izip!(sent, dry_runs, replies) {
-        let is_recreated = matches!(changes.of(object).action, Ok(Action::Recreate));
+        let is_recreated = matches!(changes.of(object).action, Ok(Action::Recreate))
+            || changes.state.neighbours.deleted.contains(&object.identity);
         // The server checks the name last, so all else has passed.
         if is_recreated && rejection(&reply).is_some_and(|why| why.reason == "AlreadyExists") {
             reply = Ok(Reply::Unchanged);
@@ -87,6 +88,11 @@ fn try_changes<'a>(
         if rejection(&reply).and_then(Rejection::missing_namespace).is_some() {
             homeless.push(object);
             retries.push(dry_run.elsewhere(STAND_IN));
+        }
+        if let Ok(answer) = &reply
+            && let Some(earlier) = changes.state.neighbours.settling(object, answer)
+        {
+            reply = Err(Cause::ComesFirst(earlier.clone()).into());
         }
         changes.hear(object.id, reply);
     }

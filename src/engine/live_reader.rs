@@ -40,6 +40,7 @@ impl LiveReader {
         let mut state = LiveState::default();
         state.is_snapshot = matches!(source, LiveSource::Snapshot(_));
         state.is_cluster = matches!(source, LiveSource::Cluster(_));
+        state.neighbours = run.settings.neighbours.clone();
         let mut reader = Self { source, state };
         let Settings { applier, config, .. } = run.settings;
         let release = ChangeSet::release_query(applier, config.namespace.as_deref());

@@ -185,7 +185,7 @@ impl<'a> Run<'a> {
 
     pub fn secret_values(&self) -> SecretValues {
         let mut known = self.secrets.clone();
-        self.settings.secret_values.iter().for_each(|value| known.add(value));
+        known.extend(self.settings.secret_values.clone());
         self.objects.iter().for_each(|object| known.learn(object.value()));
         known
     }

@@ -1,10 +1,10 @@
 //! All that a run is told, checked before any work starts.
 
 use crate::catalog::Catalog;
-use crate::changeset::{Applier, IgnoreRule, LiveState, LiveView};
+use crate::changeset::{Applier, IgnoreRule, LiveState, LiveView, Neighbours};
 use crate::config::{Allow, AskServer, Config, MaxAge};
 use crate::guards::GivenValues;
-use crate::manifest::Severity;
+use crate::manifest::{SecretValues, Severity};
 use crate::rules::checksum::ChecksumKey;
 use crate::sources::Location;
 use crate::stream::Source;
@@ -26,7 +26,8 @@ pub struct Settings {
     /// The fields that keep their live values, whatever the render says.
     pub ignored: Vec<IgnoreRule>,
     /// Values from outside the input that no report may show.
-    pub secret_values: Vec<String>,
+    pub secret_values: SecretValues,
+    pub neighbours: Neighbours,
     pub allow_unmatched: bool,
     pub allow_empty: bool,
     pub strict: bool,

@@ -175,6 +175,28 @@ pub struct ReviewArgs {
     /// With --app: the folder that has a source, by its URL (Argo CD) or its name (Flux)
     #[arg(long, value_name = "NAME=FOLDER", requires = "app", value_parser = source)]
     pub source: Vec<(String, PathBuf)>,
+    /// With --app: the commit that the change starts from. With no --context, it stands in for the cluster
+    #[arg(long, value_name = "REF", requires = "app")]
+    pub base: Option<String>,
+    /// With --app: the Argo CD destination that the context is. Apps for others are skipped
+    #[arg(long, value_name = "NAME", requires = "app")]
+    pub destination: Option<String>,
+    /// With --app: an Argo CD plugin that only runs `kustomize`, `helm` or `unclobber`
+    #[arg(long, value_name = "NAME=PROGRAM", requires = "app", value_parser = plugin)]
+    pub plugin: Vec<(String, PluginProgram)>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum PluginProgram {
+    Kustomize,
+    Helm,
+    Unclobber,
+}
+
+fn plugin(text: &str) -> Result<(String, PluginProgram), String> {
+    let advice = "write it as NAME=kustomize, NAME=helm or NAME=unclobber";
+    let (name, program) = text.rsplit_once('=').ok_or(advice)?;
+    Ok((name.into(), clap::ValueEnum::from_str(program, false).or(Err(advice))?))
 }
 
 fn source(text: &str) -> Result<(String, PathBuf), String> {
@@ -199,9 +221,6 @@ pub enum System {
 pub enum ArgoCommand {
     /// Render the chart, kustomization or manifests in this folder, and filter them
     Generate,
-    /// Print the manifests in this folder, unfiltered
-    #[command(hide = true)]
-    Render,
     /// Print a new snapshot for the app in this folder
     Snapshot {
         /// The kubeconfig's context for the app's cluster

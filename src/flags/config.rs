@@ -23,6 +23,12 @@ pub struct ConfigArgs {
 }
 
 impl ConfigArgs {
+    /// Whether the user has named a config, in place of the one in the working folder.
+    pub fn is_named(&self) -> bool {
+        !self.config.is_empty()
+            || !self.with.is_empty()
+            || environment::path("UNCLOBBER_CONFIG").is_some()
+    }
     /// The config that is named, else the one that a host passed, else the default.
     pub fn load(&self, from_host: Option<&Source>, folder: &Folder) -> Result<Option<Config>> {
         let mut layers = Layers::new(guards::allowable_ids());

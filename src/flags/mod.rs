@@ -8,8 +8,9 @@ mod parse;
 mod settings;
 
 pub use args::{
-    ArgoCommand, Cli, Command, FilterArgs, HELM_LINK, Host, POST_RENDERER, ReviewArgs, System,
+    ArgoCommand, Cli, Command, FilterArgs, HELM_LINK, Host, POST_RENDERER, PluginProgram,
+    ReviewArgs, System,
 };
 pub use audit::AuditArgs;
-pub use live::Target;
+pub use live::{Target, allows_from_the_environment};
 pub use parse::is_helm_link;

@@ -104,7 +104,8 @@ impl FilterArgs {
             max_age,
             chart: None,
             ignored: Vec::new(),
-            secret_values: Vec::new(),
+            secret_values: Default::default(),
+            neighbours: Default::default(),
             second_render: self
                 .second_render
                 .map(|path| input::read_paths(&[path], &[]))

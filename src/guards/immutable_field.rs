@@ -6,7 +6,7 @@ use crate::catalog::{Condition, Immutable, Permits, api, runs_once};
 use crate::changeset::{DoWithout, FieldChange, Known, Method, Update};
 use crate::manifest::{About, Field, Finding, Found, Id, Kind, Object, PointerBuf};
 
-const ID: Id = Id::Guard(&About {
+pub const ID: Id = Id::Guard(&About {
     name: "immutable-field",
     summary: "An immutable field would change",
     explanation: "The API server would reject the object after other objects have been applied, so \

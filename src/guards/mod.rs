@@ -49,12 +49,14 @@ use crate::manifest::Id;
 pub use context::{Blocked, GivenValues, GuardContext, Hazard, Judgement};
 pub use data_map::USER_KINDS;
 pub use declaration::{Fields, Guard, Judge, Offline, Output, Read, Stage};
+pub use immutable_field::ID as IMMUTABLE_FIELD;
 pub use kept_value::spellings;
 pub use migration::retain_volumes;
 pub use passwords::{passwords_read, save_command};
 pub use pruned_state::ID as PRUNED_STATE;
 pub use regenerated_value::ID as REGENERATED_VALUE;
 pub use regenerated_value::blind::replaced_at_each_sync;
+pub use still_in_use::ID as STILL_IN_USE;
 
 /// To allow one of these for an object says that its claims are to get another class.
 pub const OF_CLASSES: [Id; 3] = [bound_claim::ID, claim_template::ID, leftover_claim::ID];
@@ -120,5 +122,5 @@ pub fn ids() -> Vec<Id> {
 
 /// The ids that `--allow` takes.
 pub fn allowable_ids() -> Vec<Id> {
-    [ids(), Id::OF_AUDIT.into()].concat()
+    [ids(), Id::OF_AUDIT.into(), vec![Id::NotChecked]].concat()
 }

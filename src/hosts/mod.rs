@@ -9,16 +9,8 @@ use std::path::Path;
 use std::{env, fs, io};
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
 
 pub use invocation::Invocation;
-
-pub fn scratch_folder() -> Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("unclobber-").tempdir().context("cannot make a temporary folder")
-}
 
 /// Makes `path` run this binary. A link follows upgrades; Windows gets a copy.
 fn link_to_self(path: &Path) -> Result<()> {

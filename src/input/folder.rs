@@ -30,9 +30,18 @@ impl Folder {
         self.repository.is_some()
     }
 
+    pub fn path(&self) -> &Path {
+        if self.path.as_os_str().is_empty() { Path::new(".") } else { &self.path }
+    }
+
+    /// A folder that `resolve` has given, under the same confinement.
+    pub fn inner(&self, path: &Path) -> Self {
+        Self { path: path.into(), ..self.clone() }
+    }
+
     /// The folder that holds `file`, under the same confinement.
     pub fn of(&self, file: &Path) -> Self {
-        Self { path: file.parent().unwrap_or(file).into(), ..self.clone() }
+        self.inner(file.parent().unwrap_or(file))
     }
 
     pub fn resolve(&self, path: &Path) -> Result<PathBuf> {

@@ -44,13 +44,18 @@ pub enum Id {
     /// few that cannot: a dry run that is forbidden or cannot answer, missing `managedFields`, the
     /// list of released volumes, and objects outside the apply that a snapshot could not foresee.
     /// `check` with no live state gives it too. The message names the guard, the objects and the
-    /// cause. Pass `--require-checks` to turn this note into exit code 3.
+    /// cause. Pass `--require-checks` to turn this note into exit code 3. With `--app`, it is an
+    /// error for an app that unclobber does not understand and that may hold data.
     NotChecked,
 
     /// An app of `--app` could not be rendered or checked
     /// Nothing is known about that app. The other apps are checked as usual. The message has the
     /// cause. If a source is in another repository, pass its folder with `--source NAME=FOLDER`.
     BrokenApp,
+    /// With `--app`, an `allow` has let a finding through
+    /// The note names the entry, and says whether the change under review adds it. Anyone who can
+    /// edit the config can add one, so check that the loss is meant.
+    Allowed,
     /// A rule cannot change a hook under Helm 3
     /// Helm 3 does not pass hooks to a post-renderer, so the hook is applied as the chart renders it.
     /// This is an error if the hook would keep a secret in plain text, get another storage class, or

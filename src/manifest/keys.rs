@@ -37,7 +37,6 @@ pub const FLUX_NAMESPACE: &str = "kustomize.toolkit.fluxcd.io/namespace";
 pub const FLUX_RECONCILE: &str = "kustomize.toolkit.fluxcd.io/reconcile";
 pub const FLUX_APPLY: &str = "kustomize.toolkit.fluxcd.io/ssa";
 pub const FLUX_FORCE: &str = "kustomize.toolkit.fluxcd.io/force";
-pub const FLUX_SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 pub const APPLY_SET_ID: &str = "applyset.kubernetes.io/id";
 pub const APPLY_SET_PART_OF: &str = "applyset.kubernetes.io/part-of";
 pub const INSTANCE: &str = "app.kubernetes.io/instance";

@@ -38,7 +38,7 @@ pub struct Unlisted {
 impl Listing {
     /// Fails if `applier` could prune data unseen. Few roles may list every kind, so the other kinds
     /// get a note.
-    pub(super) fn note_on_gaps(
+    pub fn note_on_gaps(
         &self,
         applier: &str,
         catalog: &Catalog,

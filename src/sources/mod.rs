@@ -5,11 +5,13 @@ mod file;
 mod listing;
 mod release;
 pub mod snapshot;
+mod stand_in;
 
 use itertools::Itertools;
 use listing::Listing;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
@@ -25,6 +27,7 @@ pub use cluster::{
     Capabilities, Connection, ListRequest, Listed, Overrides, Shape, Survey, helm_storage,
 };
 pub use release::HelmRecord;
+pub use stand_in::StandIn;
 
 /// Live state could not be read: exit 3.
 #[derive(Debug, thiserror::Error)]
@@ -44,12 +47,14 @@ pub enum Location {
     File(PathBuf),
     /// The text of one that has just been taken.
     Snapshot(String),
+    StandIn(Arc<StandIn>),
 }
 
 pub enum LiveSource {
     Cluster(Box<cluster::Cluster>),
     Objects(file::ObjectFile),
     Snapshot(snapshot::Snapshot),
+    StandIn(Arc<StandIn>),
 }
 
 /// What a source cannot tell matters only once a guard needs it.
@@ -59,6 +64,7 @@ impl LiveSource {
     pub fn open(location: &Location) -> Result<Self, Unreadable> {
         match location {
             Location::Cluster(to) => Ok(Self::Cluster(cluster::Cluster::connect(to)?.into())),
+            Location::StandIn(stand_in) => Ok(Self::StandIn(Arc::clone(stand_in))),
             Location::File(path) => {
                 let file =
                     input::read_file(path).map_err(|error| Unreadable(format!("{error:#}")))?;
@@ -98,7 +104,7 @@ impl LiveSource {
     pub fn check_age(&self, limit: MaxAge) -> Result<(), Unreadable> {
         let taken_at = match self {
             Self::Cluster(_) => return Ok(()),
-            Self::Objects(_) => None,
+            Self::Objects(_) | Self::StandIn(_) => None,
             Self::Snapshot(snapshot) => snapshot.taken_at,
         };
         let problem = match taken_at {
@@ -124,6 +130,7 @@ impl LiveSource {
             Self::Cluster(cluster) => cluster.list_everything(namespaces)?,
             Self::Objects(file) => all(file.all()),
             Self::Snapshot(snapshot) => all(snapshot.named()),
+            Self::StandIn(_) => all(Vec::new()),
         })
     }
 
@@ -202,6 +209,7 @@ impl LiveSource {
                 queries.iter().map(|it| file.answer(it)).collect::<Result<_>>()?
             }
             Self::Snapshot(snapshot) => queries.iter().map(|it| snapshot.answer(it)).collect(),
+            Self::StandIn(stand_in) => queries.iter().map(|it| stand_in.answer(it)).collect(),
         };
         queries.into_iter().zip(answers).try_for_each(|(query, answer)| {
             let malformed = Unreadable(format!("the answer for {query} is malformed"));

@@ -22,11 +22,11 @@ const MAX_BYTES: u64 = 256 << 20;
 #[serde(default)]
 pub struct HelmRecord {
     pub manifest: String,
-    apply_method: String,
+    pub apply_method: String,
     /// Flux can store the record in another namespace than the release's own.
     namespace: Option<String>,
     /// The values that the user has given.
-    config: Value,
+    pub config: Value,
     chart: Chart,
 }
 
@@ -34,6 +34,13 @@ pub struct HelmRecord {
 #[serde(default)]
 struct Chart {
     values: Value,
+    templates: Option<Vec<Template>>,
+}
+
+#[derive(Deserialize)]
+struct Template {
+    /// In base64.
+    data: Option<String>,
 }
 
 impl HelmRecord {
@@ -47,6 +54,19 @@ impl HelmRecord {
         let mut json = Vec::new();
         let is_packed = GzDecoder::new(&*bytes).take(MAX_BYTES).read_to_end(&mut json).is_ok();
         serde_json::from_slice(if is_packed { &json } else { &bytes }).ok()
+    }
+
+    /// Whether a template of the chart itself may read the cluster. Helm stores no subcharts.
+    pub fn has_lookup(&self) -> bool {
+        let encoded = self.chart.templates.iter().flatten().filter_map(|it| it.data.as_ref());
+        encoded
+            .flat_map(|data| BASE64_STANDARD.decode(data))
+            .any(|text| memchr::memmem::find(&text, b"lookup").is_some())
+    }
+
+    /// The chart's own values.
+    pub fn defaults(&self) -> &Value {
+        &self.chart.values
     }
 
     pub fn own_namespace(&self) -> Option<&str> {

@@ -31,7 +31,7 @@ metadata: {name: argocd}
 ---
 apiVersion: v1
 kind: ConfigMap
-metadata: {name: argocd-cm, namespace: argocd, labels: {app.kubernetes.io/part-of: argocd}}
+metadata: {name: argocd-cm, namespace: argocd, labels: {app.kubernetes.io/part-of: argocd, app.kubernetes.io/version: v3.4.3}}
 ---
 apiVersion: v1
 kind: Secret

@@ -13,6 +13,6 @@ app_set name '{"list": {"elements": [{"name": "one"}, {"name": "two"}]}}'; u dif
 app_set name '{"list": {"elements": [{"name": "one"}]}}'; refused u diff --context local --app app.yaml; grep -q "$NS/two" out
 application broken missing >broken.yaml
 exits 2 u diff --context local --app app.yaml --app broken.yaml; grep -q broken-app out; grep -q pruned-state out
-app_set path.basename '{"git": {"repoURL": "here", "directories": [{"path": "apps/*"}]}}'; u diff --context local --app app.yaml --detailed-exitcode
+app_set path.basename '{"git": {"repoURL": "file://'"$PWD"'", "directories": [{"path": "apps/*"}]}}'; u diff --context local --app app.yaml --detailed-exitcode
 rm -r apps/two; refused u check --context local --app app.yaml
-app_set name '{"clusters": {}}'; exits 3 u diff --context local --app app.yaml --require-checks
+app_set name '{"scmProvider": {"github": {"organization": "shop"}}}'; exits 3 u diff --context local --app app.yaml

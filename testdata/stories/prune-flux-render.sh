@@ -19,5 +19,5 @@ YAML
 }
 same_as_flux one plain ''
 same_as_flux two plain 'postBuild: {substitute: {region: north}}, nameSuffix: -x'
-same_as_flux three own 'images: [{name: example.test/app, newName: example.test/other}], components: [../part]'
+same_as_flux three own 'images: [{name: example.test/app, newName: example.test/other, newTag: "3"}], components: [../part]'
 same_as_flux four own 'patches: [{target: {kind: Deployment}, patch: "- {op: add, path: /spec/replicas, value: 3}"}], commonMetadata: {labels: {team: db}}'

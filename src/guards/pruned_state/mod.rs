@@ -13,7 +13,7 @@ use super::volumes::{Reclaim, STATUS, VOLUMES, Volume, reclaim_policy};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{Claim, api, volume_request_inputs, volume_requests};
 use crate::changeset::{
-    Deletion, DeletionCause, DoWithout, HelmVerb, Known, Live, Loss, any_is_true,
+    Deletion, DeletionCause, DoWithout, HelmVerb, Known, Live, Loss, Tool, any_is_true,
 };
 use crate::manifest::{About, Advice, Field, Finding, Id, Identity, Kind, Severity, keys};
 
@@ -252,7 +252,11 @@ fn how_to_keep(context: &GuardContext, identity: &Identity, cause: DeletionCause
             format!("to keep it, first have the chart give it the annotation `{mark}: keep`").into()
         }
         DeletionCause::Uninstall => "to keep it, first upgrade the release with --protect".into(),
-        DeletionCause::BeforeHook | DeletionCause::AfterHook => {
+        // Argo CD runs each hook at each sync, and has no policy under which it always stays.
+        DeletionCause::BeforeHook | DeletionCause::AfterHook if context.changes.applier().tool == Tool::ArgoCd => {
+            "make it an ordinary object: remove its hook annotations, and give it an earlier sync wave".into()
+        }
+DeletionCause::BeforeHook | DeletionCause::AfterHook => {
             let advice = "a hook is deleted even if it is marked `keep`; make it a `pre-install` hook \
                 with only the delete policy `hook-failed`";
             let can_skip = context.changes.helm().is_some() && !is_a_controller;

@@ -33,10 +33,9 @@ pub fn judge(context: &GuardContext, object: &Object) -> Judgement {
     };
     let Some(loss) = loss else { return Ok(Vec::new()) };
     let finding = Finding::error(ID, format!("if this run fails, Helm will delete it, {loss}"));
-    Ok(vec![
-        finding
-            .on(object)
-            .advise("run this once without --atomic or --rollback-on-failure, or add --protect")
-            .into(),
-    ])
+    let advice = match context.changes.applier().adds_marks {
+        true => "install it once with no `install.remediation` in the HelmRelease",
+        false => "run this once without --atomic or --rollback-on-failure, or add --protect",
+    };
+    Ok(vec![finding.on(object).advise(advice).into()])
 }

@@ -13,7 +13,7 @@ use crate::changeset::{Action, Deletion, DeletionCause, DoWithout, Known, Role, 
 use crate::manifest::{About, Advice, Finding, Id, Identity, Kind, Object, Severity};
 use crate::suggest::first_few;
 
-const ID: Id = Id::Guard(&About {
+pub const ID: Id = Id::Guard(&About {
     name: "still-in-use",
     summary: "A reference that works today would point to something that does not exist",
     explanation: "The running pods go on, but no new pod can start. This covers Secrets, ConfigMaps and \

@@ -1,5 +1,8 @@
 //! The parameters that an Application can give the plugin.
 
+use super::source::{
+    DirectorySettings, FileParameter, HelmParameter, HelmSettings, JsonnetSettings, JsonnetVariable,
+};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -13,7 +16,7 @@ use crate::suggest;
     Debug, Clone, Copy, PartialEq, Display, EnumIter, EnumMessage, EnumString, IntoStaticStr,
 )]
 #[strum(serialize_all = "kebab-case")]
-pub enum Parameter {
+enum Parameter {
     /// The Helm release's name. Default: the application's.
     ReleaseName,
     /// Helm value files or globs, relative to the chart, or to the repository if they start with /.
@@ -173,15 +176,73 @@ impl Parameters {
         Ok(Self(values))
     }
 
-    pub fn all(&self, name: Parameter) -> impl Iterator<Item = &str> {
+    pub fn for_helm(&self) -> Result<HelmSettings> {
+        let text = |name| self.text(name).unwrap_or_default().to_owned();
+        let mut parameters = Vec::new();
+        for (kind, force_string) in [(Parameter::Set, false), (Parameter::SetString, true)] {
+            let pairs = self.pairs(kind)?.into_iter();
+            parameters.extend(pairs.map(|(name, value)| HelmParameter {
+                name,
+                value,
+                force_string,
+            }));
+        }
+        let files = self.pairs(Parameter::SetFile)?.into_iter();
+        Ok(HelmSettings {
+            release_name: text(Parameter::ReleaseName),
+            value_files: self.all(Parameter::ValueFiles).map(String::from).collect(),
+            ignore_missing_value_files: self.is_on(Parameter::IgnoreMissingValueFiles),
+            values: text(Parameter::Values),
+            parameters,
+            file_parameters: files.map(|(name, path)| FileParameter { name, path }).collect(),
+            skip_crds: self.is_on(Parameter::SkipCrds),
+            skip_tests: self.is_on(Parameter::SkipTests),
+            skip_schema_validation: self.is_on(Parameter::SkipSchemaValidation),
+            ..HelmSettings::default()
+        })
+    }
+
+    pub fn for_a_directory(&self) -> Result<DirectorySettings> {
+        let variables = |texts, codes| {
+            let mut all = Vec::new();
+            for (kind, code) in [(texts, false), (codes, true)] {
+                let pairs = self.pairs(kind)?.into_iter();
+                all.extend(pairs.map(|(name, value)| JsonnetVariable { name, value, code }));
+            }
+            anyhow::Ok(all)
+        };
+        Ok(DirectorySettings {
+            recurse: self.is_on(Parameter::Recurse),
+            include: self.text(Parameter::Include).unwrap_or_default().into(),
+            exclude: self.text(Parameter::Exclude).unwrap_or_default().into(),
+            jsonnet: JsonnetSettings {
+                ext_vars: variables(Parameter::JsonnetExtVars, Parameter::JsonnetExtCodes)?,
+                tlas: variables(Parameter::JsonnetTlas, Parameter::JsonnetTlaCodes)?,
+                libs: self.all(Parameter::JsonnetLibs).map(String::from).collect(),
+            },
+        })
+    }
+
+    /// The config files that are named.
+    pub fn configs(&self) -> impl Iterator<Item = &str> {
+        self.all(Parameter::Config).chain(self.all(Parameter::With))
+    }
+
+    fn pairs(&self, name: Parameter) -> Result<Vec<(String, String)>> {
+        let pairs = self.all(name).map(|pair| pair.split_once('='));
+        let pairs = pairs.map(|pair| pair.map(|(key, value)| (key.into(), value.into())));
+        pairs.collect::<Option<_>>().with_context(|| format!("parameter `{name}` takes a `map`"))
+    }
+
+    fn all(&self, name: Parameter) -> impl Iterator<Item = &str> {
         self.0.iter().filter(move |(given, _)| *given == name).map(|(_, value)| value.as_str())
     }
 
-    pub fn text(&self, name: Parameter) -> Option<&str> {
+    fn text(&self, name: Parameter) -> Option<&str> {
         self.all(name).last()
     }
 
-    pub fn is_on(&self, name: Parameter) -> bool {
+    fn is_on(&self, name: Parameter) -> bool {
         self.text(name) == Some("true")
     }
 

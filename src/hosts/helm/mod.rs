@@ -22,12 +22,13 @@ mod wrapper;
 use std::ffi::OsString;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 
 use crate::changeset::HelmVersion;
 use crate::environment;
 use crate::flags::is_helm_link;
 use crate::manifest::Masker;
+use crate::process::{self, Failed};
 pub use given_values::GivenValues;
 pub use handoff::{Task, post_render};
 pub use plugin::{install, install_link};
@@ -54,6 +55,10 @@ impl Helm {
         Self(named.map_or_else(|| "helm".into(), Into::into))
     }
 
+    pub fn program(&self) -> &std::ffi::OsStr {
+        &self.0
+    }
+
     pub fn command(&self) -> Command {
         Command::new(&self.0)
     }
@@ -72,15 +77,15 @@ impl Helm {
 
     /// What Helm prints for `args`.
     fn ask(&self, args: impl IntoIterator<Item: AsRef<std::ffi::OsStr>>) -> Result<String> {
-        let output = self.extra_command().args(args).output();
-        let output = output.with_context(|| self.cannot_run())?;
-        let message = String::from_utf8_lossy(&output.stderr);
-        ensure!(
-            output.status.success(),
-            "Helm failed: {}",
-            Masker::default().quotation(message.trim())
-        );
-        Ok(String::from_utf8_lossy(&output.stdout).into())
+        match process::run(self.extra_command().args(args), "") {
+            Ok(printed) => printed.text(),
+            Err(error) => match error.downcast::<Failed>() {
+                Ok(helm) => bail!("Helm failed: {}", Masker::default().quotation(&helm.stderr)),
+                Err(error) => {
+                    Err(anyhow!(error.root_cause().to_string()).context(self.cannot_run()))
+                }
+            },
+        }
     }
 
     fn version(&self) -> Result<HelmVersion> {

@@ -60,6 +60,7 @@ impl ReleaseTarget {
             takes_ownership: line.is_on("--take-ownership"),
             skips_hooks: line.is_on("--no-hooks"),
             storage_namespace: None,
+            updates_crds: false,
             version: Some(version),
             inherits_its_method: major == Major::Four
                 && matches!(line.value("--server-side"), None | Some("auto")),

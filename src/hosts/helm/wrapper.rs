@@ -16,7 +16,7 @@ use super::{Helm, Major, filtered, plugin, stored};
 use crate::changeset::HelmVersion;
 use crate::engine::status_of;
 use crate::flags::Cli;
-use crate::hosts::scratch_folder;
+use crate::process::scratch_folder;
 use crate::report::{Console, DiffRequest, Format, stdout, terminal};
 use crate::sources::Connection;
 use crate::status::Status;

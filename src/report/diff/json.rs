@@ -8,7 +8,7 @@ use crate::report::{json, worst_first};
 
 const UNKNOWN: &str = "<unknown>";
 
-pub fn of(sections: &[Section]) -> String {
+pub fn of(sections: &[Section], remarks: &[String]) -> String {
     let (mut findings, mut objects, mut hooks) = (Vec::new(), Vec::new(), Vec::new());
     for section in sections {
         let with_app = |mut entry: Value| {
@@ -21,7 +21,11 @@ pub fn of(sections: &[Section]) -> String {
         objects.extend(section.objects().into_iter().map(|(diff, _)| with_app(object(diff))));
         hooks.extend(section.diff.hooks.iter().map(json::identity).map(with_app));
     }
-    json::text(&json!({"findings": findings, "objects": objects, "hooks": hooks}))
+    let mut report = json!({"findings": findings, "objects": objects, "hooks": hooks});
+    if !remarks.is_empty() {
+        report["remarks"] = remarks.into();
+    }
+    json::text(&report)
 }
 
 fn object(diff: &ObjectDiff) -> Value {

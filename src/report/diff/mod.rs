@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 use super::github::{self, Annotation};
 use super::text::{self, Palette};
-use super::{Detail, Format, markdown, script, worst_first};
+use super::{Detail, Format, MIN_GROUP, markdown, script, worst_first};
 use crate::changeset::{Action, Diff, ObjectDiff};
 use crate::manifest::{Finding, Position, Severity};
 use blocks::Block;
@@ -31,6 +31,8 @@ pub struct Review {
     /// The command and its subject, such as the release, the namespace and the cluster.
     pub command: &'static str,
     pub subject: String,
+    /// Lines that follow the totals.
+    pub remarks: Vec<String>,
     /// With `--app` there is one for each app, and otherwise there is one with no title.
     pub sections: Vec<Section>,
     pub detail: Detail,
@@ -71,7 +73,7 @@ impl Review {
     pub fn to(&self, format: Format, palette: Palette) -> String {
         match format {
             Format::Text => self.text(palette),
-            Format::Json => json::of(&self.sections),
+            Format::Json => json::of(&self.sections, &self.remarks),
             Format::Markdown => self.markdown(),
             Format::Github => self.github(),
             Format::Script => {
@@ -79,6 +81,28 @@ impl Review {
                     self.sections.iter().flat_map(|it| it.findings.clone()).collect_vec();
                 script::of(&findings, self.threshold)
             }
+        }
+    }
+
+    /// Moves the findings that have one cause in several apps into one section.
+    pub fn gather_common_findings(&mut self) {
+        let cause = |finding: &Finding| (finding.id.name(), finding.message.clone());
+        let of_each_app =
+            self.sections.iter().flat_map(|section| section.findings.iter().map(cause).unique());
+        let apps_with = of_each_app.counts();
+        let mut findings = Vec::new();
+        for section in &mut self.sections {
+            findings
+                .extend(section.findings.extract_if(.., |it| apps_with[&cause(it)] >= MIN_GROUP));
+        }
+        if !findings.is_empty() {
+            let title = "In several apps".into();
+            self.sections.push(Section {
+                title,
+                diff: Diff::default(),
+                positions: Vec::new(),
+                findings,
+            });
         }
     }
 
@@ -93,7 +117,8 @@ impl Review {
         let (bold, plain) = (Style::new().bold(), Style::new());
         let mut parts = vec![
             palette.line(bold, &format!("unclobber {}: {}", self.command, self.subject))
-                + &palette.line(bold, &self.totals()),
+                + &palette.line(bold, &self.totals())
+                + &self.remarks(),
         ];
         for section in self.sections_with_news() {
             if !section.title.is_empty() {
@@ -130,6 +155,12 @@ impl Review {
             markdown::inline_code(&self.subject),
             self.totals()
         );
+        let head = head
+            + &if self.remarks.is_empty() {
+                String::new()
+            } else {
+                markdown::short_code_block("text", &self.remarks())
+            };
         let (mut findings, mut objects) = (Vec::new(), Vec::new());
         for section in self.sections_with_news() {
             let under_title = |title: &str, mut blocks: Vec<String>| {
@@ -184,7 +215,11 @@ impl Review {
                 message,
             });
         }
-        format!("{}{}\n", github::commands(annotations), self.totals())
+        format!("{}{}\n{}", github::commands(annotations), self.totals(), self.remarks())
+    }
+
+    fn remarks(&self) -> String {
+        self.remarks.iter().map(|line| Palette::Plain.line(Style::new(), line)).collect()
     }
 
     fn totals(&self) -> String {

@@ -26,16 +26,8 @@ pub fn totals(sections: &[Section]) -> String {
     };
     let restarts = objects().filter(|object| object.restarts_pods() == Some(true)).count();
     let findings = sections.iter().flat_map(|section| section.findings.clone()).collect_vec();
-    let apps = match sections.iter().filter(|section| !section.title.is_empty()).count() {
-        0 => String::new(),
-        count => format!(
-            " {}, {} with changes or findings.",
-            text::count(count, "app"),
-            sections.iter().filter(|section| section.has_news()).count()
-        ),
-    };
     format!(
-        "Diff: {actions}, {unchanged} unchanged{unknown}; {restarts} to restart. {}{apps}",
+        "Diff: {actions}, {unchanged} unchanged{unknown}; {restarts} to restart. {}",
         text::verdict(&findings)
     )
 }

@@ -1,5 +1,6 @@
 //! Which cluster to read, and as whom.
 
+use super::requests::SharedAnswers;
 use std::net::IpAddr;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -29,6 +30,9 @@ pub struct Connection {
     pub kubeconfig: Option<PathBuf>,
     pub overrides: Overrides,
     pub timeout: Duration,
+    /// For runs side by side that should read discovery and cluster-wide lists only once.
+    #[serde(skip)]
+    pub shared: Option<SharedAnswers>,
 }
 
 /// What Helm's `--kube-*` flags change about a context.
@@ -52,6 +56,12 @@ impl Connection {
             (None, Some(context)) => format!("context {context}"),
             (None, None) => "the pod's own cluster".into(),
         }
+    }
+
+    /// The address of the context's API server.
+    pub fn server(&self) -> Option<String> {
+        let mut kubeconfig = self.read_kubeconfig().ok()?;
+        cluster_of(&mut kubeconfig, self.context.as_ref()?).ok()??.server.clone()
     }
 
     /// It names the current context too, since that may change before a command is run.
@@ -97,7 +107,7 @@ impl Connection {
         })?;
         let client = client_for(config)
             .map_err(|error| Unreadable(format!("{cluster}: {}", root_cause(&error))))?;
-        Ok(Requests::new(client, self.timeout, cluster))
+        Ok(Requests::new(client, self.timeout, cluster, self.shared.clone()))
     }
 
     /// As for kubectl, a token or a client certificate in the kubeconfig outranks its plugin.

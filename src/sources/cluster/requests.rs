@@ -2,7 +2,9 @@
 
 use std::error::Error;
 use std::io::ErrorKind;
+use std::sync::Arc;
 use std::time::Duration;
+use tokio::sync::OnceCell;
 
 use http::{Method, StatusCode};
 use kube::Client;
@@ -10,6 +12,7 @@ use kube::client::Body;
 use serde_json::{Value, json};
 
 use crate::changeset::{DryRun, Write};
+use crate::memo::Memo;
 use crate::sources::Unreadable;
 
 const ATTEMPTS: u32 = 5;
@@ -23,6 +26,17 @@ pub struct Requests {
     timeout: Duration,
     /// The context's name, or the server's address.
     cluster: String,
+    shared: Option<SharedAnswers>,
+}
+
+/// By path.
+#[derive(Clone, Default)]
+pub struct SharedAnswers(Arc<Memo<(String, Shape), Arc<OnceCell<Result<Value, Failure>>>>>);
+
+impl std::fmt::Debug for SharedAnswers {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("SharedAnswers")
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -31,7 +45,7 @@ enum Call<'a> {
     DryRun(Write, &'a DryRun),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Shape {
     Whole,
     /// Of the objects in a list. That leaves out all Secret data.
@@ -41,6 +55,7 @@ pub enum Shape {
 pub type Response = http::Response<Option<Value>>;
 
 /// None of these holds a reply's body, which may hold a Secret.
+#[derive(Clone)]
 pub enum Failure {
     NotFound {
         from_api_server: bool,
@@ -56,8 +71,13 @@ pub enum Failure {
 }
 
 impl Requests {
-    pub fn new(client: Client, timeout: Duration, cluster: String) -> Self {
-        Self { client, timeout, cluster }
+    pub fn new(
+        client: Client,
+        timeout: Duration,
+        cluster: String,
+        shared: Option<SharedAnswers>,
+    ) -> Self {
+        Self { client, timeout, cluster, shared }
     }
 
     pub async fn get(&self, path: &str) -> Result<Value, Failure> {
@@ -65,6 +85,16 @@ impl Requests {
     }
 
     pub async fn get_as(&self, shape: Shape, path: &str) -> Result<Value, Failure> {
+        match &self.shared {
+            Some(SharedAnswers(answers)) if !path.contains("/namespaces/") => {
+                let answer = answers.get((path.into(), shape), Arc::default);
+                answer.get_or_init(|| self.get_anew(shape, path)).await.clone()
+            }
+            _ => self.get_anew(shape, path).await,
+        }
+    }
+
+    async fn get_anew(&self, shape: Shape, path: &str) -> Result<Value, Failure> {
         let reply = self.send(path, Call::Get(shape)).await?;
         match (reply.status(), reply.into_body()) {
             (StatusCode::OK, body) => body.ok_or(Failure::Malformed),

@@ -28,6 +28,7 @@ pub enum Listed {
     NotServed,
 }
 
+#[derive(Clone)]
 pub struct Capabilities {
     /// Such as `1.34.3`.
     pub version: String,
@@ -73,8 +74,10 @@ impl Survey {
                 self.0.discover(group, version)
             });
             // Argo CD too goes on without an aggregated API that is down.
-            let served =
-                discovered.buffered(AT_ONCE).collect::<Vec<_>>().await.into_iter().flatten();
+            let is_aggregated = |Unreadable(why): &Unreadable| why.contains("503");
+            let mut served = discovered.buffered(AT_ONCE).collect::<Vec<_>>().await;
+            served.retain(|answer| !answer.as_ref().is_err_and(is_aggregated));
+            let served = served.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter();
             let with_kinds = |(name, resources): (String, Vec<Resource>)| {
                 Vec::from_iter(
                     resources

@@ -14,7 +14,8 @@ use rsjsonnet_lang::program::{
 };
 use rsjsonnet_lang::span::{SpanContextId, SpanId};
 
-use super::{App, Parameter, expanded};
+use super::settings::{JsonnetSettings, JsonnetVariable};
+use super::site::Site;
 use crate::input::{self, Folder};
 use crate::stream::Source;
 
@@ -27,29 +28,27 @@ struct Importer<'a, 'p> {
     failure: Option<anyhow::Error>,
 }
 
-pub(super) fn evaluate(app: &App, path: &Path) -> Result<Source> {
-    let (app, file) = (app.clone(), path.to_owned());
-    let evaluated = limits::within_limits(move || Ok(evaluate_freely(&app, &file)));
+pub(super) fn evaluate(site: &Site, settings: &JsonnetSettings, path: &Path) -> Result<Source> {
+    let (site, settings, file) = (site.clone(), settings.clone(), path.to_owned());
+    let evaluated = limits::within_limits(move || Ok(evaluate_freely(&site, &settings, &file)));
     evaluated.with_context(|| path.display().to_string())?
 }
 
-fn evaluate_freely(app: &App, path: &Path) -> Result<Source> {
-    let libraries = app.parameters.all(Parameter::JsonnetLibs);
-    let libraries = libraries.map(|name| app.folder.resolve_in_repository(&format!("/{name}")));
+fn evaluate_freely(site: &Site, settings: &JsonnetSettings, path: &Path) -> Result<Source> {
+    let libraries =
+        settings.libs.iter().map(|name| site.folder.resolve_in_repository(&format!("/{name}")));
     let libraries = [Ok(PathBuf::new())].into_iter().chain(libraries).collect::<Result<_>>()?;
     let arena = Arena::new();
     let mut program = Program::new(&arena);
     let mut importer = Importer {
-        folder: &app.folder,
+        folder: &site.folder,
         libraries,
         files: HashMap::new(),
         loaded: HashMap::new(),
         failure: None,
     };
-    let external =
-        variables(app, &mut program, Parameter::JsonnetExtVars, Parameter::JsonnetExtCodes)?;
-    let arguments =
-        variables(app, &mut program, Parameter::JsonnetTlas, Parameter::JsonnetTlaCodes)?;
+    let external = variables(site, &mut program, &settings.ext_vars)?;
+    let arguments = variables(site, &mut program, &settings.tlas)?;
     HashMap::<_, _>::from_iter(external)
         .iter()
         .for_each(|(name, value)| program.add_ext_var(*name, value));
@@ -77,28 +76,21 @@ fn evaluate_freely(app: &App, path: &Path) -> Result<Source> {
 }
 
 fn variables<'p>(
-    app: &App,
+    site: &Site,
     program: &mut Program<'p>,
-    texts: Parameter,
-    codes: Parameter,
+    given: &[JsonnetVariable],
 ) -> Result<Vec<(InternedStr<'p>, Thunk<'p>)>> {
-    let pairs = |parameter| app.parameters.all(parameter).filter_map(|pair| pair.split_once('='));
     let mut variables = Vec::new();
-    for (name, text) in pairs(texts) {
-        variables.push((
-            program.intern_str(name),
-            program.value_to_thunk(&Value::string(&expanded(text))),
-        ));
-    }
-    for (name, code) in pairs(codes).map(|(name, code)| (name, expanded(code))) {
-        let (context, _) = program.span_manager_mut().insert_source_context(code.len());
-        let loaded = program.load_source(context, code.as_bytes(), true, name).ok();
-        variables.push((
-            program.intern_str(name),
-            loaded.with_context(|| {
-                format!("{name} in the parameter `{codes}` is not valid Jsonnet")
-            })?,
-        ));
+    for JsonnetVariable { name, value, code } in given {
+        let text = site.variables.expand(value);
+        let thunk = if *code {
+            let (context, _) = program.span_manager_mut().insert_source_context(text.len());
+            let loaded = program.load_source(context, text.as_bytes(), true, name).ok();
+            loaded.with_context(|| format!("the variable {name} is not valid Jsonnet"))?
+        } else {
+            program.value_to_thunk(&Value::string(&text))
+        };
+        variables.push((program.intern_str(name), thunk));
     }
     Ok(variables)
 }
