@@ -3,8 +3,8 @@ crds '*toolkit.fluxcd.io_*'
 quiet=(--metrics-addr=0 --health-addr=0 --watch-all-namespaces); mkdir storage
 start source-controller "${quiet[@]}" --storage-path "$PWD/storage" --storage-addr 127.0.0.1:19090 --storage-adv-addr 127.0.0.1:19090
 start kustomize-controller "${quiet[@]}"; start helm-controller "${quiet[@]}"
+python3 "$HERE/git_server.py" >port 2>git.log & eventually test -s port
 git init -q -b main repo; cd repo; mkdir app flux
-python3 "$HERE/git_server.py" >../port 2>../git.log & eventually test -s ../port
 url=http://127.0.0.1:$(cat ../port)/repo; git remote add origin "$url"; echo out >.gitignore
 resource() { printf -- '---\napiVersion: %s\nkind: %s\nmetadata: {name: %s, namespace: %s}\nspec: {interval: 1h, %s}\n' "$1" "$2" "$3" "$NS" "$4"; }
 source='sourceRef: {kind: GitRepository, name: repo}'

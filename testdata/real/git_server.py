@@ -1,12 +1,13 @@
-"""Serves the Git repository in the working folder on loopback, and prints the port."""
+"""Serves each Git repository in the working folder on loopback, and prints the port."""
 
 import subprocess
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class UploadPack(BaseHTTPRequestHandler):
     def answer(self, kind: str, prefix: bytes, flags: list[str], request: bytes) -> None:
-        body = prefix + subprocess.check_output(["git", "upload-pack", "--stateless-rpc", *flags, "."], input=request)
+        command = ["git", "upload-pack", "--stateless-rpc", *flags, self.path.split("/")[1]]
+        body = prefix + subprocess.check_output(command, input=request)
         self.send_response(200)
         self.send_header("Content-Type", f"application/x-git-upload-pack-{kind}")
         self.end_headers()
@@ -19,6 +20,6 @@ class UploadPack(BaseHTTPRequestHandler):
         self.answer("result", b"", [], self.rfile.read(int(self.headers["Content-Length"])))
 
 
-server = HTTPServer(("127.0.0.1", 0), UploadPack)
+server = ThreadingHTTPServer(("127.0.0.1", 0), UploadPack)
 print(server.server_port, flush=True)
 server.serve_forever()

@@ -170,7 +170,8 @@ mod real_programs {
             .env("UNCLOBBER_PROGRAMS", programs)
             .env("HELM_BIN", helm)
             .run();
-        assert_eq!(ran.code, 0, "{}{}", ran.stdout, ran.stderr);
+        println!("{}", ran.stdout);
+        assert_eq!(ran.code, 0, "{}", ran.stderr);
     }
 
     macro_rules! stories {
@@ -184,6 +185,7 @@ mod real_programs {
     }
 
     stories!(
+        flux_changes: "flux-changes" under "helm",
         minio: "minio" under "helm",
         knative: "knative" under "helm",
         percona_mongodb: "percona-mongodb" under "helm",

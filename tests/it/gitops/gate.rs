@@ -35,6 +35,22 @@ fn some_changes_are_foretold() {
 mod long {
     #[test]
     #[ignore = "needs scripts/test"]
+    fn generated_changes_delete_no_data_unseen() {
+        let cluster = crate::support::cluster::Cluster::new();
+        let driver = crate::support::repository("testdata/changes/compare.py");
+        let url = format!("file://{}", cluster.sandbox.path("").display());
+        let ran = cluster
+            .command("python3")
+            .arg(driver)
+            .arg("argocd")
+            .arg(url.trim_end_matches('/'))
+            .arg("100")
+            .run();
+        println!("{}", ran.stdout);
+        ran.ok();
+    }
+    #[test]
+    #[ignore = "needs scripts/test"]
     fn all_changes_are_foretold() {
         super::compare(1);
     }
