@@ -38,6 +38,10 @@ impl Allow {
         Self { id: id.to_string(), object: Some(AllowedObject { kind, namespace, name }) }
     }
 
+    pub fn everywhere(id: Id) -> Self {
+        Self { id: id.to_string(), object: None }
+    }
+
     pub fn guard(&self) -> &str {
         &self.id
     }

@@ -16,7 +16,7 @@ use crate::changeset::{Action, Applier, Diff, FieldDiff, IgnoreRule, Method, Nei
 use crate::config::Allow;
 use crate::engine::{Chart, Purpose, Render, Rendered, Run, Settings};
 use crate::flags::Target;
-use crate::guards::{GivenValues, IMMUTABLE_FIELD, PRUNED_STATE, STILL_IN_USE};
+use crate::guards::{GivenValues, IMMUTABLE_FIELD, PRUNED_STATE, STILL_IN_USE, UNKNOWN_CLASS};
 use crate::manifest::mask::{CHANGED, WITHHELD};
 use crate::manifest::{Finding, Id, Identity, Object, PointerBuf};
 use crate::stream::Source;
@@ -178,6 +178,7 @@ impl Case<'_> {
         let mut allows = self.allows.to_vec();
         if gate.cluster.is_none() {
             allows.extend(self.recreated_by_force(&applier, deployment.output)?);
+            allows.push(Allow::everywhere(UNKNOWN_CLASS));
             // The stand-in has each object's last manifest, and no field managers.
             applier.method = Some(
                 applier.method.filter(|it| *it == Method::Replace).unwrap_or(Method::ClientSide),

@@ -95,8 +95,10 @@ impl Change {
         let checkouts = &gate.checkouts;
         let (signs, settings) = (checkouts.signs_of_a_reader(), self.changed_settings());
         let shaken = if gate.cluster.is_none() { self.shaken_namespaces() } else { HashSet::new() };
-        let lacks_a_setting =
-            self.apps().any(|app| app.plan.usage.has_missed && self.affects(&app.resource.key));
+        let affected = self.apps().filter(|app| self.affects(&app.resource.key));
+        let missed = affected.flat_map(|app| &app.plan.usage.missed).unique().collect_vec();
+        let may_hold_a_missed_setting =
+            |text: &str| missed.iter().any(|it| text.contains(&it.kind) && may_name(text, it));
         let may_hold_an_affected_app = |text: &str| {
             signs.iter().any(|sign| text.contains(sign))
                 || settings.iter().any(|it| may_read(text, it))
@@ -108,7 +110,7 @@ impl Change {
                 resource.target_namespace().map_or(!shaken.is_empty(), |it| shaken.contains(it));
             resource.kind == AppKind::ApplicationSet
                 || is_seen && (self.affects(&resource.key) || is_near)
-                || lacks_a_setting && resource.kind == AppKind::Kustomization
+                || !missed.is_empty() && app.plan.has_text(may_hold_a_missed_setting)
                 || !self.is_empty && app.plan.has_text(may_hold_an_affected_app)
         };
         let waiting = self.apps().filter(|app| !needed.contains(&app.resource.key));
@@ -156,14 +158,18 @@ impl Change {
     }
 }
 
-/// Whether an app in this text may refer to `setting`. A variable can stand for any name.
+/// Whether an app in this text may refer to `setting`.
 fn may_read(text: &str, setting: &Identity) -> bool {
     let keys: &[_] = match setting.kind() {
         Kind::CONFIG_MAP | Kind::SECRET => &["valuesFrom", "substituteFrom"],
         _ => &["sourceRef", "chartRef"],
     };
-    keys.iter().any(|key| text.contains(key))
-        && (text.contains(&setting.name) || text.contains("${"))
+    keys.iter().any(|key| text.contains(key)) && may_name(text, setting)
+}
+
+/// A variable can stand for any name.
+fn may_name(text: &str, object: &Identity) -> bool {
+    text.contains(&object.name) || text.contains("${")
 }
 
 fn takes_away(old: &Object, new: &Object) -> bool {

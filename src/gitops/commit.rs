@@ -41,10 +41,20 @@ impl App {
     }
 
     pub fn is_the_same_as(&self, other: &Self) -> bool {
+        let (own, theirs) = (&self.plan.usage, &other.plan.usage);
+        // A recipe has all that it needs of the settings. Without one, any part of them may count.
         self.resource.value == other.resource.value
             && self.plan.recipe == other.plan.recipe
-            && self.plan.usage.files == other.plan.usage.files
-            && self.plan.usage.doubts == other.plan.usage.doubts
+            && (own.files == theirs.files
+                && own.doubts == theirs.doubts
+                && own.unknown == theirs.unknown)
+            && (self.plan.recipe.is_ok() || own.settings == theirs.settings)
+    }
+
+    /// The files in which SOPS has encrypted something.
+    pub fn encrypted_files(&self) -> Vec<String> {
+        let texts = self.plan.usage.files.iter().flat_map(|files| files.texts());
+        texts.filter(|text| text.contains("ENC[")).collect()
     }
 }
 

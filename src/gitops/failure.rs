@@ -19,12 +19,18 @@ pub enum Cause {
     Refused,
     /// Its controller can do something that we cannot foresee.
     NotUnderstood,
+    /// Its files are in a source that we were not given.
+    Elsewhere,
     /// The cluster has not shown what a check needs.
     Unreadable,
 }
 
 pub fn not_understood(message: impl Into<String>) -> Failure {
     Failure { cause: Cause::NotUnderstood, message: message.into() }
+}
+
+pub fn elsewhere(message: String) -> Failure {
+    Failure { cause: Cause::Elsewhere, message }
 }
 
 impl From<anyhow::Error> for Failure {

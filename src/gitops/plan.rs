@@ -5,7 +5,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::argocd::{application, set, sources};
-use super::failure::{Failure, not_understood};
+use super::failure::{Cause, Failure, not_understood};
 use super::files::{Inputs, Side};
 use super::flux::{build, chart, release};
 use super::gate::Gate;
@@ -34,7 +34,9 @@ impl Plan {
         gate.secrets().learn_settings(&resource.value["spec"]);
         let scope = Scope::new(gate, side, resource, declared);
         let recipe = Recipe::new(&scope).map_err(Failure::from);
-        if recipe.is_err() {
+        // An Application can have other sources beside the one that we lack.
+        let is_of_flux = matches!(resource.kind, AppKind::Kustomization | AppKind::HelmRelease);
+        if recipe.as_ref().is_err_and(|failure| failure.cause != Cause::Elsewhere || !is_of_flux) {
             use_all_that_it_names(&scope);
         }
         Self { recipe, usage: scope.into_usage() }

@@ -1,13 +1,16 @@
 //! The apps and the settings in the files that `--app` names.
 
 use std::collections::HashSet;
+use std::process::Command;
 
 use anyhow::{Context, Result};
 
 use super::files::{Inputs, Side, Tree};
 use super::gate::Gate;
 use super::output::{is_a_declaration, objects_in};
-use crate::manifest::Object;
+use super::resource::AppKind;
+use crate::input::Folder;
+use crate::manifest::{Masker, Object, names};
 use crate::stream::Source;
 use crate::{input, process};
 
@@ -19,7 +22,8 @@ pub fn read(gate: &Gate, side: Side) -> Result<Vec<Object>> {
         let (tree, path) = gate.checkouts.named(path, side)?;
         let found = match tree.resolve(&path) {
             Some(file) if tree.file(&file).is_some() => parse(gate, &tree, &file),
-            Some(folder) => in_folder(gate, side, &tree, &folder),
+            Some(folder) if tree.has_file(&folder, "Chart.yaml") => in_chart(gate, &tree, &folder),
+            Some(folder) => in_folder_or_its_charts(gate, side, &tree, &folder),
             None => Ok(Vec::new()),
         };
         objects.extend(
@@ -28,6 +32,42 @@ pub fn read(gate: &Gate, side: Side) -> Result<Vec<Object>> {
     }
     objects.retain(is_a_declaration);
     Ok(objects)
+}
+
+/// A chart's default values may not be those that are deployed, so charts count only if no file has an app.
+fn in_folder_or_its_charts(
+    gate: &Gate,
+    side: Side,
+    tree: &Tree,
+    folder: &str,
+) -> Result<Vec<Object>> {
+    let mut objects = in_folder(gate, side, tree, folder)?;
+    if objects.iter().any(|object| AppKind::of(object.identity.kind()).is_some()) {
+        return Ok(objects);
+    }
+    let charts = tree.under(folder).filter_map(|(path, _)| path.strip_suffix("/Chart.yaml"));
+    for chart in charts
+        .filter(|chart| !chart.contains("/charts/") || !tree.has_file(chart, "../../Chart.yaml"))
+    {
+        if tree.subtree(chart).texts().any(|text| text.contains("repoURL")) {
+            objects.extend(in_chart(gate, tree, chart)?);
+        }
+    }
+    Ok(objects)
+}
+
+/// With its default values, as a release that is named after its folder.
+fn in_chart(gate: &Gate, tree: &Tree, folder: &str) -> Result<Vec<Object>> {
+    let (mut inputs, copy) = (Inputs::of(tree), gate.workspace.folder()?);
+    inputs.chart(folder);
+    inputs.into_tree().write_to(copy.path())?;
+    let chart = Folder::confined(&copy.path().join(folder), copy.path());
+    gate.workspace.add_dependencies(&chart)?;
+    let name = folder.rsplit('/').next().filter(|name| names::is_subdomain(name)).unwrap_or("apps");
+    let mut helm = gate.workspace.helm();
+    helm.args(["template", name]).arg(chart.path());
+    helm.args(gate.args.namespace.as_deref().map(|namespace| format!("--namespace={namespace}")));
+    objects_from(gate, &mut helm, folder)
 }
 
 /// A folder may hold charts, values and patches too, so a file that is not a manifest is passed over.
@@ -104,10 +144,14 @@ fn build(gate: &Gate, inputs: &Tree, folder: &str) -> Result<Vec<Object>> {
     kustomize
         .args(["build", "--load-restrictor=LoadRestrictionsNone"])
         .arg(copy.path().join(folder));
-    let built = process::run(&mut kustomize, "").map_err(|error| {
+    objects_from(gate, &mut kustomize, folder)
+}
+
+fn objects_from(gate: &Gate, renderer: &mut Command, folder: &str) -> Result<Vec<Object>> {
+    let built = process::run(renderer, "").map_err(|error| {
         let message =
             gate.workspace.without_own_paths(&format!("cannot build {folder}: {error:#}"));
-        anyhow::anyhow!(crate::manifest::Masker::default().quotation(&message))
+        anyhow::anyhow!(Masker::default().quotation(&message))
     })?;
     Ok(objects_in(built.text()?, gate.args.namespace.as_deref())?.into_iter().collect())
 }

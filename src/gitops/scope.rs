@@ -82,8 +82,10 @@ pub struct Usage {
     pub doubts: Vec<String>,
     /// The objects that it was rendered without.
     pub unknown: Vec<Identity>,
-    /// Whether it has looked for an object that no render so far has had.
-    pub has_missed: bool,
+    /// What it has looked for, and no render so far has had. The name is empty for a whole list.
+    pub missed: Vec<Identity>,
+    /// The content of each object that it has read.
+    pub settings: Vec<Value>,
 }
 
 pub struct Scope<'a> {
@@ -137,16 +139,30 @@ impl<'a> Scope<'a> {
     }
 
     pub fn do_without(&self, identity: Identity) {
-        self.usage.borrow_mut().unknown.push(identity);
+        let unknown = &mut self.usage.borrow_mut().unknown;
+        if !unknown.contains(&identity) {
+            unknown.push(identity);
+        }
     }
 
     /// As the same commit has it, or else as the cluster has it.
     pub fn setting(&self, identity: &Identity, version: &str) -> Result<Setting> {
+        let setting = self.find(identity, version)?;
+        if let Setting::Found(object) = &setting {
+            let content = ["spec", "data", "stringData"].map(|key| object[key].clone());
+            self.usage.borrow_mut().settings.extend(content);
+        }
+        Ok(setting)
+    }
+
+    fn find(&self, identity: &Identity, version: &str) -> Result<Setting> {
         if let Some(declared) = self.declared.get(identity) {
             return Ok(Setting::Found(declared.clone()));
         }
         let Some(cluster) = &self.gate.cluster else {
-            self.usage.borrow_mut().has_missed |= !self.declared.has(identity);
+            if !self.declared.has(identity) {
+                self.usage.borrow_mut().missed.push(identity.clone());
+            }
             let is_dropped = self.declared.dropped.contains(identity);
             return Ok(if is_dropped { Setting::Absent } else { Setting::Unknown });
         };
@@ -177,12 +193,13 @@ impl<'a> Scope<'a> {
                     found.insert(Identity::of(live)?, live.clone());
                 }
             }
-            None => self.usage.borrow_mut().has_missed = true,
+            None => self.usage.borrow_mut().missed.push(Identity::new(kind, namespace, "")),
         }
         let is_wanted =
             |identity: &Identity| identity.is(kind) && identity.namespace.as_deref() == namespace;
         let declared = self.declared.objects.iter().filter(|(identity, _)| is_wanted(identity));
         found.extend(declared.map(|(identity, value)| (identity.clone(), value.clone())));
+        self.usage.borrow_mut().settings.extend(found.values().cloned());
         Ok(found.into_values().collect())
     }
 }

@@ -78,8 +78,10 @@ pub fn of(
     }
     for app in change.head.apps.values().filter(|app| !change.affects(&app.resource.key)) {
         counts.left_alone += 1;
-        if let Some(Err(failure)) =
-            app.output.as_ref().filter(|_| gate.cluster.is_none() && !change.is_empty)
+        if let Some(Err(failure)) = &app.output
+            && gate.cluster.is_none()
+            && !change.is_empty
+            && failure.cause != Cause::Elsewhere
         {
             let failure = Failure {
                 message: format!(
@@ -137,9 +139,14 @@ impl Writer<'_> {
         let (id, status) = match failure.cause {
             Cause::Refused => (Id::BrokenApp, Status::Refused),
             Cause::Broken => (Id::BrokenApp, Status::BadInput),
-            Cause::NotUnderstood | Cause::Unreadable => (Id::NotChecked, Status::Unchecked),
+            Cause::NotUnderstood | Cause::Elsewhere | Cause::Unreadable => {
+                (Id::NotChecked, Status::Unchecked)
+            }
         };
-        if failure.cause == Cause::NotUnderstood && !may_hold_data && !self.requires_checks {
+        if matches!(failure.cause, Cause::NotUnderstood | Cause::Elsewhere)
+            && !may_hold_data
+            && !self.requires_checks
+        {
             return self
                 .finding(Finding::note(id, ""), failure, app)
                 .advise("it holds no data, so this does not fail the run");

@@ -142,13 +142,21 @@ fn findings_of_the_base(
     let Some(before) = judge.change.before(&app.resource.key).filter(|_| has_findings) else {
         return HashSet::new();
     };
+    let has_the_same_secrets = app.encrypted_files() == before.encrypted_files();
     let mut old = HashSet::new();
     for app in judge.run(Task::SyncAgain(before), &Neighbours::default(), &[]) {
-        // What we could not check is as true of the change as of the base.
-        let findings = verdict(&app)
-            .into_iter()
-            .flat_map(|it| &it.findings)
-            .filter(|it| it.id != Id::NotChecked);
+        let Some(verdict) = verdict(&app) else { continue };
+        let is_recreated = |object: &Identity| {
+            verdict.diff.objects.iter().any(|it| {
+                it.identity == *object && it.action == Action::Recreate && it.deletes_data
+            })
+        };
+        // Data that each sync deletes is lost by the sync that this change starts.
+        let is_past = |finding: &&Finding| {
+            (finding.id != Id::NotChecked || has_the_same_secrets)
+                && !finding.object.iter().any(is_recreated)
+        };
+        let findings = verdict.findings.iter().filter(is_past);
         old.extend(findings.map(|finding| sameness(&app.resource.key, finding)));
     }
     old

@@ -57,6 +57,7 @@ pub use pruned_state::ID as PRUNED_STATE;
 pub use regenerated_value::ID as REGENERATED_VALUE;
 pub use regenerated_value::blind::replaced_at_each_sync;
 pub use still_in_use::ID as STILL_IN_USE;
+pub use unknown_class::ID as UNKNOWN_CLASS;
 
 /// To allow one of these for an object says that its claims are to get another class.
 pub const OF_CLASSES: [Id; 3] = [bound_claim::ID, claim_template::ID, leftover_claim::ID];

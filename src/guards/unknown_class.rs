@@ -7,7 +7,7 @@ use crate::changeset::{DoWithout, Known, Live, any_is_true};
 use crate::manifest::{About, Finding, Id, Identity, Kind, Object};
 use crate::suggest;
 
-const ID: Id = Id::Guard(&About {
+pub const ID: Id = Id::Guard(&About {
     name: "unknown-class",
     summary: "A new claim names a class that is in neither the cluster nor the input",
     explanation: "The PVC would stay Pending, and you cannot change its class later. Create the \

@@ -111,7 +111,8 @@ impl fmt::Display for Volume<'_> {
             Some(name) => {
                 write!(formatter, " on volume {name}, whose {})", Reclaim::effect(self.policy))
             }
-            None => write!(formatter, ", not bound yet)"),
+            None if self.is_unbound => write!(formatter, ", not bound yet)"),
+            None => write!(formatter, ")"),
         }
     }
 }

@@ -124,12 +124,15 @@ impl Workspace {
                 let version =
                     if is_a_range(&version) { pinned.unwrap_or(version) } else { version };
                 let version = Version::matching(&version);
-                let remote = RemoteChart { repository, name, version, uses_plain_http: false };
+                let remote =
+                    RemoteChart { repository, name: name.clone(), version, uses_plain_http: false };
                 self.pull(&remote, Form::Archive)?
             };
             fs::create_dir_all(&charts)?;
             let charts = chart.resolve(Path::new("charts"))?;
-            fs::copy(&archive, charts.join(archive.file_name().unwrap_or_default()))?;
+            // Two repositories may give their archives the same name.
+            let file = format!("{}-0.0.{index}.tgz", name.replace(['/', '\\'], "-"));
+            fs::copy(&archive, charts.join(file))?;
         }
         Ok(())
     }

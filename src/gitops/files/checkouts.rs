@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::git::Repository;
 use super::tree::{Entry, Tree, path_text};
-use crate::gitops::failure::not_understood;
+use crate::gitops::failure::{elsewhere, not_understood};
 use crate::render::{Workspace, plain_url};
 use crate::wording::quoted;
 
@@ -160,7 +160,7 @@ impl Checkouts {
             None if self.own.repository.urls.contains(&plain_url(url)) => {
                 self.own.at(revision, self.working(side))
             }
-            None => Err(not_understood(format!(
+            None => Err(elsewhere(format!(
                 "its source {url} is no remote of this checkout; clone it, and pass --source {}",
                 quoted(&format!("{name}=FOLDER"))
             ))

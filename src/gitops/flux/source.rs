@@ -5,7 +5,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::gitops::failure::not_understood;
+use crate::gitops::failure::{elsewhere, not_understood};
 use crate::gitops::files::{Entry, Tree, join};
 use crate::gitops::scope::{Scope, Setting};
 use crate::manifest::{Identity, Kind};
@@ -150,8 +150,7 @@ impl Reference {
 
 fn cannot_read(source: &Identity) -> anyhow::Error {
     let flag = quoted(&format!("{}=FOLDER", source.name));
-    not_understood(format!("unclobber cannot read the files of {source}; pass --source {flag}"))
-        .into()
+    elsewhere(format!("unclobber cannot read the files of {source}; pass --source {flag}")).into()
 }
 
 fn of_git(scope: &Scope, identity: &Identity, git: &GitRepository, depth: usize) -> Result<Tree> {
