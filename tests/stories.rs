@@ -31,9 +31,10 @@ fn main() {
 
 fn run(story: &Path, helm: &str) -> Result<(), Failed> {
     let cluster = Cluster::new().with_classes();
-    let ran = (cluster.command("bash -c").arg(r#". "$0"; . "$1"; . "$2""#))
+    let ran = (cluster.command("bash -c").arg(r#". "$0"; . "$1"; . "$2"; . "$3""#))
         .arg(repository("testdata/stories/prelude.bash"))
         .arg(repository("testdata/stories/cures.bash"))
+        .arg(repository("testdata/stories/gates.bash"))
         .arg(story)
         .env("NS", &cluster.namespace)
         .env("HELM_BIN", helm)
