@@ -5,7 +5,7 @@
 Each change gets a repository in the working folder, which the controller finds under URL. An app
 starts as one of the bases in CONTROLLER.yaml with a few edits. The change then switches one or two
 edits on or off. This fails if the controller deletes a PVC and the gate has exited 0, with or
-without the cluster, or if the gate judges fewer than nine changes in ten.
+without the cluster, or if the gate judges fewer than nine changes in ten. Each base must have its share.
 """
 
 import json
@@ -48,6 +48,7 @@ def merged(under: Json, over: Json) -> Json:
 
 @dataclass
 class Result:
+    base: str
     name: str
     lost: list[str]
     is_applied: bool
@@ -120,10 +121,24 @@ class Flux(Trial):
         run("kubectl", *here, "patch", kind, "app", "--type=merge", "-p", '{"spec": {"suspend": true}}')
         for name, resource in sorted(self.resources.items(), key=lambda entry: entry[0] == "app"):
             if name == "app":
-                run("flux", *here, "reconcile", "source", "git", "repo", "--timeout=30s")
+                self.reconcile("gitrepository", "repo")
                 resource = merged(resource, {"spec": {"suspend": False}})
             kubectl(*here, "apply", "-f", "-", stdin=json.dumps(resource))
-        return run("flux", *here, "reconcile", kind, "app", "--with-source", "--timeout=30s").returncode == 0
+        if kind == "helmrelease":
+            self.reconcile(kind, "app")
+            self.reconcile("helmchart", f"{self.name}-app")
+        return self.reconcile(kind, "app")
+
+    def reconcile(self, kind: str, name: str) -> bool:
+        token = str(time.time())
+        kubectl("-n", self.name, "annotate", "--overwrite", kind, name, f"reconcile.fluxcd.io/requestedAt={token}")
+        for _ in range(40):
+            time.sleep(0.4)
+            status = kubectl("-n", self.name, "get", kind, name).get("status", {})
+            ready = [it["status"] for it in status.get("conditions", []) if it["type"] == "Ready"]
+            if status.get("lastHandledReconcileAt") == token and ready == ["True"]:
+                return True
+        return False
 
 
 def try_one(controller: str, url: str, table: Json, seed: int) -> Result | None:
@@ -156,7 +171,7 @@ def try_one(controller: str, url: str, table: Json, seed: int) -> Result | None:
     is_applied = trial.sync()
     left = trial.claims()
     name = f"seed {seed}, {base}: {sorted(before)} to {sorted(after)}"
-    return Result(name, [claims[uid] for uid in claims if uid not in left], is_applied, *verdicts)
+    return Result(base, name, [claims[uid] for uid in claims if uid not in left], is_applied, *verdicts)
 
 
 def main(controller: str, url: str, count: int) -> int:
@@ -179,13 +194,15 @@ def main(controller: str, url: str, count: int) -> int:
             "passed, and failed to apply": not result.is_applied and code == 0,
             "not judged": code not in (0, 1),
         }
+        tally[f"of the base {result.base}"] += 1
         tally.update(fact for fact, holds in facts.items() if holds)
         if odd := [fact for fact in list(facts)[2:] if facts[fact]]:
             errors = [line for line in result.with_cluster.stdout.splitlines() if line.startswith("error")]
             print(result.name, odd, result.lost, *errors[:1], result.with_cluster.stderr.strip())
     print(f"{len(results)} changes:", dict(tally))
     is_safe = not tally["MISSED"] and not tally["MISSED with no cluster"]
-    return int(not (is_safe and tally["deleted a PVC"] > 0 and tally["judged"] >= 0.9 * count))
+    is_varied = all(tally[f"of the base {base}"] >= count / 5 for base in table["bases"])
+    return int(not (is_safe and is_varied and tally["deleted a PVC"] > 0 and tally["judged"] >= 0.9 * count))
 
 
 sys.exit(main(sys.argv[1], sys.argv[2], int(sys.argv[3])))
