@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use serde_json::json;
 
-use super::Risk;
 use super::inventory::Inventory;
+use super::risk::Risk;
 use crate::catalog::{Catalog, Mount, Storage, mounts};
 use crate::changeset::tracking;
 use crate::guards::{USER_KINDS, retain_volumes};

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::Risk;
 use super::inventory::Inventory;
+use super::risk::Risk;
 use crate::catalog::{Catalog, Container, Folder, Mount, mounts, pods};
 use crate::manifest::{Finding, Id, Kind, Object};
 

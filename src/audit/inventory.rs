@@ -6,12 +6,11 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::Scope;
-use crate::catalog::no_objects;
+use crate::catalog::{Catalog, no_objects};
 use crate::config::Config;
 use crate::guards::USER_KINDS;
 use crate::manifest::{Finding, Id, Identity, Kind, Object, ObjectId, Objects, keys};
-use crate::sources::{HelmRecord, ListRequest, Listed, Shape, Survey, helm_storage};
+use crate::sources::{Connection, HelmRecord, ListRequest, Listed, Shape, Survey, helm_storage};
 use crate::stream::Source;
 use crate::{input, parallel};
 
@@ -265,4 +264,13 @@ impl Release {
             values: record.values().collect(),
         })
     }
+}
+
+/// What to audit.
+pub struct Scope<'a> {
+    pub connection: &'a Connection,
+    /// `None` is all namespaces.
+    pub namespace: Option<&'a str>,
+    pub catalog: &'a Catalog,
+    pub config: &'a Config,
 }

@@ -6,25 +6,16 @@ mod folders;
 mod inventory;
 mod policy;
 mod releases;
+mod risk;
 mod secrets;
 
 use anyhow::Result;
 
-use crate::catalog::Catalog;
-use crate::config::Config;
-use crate::manifest::{ClusterFlags, Finding, Kind, Masker, Quantity};
-use crate::sources::Connection;
+use crate::manifest::{ClusterFlags, Finding, Kind, Masker};
 pub use claims::retain;
 use inventory::Inventory;
-
-/// What to audit.
-pub struct Scope<'a> {
-    pub connection: &'a Connection,
-    /// `None` is all namespaces.
-    pub namespace: Option<&'a str>,
-    pub catalog: &'a Catalog,
-    pub config: &'a Config,
-}
+pub use inventory::Scope;
+pub use risk::Risk;
 
 pub struct Audit {
     pub cluster: ClusterFlags,
@@ -34,27 +25,6 @@ pub struct Audit {
     pub gaps: Vec<Finding>,
     pub claims: usize,
     pub releases: usize,
-}
-
-pub struct Risk {
-    pub finding: Finding,
-    /// The namespace that it concerns. A volume has none of its own.
-    pub namespace: String,
-    pub size: Option<Quantity>,
-    /// The cure is to set this volume's reclaim policy. A report can do that for many at once.
-    pub volume_to_retain: Option<String>,
-}
-
-impl Risk {
-    fn new(finding: Finding) -> Self {
-        let namespace = finding.object.as_ref().and_then(|object| object.namespace.clone());
-        Self {
-            finding,
-            namespace: namespace.unwrap_or_default(),
-            size: None,
-            volume_to_retain: None,
-        }
-    }
 }
 
 /// `progress` is told what is being read.

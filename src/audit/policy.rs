@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::inventory::Inventory;
-use super::{Risk, Scope};
+use super::inventory::{Inventory, Scope};
+use super::risk::Risk;
 use crate::catalog::{Claim, Class, Maps, lasting_claims, pods};
 use crate::config::{Rule, StorageRule};
 use crate::guards::USER_KINDS;

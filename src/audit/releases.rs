@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::Risk;
 use super::inventory::{Inventory, Member, Release};
+use super::risk::Risk;
 use crate::manifest::{Advice, Command, Finding, Id, Identity, Kind};
 
 pub fn stuck(inventory: &Inventory) -> Vec<Risk> {

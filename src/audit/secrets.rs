@@ -4,9 +4,9 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::Risk;
 use super::claims::Workloads;
 use super::inventory::Inventory;
+use super::risk::Risk;
 use crate::catalog::{Catalog, Mount, data_keys, data_value, references};
 use crate::guards::{passwords_read, save_command};
 use crate::manifest::{

@@ -1,6 +1,7 @@
 //! Where a workload gets each of its variables and files from.
 
-use super::{Catalog, pods, references};
+use super::rows::Catalog;
+use super::{pods, references};
 use crate::manifest::{Field, Identity, Kind, Object};
 
 /// A value, and the place where a container sees it.

@@ -3,15 +3,14 @@
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
+use super::other_storage::BUCKET_WORDS;
 use super::row::ClaimRow;
+use super::rows::Catalog;
 use super::template::{Fit, NamePattern, Template};
-use super::{Catalog, Row, is_about_other_storage};
+use super::{Row, is_about_other_storage};
 use crate::manifest::{Field, FieldPath, Found, Kind, Object, Pointer, PointerBuf, keys, names};
 
 const CLASS: &str = "storageClassName";
-/// A class in a block of such a name is an object store's tier.
-pub const BUCKET_WORDS: [&str; 7] =
-    ["bucket", "s3", "gcs", "azure", "blob", "glacier", "objectstor"];
 const SIZE: &str = "resources.requests.storage";
 
 pub struct Claim<'a> {

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{BUCKET_WORDS, Catalog};
+use super::BUCKET_WORDS;
+use super::rows::Catalog;
 use crate::manifest::{FieldPath, Kind};
 
 const CLASS_NAMES: [&str; 2] = ["storageClassName", "storageClass"];

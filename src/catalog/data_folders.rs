@@ -2,32 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use super::databases::{Database, Version};
+use super::databases::{DataFolder, Database, Version};
 use super::{Container, Mount};
-use crate::manifest::{Field, Glob};
-
-#[serde_with::apply(Vec => #[serde(default)], bool => #[serde(default)])]
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct DataFolder {
-    /// Globs on the whole image, with its registry and tag. Default: all.
-    images: Vec<Glob>,
-    /// The first version that this holds for.
-    since: Option<Version>,
-    /// The variable that names the folder.
-    variable: Option<String>,
-    /// In place of `variable`: several, the strongest first.
-    variables: Vec<String>,
-    /// The argument that names the folder, such as `--dbpath`.
-    argument: Option<String>,
-    /// The folder that the image uses by itself. `{major}` is its major version.
-    default: Option<String>,
-    /// The image declares `default` as a volume, which hides a mount above it.
-    pub is_a_volume: bool,
-}
+use crate::manifest::Field;
 
 pub struct Folder<'a> {
     pub path: PathBuf,

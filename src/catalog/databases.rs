@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_with::DeserializeFromStr;
 
-use super::{DataFolder, program};
+use super::program;
 use crate::manifest::Glob;
 use crate::yaml;
 
@@ -201,6 +201,26 @@ impl fmt::Display for Version {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&self.0.iter().join("."))
     }
+}
+
+#[serde_with::apply(Vec => #[serde(default)], bool => #[serde(default)])]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct DataFolder {
+    /// Globs on the whole image, with its registry and tag. Default: all.
+    pub(super) images: Vec<Glob>,
+    /// The first version that this holds for.
+    pub(super) since: Option<Version>,
+    /// The variable that names the folder.
+    pub(super) variable: Option<String>,
+    /// In place of `variable`: several, the strongest first.
+    pub(super) variables: Vec<String>,
+    /// The argument that names the folder, such as `--dbpath`.
+    pub(super) argument: Option<String>,
+    /// The folder that the image uses by itself. `{major}` is its major version.
+    pub(super) default: Option<String>,
+    /// The image declares `default` as a volume, which hides a mount above it.
+    pub is_a_volume: bool,
 }
 
 #[cfg(test)]

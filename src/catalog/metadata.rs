@@ -2,8 +2,8 @@
 
 use strum::Display;
 
-use super::Catalog;
 use super::row::ServiceRow;
+use super::rows::Catalog;
 use crate::manifest::mask::words_of;
 use crate::manifest::{Field, FieldPath, Found, Object};
 

@@ -2,9 +2,8 @@
 
 use serde_json::Value;
 
-use super::{
-    Catalog, Claim, Container, NamePattern, Pod, claim_inputs, lasting_claims, pods, references,
-};
+use super::rows::Catalog;
+use super::{Claim, Container, NamePattern, Pod, claim_inputs, lasting_claims, pods, references};
 use crate::manifest::{Field, Object};
 
 pub struct Mount<'a> {

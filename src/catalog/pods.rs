@@ -1,6 +1,7 @@
 //! The env lists that reach containers unchanged, and the annotations that roll their pods.
 
-use super::{Catalog, api};
+use super::api;
+use super::rows::Catalog;
 use crate::manifest::{Field, Object, PointerBuf};
 
 pub struct Pod<'a> {

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{Catalog, Pod, pods};
+use super::rows::Catalog;
+use super::{Pod, pods};
 use crate::manifest::{Field, Identity, Kind, Object};
 
 pub struct Reference<'a> {
@@ -74,12 +75,6 @@ fn target_kind(field: &Field) -> Option<Kind<'static>> {
 pub fn images<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Field<'a>> {
     let containers = pods(object, catalog).into_iter().flat_map(|pod| pod.containers);
     containers.map(|container| container.field.get("image")).collect()
-}
-
-/// The name of an image, without its registry, folders, tag or digest.
-pub fn program(image: &str) -> &str {
-    let name = image.rsplit('/').next().unwrap_or(image);
-    name.split([':', '@']).next().unwrap_or(name)
 }
 
 /// The Secrets and ConfigMaps that `pod` reads only when it starts, each with a key or `None` for

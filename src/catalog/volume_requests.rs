@@ -1,6 +1,8 @@
 //! Custom resources that ask for a volume in a way that no row describes.
 
-use super::{BUCKET_WORDS, Catalog, claims};
+use super::other_storage::is_about_other_storage;
+use super::rows::Catalog;
+use super::{BUCKET_WORDS, claims};
 use crate::manifest::{Field, Object, Quantity};
 
 /// With one of these in its own name or in its block's, a size is that of a volume.
@@ -25,25 +27,6 @@ const OTHER_WORDS: [&str; 16] = [
     "chunk",
     "block",
 ];
-/// The disks of these API groups belong to a cloud or to a node.
-const OTHER_GROUPS: [&str; 16] = [
-    "crossplane.io",
-    "upbound.io",
-    "k8s.aws",
-    "cloud.google.com",
-    "azure.com",
-    "cluster.x-k8s.io",
-    "karpenter.sh",
-    "aiven.io",
-    "atlas.mongodb.com",
-    "gardener.cloud",
-    "metal3.io",
-    "kyverno.io",
-    "longhorn.io",
-    "openebs.io",
-    "topolvm.io",
-    "hive.openshift.io",
-];
 
 /// The sizes with which `object` plainly asks for a volume that is no known claim.
 pub fn volume_requests<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Field<'a>> {
@@ -65,14 +48,6 @@ pub fn volume_request_inputs<'a>(object: &'a Object, catalog: &'a Catalog) -> Ve
     let sizes = possible_sizes(object, catalog);
     let switches = sizes.iter().flat_map(|size| switches(object, size)).filter(Field::is_set);
     switches.chain(sizes.clone()).collect()
-}
-
-/// Whether the API group of `object` manages the disks or buckets of something else than pods.
-pub fn is_about_other_storage(object: &Object) -> bool {
-    let kind = object.identity.kind();
-    let name = kind.name.to_lowercase();
-    OTHER_GROUPS.iter().any(|end| kind.group.ends_with(end))
-        || ["bucket", "objectstor"].iter().any(|word| name.contains(word))
 }
 
 /// By their names alone.

@@ -5,7 +5,6 @@ use serde_json::{Map, Value};
 
 use super::live::UNKNOWN;
 use super::ownership::Owners;
-use super::prediction::METADATA;
 use super::unknown::DoWithout;
 use super::{Known, LiveField};
 use crate::catalog::{Form, SecretValue, Type, is_restored};
@@ -219,3 +218,6 @@ fn is_upkeep(map: &Pointer, key: &str) -> bool {
         _ => false,
     }
 }
+
+/// The keys of `metadata` that an apply can change.
+pub const METADATA: [&str; 4] = ["labels", "annotations", "finalizers", "ownerReferences"];

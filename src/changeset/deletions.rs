@@ -1,11 +1,8 @@
 //! All that an apply deletes: what the applier deletes itself, and what goes with that.
 
-use std::collections::HashMap;
-
-use indexmap::IndexMap;
-
-use super::unknown::DoWithout;
-use super::{Action, ChangeSet, HelmVerb, Known, Live, Query, Role, Transition};
+use super::deletion_cause::DeletionCause;
+use super::transitions::ChangeSet;
+use super::{Action, HelmVerb, Known, Live, Query, Role, Transition};
 use crate::manifest::{Identity, Kind};
 
 /// Deeper than any real chain of owners, so that a cycle ends.
@@ -16,38 +13,6 @@ const MAX_OWNERS: usize = 16;
 pub struct Deletion<'a> {
     pub transition: &'a Transition,
     pub cause: DeletionCause,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, strum::Display)]
-pub enum DeletionCause {
-    #[strum(to_string = "it is no longer rendered, so Helm would delete it")]
-    LeftRender,
-    #[strum(to_string = "it is no longer rendered, so Argo CD would prune it")]
-    Pruned,
-    #[strum(to_string = "it is no longer rendered, so Flux would prune it")]
-    PrunedByFlux,
-    #[strum(to_string = "it is no longer rendered, so kubectl would prune it")]
-    PrunedByKubectl,
-    #[strum(to_string = "its Application would be deleted, and the finalizer deletes it too")]
-    WithItsApplication,
-    #[strum(to_string = "it has become a hook, so Helm would delete it")]
-    BecameHook,
-    #[strum(to_string = "the uninstall would delete it")]
-    Uninstall,
-    #[strum(to_string = "it is a hook, so it would be deleted and created again")]
-    BeforeHook,
-    #[strum(to_string = "it is a hook that is deleted once it has succeeded")]
-    AfterHook,
-    #[strum(
-        to_string = "the applier is told to force the change, so it would be deleted and created again"
-    )]
-    Force,
-}
-
-impl DeletionCause {
-    pub fn creates_again(self) -> bool {
-        matches!(self, Self::BeforeHook | Self::Force)
-    }
 }
 
 impl ChangeSet {
@@ -134,24 +99,4 @@ impl ChangeSet {
             .find_map(|identity| self.deletion(identity))
             .map(|deletion| &deletion.transition.identity)
     }
-}
-
-/// A CRD takes all of its kind. And the stream cannot show that a custom kind has no namespace.
-pub(super) fn beyond_a_namespace(
-    deleted: &IndexMap<Identity, Transition>,
-) -> HashMap<Identity, Identity> {
-    let taken = |(identity, transition): (&Identity, &Transition)| {
-        let live = transition.live().if_known("the deletion itself is then unknown")?;
-        let live = live.filter(|live| live.identity().namespace.is_none())?;
-        let taken = if identity.is(Kind::CRD) {
-            let (_, group) = identity.name.split_once('.')?;
-            let kind = live.root().at("spec.names.kind").str();
-            let kind = kind.if_known("the deletion of the CRD is then refused")??;
-            Identity::new(Kind::new(group, kind), None, "*")
-        } else {
-            live.identity().clone()
-        };
-        Some((taken, identity.clone()))
-    };
-    deleted.iter().filter_map(taken).collect()
 }

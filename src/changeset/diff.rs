@@ -8,8 +8,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value;
 
+use super::transitions::ChangeSet;
 use super::unknown::DoWithout;
-use super::{Action, ChangeSet, FieldDiff, Method, Reply, Role, Transition, Update};
+use super::{Action, FieldDiff, Method, Reply, Role, Transition, Update};
 use crate::catalog::{Catalog, references, rolling_fields};
 use crate::manifest::{Identity, Kind, Masker, Object, ObjectId, Objects, PointerBuf};
 

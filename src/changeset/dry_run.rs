@@ -1,15 +1,13 @@
 //! The request that the applier would send for an object, and what the API server says to it.
 
-use std::rc::Rc;
-
 use serde_json::{Value, json};
 
+use super::reply::Reply;
+use super::transitions::ChangeSet;
 use super::unknown::DoWithout;
-use super::{
-    Action, ChangeSet, HelmVerb, Known, Live, Method, Role, Tool, Transition, patch_request,
-};
+use super::{Action, HelmVerb, Known, Method, Role, Tool, Transition, patch_request};
 use crate::catalog::Type;
-use crate::manifest::{Field, Identity, Kind, Object, ObjectId, keys};
+use crate::manifest::{Field, Identity, Object, ObjectId, keys};
 
 pub struct DryRun {
     pub identity: Identity,
@@ -30,33 +28,6 @@ pub enum Write {
     MergePatch,
     Apply { force: bool },
     Delete,
-}
-
-pub enum Reply {
-    /// Nothing was sent, or the server has accepted it and has no object to show.
-    Unchanged,
-    /// With the object as it would be stored.
-    Accepted(Rc<Live>),
-    Rejected(Rejection),
-    /// The server has no such kind under that version.
-    NotServed,
-}
-
-/// In the server's own words, which may quote any value of the object.
-pub struct Rejection {
-    pub reason: String,
-    pub message: String,
-    /// Each with its field, such as `spec.ports[0].nodePort`.
-    pub causes: Vec<(String, String)>,
-}
-
-impl Reply {
-    #[expect(clippy::disallowed_methods, reason = "the caller reports a reply that is no object")]
-    pub fn accepted(stored: Value) -> Option<Self> {
-        let mut objects = crate::catalog::no_objects(None);
-        objects.push(stored).ok()?;
-        Some(Self::Accepted(Live::new(objects.into_iter().next()?, false).into()))
-    }
 }
 
 impl ChangeSet {
@@ -222,17 +193,5 @@ impl DryRun {
         }
         self.identity.namespace = Some(namespace.into());
         Self { write: Some(Write::Create), ..self }
-    }
-}
-
-impl Rejection {
-    pub fn missing_namespace(&self) -> Option<Identity> {
-        let name = self.message.strip_prefix("namespaces \"")?.strip_suffix("\" not found")?;
-        Some(Identity::new(Kind::NAMESPACE, None, name))
-    }
-
-    /// Whether it is about the object itself, and would be the same in any namespace.
-    pub fn is_invalid(&self) -> bool {
-        matches!(&*self.reason, "Invalid" | "BadRequest") && !self.message.contains("denied")
     }
 }

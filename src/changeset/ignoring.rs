@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use json_patch::PatchOperation;
 use regex_lite::Regex;
 
+use super::transitions::ChangeSet;
 use super::unknown::DoWithout;
-use super::{ChangeSet, FieldChange, Update};
+use super::{FieldChange, Update};
 use crate::catalog::SecretValue;
 use crate::manifest::{Field, Identity, Kind, Object, Pointer, PointerBuf, patch};
 

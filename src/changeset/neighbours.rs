@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Query, Reply};
-use crate::catalog::schema;
+use super::Query;
 use crate::manifest::{Identity, Kind, Object};
 
 /// The parts of an object that its manifest decides.
@@ -47,26 +46,5 @@ impl Neighbours {
             }
             found.push(value);
         }
-    }
-
-    /// The object of theirs that a dry run of `object` has lacked, if that explains `reply`.
-    pub fn settling(&self, object: &Object, reply: &Reply) -> Option<&Identity> {
-        let is_about_the_schema = match reply {
-            Reply::Unchanged | Reply::Accepted(_) => return None,
-            Reply::NotServed => true,
-            Reply::Rejected(rejection) => match rejection.missing_namespace() {
-                Some(namespace) => return self.applied.get(&namespace).map(|it| &it.identity),
-                None => !rejection.message.contains("denied") && rejection.reason != "Forbidden",
-            },
-        };
-        let accepts_it = |crd: &&Arc<Object>| {
-            crd.is(Kind::CRD)
-                && schema::defines(crd, object.identity.kind())
-                && schema::violations(crd, object).is_some_and(|all| all.is_empty())
-        };
-        if !is_about_the_schema {
-            return None;
-        }
-        self.applied.values().find(accepts_it).map(|crd| &crd.identity)
     }
 }

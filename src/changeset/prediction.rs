@@ -6,15 +6,13 @@
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
+use super::comparison::METADATA;
 use super::live::UNKNOWN;
 use super::ownership::key_of;
 use super::place::{Item, Items, Place};
 use super::{Known, Method, Update};
 use crate::catalog::Form;
 use crate::manifest::{ItemKey, Pointer, keys};
-
-/// The keys of `metadata` that an apply can change.
-pub const METADATA: [&str; 4] = ["labels", "annotations", "finalizers", "ownerReferences"];
 
 impl<'a> Update<'a> {
     pub(super) fn predict(&self) -> Value {

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
+use anyhow::Result;
 use serde_json::Value;
 
+use super::state::LiveState;
 use super::tracking::{self, ByDefault};
 use super::{DeletionCause, Live, Query};
 use crate::catalog::{Catalog, holds_data, is_pruned_by_selector};
@@ -175,5 +177,16 @@ impl FromStr for LabelSelector {
             Ok(Requirement { key: bare.into(), value, is_negated: key.contains('!') })
         };
         text.split(',').map(requirement).collect::<Result<_, String>>().map(Self)
+    }
+}
+
+impl LiveState {
+    /// Forgets the objects that `pruning` would leave anyway.
+    pub fn narrow_prunable(&mut self, pruning: &Pruning, catalog: &Catalog) {
+        let is_left = |query: &Query| {
+            let answer = self.objects.get(query).into_iter().flatten().flatten();
+            answer.into_iter().any(|live| !pruning.may_delete(live, catalog))
+        };
+        self.prunable = self.prunable.iter().filter(|query| !is_left(query)).cloned().collect();
     }
 }

@@ -6,8 +6,9 @@ use serde_json::{Map, Value, json};
 
 use super::ownership::{Manager, Owners, item_in};
 use super::state::Release;
+use super::transitions::ChangeSet;
 use super::unknown::DoWithout;
-use super::{Applier, ChangeSet, Live, Method, Query, StoredRelease};
+use super::{Applier, Live, Method, Query, StoredRelease};
 use crate::catalog::{Type, View, ca_bundles, holds_certificate, no_objects, references};
 use crate::manifest::mask::{self, WITHHELD};
 use crate::manifest::{

@@ -12,8 +12,8 @@ use serde_json::Value;
 use super::index::Indexes;
 use super::ownership::fill_in_untracked;
 use super::unknown::DoWithout;
-use super::{Cause, Known, Live, Neighbours, Pruning, Query};
-use crate::catalog::{Catalog, no_objects};
+use super::{Cause, Known, Live, Neighbours, Query};
+use crate::catalog::no_objects;
 use crate::manifest::{Identity, Object};
 
 #[derive(Default)]
@@ -97,15 +97,6 @@ impl LiveState {
             return Ok(None);
         }
         Ok(self.answer(Query::of(object))?.first())
-    }
-
-    /// Forgets the objects that `pruning` would leave anyway.
-    pub fn narrow_prunable(&mut self, pruning: &Pruning, catalog: &Catalog) {
-        let is_left = |query: &Query| {
-            let answer = self.objects.get(query).into_iter().flatten().flatten();
-            answer.into_iter().any(|live| !pruning.may_delete(live, catalog))
-        };
-        self.prunable = self.prunable.iter().filter(|query| !is_left(query)).cloned().collect();
     }
 
     /// The objects of a list whose names start with `prefix`.

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{Applier, ChangeSet, LiveState, Method, Query, Tool};
+use super::transitions::ChangeSet;
+use super::{Applier, LiveState, Method, Query, Tool};
 use crate::catalog::no_objects;
 use crate::manifest::{Pointer, keys};
 

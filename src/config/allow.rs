@@ -7,7 +7,6 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde_with::DeserializeFromStr;
 
-use super::Config;
 use crate::manifest::{Id, Identity};
 use crate::suggest;
 
@@ -67,20 +66,6 @@ impl Allow {
                 && object.name == identity.name
                 && (object.namespace.is_none() || object.namespace == identity.namespace)
         })
-    }
-}
-
-impl Config {
-    pub fn allows(&self, id: Id, identity: &Identity) -> bool {
-        self.allows_of(id).any(|allow| allow.covers(identity))
-    }
-
-    pub fn allows_everywhere(&self, id: Id) -> bool {
-        self.allows_of(id).any(|allow| !allow.is_for_one_object())
-    }
-
-    pub fn allows_of(&self, id: Id) -> impl Iterator<Item = &Allow> {
-        self.allow.iter().filter(move |allow| allow.is_for(id))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The config file, and the rules in it.
 
 mod allow;
+mod as_typed;
 mod deserializer;
 mod error;
 mod layers;
@@ -22,8 +23,9 @@ use serde::de::IgnoredAny;
 
 use crate::catalog::{Database, Row};
 use crate::manifest::names::NamespaceName;
-use crate::manifest::{Glob, RulePlace};
+use crate::manifest::{Glob, Id, Identity, RulePlace};
 pub use allow::Allow;
+use as_typed::KeysAsTyped;
 pub use layers::Layers;
 pub use live::{ApplierName, AskServer, LiveConfig, MaxAge};
 pub use matching::{MatchTracker, covering, is_kept_from_operator, reaching_operator};
@@ -32,7 +34,6 @@ pub use rules::{
     Checksum, DropRule, EnvRule, KeepRule, Keys, NamespaceRule, PatchRule, Placeholders,
     ProtectRule, Provider, RemoteKey, RestartRule, Rule, ServiceRule, StorageRule,
 };
-use schema::KeysAsTyped;
 pub use schema::schema;
 pub use selector::{Scope, Selector};
 
@@ -136,4 +137,18 @@ enum ApiVersion {
 #[derive(Debug, Deserialize, JsonSchema)]
 enum ConfigKind {
     Unclobber,
+}
+
+impl Config {
+    pub fn allows(&self, id: Id, identity: &Identity) -> bool {
+        self.allows_of(id).any(|allow| allow.covers(identity))
+    }
+
+    pub fn allows_everywhere(&self, id: Id) -> bool {
+        self.allows_of(id).any(|allow| !allow.is_for_one_object())
+    }
+
+    pub fn allows_of(&self, id: Id) -> impl Iterator<Item = &Allow> {
+        self.allow.iter().filter(move |allow| allow.is_for(id))
+    }
 }

@@ -4,7 +4,8 @@
 use anyhow::Result;
 use itertools::izip;
 
-use super::{Purpose, Run};
+use super::Purpose;
+use super::run::Run;
 use crate::changeset::{Action, Cause, ChangeSet, Known, Rejection, Reply};
 use crate::config::AskServer;
 use crate::guards::GUARDS;

@@ -5,7 +5,8 @@ use itertools::Itertools;
 
 use super::gaps::{self, Gap};
 use super::live_reader::LiveReader;
-use super::{Purpose, Run, ask_server, hazards};
+use super::run::Run;
+use super::{Purpose, ask_server, hazards};
 use crate::catalog::references;
 use crate::changeset::{Applier, ChangeSet, Diff, DoWithout, Known, LiveState, Query, Unknown};
 use crate::config::Allow;
@@ -222,6 +223,7 @@ impl GuardRunner {
     pub(super) fn context<'a>(&'a self, run: &'a Run, guard: &'a Guard) -> GuardContext<'a> {
         GuardContext {
             guard,
+            all_guards: GUARDS,
             objects: &run.objects,
             changes: &self.changes,
             catalog: &run.settings.catalog,

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Purpose, Run};
+use super::Purpose;
+use super::run::Run;
 use crate::changeset::{HelmVerb, LiveState};
 use crate::config::Allow;
 use crate::guards::{Guard, Hazard, REGENERATED_VALUE};

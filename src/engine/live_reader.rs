@@ -3,7 +3,8 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{Purpose, Run, Settings};
+use super::run::Run;
+use super::{Purpose, Settings};
 use crate::catalog::is_cluster_scoped;
 use crate::changeset::{Applier, Cause, ChangeSet, DoWithout, LiveState};
 use crate::guards::PRUNED_STATE;

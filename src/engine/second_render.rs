@@ -3,7 +3,8 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{Purpose, Render, Run, Unchecked};
+use super::run::Run;
+use super::{Purpose, Render, Unchecked};
 use crate::changeset::LiveState;
 use crate::manifest::{Finding, Id, Objects, Severity};
 use crate::rules::env;

@@ -7,8 +7,9 @@ use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::guard_runner::{GuardRunner, reads};
+use super::hazards;
 use super::live_reader::LiveReader;
-use super::{Run, hazards};
+use super::run::Run;
 use crate::catalog::{Storage, holds_data, mounts};
 use crate::changeset::{ChangeSet, DoWithout, LiveState, Query, Role, Wanted, stand_in};
 use crate::guards::{Fields, GUARDS, Hazard, Read};

@@ -1,8 +1,7 @@
 //! Finds the parts in which two renders of one text differ.
 
-use std::ops::Range;
-
 use super::copies::Dictionary;
+use super::difference::Difference;
 use super::hole::MIN_SECRET_BYTES;
 use super::tokens::{Class, Token, tokens};
 
@@ -14,12 +13,6 @@ const MIN_RANDOM_BASE64: usize = 12;
 const MAX_LOOKAHEAD: usize = 96;
 /// So few characters at an end of a random text can be equal by chance, or are its padding.
 const MAX_LOOSE_EDGE: usize = 2;
-
-#[derive(Debug, Clone)]
-pub struct Difference {
-    pub first: Range<usize>,
-    pub second: Range<usize>,
-}
 
 /// `None` if the texts differ in more than their generated values.
 pub fn differences(first: &str, second: &str, known: &Dictionary) -> Option<Vec<Difference>> {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sha2::{Digest, Sha256, Sha512};
 
-use super::align::Difference;
+use super::difference::Difference;
 use super::hole::Hole;
 use super::tokens::Class;
 

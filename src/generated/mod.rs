@@ -12,6 +12,7 @@ mod align;
 mod certificate;
 mod certificate_sets;
 mod copies;
+mod difference;
 mod document;
 mod hashes;
 mod hole;

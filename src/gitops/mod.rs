@@ -5,6 +5,7 @@
 //! show which apps a change affects. Those are rendered, and then judged together.
 
 mod argocd;
+mod base_world;
 mod case;
 mod change;
 mod cluster;

@@ -3,20 +3,13 @@ use itertools::Itertools;
 use super::claim_fixes::{
     CLAIMS, CLASSES, PVCS, Resize, keep_live, name_the_class, obstacle_to_growth,
 };
+use super::claim_ids::CLAIM_TEMPLATE as ID;
 use super::volumes::{VOLUMES, Volume, capacity};
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, migration};
 use crate::catalog::{Claim, Class, lasting_claims};
 use crate::changeset::{DoWithout, Known, LiveClaim, Update};
-use crate::manifest::{About, Field, Finding, Id, Kind, Object, Quantity, keys};
+use crate::manifest::{Field, Finding, Kind, Object, Quantity, keys};
 
-pub const ID: Id = Id::Guard(&About {
-    name: "claim-template",
-    summary: "The claim template of an existing StatefulSet or custom resource would change",
-    explanation: "The API server rejects this for a StatefulSet. An operator fails, or ignores the change. \
-        unclobber keeps the current class and labels, and prints the steps to migrate. It \
-        accepts a larger size if the operator grows volumes, and their class allows that. If you have grown every PVC \
-        yourself, it keeps the old size in the template. It refuses any other change of size.",
-});
 const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS, CLASSES, VOLUMES];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS)
     .foretelling_rejections()
@@ -70,7 +63,7 @@ fn other_list(update: &Update) -> Known<Option<Finding>> {
     Ok(is_changed.then(|| migration::to_a_new_template(refusal, update.object)))
 }
 
-fn class(
+pub(super) fn class(
     context: &GuardContext,
     update: &Update,
     claim: &Claim,
@@ -124,7 +117,7 @@ fn metadata(update: &Update, claim: &Claim) -> Known<Option<Hazard>> {
     Ok(Some(keep_live("ones", harm, update.restore(&changed)?)))
 }
 
-fn size(
+pub(super) fn size(
     context: &GuardContext,
     update: &Update,
     claim: &Claim,

@@ -1,46 +1,11 @@
 //! All that a guard may look at, and what it returns.
 
-use json_patch::PatchOperation;
 use std::rc::Rc;
 
-use super::Guard;
-use crate::catalog::{Catalog, Claim};
-use crate::changeset::{ChangeSet, Known, Live, Query, Unknown, Update};
-use crate::config::Config;
-use crate::manifest::{Finding, Identity, Kind, Object, ObjectId, Objects, Severity};
-
-pub trait GivenValues {
-    /// Whether the user has given this text to the chart as a value. `None` if that is not known.
-    fn has(&self, _text: &str) -> Option<bool> {
-        None
-    }
-
-    /// Each password that the user has given, after its name.
-    fn passwords(&self) -> Vec<(String, String)> {
-        Vec::new()
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct GuardContext<'a> {
-    pub guard: &'a Guard,
-    /// With the fixes of earlier guards.
-    pub objects: &'a Objects,
-    pub changes: &'a ChangeSet,
-    pub catalog: &'a Catalog,
-    pub config: &'a Config,
-
-    /// The hooks that Helm 3 keeps from the filter. They come from the second render.
-    pub hidden_hooks: &'a [ObjectId],
-    /// The same chart again, after the same rules.
-    pub second_render: Option<&'a Objects>,
-    /// The hidden hooks, rendered once more. `None` if they cannot hold a generated value.
-    pub third_render: Option<&'a Objects>,
-    /// The chart may generate values, and there is no way to render it again and find out.
-    pub is_rendered_once: bool,
-    /// What the input came from.
-    pub chart: Option<&'a dyn GivenValues>,
-}
+use super::declaration::GuardContext;
+use crate::catalog::Claim;
+use crate::changeset::{Known, Live, Query, Update};
+use crate::manifest::{Finding, Identity, Kind, Object};
 
 impl<'a> GuardContext<'a> {
     pub fn rendered(&self, identity: &Identity) -> Option<&'a Object> {
@@ -130,68 +95,5 @@ impl<'a> GuardContext<'a> {
     /// Whether the guard is switched off for this object.
     pub fn allows(&self, identity: &Identity) -> bool {
         self.config.allows(self.guard.id, identity)
-    }
-}
-
-pub type Judgement = Result<Vec<Hazard>, Blocked>;
-
-/// Why a guard cannot go on.
-#[derive(Debug, thiserror::Error)]
-pub enum Blocked {
-    #[error(transparent)]
-    Unknown(Unknown),
-    #[error(transparent)]
-    Failed(#[from] anyhow::Error),
-}
-
-pub enum Hazard {
-    /// An error is a refusal; a warning is only said.
-    Unfixable(Finding),
-    /// `check` reports `harm` as it is. The filter fixes it, and reports it at `severity`.
-    Fixable { harm: Finding, fix: Vec<PatchOperation>, how: String, severity: Severity },
-    /// A part that could not be judged, where the guard went on with the rest.
-    Unknown(Unknown, Option<Identity>),
-    /// Values that no report may show, wherever they stand.
-    Secrets(Vec<String>),
-    /// No harm, but a record to keep for the next run.
-    Upkeep { object: ObjectId, operation: PatchOperation, why: &'static str },
-}
-
-impl Hazard {
-    /// What a guard has found out about one object, if anything.
-    pub fn of(found: Known<Option<Finding>>, about: &Identity) -> Option<Self> {
-        found.map_or_else(
-            |why| Some(Self::Unknown(why, Some(about.clone()))),
-            |finding| finding.map(Self::from),
-        )
-    }
-
-    pub fn harm(&self) -> Option<&Finding> {
-        match self {
-            Self::Unfixable(harm) | Self::Fixable { harm, .. } => Some(harm),
-            Self::Unknown(..) | Self::Secrets(_) | Self::Upkeep { .. } => None,
-        }
-    }
-
-    /// A fix that is only noted.
-    pub fn fixable(
-        harm: Finding,
-        how: &str,
-        fix: impl IntoIterator<Item = PatchOperation>,
-    ) -> Self {
-        let (fix, how) = (fix.into_iter().collect(), how.into());
-        Self::Fixable { harm, fix, how, severity: Severity::Note }
-    }
-}
-
-impl From<Unknown> for Blocked {
-    fn from(unknown: Unknown) -> Self {
-        Self::Unknown(unknown)
-    }
-}
-
-impl From<Finding> for Hazard {
-    fn from(finding: Finding) -> Self {
-        Self::Unfixable(finding)
     }
 }

@@ -3,9 +3,9 @@
 
 use anyhow::Result;
 
-use super::{GuardContext, Judgement};
+use super::Judgement;
 use crate::catalog::Catalog;
-use crate::changeset::{Known, Loss, Query};
+use crate::changeset::{ChangeSet, Known, Loss, Query};
 use crate::config::Config;
 use crate::manifest::{Field, FieldPath, Finding, Id, Kind, Object, ObjectId, Objects};
 
@@ -166,4 +166,39 @@ impl Fields {
             Self::Found(find) | Self::Copied(find) | Self::Folders(find) => find(context, object),
         }
     }
+}
+
+pub trait GivenValues {
+    /// Whether the user has given this text to the chart as a value. `None` if that is not known.
+    fn has(&self, _text: &str) -> Option<bool> {
+        None
+    }
+
+    /// Each password that the user has given, after its name.
+    fn passwords(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct GuardContext<'a> {
+    pub guard: &'a Guard,
+    /// For the guard that must know which faults the others report.
+    pub all_guards: &'a [Guard],
+    /// With the fixes of earlier guards.
+    pub objects: &'a Objects,
+    pub changes: &'a ChangeSet,
+    pub catalog: &'a Catalog,
+    pub config: &'a Config,
+
+    /// The hooks that Helm 3 keeps from the filter. They come from the second render.
+    pub hidden_hooks: &'a [ObjectId],
+    /// The same chart again, after the same rules.
+    pub second_render: Option<&'a Objects>,
+    /// The hidden hooks, rendered once more. `None` if they cannot hold a generated value.
+    pub third_render: Option<&'a Objects>,
+    /// The chart may generate values, and there is no way to render it again and find out.
+    pub is_rendered_once: bool,
+    /// What the input came from.
+    pub chart: Option<&'a dyn GivenValues>,
 }

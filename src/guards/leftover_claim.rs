@@ -1,18 +1,11 @@
 use super::claim_fixes::{CLAIMS, PVCS};
+use super::claim_ids::{CLAIM_TEMPLATE, LEFTOVER_CLAIM as ID};
 use super::volumes::{VOLUMES, Volume};
-use super::{Guard, GuardContext, Judge, Judgement, Read, Stage, claim_template, migration};
+use super::{Guard, GuardContext, Judge, Judgement, Read, Stage, migration};
 use crate::catalog::claims;
 use crate::changeset::LiveClaim;
-use crate::manifest::{About, Finding, Id, Object};
+use crate::manifest::{Finding, Object};
 
-pub const ID: Id = Id::Guard(&About {
-    name: "leftover-claim",
-    summary: "A new workload would reuse PVCs of another class",
-    explanation: "A workload finds its PVCs by name, so it uses an old PVC even if its template asks for \
-        another class. unclobber refuses that. It only warns if the workload already exists, or \
-        would reach the PVCs only after scaling up. To keep the data, give the claim template \
-        the class of the PVCs. Otherwise back them up, and delete them.",
-});
 const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS, VOLUMES];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);
 
@@ -41,7 +34,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         {
             // While the template itself is changing, `claim-template` speaks.
             let is_changing = live.class()? != claim.class();
-            if is_changing && !context.config.allows(claim_template::ID, &object.identity) {
+            if is_changing && !context.config.allows(CLAIM_TEMPLATE, &object.identity) {
                 continue;
             }
             let volumes = Volume::of_all(context, pvcs)?;

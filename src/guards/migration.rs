@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use serde_json::json;
 
+use super::claim_ids::{CLAIM_TEMPLATE, LEFTOVER_CLAIM};
 use super::volumes::{Reclaim, Volume};
-use super::{claim_template, leftover_claim};
 use crate::catalog::{Api, Claim, api};
 use crate::changeset::DeletionCause;
 use crate::config::Allow;
@@ -41,7 +41,7 @@ pub fn template_to_another_class(
     let finding = retain(finding, "then keep the old volumes", volumes);
     // Each operator replaces its volumes in its own way, and some have no StatefulSets.
     if !owner.is(Kind::STATEFUL_SET) {
-        let (kind, allow) = (&owner.identity.kind, allow(claim_template::ID));
+        let (kind, allow) = (&owner.identity.kind, allow(CLAIM_TEMPLATE));
         return finding
             .advise(format!(
                 "then create a second {kind} with the new class, and restore the backup into it"
@@ -52,7 +52,7 @@ pub fn template_to_another_class(
     }
     let finding = finding
         .advise(orphan(&owner.identity).by_hand().after("then "))
-        .advise(format!("then deploy with `{}`", allow(leftover_claim::ID)));
+        .advise(format!("then deploy with `{}`", allow(LEFTOVER_CLAIM)));
     replace_claims(finding, owner, claim, volumes)
 }
 

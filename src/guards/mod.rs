@@ -4,6 +4,7 @@
 mod autoscaled_replicas;
 mod bound_claim;
 mod claim_fixes;
+mod claim_ids;
 mod claim_template;
 mod context;
 mod data_map;
@@ -16,6 +17,7 @@ mod foreign_deletion;
 mod foreign_namespace;
 mod foreign_object;
 mod foreign_secret;
+mod hazard;
 mod helm_limit;
 mod immutable_field;
 mod injected_ca;
@@ -46,9 +48,12 @@ use include_dir::{Dir, File, include_dir};
 use itertools::Itertools;
 
 use crate::manifest::Id;
-pub use context::{Blocked, GivenValues, GuardContext, Hazard, Judgement};
+use claim_ids::{CLAIM_TEMPLATE, LEFTOVER_CLAIM};
 pub use data_map::USER_KINDS;
-pub use declaration::{Fields, Guard, Judge, Offline, Output, Read, Stage};
+pub use declaration::{
+    Fields, GivenValues, Guard, GuardContext, Judge, Offline, Output, Read, Stage,
+};
+pub use hazard::{Blocked, Hazard, Judgement};
 pub use immutable_field::ID as IMMUTABLE_FIELD;
 pub use kept_value::spellings;
 pub use migration::retain_volumes;
@@ -60,7 +65,7 @@ pub use still_in_use::ID as STILL_IN_USE;
 pub use unknown_class::ID as UNKNOWN_CLASS;
 
 /// To allow one of these for an object says that its claims are to get another class.
-pub const OF_CLASSES: [Id; 3] = [bound_claim::ID, claim_template::ID, leftover_claim::ID];
+pub const OF_CLASSES: [Id; 3] = [bound_claim::ID, CLAIM_TEMPLATE, LEFTOVER_CLAIM];
 
 /// In order: each sees the fixes of those before it.
 pub const GUARDS: &[Guard] = &[

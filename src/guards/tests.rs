@@ -40,6 +40,7 @@ impl Scene {
         loop {
             let context = GuardContext {
                 guard,
+                all_guards: GUARDS,
                 objects: &objects,
                 changes: &changes,
                 catalog,

@@ -4,7 +4,6 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::data_map::is_unbound;
 use super::{Fields, GuardContext, Read};
 use crate::catalog::Claim;
 use crate::changeset::{DoWithout, Known, Live, LiveClaim};
@@ -115,4 +114,13 @@ impl fmt::Display for Volume<'_> {
             None => write!(formatter, ")"),
         }
     }
+}
+
+/// Whether the PVC has never had a volume, and so holds no data.
+pub fn is_unbound(pvc: &Live) -> bool {
+    is_pending(pvc).if_known("the PVC then counts as holding data") == Some(true)
+}
+
+pub fn is_pending(pvc: &Live) -> Known<bool> {
+    Ok(pvc.root().at("status.phase").str()? == Some("Pending"))
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use super::remote::{Form, RemoteChart, Version};
 use super::{Workspace, plain_url, read_yaml};
 use crate::input::Folder;
 use crate::manifest::{Field, Masker};
@@ -15,68 +16,6 @@ use crate::process;
 
 /// Deeper than any real chain of local dependencies, so that a cycle ends.
 const MAX_DEPTH: usize = 8;
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct RemoteChart {
-    /// An address with no scheme is that of an OCI registry, and `@NAME` one of `helm repo list`.
-    pub repository: String,
-    /// Empty if the repository's address names the chart.
-    pub name: String,
-    pub version: Version,
-    pub uses_plain_http: bool,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub enum Version {
-    #[default]
-    Newest,
-    /// One version, or a range of them.
-    Matching(String),
-    Tag(String),
-    Digest(String),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Form {
-    Archive,
-    Folder,
-}
-
-impl Version {
-    pub fn matching(range: &str) -> Self {
-        match range {
-            "" => Self::Newest,
-            _ if range.starts_with("sha256:") => Self::Digest(range.into()),
-            _ => Self::Matching(range.into()),
-        }
-    }
-}
-
-impl RemoteChart {
-    fn arguments(&self) -> Vec<String> {
-        let Self { repository, name, version, uses_plain_http } = self;
-        let mut words = Vec::from_iter(uses_plain_http.then(|| "--plain-http".into()));
-        let alias = repository.strip_prefix('@').or(repository.strip_prefix("alias:"));
-        let mut address = match (alias, repository.split_once("://")) {
-            (Some(alias), _) => format!("{alias}/{name}"),
-            (None, None | Some(("oci", _))) => {
-                let registry = repository.trim_start_matches("oci://").trim_end_matches('/');
-                format!("oci://{registry}/{name}").trim_end_matches('/').into()
-            }
-            (None, Some(_)) => {
-                words.push(format!("--repo={repository}"));
-                name.clone()
-            }
-        };
-        match version {
-            Version::Newest => {}
-            Version::Matching(range) => words.push(format!("--version={range}")),
-            Version::Tag(tag) => address += &format!(":{tag}"),
-            Version::Digest(digest) => address += &format!("@{digest}"),
-        }
-        words.into_iter().chain(["--".into(), address]).collect()
-    }
-}
 
 impl Workspace {
     /// Writes the chart's files into the folder `to`.

@@ -1,6 +1,7 @@
 //! What each renderer of a GitOps source needs: a place to work, programs, and charts.
 
 pub mod chart;
+pub mod remote;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use tempfile::TempDir;
 
 use crate::memo::Memo;
 use crate::{input, process, yaml};
-use chart::{Form, RemoteChart};
+use remote::{Form, RemoteChart};
 
 /// A renderer needs these to find programs and to reach a remote base. None is a credential.
 const KEPT_VARIABLES: [&str; 4] = ["PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "SYSTEMROOT"];

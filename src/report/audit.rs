@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
-use super::text::{self, Palette};
-use super::{Detail, Format, github, json, markdown, script};
-use crate::audit;
-use crate::audit::{Audit, Risk};
+use super::detail::Detail;
+use super::palette::Palette;
+use super::{Format, github, json, markdown, script, text};
+use crate::audit::{self, Audit, Risk};
 use crate::manifest::{Finding, Kind, Quantity, Severity};
 
 pub fn audit(audit: &Audit, format: Format, palette: Palette) -> String {

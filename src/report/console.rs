@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Detail, text};
+use super::detail::Detail;
+use super::palette::{Palette, printable};
+use super::text;
 use crate::environment;
 use crate::manifest::{Finding, Masker, Objects, Record, SecretValues};
 
@@ -42,7 +44,7 @@ impl Console {
     }
 
     pub fn findings(&self, findings: &[Finding]) {
-        self.write(&text::findings(findings, text::Palette::Plain, self.detail));
+        self.write(&text::findings(findings, Palette::Plain, self.detail));
     }
 
     pub fn changes(&self, records: &[Record], objects: &Objects) {
@@ -77,7 +79,7 @@ impl Console {
 
     pub fn say(&self, message: &str) {
         let message = self.masker().sentence(message);
-        self.write(&String::from_iter(message.lines().map(|line| text::printable(line) + "\n")));
+        self.write(&String::from_iter(message.lines().map(|line| printable(line) + "\n")));
     }
 
     /// A diagnostic that cannot be written has nowhere to be reported.

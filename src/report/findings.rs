@@ -4,8 +4,9 @@ use anstyle::{AnsiColor, Style};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::text::{self, Palette};
-use super::{Detail, MIN_GROUP};
+use super::detail::{Detail, MIN_GROUP};
+use super::palette::Palette;
+use super::words::some_of;
 use crate::manifest::{Finding, Severity};
 
 /// One text for each finding, or for each group of findings.
@@ -60,7 +61,7 @@ pub fn details(group: &[&Finding]) -> Vec<String> {
     };
     let places = match group {
         [_] => (!first.path.is_root()).then(|| format!("at {}", first.path)),
-        _ => Some(format!("for {}", text::some_of(group.iter().map(place), Detail::Grouped))),
+        _ => Some(format!("for {}", some_of(group.iter().map(place), Detail::Grouped))),
     };
     let rule = first.rule.place().map(|place| format!("by {} in {place}", first.rule));
     let advice = first.advice.iter().map(|advice| format!("help: {advice}"));

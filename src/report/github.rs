@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
-use super::text::printable;
-use super::{Detail, findings};
+use super::detail::Detail;
+use super::findings;
+use super::palette::printable;
 use crate::manifest::{Finding, Position, Severity};
 
 /// GitHub shows this many errors, warnings and notices for one step, and drops the rest in silence.

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::palette::steers_terminal;
 use super::plan::Plan;
-use super::text::steers_terminal;
 use crate::manifest::{Finding, Identity, Origin};
 
 pub fn check(findings: &[Finding]) -> String {

@@ -1,8 +1,10 @@
 //! Reports to post on a pull request. A manifest's text stands only inside code blocks.
 
-use super::Detail;
+use super::detail::{Detail, worst_first};
+use super::palette::{Palette, printable};
 use super::plan::Plan;
-use super::text::{self, Palette};
+use super::text;
+use super::words::count;
 use crate::manifest::{Finding, Severity};
 
 /// GitHub takes 65,536 characters in a comment. The rest is room for the job's own words.
@@ -42,10 +44,10 @@ pub fn plan(plan: &Plan, detail: Detail) -> String {
 /// reader, so they are collapsed.
 pub fn findings(found: &[Finding], detail: Detail) -> Vec<String> {
     let (notes, problems): (Vec<_>, Vec<_>) =
-        super::worst_first(found).into_iter().partition(|found| found.severity == Severity::Note);
+        worst_first(found).into_iter().partition(|found| found.severity == Severity::Note);
     let blocks = |findings| super::findings::blocks(findings, Palette::Plain, detail);
     let notes = (!notes.is_empty())
-        .then(|| collapsed(&text::count(notes.len(), "note"), &blocks(&notes).concat()));
+        .then(|| collapsed(&count(notes.len(), "note"), &blocks(&notes).concat()));
     blocks(&problems).iter().map(|block| short_code_block("text", block)).chain(notes).collect()
 }
 
@@ -62,7 +64,7 @@ pub fn inline_code(text: &str) -> String {
         _ if character.is_alphanumeric() || " /.,-()".contains(character) => character.to_string(),
         _ => format!("&#{};", u32::from(character)),
     };
-    format!("<code>{}</code>", text::printable(text).chars().map(entity).collect::<String>())
+    format!("<code>{}</code>", printable(text).chars().map(entity).collect::<String>())
 }
 
 /// `lines` behind a `heading` that opens them.

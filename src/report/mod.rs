@@ -2,18 +2,21 @@
 
 mod audit;
 mod console;
+mod detail;
 mod diff;
 pub mod explain;
 mod findings;
 mod github;
 mod json;
 mod markdown;
+mod palette;
 mod plan;
 mod plan_lines;
 mod script;
 pub mod stdout;
 pub mod terminal;
 mod text;
+mod words;
 
 use clap::ValueEnum;
 
@@ -21,9 +24,10 @@ use crate::manifest::{Finding, Severity};
 use crate::status::Status;
 pub use audit::audit;
 pub use console::Console;
+pub use detail::Detail;
 pub use diff::{Review, Section};
+pub use palette::{Palette, printable};
 pub use plan::Plan;
-pub use text::{Palette, printable};
 
 #[derive(Debug, Clone, Copy, ValueEnum, serde::Serialize, serde::Deserialize)]
 pub enum Format {
@@ -34,22 +38,6 @@ pub enum Format {
     Github,
     /// A Bash script with the cures
     Script,
-}
-
-/// Fewer objects with the same change or the same finding are shown one by one.
-const MIN_GROUP: usize = 3;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Detail {
-    #[default]
-    Grouped,
-    Expanded,
-}
-
-impl Detail {
-    pub fn expanded_if(expand: bool) -> Self {
-        if expand { Self::Expanded } else { Self::Grouped }
-    }
 }
 
 #[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -95,10 +83,4 @@ pub fn plan(plan: &Plan, threshold: Severity, format: Format, detail: Detail) ->
             format!("{}{}\n", github::findings(plan.findings, detail), text::summary(plan))
         }
     }
-}
-
-fn worst_first(findings: &[Finding]) -> Vec<Finding> {
-    let mut findings = findings.to_vec();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    findings
 }

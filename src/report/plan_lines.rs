@@ -3,8 +3,8 @@
 use serde_json::Value;
 use similar::{Algorithm, ChangeTag, TextDiff};
 
+use super::palette::Tone;
 use super::plan::ObjectPlan;
-use super::text::Tone;
 use crate::yaml;
 
 pub fn lines(plan: &ObjectPlan) -> Vec<(Tone, String)> {

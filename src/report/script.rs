@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::text::printable;
+use super::palette::printable;
 use crate::manifest::{Advice, Cure, Finding, Phase, Severity};
 use crate::wording::quoted;
 

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::{Context, Result};
 
-use super::text::Palette;
+use super::palette::Palette;
 
 /// A reader that has had enough is no error.
 pub fn print(chunks: &[impl AsRef<str>]) -> Result<()> {

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::{RulePass, View};
+use super::View;
+use super::pass::RulePass;
 use crate::config::{DropRule, MatchTracker, Rule, covering};
 use crate::manifest::{Edit, Id, Kind, Object, Outcome};
 

@@ -5,7 +5,8 @@
 
 use anyhow::Result;
 
-use super::{RulePass, View};
+use super::View;
+use super::pass::RulePass;
 use crate::manifest::{Edit, Field, Id, Object, Origin, Outcome, keys, patch};
 
 pub struct RemoveCopies;

@@ -5,7 +5,8 @@ use itertools::Itertools;
 use json_patch::PatchOperation;
 use serde_json::{Map, Value};
 
-use super::{RulePass, View};
+use super::View;
+use super::pass::RulePass;
 use crate::config::{MatchTracker, PatchBody, PatchRule, Rule, covering};
 use crate::manifest::{Edit, Finding, Id, Identity, Object, Outcome, Pointer, PointerBuf, patch};
 

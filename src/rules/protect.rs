@@ -3,7 +3,8 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{RulePass, View};
+use super::View;
+use super::pass::RulePass;
 use crate::catalog::{KeyKind, holds_data};
 use crate::changeset::LiveView;
 use crate::config::{MatchTracker, ProtectRule, covering};

@@ -4,8 +4,9 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use super::View;
 use super::key_changes::{KeyChanges, KeyEdit};
-use super::{RulePass, View};
+use super::pass::RulePass;
 use crate::catalog::{KeyKind, MadeService, Maps, made_services, stray_service_maps};
 use crate::config::{MatchTracker, Rule, ServiceRule, covering};
 use crate::manifest::{Edit, Field, Finding, Id, Kind, Object, Outcome, patch};

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use anyhow::Result;
 use itertools::Itertools;
 
+use super::answer::{Answer, Unreadable};
+use super::release;
 use super::snapshot::Snapshot;
-use super::{Answer, LiveSource, Unreadable, release};
 use crate::catalog::{is_cluster_scoped, schema};
 use crate::changeset::{Cause, Query};
 use crate::manifest::{API_VERSION, Identity, Kind, Object, ObjectId, Objects, keys};
@@ -20,7 +21,13 @@ pub struct ObjectFile {
     lists: HashMap<Identity, Vec<ObjectId>>,
 }
 
-pub fn open(file: Source) -> Result<LiveSource, Unreadable> {
+/// What a live file turns out to be.
+pub enum LiveFile {
+    Objects(ObjectFile),
+    Snapshot(Snapshot),
+}
+
+pub fn open(file: Source) -> Result<LiveFile, Unreadable> {
     let unreadable = |problem: String| Unreadable(format!("{}: {problem}", file.name));
     let with_causes = |error: anyhow::Error| Unreadable(format!("{error:#}"));
     let objects = input::objects_of(std::slice::from_ref(&file), None).map_err(with_causes)?;
@@ -29,7 +36,7 @@ pub fn open(file: Source) -> Result<LiveSource, Unreadable> {
     match (objects.iter().find(is_ours), objects.iter().count()) {
         (Some(snapshot), 1) => {
             return Snapshot::from_value(snapshot.value())
-                .map(LiveSource::Snapshot)
+                .map(LiveFile::Snapshot)
                 .map_err(unreadable);
         }
         (Some(_), _) => {
@@ -55,7 +62,7 @@ pub fn open(file: Source) -> Result<LiveSource, Unreadable> {
             .map(|it| (Identity::new(identity.kind(), it, "*"), *id))
     };
     let lists = objects.iter().flat_map(in_lists).into_group_map();
-    Ok(LiveSource::Objects(ObjectFile { objects, by_identity, lists }))
+    Ok(LiveFile::Objects(ObjectFile { objects, by_identity, lists }))
 }
 
 fn has_a_document(text: &str) -> bool {

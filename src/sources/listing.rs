@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::Unreadable;
+use super::answer::Unreadable;
 use crate::catalog::Catalog;
 use crate::manifest::{Field, Finding, Id, Kind};
 use crate::suggest::first_few;

@@ -1,5 +1,6 @@
 //! The only code that sees the network: live state from a cluster, a snapshot or a file.
 
+mod answer;
 mod cluster;
 mod file;
 mod listing;
@@ -7,38 +8,28 @@ mod release;
 pub mod snapshot;
 mod stand_in;
 
-use itertools::Itertools;
-use listing::Listing;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use serde_json::Value;
+use itertools::Itertools;
 
 use crate::catalog::Catalog;
-use crate::changeset::{DryRun, Known, LiveState, Pruning, Query, Reply, Unknown, tracking};
+use crate::changeset::{DryRun, Known, LiveState, Pruning, Query, Reply, tracking};
 use crate::config::MaxAge;
 use crate::input;
 use crate::manifest::{Finding, Object, Objects, keys};
 use crate::stream::Source;
 use crate::wording::way_to_a_new_snapshot;
+use answer::Answer;
+pub use answer::Unreadable;
 pub use cluster::{
     Capabilities, Connection, ListRequest, Listed, Overrides, Shape, Survey, helm_storage,
 };
+use listing::Listing;
 pub use release::HelmRecord;
 pub use stand_in::StandIn;
-
-/// Live state could not be read: exit 3.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot read live state: {0}")]
-pub struct Unreadable(pub String);
-
-impl From<Unknown> for Unreadable {
-    fn from(unknown: Unknown) -> Self {
-        Self(unknown.to_string())
-    }
-}
 
 /// Where the user says that live state is.
 #[derive(Debug, Clone)]
@@ -57,9 +48,6 @@ pub enum LiveSource {
     StandIn(Arc<StandIn>),
 }
 
-/// What a source cannot tell matters only once a guard needs it.
-type Answer = Known<Vec<Value>>;
-
 impl LiveSource {
     pub fn open(location: &Location) -> Result<Self, Unreadable> {
         match location {
@@ -68,14 +56,21 @@ impl LiveSource {
             Location::File(path) => {
                 let file =
                     input::read_file(path).map_err(|error| Unreadable(format!("{error:#}")))?;
-                file::open(file)
+                Self::of_file(file)
             }
-            Location::Snapshot(text) => file::open(Source {
+            Location::Snapshot(text) => Self::of_file(Source {
                 name: "the cluster".into(),
                 text: text.clone(),
                 is_file: false,
             }),
         }
+    }
+
+    fn of_file(text: Source) -> Result<Self, Unreadable> {
+        Ok(match file::open(text)? {
+            file::LiveFile::Objects(objects) => Self::Objects(objects),
+            file::LiveFile::Snapshot(snapshot) => Self::Snapshot(snapshot),
+        })
     }
 
     /// For a snapshot, the cluster once its input has been applied, if that creates any data.

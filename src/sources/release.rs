@@ -9,7 +9,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Unreadable;
+use super::answer::Unreadable;
 use crate::catalog::SecretValue;
 use crate::changeset::StoredRelease;
 use crate::manifest::Field;

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::Answer;
-use crate::catalog::Catalog;
-use crate::catalog::{Storage, mounts};
+use super::answer::Answer;
+use crate::catalog::{Catalog, Storage, mounts};
 use crate::changeset::{Cause, Query, StoredRelease, stand_in};
 use crate::manifest::{Identity, Kind, Object};
 

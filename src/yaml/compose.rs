@@ -5,36 +5,12 @@ use std::collections::HashSet;
 use libyaml_safer::{Event, EventData, MappingStyle, ScalarStyle, SequenceStyle};
 use serde_json::{Map, Value};
 
+use super::reading::{Content, Node};
 use super::scalar::Scalar;
 use super::{Anchors, Dropped, Error, MAX_DEPTH, Problem, Reader, Reading};
 
 /// Roughly what one value costs in memory, beside its text.
 const NODE_BYTES: usize = 128;
-
-#[derive(Debug, Clone)]
-pub struct Node {
-    content: Content,
-    bytes: usize,
-    depth: usize,
-}
-
-#[derive(Debug, Clone)]
-enum Content {
-    Scalar(Scalar),
-    /// An unquoted `<<`.
-    Merge,
-    Collection(Value),
-}
-
-impl Content {
-    fn into_value(self) -> Result<Value, Problem> {
-        match self {
-            Self::Scalar(scalar) => scalar.into_value(),
-            Self::Merge => Ok("<<".into()),
-            Self::Collection(value) => Ok(value),
-        }
-    }
-}
 
 /// A map or list whose end has not come yet.
 struct Open {

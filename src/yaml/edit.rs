@@ -10,16 +10,11 @@ use memchr::memmem;
 use serde_json::Value;
 
 use super::reconcile::{Layout, Merges, Reconciler};
+use super::syntax::Syntax;
 use super::{Error, Problem, contain, emit, json, line_edit, newline_of, read};
 
 /// Enough for a chain of anchors that alias one another.
 const ROUNDS: usize = 8;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Syntax {
-    Yaml,
-    Json,
-}
 
 #[derive(Debug)]
 pub struct Edited {

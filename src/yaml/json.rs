@@ -80,7 +80,7 @@ pub fn format_like(model: &str, value: &Value) -> String {
 /// Builds a value as `serde_json` would, but bounds the depth and notices duplicate keys.
 #[derive(Clone, Copy)]
 struct Node<'a> {
-    depth: usize,
+    pub(super) depth: usize,
     dropped: &'a RefCell<Vec<Dropped>>,
 }
 

@@ -16,26 +16,30 @@ mod locate;
 mod outline;
 mod paste;
 mod read;
+mod reading;
 mod reconcile;
 mod repair;
 mod scalar;
 mod sniff;
 mod spans;
 mod split;
+mod syntax;
 mod syntax_tree;
 #[cfg(test)]
 mod tests;
 
 pub use decode::{BOM, decode};
-pub use edit::{Edited, Method, Syntax, edit, edit_in_place, expand_aliases, rewrite};
+pub use edit::{Edited, Method, edit, edit_in_place, expand_aliases, rewrite};
 pub use emit::{block, comment, inline};
 pub use error::{Error, Position, Problem};
 pub use locate::locate;
 pub use paste::{NO_BREAK_SPACE, stray_characters};
-pub use read::{AliasBudget, Anchors, Dropped, Reader, Reading, read, read_as_typed};
+pub use read::{read, read_as_typed};
+pub use reading::{AliasBudget, Anchors, Dropped, Reader, Reading};
 pub use sniff::{may_hold, may_use_anchors, sniff};
 pub use spans::{Spanned, spanned};
 pub use split::{Piece, split};
+pub use syntax::Syntax;
 
 /// How deep maps and lists may nest.
 pub const MAX_DEPTH: usize = 1000;

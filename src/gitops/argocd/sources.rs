@@ -23,7 +23,7 @@ use crate::hosts::argocd::{KUSTOMIZE_OPTIONS, Parameters};
 use crate::input::Folder;
 use crate::manifest::{CONFIG_FILE, Field, SecretValues};
 use crate::process::{self, Failed};
-use crate::render::chart::{RemoteChart, Version};
+use crate::render::remote::{RemoteChart, Version};
 use crate::wording::quoted;
 
 /// What our plugin reads from the environment of its sidecar.

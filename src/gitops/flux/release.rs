@@ -10,7 +10,7 @@ use crate::gitops::failure::not_understood;
 use crate::gitops::files::{Inputs, Tree, join};
 use crate::gitops::scope::Scope;
 use crate::manifest::{Identity, names};
-use crate::render::chart::{RemoteChart, Version};
+use crate::render::remote::{RemoteChart, Version};
 use crate::wording::quoted;
 
 #[derive(Clone, PartialEq, Eq, Hash)]

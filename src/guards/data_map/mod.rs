@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::volumes::STATUS;
 use super::{Fields, GuardContext, Read};
 use crate::catalog::{Catalog, Mount, Storage, mount_inputs, mounts, pods, references};
-use crate::changeset::{DoWithout, Known, Live, LiveField, Role, Unknown, any_is_true};
+use crate::changeset::{Known, Live, LiveField, Role, Unknown, any_is_true};
 use crate::manifest::{Field, Identity, Kind, Object, keys};
 pub use succession::{Succession, successions};
 
@@ -224,13 +224,4 @@ impl<'a> ClaimsInUse<'a> {
     pub fn contains(&self, pvc: &Live) -> bool {
         self.0.contains(pvc.identity())
     }
-}
-
-/// Whether the PVC has never had a volume, and so holds no data.
-pub fn is_unbound(pvc: &Live) -> bool {
-    is_pending(pvc).if_known("the PVC then counts as holding data") == Some(true)
-}
-
-pub fn is_pending(pvc: &Live) -> Known<bool> {
-    Ok(pvc.root().at("status.phase").str()? == Some("Pending"))
 }

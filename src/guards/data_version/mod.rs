@@ -1,6 +1,7 @@
 mod history;
 
-use super::data_map::{DATA_MAP, Succession, Workload, is_on, is_unbound, successions};
+use super::data_map::{DATA_MAP, Succession, Workload, is_on, successions};
+use super::volumes::is_unbound;
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Stage};
 use crate::catalog::{Database, GoesBack, Mount, Obstacle, Version, program};
 use crate::changeset::{Cause, DoWithout, Known};

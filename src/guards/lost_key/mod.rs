@@ -4,10 +4,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 
 use super::data_map::values::{Side, VALUES, is_touched};
-use super::data_map::{
-    DATA_MAP, Succession, Workload, is_unbound, rendered_workloads, successions,
-};
+use super::data_map::{DATA_MAP, Succession, Workload, rendered_workloads, successions};
 use super::env_source::env_lists;
+use super::volumes::is_unbound;
 use super::{
     Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, kept_value,
     regenerated_value,

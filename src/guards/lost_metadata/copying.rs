@@ -1,13 +1,15 @@
 //! Copies the keys at risk from one live object into one pair of maps.
 
+use anyhow::Result;
 use itertools::Itertools;
+use serde_json::Value;
 
-use super::ID;
 use super::marker::{Marker, MarkerScope};
 use crate::catalog::{KeyKind, Maps};
 use crate::changeset::{Known, Live, Update};
-use crate::guards::{Hazard, Judgement};
-use crate::manifest::{Field, Finding, Object, keys, patch};
+use crate::config::{Keys, Rule};
+use crate::guards::{GuardContext, Hazard, Judgement};
+use crate::manifest::{About, Field, Finding, Glob, Id, Identity, Kind, Object, keys, patch};
 
 pub struct Copying<'a> {
     pub object: &'a Object,
@@ -100,4 +102,52 @@ impl Copying<'_> {
         let fix = copied.into_iter().map(|(.., operation)| operation);
         Ok(vec![Hazard::fixable(harm, "copies them into the manifest", fix)])
     }
+}
+
+pub(super) const ID: Id = Id::Guard(&About {
+    name: "lost-metadata",
+    summary: "Labels or annotations that others set would be wiped",
+    explanation: "This can happen to the keys that you have set on a Namespace, and to the keys of any \
+        object under `kubectl replace`. Some operators also wipe keys from their Namespace or \
+        Services. The filter copies the keys that are at risk into its output. To remove one, \
+        list it under `remove` in a rule.",
+});
+
+pub(super) fn risk_from_operator(
+    update: Option<&Update>,
+    own: &[Glob],
+    key: &str,
+    field: &Field,
+) -> Known<Risk> {
+    Ok(match update {
+        _ if own.iter().any(|glob| glob.matches(key)) => Risk::None,
+        Some(update) if update.live_at(&field.pointer).is_set()? => Risk::IfCopiedBefore,
+        _ => Risk::Lost,
+    })
+}
+
+/// The keys that rules remove from `target`, which is `object` or something its operator makes.
+pub(super) fn removed_by_rules<'a>(
+    context: &GuardContext<'a>,
+    target: &Identity,
+    object: &Object,
+) -> Result<Vec<&'a str>> {
+    let config = context.config;
+    let namespaces = config
+        .namespaces
+        .iter()
+        .filter(|rule| target.is(Kind::NAMESPACE) && rule.is_for(&target.name));
+    let services =
+        config.services.iter().filter(|rule| target.is(Kind::SERVICE) && rule.is_for(&target.name));
+    let rules = namespaces
+        .map(|rule| (rule.scope(), rule.keys()))
+        .chain(services.map(|rule| (rule.scope(), rule.keys())));
+    let faces = [(target, &Value::Null), (&object.identity, &object.value()["metadata"]["labels"])];
+    let mut removed = Vec::new();
+    for (scope, Keys { remove, .. }) in rules {
+        if !remove.is_empty() && scope.covers_any(&faces)? {
+            removed.extend(remove.iter().map(|key| &**key));
+        }
+    }
+    Ok(removed)
 }

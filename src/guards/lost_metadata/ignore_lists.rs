@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::copying::Risk;
-use super::{ID, removed_by_rules, risk_from_operator};
+use super::copying::{ID, Risk, removed_by_rules, risk_from_operator};
 use crate::catalog::{IgnoreListsRow, KeyKind, made_services};
 use crate::guards::{Blocked, GuardContext, Hazard, Judgement};
 use crate::manifest::{Field, Finding, Found, Kind, Object, keys, patch};

@@ -5,25 +5,16 @@ mod copying;
 mod ignore_lists;
 mod marker;
 
-use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{KeyKind, Maps, made_services, namespace_maps};
 use crate::changeset::{Known, Method, Update};
-use crate::config::{Keys, Rule, is_kept_from_operator, reaching_operator};
-use crate::manifest::{About, Field, Finding, Glob, Id, Identity, Kind, Object, keys, patch};
-use copying::{Copying, Risk};
+use crate::config::{is_kept_from_operator, reaching_operator};
+use crate::manifest::{Field, Finding, Identity, Kind, Object, keys, patch};
+use copying::{Copying, ID, Risk, removed_by_rules, risk_from_operator};
 use marker::{Marker, MarkerScope};
 
-const ID: Id = Id::Guard(&About {
-    name: "lost-metadata",
-    summary: "Labels or annotations that others set would be wiped",
-    explanation: "This can happen to the keys that you have set on a Namespace, and to the keys of any \
-        object under `kubectl replace`. Some operators also wipe keys from their Namespace or \
-        Services. The filter copies the keys that are at risk into its output. To remove one, \
-        list it under `remove` in a rule.",
-});
 const READS: &[Read] = &[
     Read::Touched(&[LABELS, ANNOTATIONS, Fields::Found(operators_maps)]),
     Read::Get(Kind::SERVICE, &[LABELS, ANNOTATIONS]),
@@ -196,43 +187,4 @@ fn operators_namespace(
             Ok(Risk::None)
         }
     })
-}
-
-fn risk_from_operator(
-    update: Option<&Update>,
-    own: &[Glob],
-    key: &str,
-    field: &Field,
-) -> Known<Risk> {
-    Ok(match update {
-        _ if own.iter().any(|glob| glob.matches(key)) => Risk::None,
-        Some(update) if update.live_at(&field.pointer).is_set()? => Risk::IfCopiedBefore,
-        _ => Risk::Lost,
-    })
-}
-
-/// The keys that rules remove from `target`, which is `object` or something its operator makes.
-fn removed_by_rules<'a>(
-    context: &GuardContext<'a>,
-    target: &Identity,
-    object: &Object,
-) -> Result<Vec<&'a str>> {
-    let config = context.config;
-    let namespaces = config
-        .namespaces
-        .iter()
-        .filter(|rule| target.is(Kind::NAMESPACE) && rule.is_for(&target.name));
-    let services =
-        config.services.iter().filter(|rule| target.is(Kind::SERVICE) && rule.is_for(&target.name));
-    let rules = namespaces
-        .map(|rule| (rule.scope(), rule.keys()))
-        .chain(services.map(|rule| (rule.scope(), rule.keys())));
-    let faces = [(target, &Value::Null), (&object.identity, &object.value()["metadata"]["labels"])];
-    let mut removed = Vec::new();
-    for (scope, Keys { remove, .. }) in rules {
-        if !remove.is_empty() && scope.covers_any(&faces)? {
-            removed.extend(remove.iter().map(|key| &**key));
-        }
-    }
-    Ok(removed)
 }

@@ -1,83 +1,15 @@
 //! A setting or another image can move a database's files, while the mount stays as it is.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use itertools::Itertools;
-
-use super::{ID, of_the_same_container};
-use crate::catalog::{Container, Folder, Mount, mounts, rolling_fields};
+use super::location::{ID, Location, of_the_same_container, refusal, settings_of};
+use crate::catalog::{Container, Mount, mounts, rolling_fields};
 use crate::changeset::{DoWithout, Known, any_is_true};
 use crate::guards::GuardContext;
-use crate::guards::data_map::values::{Side, imported};
-use crate::guards::data_map::{Workload, is_on, is_unbound};
+use crate::guards::data_map::Workload;
+use crate::guards::data_map::values::Side;
+use crate::guards::volumes::is_unbound;
 use crate::manifest::{Field, Finding, Object, Severity};
-
-/// Where the database of one container looks for its files.
-pub struct Location<'w, 'a> {
-    pub folder: Folder<'a>,
-    /// The mount that holds the folder, and its path in that volume.
-    place: Option<(&'w Mount<'a>, PathBuf)>,
-    /// False where something that we cannot see may choose another folder.
-    is_certain: bool,
-}
-
-impl<'w, 'a> Location<'w, 'a> {
-    pub fn new(
-        workload: &'w Workload<'a>,
-        mount: &Mount,
-        folder: Folder<'a>,
-        is_certain: bool,
-    ) -> Self {
-        Self { place: folder.place_among(&workload.mounts_beside(mount)), folder, is_certain }
-    }
-
-    /// For the container that has `mount`. `None` if that runs no known database.
-    fn of(
-        context: &GuardContext<'a>,
-        workload: &'w Workload<'a>,
-        mount: &Mount<'a>,
-        side: Side,
-    ) -> Known<Option<Self>> {
-        let Some((container, image)) = mount.container.as_ref().zip(mount.image()) else {
-            return Ok(None);
-        };
-        let Some(database) = context.catalog.database(image) else { return Ok(None) };
-        let Some(row) = database.folder_of(image) else { return Ok(None) };
-        let found = |folder: Option<_>, is_certain| {
-            Ok(folder.map(|folder| Self::new(workload, mount, folder, is_certain)))
-        };
-        if let Some(live) = workload.live.filter(|_| row.variables().next().is_some()) {
-            live.root().follow(&container.env.pointer).children()?;
-            live.having(|_| settings_of(context, mount))?;
-        }
-        if let Some(entry) = row.entries(container).first() {
-            return found(Folder::named_by(entry), true);
-        }
-        let mut is_certain = row.is_surely_of(image);
-        for name in row.variables() {
-            let value = imported(context, workload.identity(), container, (name, side));
-            match value.if_readable("the default then counts, but not as certain")? {
-                Some(Some(value)) => return found(Folder::at(&value, name), true),
-                Some(None) => {}
-                None => is_certain = false,
-            }
-        }
-        match row.in_arguments(container) {
-            Some(folder) => found(Some(folder), true),
-            None => found(row.default_in(database, image), is_certain),
-        }
-    }
-
-    pub fn lasting_mount(&self) -> Option<&'w Mount<'a>> {
-        self.place.as_ref().map(|(mount, _)| *mount).filter(|mount| mount.is_lasting())
-    }
-
-    /// Whether `other` is this same folder of `pvc`.
-    pub fn is_the_same(&self, other: &Location, pvc: &str) -> bool {
-        let both = self.place.as_ref().zip(other.place.as_ref());
-        both.is_some_and(|((_, own), (mount, path))| is_on(mount, pvc) && own == path)
-    }
-}
 
 /// What is known of the folder of the database that has the mount `before`.
 pub enum Verdict {
@@ -114,55 +46,6 @@ pub fn judge<'a>(
         true => Verdict::Stays,
         false => Verdict::Moves(refusal((old, &from), (new, &to), after, pvc)?.into()),
     })
-}
-
-pub fn refusal(
-    (old, from): (&Workload, &Location),
-    (new, to): (&Workload, &Location),
-    after: &Mount,
-    pvc: &str,
-) -> Known<Finding> {
-    let is_sure = from.is_certain && to.is_certain && !may_move_the_files(old, new, pvc)?;
-    let (severity, verb) =
-        if is_sure { (Severity::Error, "would not") } else { (Severity::Warning, "may not") };
-    let (old_path, new_path) = (from.folder.path.display(), to.folder.path.display());
-    let (cause, advice, key) = match to.folder.setting.or(from.folder.setting) {
-        Some(setting) => (
-            format!("{setting} would change from {old_path} to {new_path}"),
-            format!("set {setting} to {old_path}"),
-            if setting.starts_with('-') { "args" } else { "env" },
-        ),
-        None => (
-            format!("the new image keeps its data in {new_path}, and the old one in {old_path}"),
-            "keep the old image, or mount the old files at the new folder with a `subPath`".into(),
-            "image",
-        ),
-    };
-    let field = after.container.as_ref().map_or(after.field.clone(), |it| it.field.get(key));
-    Ok(Finding::new(ID, severity, format!("{cause}, so it {verb} find its files on PVC {pvc}"))
-        .at(new.object, &field)
-        .advise(format!("{advice}, or stop the workload and move the files first")))
-}
-
-/// Whether an init container on the claim is new, or is told to do something else than before.
-fn may_move_the_files(old: &Workload, new: &Workload, pvc: &str) -> Known<bool> {
-    let on_the_claim = |workload: &'_ Workload<'_>| {
-        let mounts = workload.mounts.iter().filter(|mount| is_on(mount, pvc));
-        let containers = mounts.filter_map(|mount| mount.container.as_ref());
-        containers
-            .filter(|it| it.runs_first)
-            .map(|it| (it.name.to_owned(), it.field.pointer.clone()))
-            .collect_vec()
-    };
-    let earlier = on_the_claim(old);
-    any_is_true(on_the_claim(new).iter().map(|(name, pointer)| {
-        let before = earlier.iter().find(|(other, _)| other == name);
-        let Some((live, (_, before))) = old.live.zip(before) else { return Ok(true) };
-        let (before, after) = (live.root().follow(before), new.object.root().follow(pointer));
-        any_is_true(
-            ["command", "args"].map(|key| Ok(!before.get(key).equals(after.get(key).value)?)),
-        )
-    }))
 }
 
 /// A database has a claim, but keeps its files beside it.
@@ -248,14 +131,6 @@ pub fn settings<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field
         .flat_map(|mount| [settings_of(context, &mount), super::named_folder::settings_of(&mount)])
         .flatten()
         .collect()
-}
-
-/// The name of each variable, and the value of those that name the folder.
-fn settings_of<'a>(context: &GuardContext, mount: &Mount<'a>) -> Vec<Field<'a>> {
-    let row = mount.image().and_then(|image| context.catalog.database(image)?.folder_of(image));
-    let Some((row, container)) = row.zip(mount.container.as_ref()) else { return Vec::new() };
-    let names = container.env.items().map(|entry| entry.get("name"));
-    names.chain(row.entries(container).iter().map(|entry| entry.get("value"))).collect()
 }
 
 #[cfg(test)]

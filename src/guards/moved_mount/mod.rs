@@ -1,30 +1,21 @@
 mod data_folder;
+mod location;
 mod named_folder;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use data_folder::Verdict;
 use itertools::Itertools;
 
 use super::data_map::values::VALUES;
 use super::data_map::{DATA_MAP, Succession, Workload, is_on, rendered_workloads, successions};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::catalog::{Container, Mount, mounts, program, references};
+use crate::catalog::{Mount, mounts, references};
 use crate::changeset::{DoWithout, Known, LiveField, any_is_true};
-use crate::manifest::{About, Field, Finding, Id, Kind, Object};
+use crate::manifest::{Field, Finding, Kind, Object};
+use data_folder::Verdict;
+use location::{ID, of_the_same_container};
 
-const ID: Id = Id::Guard(&About {
-    name: "moved-mount",
-    summary: "A PVC would be mounted at another path, so the application would not find its files",
-    explanation: "If `mountPath` or `subPath` changes, the old files appear in another folder, and \
-        the application starts empty. unclobber refuses that. If the same change moves a setting \
-        that names the folder, it gives only a note. Such a setting can be an argument, a variable, \
-        or a line in a ConfigMap. Keep the old mount, or move the files first. \
-        A database also loses its files if its folder changes: by a variable such as `PGDATA`, by an \
-        argument, or with an image of another family. That is only a warning if a new or changed \
-        init container could move the files. You are also told if the folder is on no PVC.",
-});
 const READS: &[Read] = &[
     DATA_MAP,
     Read::All(&VALUES),
@@ -120,26 +111,6 @@ fn judge_mount<'a>(
         }
     };
     Ok(Some(finding.at(new.object, &after.field)))
-}
-
-/// The mounts of the container of `mount` in `workload`. A container may have been renamed.
-fn of_the_same_container<'w, 'a>(workload: &'w Workload<'a>, mount: &Mount) -> Vec<&'w Mount<'a>> {
-    let Some(own) = &mount.container else { return Vec::new() };
-    let with = |is_it: &dyn Fn(&Mount, &Container) -> bool| {
-        let is_its = |other: &&Mount| {
-            other
-                .container
-                .as_ref()
-                .is_some_and(|container| !container.runs_first && is_it(other, container))
-        };
-        Some(workload.mounts.iter().filter(is_its).collect_vec()).filter(|found| !found.is_empty())
-    };
-    let is_the_first =
-        |container: &Container| container.field.pointer.as_str().ends_with("/containers/0");
-    with(&|_, container| container.name == own.name)
-        .or_else(|| with(&|other, _| other.image().map(program) == mount.image().map(program)))
-        .or_else(|| with(&|_, container| is_the_first(container) && is_the_first(own)))
-        .unwrap_or_default()
 }
 
 /// Whether each file that both mounts show has the same path in both.

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 
-use super::data_folder::{Location, refusal};
-use super::of_the_same_container;
+use super::location::{Location, of_the_same_container, refusal};
 use crate::catalog::{Container, Folder, Mount};
 use crate::changeset::Known;
 use crate::guards::GuardContext;
-use crate::guards::data_map::{Workload, is_unbound};
+use crate::guards::data_map::Workload;
+use crate::guards::volumes::is_unbound;
 use crate::manifest::mask::words_of;
 use crate::manifest::{Field, Finding};
 

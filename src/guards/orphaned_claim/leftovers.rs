@@ -6,10 +6,9 @@ use itertools::Itertools;
 use super::ID;
 use crate::catalog::{Mount, Storage};
 use crate::changeset::{Known, Live, Unknown};
-use crate::guards::data_map::{
-    ClaimsInUse, DATA_MAP, Workload, is_on, is_unbound, rendered_workloads,
-};
+use crate::guards::data_map::{ClaimsInUse, DATA_MAP, Workload, is_on, rendered_workloads};
 use crate::guards::migration::free_for_its_claim;
+use crate::guards::volumes::is_unbound;
 use crate::guards::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::manifest::{Finding, Kind};
 

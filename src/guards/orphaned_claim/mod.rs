@@ -5,11 +5,10 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::data_map::{
-    ClaimsInUse, DATA_MAP, Succession, Workload, is_pending, is_unbound, successions,
-};
+use super::data_map::{ClaimsInUse, DATA_MAP, Succession, Workload, successions};
 use super::migration::leave;
 use super::passwords::{DATA_KEYS, is_the_only_copy, keys_of, passwords_read, save_command};
+use super::volumes::{is_pending, is_unbound};
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::catalog::{Mount, Storage, lasting_claims, pods, references};
 use crate::changeset::{DeletionCause, DoWithout, HelmVerb, Known, Live, any_is_true};

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{ID, REQUESTS};
+use super::REQUESTS;
+use super::about::ID;
 use crate::catalog::{
     Condition, DeletionRow, lasting_claims, volume_request_inputs, volume_requests,
 };

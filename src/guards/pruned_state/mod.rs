@@ -1,3 +1,4 @@
+mod about;
 pub mod by_operators;
 mod on_failure;
 pub mod released_volume;
@@ -15,18 +16,10 @@ use crate::catalog::{Claim, api, volume_request_inputs, volume_requests};
 use crate::changeset::{
     Deletion, DeletionCause, DoWithout, HelmVerb, Known, Live, Loss, Tool, any_is_true,
 };
-use crate::manifest::{About, Advice, Field, Finding, Id, Identity, Kind, Severity, keys};
+use crate::manifest::{Advice, Field, Finding, Identity, Kind, Severity, keys};
+pub use about::ID;
+use about::POLICY;
 
-pub const ID: Id = Id::Guard(&About {
-    name: "pruned-state",
-    summary: "Something that holds data would be deleted",
-    explanation: "This covers a Namespace, a PVC, a bound PersistentVolume, a CRD, and a custom resource \
-        with claims. It also covers any object whose deletion deletes a PVC, as its owner or \
-        through a retention policy. The cause may be that the object is no longer rendered, is a \
-        hook, or is scaled down. unclobber refuses, and says what would happen to each volume. \
-        An uninstall is refused only if it would destroy the data of a bound volume.",
-});
-const POLICY: &str = "spec.persistentVolumeClaimRetentionPolicy";
 const LIFETIME: Fields = Fields::Found(|_, object| {
     let paths: &[&str] = match object.identity.kind() {
         Kind::VOLUME => &["status.phase", "spec.capacity", "spec.persistentVolumeReclaimPolicy"],

@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 
-use super::{ID, POLICY};
+use super::about::{ID, POLICY};
 use crate::catalog::{holds_data, lasting_claims};
 use crate::changeset::Role;
 use crate::guards::{GuardContext, Judgement};

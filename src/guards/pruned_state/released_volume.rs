@@ -1,6 +1,6 @@
 //! Kubernetes destroys a released volume as soon as its reclaim policy allows that.
 
-use super::ID;
+use super::about::ID;
 use crate::guards::{Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::manifest::{Finding, Kind, Object};
 

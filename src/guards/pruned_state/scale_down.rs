@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{ID, POLICY};
+use super::about::{ID, POLICY};
 use crate::catalog::{Claim, lasting_claims, no_objects};
 use crate::changeset::{DoWithout, Known, Live};
 use crate::guards::autoscaled_replicas::rendered_autoscaler;

@@ -3,8 +3,7 @@
 use crate::catalog::{volume_request_inputs, volume_requests};
 use crate::changeset::{Known, Live};
 use crate::guards::GuardContext;
-use crate::guards::data_map::is_unbound;
-use crate::guards::volumes::{Reclaim, Volume, reclaim_policy};
+use crate::guards::volumes::{Reclaim, Volume, is_unbound, reclaim_policy};
 use crate::manifest::{Identity, Kind};
 
 /// `volumes` are those of the PVCs that are known to go with `deleted`.

@@ -8,8 +8,9 @@ use crate::catalog::{Place, Source, View, bindings, data_keys, data_value, opens
 use crate::changeset::{HelmVerb, Known, Role};
 use crate::config::{Allow, Config};
 use crate::generated::{self, Generated, Mismatch, Usage};
-use crate::guards::data_map::{DATA_MAP, Workload, is_unbound, rendered_workloads};
+use crate::guards::data_map::{DATA_MAP, Workload, rendered_workloads};
 use crate::guards::passwords::{is_a_password, password_keys, passwords_read};
+use crate::guards::volumes::is_unbound;
 use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Stage};
 use crate::manifest::{Finding, Object, Objects, is_secret};
 use crate::wording::Setting;

@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::by_object;
 use crate::catalog::{data_keys, data_value, references};
 use crate::changeset::DoWithout;
 use crate::generated::{Generated, Standing, Usage, looks_like_a_time};
@@ -90,4 +89,10 @@ fn has_same_data(context: &GuardContext, object: &Object, ignored: &HashSet<Stri
 fn differs(before: &[u8], after: &[u8]) -> bool {
     let is_time = |bytes| looks_like_a_time(&String::from_utf8_lossy(bytes));
     before != after && !(is_time(before) && is_time(after))
+}
+
+pub(super) fn by_object<'f, 'a>(
+    fields: &'f [Generated<'a>],
+) -> impl Iterator<Item = &'f [Generated<'a>]> {
+    fields.chunk_by(|one, other| one.object.id == other.object.id)
 }

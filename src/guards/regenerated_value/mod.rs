@@ -22,6 +22,7 @@ use crate::manifest::mask::looks_secret;
 use crate::manifest::{About, Advice, Command, Finding, Id, Kind, Object, Severity, patch};
 use crate::suggest::first_few;
 use crate::wording::way_to_keep_live_values;
+use checksums::by_object;
 use moves::Moves;
 
 pub const ID: Id = Id::Guard(&About {
@@ -94,10 +95,6 @@ fn twins<'a>(context: &GuardContext<'a>) -> Result<Option<Vec<Twins<'a>>>, Misma
         twins.extend(hooks.map(|hook| Twins { first: hook.second, second: hook.first, ..hook }));
     }
     Ok(Some(twins))
-}
-
-fn by_object<'f, 'a>(fields: &'f [Generated<'a>]) -> impl Iterator<Item = &'f [Generated<'a>]> {
-    fields.chunk_by(|one, other| one.object.id == other.object.id)
 }
 
 fn access(context: &GuardContext, object: &Object) -> Access {

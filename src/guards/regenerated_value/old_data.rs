@@ -7,10 +7,9 @@ use super::ID;
 use crate::catalog::{Reference, Storage};
 use crate::changeset::{Known, Live, Unknown};
 use crate::generated::{Generated, Renders, Usage};
-use crate::guards::data_map::{
-    DATA_MAP, USER_KINDS, Workload, is_unbound, outsiders, rendered_workloads,
-};
+use crate::guards::data_map::{DATA_MAP, USER_KINDS, Workload, outsiders, rendered_workloads};
 use crate::guards::passwords::{is_a_password, password_keys, restore_command};
+use crate::guards::volumes::is_unbound;
 use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::manifest::{Advice, Finding, Identity, Kind, ObjectId, Severity, keys};
 

@@ -3,7 +3,7 @@ mod reason;
 use serde_json::Value;
 
 use super::migration::{Pods, leave, to_recreate};
-use super::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
+use super::{Blocked, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::schema::{self, Problem};
 use crate::catalog::{Template, api};
 use crate::changeset::{
@@ -151,7 +151,7 @@ fn masker_for(object: Option<&Object>, live: Option<&Live>) -> Masker<'static> {
 /// Where other guards find a fault, with better advice. That counts even if the fault is allowed.
 fn foretold(context: &GuardContext, object: &Object) -> Known<Vec<PointerBuf>> {
     let mut paths = Vec::new();
-    for guard in GUARDS.iter().filter(|guard| guard.foretells_rejections) {
+    for guard in context.all_guards.iter().filter(|guard| guard.foretells_rejections) {
         let Judge::EachObject(judge) = guard.judge else { continue };
         match judge(&GuardContext { guard, ..*context }, object) {
             Err(Blocked::Unknown(why)) if why.is_pending() => return Err(why),

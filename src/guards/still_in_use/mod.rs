@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::data_map::{DATA_MAP, OWNERS, REFERENCES, USER_KINDS, Workload, is_unbound, outsiders};
+use super::data_map::{DATA_MAP, OWNERS, REFERENCES, USER_KINDS, Workload, outsiders};
 use super::migration::leave;
 use super::passwords::{DATA_KEYS, is_a_password, is_the_only_copy, keys_of, save_command};
+use super::volumes::is_unbound;
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, pruned_state};
 use crate::catalog::{Reference, data_keys, references};
 use crate::changeset::{Action, Deletion, DeletionCause, DoWithout, Known, Role, Unknown};

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::wrapper::Call;
+use super::call::Call;
 use crate::manifest::Object;
 use crate::stream::Source;
 use crate::{input, yaml};

@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::command_line::{CommandLine, Plugin, Verb};
-use super::handoff::FailureFile;
+use super::request::FailureFile;
 use super::supervise::Supervisor;
 use crate::hosts::Invocation;
 use crate::report::{Console, DiffRequest, DiffResult, Format, stdout};

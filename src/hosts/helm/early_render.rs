@@ -10,7 +10,6 @@ use std::thread::{self, JoinHandle};
 use serde::{Deserialize, Serialize};
 
 use super::private_file::PrivateFile;
-use super::second_render::Texts;
 
 /// The filter's end.
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,4 +54,11 @@ impl Drop for Running {
     fn drop(&mut self) {
         _ = self.worker.take().map(JoinHandle::join);
     }
+}
+
+/// What one dry run has rendered.
+#[derive(Serialize, Deserialize)]
+pub struct Texts {
+    pub(super) manifest: String,
+    pub(super) hooks: String,
 }

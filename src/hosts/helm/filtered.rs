@@ -7,15 +7,17 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
+use super::call::Call;
 use super::command_line::{Plugin, Verb};
 use super::diff_only::DiffOnly;
 use super::early_render::Running;
-use super::handoff::{self, FailureFile, Handoff, Mode, Request, Task};
+use super::handoff::{Handoff, Mode, Task};
 use super::line_breaks::LineBreaks;
 use super::private_file::{self, PrivateFile};
+use super::program::Major;
+use super::request::{FailureFile, Request, VARIABLE};
 use super::second_render::SecondRender;
-use super::wrapper::Call;
-use super::{GivenValues, Major, chart_crds, piped_values, plugin, release_target};
+use super::{GivenValues, chart_crds, piped_values, plugin, release_target};
 use crate::flags::POST_RENDERER;
 use crate::manifest::{Identity, Kind};
 use crate::report::{Console, DiffRequest, Format, stdout, terminal};
@@ -207,7 +209,7 @@ impl<'a> Filtered<'a> {
         fs::write(&handoff.relay, "")?;
         self.piped_values.iter().try_for_each(|input| private_file::rewind(&input.path))?;
         let mut command = self.call.helm.command();
-        command.env(handoff::VARIABLE, serde_json::to_string(&Request::Filter(handoff))?);
+        command.env(VARIABLE, serde_json::to_string(&Request::Filter(handoff))?);
         command.envs(self.plugins.iter().map(|folders| ("HELM_PLUGINS", folders)));
         let mut more =
             vec!["--post-renderer", &self.post_renderer, "--post-renderer-args", POST_RENDERER];

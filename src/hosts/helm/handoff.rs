@@ -10,43 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::diff_only::DiffOnly;
 use super::line_breaks::LineBreaks;
 use super::release_target::ReleaseTarget;
+use super::request::{Capture, FailureFile, Request, VARIABLE};
 use super::second_render::SecondRender;
-use crate::engine::{Purpose, status_of};
+use crate::engine::Purpose;
 use crate::flags::{Cli, Target};
 use crate::hosts::Invocation;
 use crate::report::{Console, DiffRequest, stdout};
-use crate::status::Status;
-
-/// The environment is inherited through Helm, and is not on show as a command line is.
-pub const VARIABLE: &str = "UNCLOBBER_HANDOFF";
-
-#[derive(Serialize, Deserialize)]
-pub enum Request<H = Box<Handoff>> {
-    Filter(H),
-    Capture(Capture),
-}
-
-/// Write the render into a file, as a JSON string, and give Helm no objects.
-#[derive(Serialize, Deserialize)]
-pub struct Capture {
-    pub path: PathBuf,
-    /// Whether Helm must go on and print the release. Otherwise the rest of its dry run is wasted.
-    pub needs_release: bool,
-}
-
-/// The file in which the filter leaves the status of its error. Helm's own is always 1.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct FailureFile(pub PathBuf);
-
-impl FailureFile {
-    fn write(&self, error: &anyhow::Error) -> Result<()> {
-        Ok(fs::write(&self.0, serde_json::to_vec(&status_of(error))?)?)
-    }
-
-    pub fn read(&self) -> Option<Status> {
-        serde_json::from_slice(&fs::read(&self.0).ok()?).ok()
-    }
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct Handoff {
@@ -85,7 +54,7 @@ pub fn post_render<T>(
     console: &mut Console,
     work: impl FnOnce(&Invocation, Task, &Console) -> Result<T>,
 ) -> Result<Option<T>> {
-    let request: Option<Request> =
+    let request: Option<Request<Box<Handoff>>> =
         std::env::var(VARIABLE).ok().and_then(|json| serde_json::from_str(&json).ok());
     match request.context("this command is only for `unclobber helm` to run")? {
         Request::Capture(Capture { path, needs_release }) => {

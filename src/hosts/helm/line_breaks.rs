@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::command_line::CommandLine;
-use super::{Helm, chart_crds, private_file};
+use super::program::Helm;
+use super::{chart_crds, private_file};
 use crate::engine::Unchecked;
 use crate::manifest::{Field, Identity, PointerBuf, keys};
 use crate::yaml::{self, Piece};

@@ -1,5 +1,6 @@
 //! Helm 3 and 4: the plugin, and the wrapper that needs none.
 
+mod call;
 mod chart_crds;
 mod command_line;
 mod diff_only;
@@ -13,90 +14,19 @@ mod line_breaks;
 mod piped_values;
 mod plugin;
 mod private_file;
+mod program;
 mod release_target;
+mod request;
 mod second_render;
 mod stored;
 mod supervise;
 mod wrapper;
 
-use std::ffi::OsString;
-use std::process::{Command, Stdio};
-
-use anyhow::{Context, Result, anyhow, bail};
-
-use crate::changeset::HelmVersion;
-use crate::environment;
-use crate::flags::is_helm_link;
-use crate::manifest::Masker;
-use crate::process::{self, Failed};
 pub use given_values::GivenValues;
 pub use handoff::{Task, post_render};
 pub use plugin::{install, install_link};
+pub use program::Helm;
 pub use wrapper::wrap;
-
-/// The user's own Helm.
-pub struct Helm(OsString);
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Major {
-    Three,
-    Four,
-}
-
-impl From<HelmVersion> for Major {
-    fn from(version: HelmVersion) -> Self {
-        if version.0 == 3 { Self::Three } else { Self::Four }
-    }
-}
-
-impl Helm {
-    pub fn find() -> Self {
-        let named = environment::path("HELM_BIN").filter(|path| !is_helm_link(path));
-        Self(named.map_or_else(|| "helm".into(), Into::into))
-    }
-
-    pub fn program(&self) -> &std::ffi::OsStr {
-        &self.0
-    }
-
-    pub fn command(&self) -> Command {
-        Command::new(&self.0)
-    }
-
-    /// For a short call that the user has not asked for. Less garbage collection saves it a quarter
-    /// of its time.
-    fn extra_command(&self) -> Command {
-        let mut command = self.command();
-        command.env("GOGC", std::env::var_os("GOGC").unwrap_or("400".into())).stdin(Stdio::null());
-        command
-    }
-
-    fn cannot_run(&self) -> String {
-        format!("cannot run {}; put Helm on PATH, or name it in $HELM_BIN", self.0.display())
-    }
-
-    /// What Helm prints for `args`.
-    fn ask(&self, args: impl IntoIterator<Item: AsRef<std::ffi::OsStr>>) -> Result<String> {
-        match process::run(self.extra_command().args(args), "") {
-            Ok(printed) => printed.text(),
-            Err(error) => match error.downcast::<Failed>() {
-                Ok(helm) => bail!("Helm failed: {}", Masker::default().quotation(&helm.stderr)),
-                Err(error) => {
-                    Err(anyhow!(error.root_cause().to_string()).context(self.cannot_run()))
-                }
-            },
-        }
-    }
-
-    fn version(&self) -> Result<HelmVersion> {
-        let printed = self.ask(["version", "--short"])?;
-        let parts = printed.trim().trim_start_matches('v').split(['.', '+', '-']);
-        let mut numbers = parts.map_while(|part| part.parse().ok());
-        // A Helm that was built from source prints no patch number.
-        let major = numbers.next().context("`helm version --short` printed no version")?;
-        Ok(HelmVersion(major, numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)))
-    }
-}
 
 /// Whether Helm started us as a plugin, and so will drop our stderr.
 pub fn hides_stderr() -> bool {

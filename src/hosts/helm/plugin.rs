@@ -1,13 +1,13 @@
 //! What is installed for Helm: the plugin, which is all that Helm 4 takes for a post-renderer, and
 //! the link for helmfile.
 
-use std::env::{self, consts::EXE_SUFFIX};
-use std::fs;
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Helm, Major};
+use super::program::{Helm, Major};
 use crate::environment::{self, home};
 use crate::flags::HELM_LINK;
 use crate::hosts::link_to_self;

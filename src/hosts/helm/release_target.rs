@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::Major;
 use super::command_line::{CommandLine, Verb};
+use super::program::Major;
 use crate::changeset::{Applier, Helm, HelmVerb, HelmVersion, Method, Tool};
 use crate::flags::Target;
 use crate::sources::{Connection, Location, Overrides};

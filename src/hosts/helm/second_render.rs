@@ -12,11 +12,12 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::command_line::{CommandLine, Plugin};
-use super::early_render::{EarlyRender, Running};
-use super::handoff::{self, Capture, Request};
+use super::early_render::{EarlyRender, Running, Texts};
+use super::given_values;
 use super::line_breaks::LineBreaks;
 use super::private_file::{self, PrivateFile};
-use super::{Helm, Major, given_values};
+use super::program::{Helm, Major};
+use super::request::{Capture, Request, VARIABLE};
 use crate::engine::{Chart, Render, Rendered};
 use crate::flags::POST_RENDERER;
 use crate::guards::GivenValues;
@@ -45,13 +46,6 @@ pub struct SecondRender {
     second: OnceCell<Result<Rendered>>,
     #[serde(skip)]
     third: OnceCell<Result<Rendered>>,
-}
-
-/// What one dry run has rendered.
-#[derive(Serialize, Deserialize)]
-pub struct Texts {
-    manifest: String,
-    hooks: String,
 }
 
 #[derive(Deserialize)]
@@ -143,10 +137,10 @@ impl SecondRender {
 fn dry_run(args: &[String], with_hooks: bool, plugins: Option<OsString>) -> Result<Texts> {
     let mut capture = PrivateFile::new()?;
     let request = Capture { path: capture.path.clone(), needs_release: with_hooks };
-    let request = serde_json::to_string(&<Request>::Capture(request))?;
+    let request = serde_json::to_string(&Request::<()>::Capture(request))?;
     let helm = Helm::find();
     let output = (helm.extra_command().args(args))
-        .env(handoff::VARIABLE, request)
+        .env(VARIABLE, request)
         .envs(plugins.map(|folders| ("HELM_PLUGINS", folders)))
         .output()
         .with_context(|| helm.cannot_run())?;

@@ -3,9 +3,9 @@
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use super::call::Call;
 use super::command_line::Verb;
 use super::release_target::ReleaseTarget;
-use super::wrapper::Call;
 use crate::changeset::Method;
 use crate::engine::{Purpose, Unchecked};
 use crate::flags::Cli;

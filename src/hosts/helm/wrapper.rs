@@ -1,40 +1,22 @@
 //! `unclobber helm`: the user's own Helm, with the filter wired in.
 
-use std::collections::HashMap;
 use std::path::Path;
-use std::time::Duration;
 use std::{env, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::call::{Call, settings_of};
 use super::command_line::{CommandLine, Plugin, Verb};
 use super::diff_only::{DiffOnly, MakeDiff};
 use super::help::help;
-use super::release_target::ReleaseTarget;
+use super::program::{Helm, Major};
 use super::supervise::Supervisor;
-use super::{Helm, Major, filtered, plugin, stored};
-use crate::changeset::HelmVersion;
+use super::{filtered, plugin, stored};
 use crate::engine::status_of;
 use crate::flags::Cli;
 use crate::process::scratch_folder;
 use crate::report::{Console, DiffRequest, Format, stdout, terminal};
-use crate::sources::Connection;
 use crate::status::Status;
-
-/// One call of Helm with a verb that we guard.
-pub(super) struct Call {
-    pub helm: Helm,
-    version: HelmVersion,
-    pub major: Major,
-    pub line: CommandLine,
-    /// Those of `helm env`.
-    settings: HashMap<String, String>,
-    /// For each answer from the cluster.
-    pub timeout: Duration,
-    pub supervisor: Supervisor,
-    /// `--confirm`.
-    pub asks_first: bool,
-}
 
 /// Runs Helm, and returns its exit status.
 pub fn wrap(words: &[String], make_diff: MakeDiff, console: &mut Console) -> Result<Status> {
@@ -54,7 +36,7 @@ pub fn wrap(words: &[String], make_diff: MakeDiff, console: &mut Console) -> Res
     })
 }
 
-fn run(
+pub(super) fn run(
     words: &[String],
     line: CommandLine,
     make_diff: MakeDiff,
@@ -144,45 +126,6 @@ fn run(
         .with_context(|| call.helm.cannot_run())
 }
 
-impl Call {
-    pub fn namespace(&self) -> Result<&str> {
-        self.setting("HELM_NAMESPACE")
-    }
-
-    pub fn target(&self, release: Option<&str>) -> Result<ReleaseTarget> {
-        ReleaseTarget::of(self.version, &self.line, release, &self.settings)
-    }
-
-    /// What Helm prints for `args`, in the same cluster and namespace.
-    pub fn ask(&self, args: &[&str]) -> Result<String> {
-        self.helm.ask(args.iter().map(|&arg| arg.into()).chain(self.line.cluster_flags()))
-    }
-
-    /// A bare `--dry-run` is one too, but stays guarded where Helm itself needs the cluster.
-    pub fn is_client_dry_run(&self) -> bool {
-        let is_offline = self.line.uses(Plugin::Diff)
-            || self.major == Major::Four && self.line.verb() == Some(Verb::Install);
-        self.line.verb() != Some(Verb::Template)
-            && (self.line.value("--dry-run") == Some("client")
-                || self.line.is_on("--dry-run") && is_offline)
-    }
-
-    pub fn is_first_install(&self, release: Option<&str>, connection: &Connection) -> Result<bool> {
-        let may_install = self.line.is_on("--install") || self.line.is_on("--allow-unreleased");
-        match (self.line.verb(), release) {
-            (Some(Verb::Upgrade), Some(release)) => {
-                Ok(may_install && !connection.has_release(release, self.namespace()?)?)
-            }
-            _ => Ok(true),
-        }
-    }
-
-    pub fn setting(&self, name: &str) -> Result<&str> {
-        let value = self.settings.get(name).map(String::as_str);
-        value.with_context(|| format!("`helm env` did not print {name}"))
-    }
-}
-
 /// To patch a chart, helmfile renders it into a new chart. The filter sees that one later.
 fn is_for_chartify(line: &CommandLine) -> bool {
     let folder = line.value("--output-dir").filter(|_| line.verb() == Some(Verb::Template));
@@ -208,14 +151,4 @@ fn refuse_what_would_bypass_us(line: &CommandLine, major: Major) -> Result<()> {
         "Helm 3 writes --output-dir without its post-renderer; redirect the output instead"
     );
     Ok(())
-}
-
-/// What Helm makes of its flags, its variables and the kubeconfig, from Helm itself.
-fn settings_of(helm: &Helm, line: &CommandLine) -> Result<HashMap<String, String>> {
-    let listing = helm.ask(["env".into()].into_iter().chain(line.cluster_flags()))?;
-    let setting = |line: &str| {
-        let (name, value) = line.strip_suffix('"')?.split_once("=\"")?;
-        Some((name.into(), value.into()))
-    };
-    Ok(listing.lines().filter_map(setting).collect())
 }

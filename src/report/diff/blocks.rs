@@ -6,12 +6,14 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::lines::{self, Fold, Line};
-use super::{Section, crd};
+use super::crd;
+use super::lines::{self, Fold};
+use super::section::Section;
 use crate::changeset::{Action, FieldDiff, ObjectDiff};
 use crate::manifest::Position;
-use crate::report::text::{self, Palette, Tone};
-use crate::report::{Detail, MIN_GROUP};
+use crate::report::detail::{Detail, MIN_GROUP};
+use crate::report::palette::{Line, Palette, Tone};
+use crate::report::words::some_of;
 
 /// Each way to fold, and the most lines for which it is chosen.
 const FOLDS: [(Fold, usize); 3] =
@@ -123,11 +125,8 @@ fn groups<'a>(
         let kinds = kinds
             .sorted_by_key(|&(kind, count)| (std::cmp::Reverse(count), kind))
             .map(|(kind, count)| format!("{count} {kind}"));
-        let heading = format!(
-            "update {} objects alike ({})",
-            members.len(),
-            text::some_of(kinds, Detail::Grouped)
-        );
+        let heading =
+            format!("update {} objects alike ({})", members.len(), some_of(kinds, Detail::Grouped));
         let mut lines = vec![(Tone::Heading, heading)];
         lines.extend(lines::of_fields(
             fields.into_iter().map(|field| (field, false)).collect(),

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::lines::Line;
 use crate::changeset::{FieldDiff, ObjectDiff};
 use crate::manifest::{Field, Kind, Pointer};
-use crate::report::Detail;
-use crate::report::text::{self, Tone};
+use crate::report::detail::Detail;
+use crate::report::palette::{Line, Tone};
+use crate::report::words::{count, some_of};
 
 /// Whether the field is a part of a schema, or holds one.
 pub fn is_schema(object: &ObjectDiff, field: &FieldDiff) -> bool {
@@ -34,14 +34,11 @@ pub fn summary(fields: &[&FieldDiff]) -> Vec<Line> {
     if !lost.is_empty() {
         lines.push((
             Tone::Removed,
-            format!("- the schema loses {}", text::some_of(lost, Detail::Grouped)),
+            format!("- the schema loses {}", some_of(lost, Detail::Grouped)),
         ));
     }
     if !inside.is_empty() {
-        lines.push((
-            Tone::Reason,
-            format!("  # {} in the schema", text::count(inside.len(), "change")),
-        ));
+        lines.push((Tone::Reason, format!("  # {} in the schema", count(inside.len(), "change"))));
     }
     lines
 }

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::Section;
+use super::section::Section;
 use crate::changeset::{FieldDiff, ObjectDiff};
-use crate::report::{json, worst_first};
+use crate::report::detail::worst_first;
+use crate::report::json;
 
 const UNKNOWN: &str = "<unknown>";
 

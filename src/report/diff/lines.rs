@@ -6,8 +6,9 @@ use similar::{ChangeTag, TextDiff};
 
 use super::crd;
 use crate::changeset::{FieldDiff, ObjectDiff};
-use crate::report::Detail;
-use crate::report::text::{self, Tone};
+use crate::report::detail::Detail;
+use crate::report::palette::{Line, Tone};
+use crate::report::words::{count, some_of};
 use crate::yaml;
 
 const CONTEXT: usize = 2;
@@ -17,8 +18,6 @@ const MAX_LINES_OF_A_VALUE: usize = 24;
 const MAX_WIDTH_OF_VALUES: usize = 120;
 /// A longer line is a whole dashboard, or a script.
 const MAX_WIDTH: usize = 400;
-
-pub type Line = (Tone, String);
 
 /// What is counted in place of being shown.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -46,7 +45,7 @@ pub fn of_object(object: &ObjectDiff, shown: &[usize], fold: Fold) -> Vec<Line> 
     if !object.stale_readers.is_empty() {
         lines.push(remark(format!(
             "nothing restarts the pods that read it: {}",
-            text::some_of(&object.stale_readers, detail)
+            some_of(&object.stale_readers, detail)
         )));
     }
     let (mut schemas, mut unknown, mut fields) = (Vec::new(), Vec::new(), Vec::new());
@@ -62,7 +61,7 @@ pub fn of_object(object: &ObjectDiff, shown: &[usize], fold: Fold) -> Vec<Line> 
         [(whole, _)] if whole.path.is_root() => {
             let values = value_lines(whole);
             if is_folded(&values, fold) {
-                lines[0].1 += &format!(" ({})", text::count(values.len(), "line"));
+                lines[0].1 += &format!(" ({})", count(values.len(), "line"));
             } else {
                 lines.extend(values);
             }
@@ -73,7 +72,7 @@ pub fn of_object(object: &ObjectDiff, shown: &[usize], fold: Fold) -> Vec<Line> 
     if !unknown.is_empty() {
         lines.push(remark(format!(
             "unknown, because live state does not show it: {}",
-            text::some_of(unknown, detail)
+            some_of(unknown, detail)
         )));
     }
     lines
@@ -109,7 +108,7 @@ fn of_field(field: &FieldDiff, rolls: bool, fold: Fold) -> Vec<Line> {
         let with_tone = |wanted| values.iter().filter(|(tone, _)| *tone == wanted).count();
         remarks.push(format!(
             "{} added, {} removed",
-            text::count(with_tone(Tone::Added), "line"),
+            count(with_tone(Tone::Added), "line"),
             with_tone(Tone::Removed)
         ));
         values.clear();

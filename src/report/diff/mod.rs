@@ -4,28 +4,20 @@ mod blocks;
 mod crd;
 mod json;
 mod lines;
+mod section;
 mod summary;
-
-use std::collections::HashSet;
 
 use anstyle::Style;
 use itertools::Itertools;
 
+use super::detail::{Detail, MIN_GROUP, worst_first};
 use super::github::{self, Annotation};
-use super::text::{self, Palette};
-use super::{Detail, Format, MIN_GROUP, markdown, script, worst_first};
-use crate::changeset::{Action, Diff, ObjectDiff};
-use crate::manifest::{Finding, Position, Severity};
+use super::palette::Palette;
+use super::{Format, markdown, script, text};
+use crate::changeset::Diff;
+use crate::manifest::{Finding, Severity};
 use blocks::Block;
-
-/// One release, or one app.
-pub struct Section {
-    pub title: String,
-    pub diff: Diff,
-    /// Where each object of the diff stands in the input.
-    pub positions: Vec<Position>,
-    pub findings: Vec<Finding>,
-}
+pub use section::Section;
 
 pub struct Review {
     /// The command and its subject, such as the release, the namespace and the cluster.
@@ -38,35 +30,6 @@ pub struct Review {
     pub detail: Detail,
     /// A finding of at least this severity stops the deploy.
     pub threshold: Severity,
-}
-
-impl Section {
-    /// The most dangerous first.
-    fn objects(&self) -> Vec<(&ObjectDiff, &Position)> {
-        let errors = self.findings.iter().filter(|finding| finding.severity == Severity::Error);
-        let refused: HashSet<_> = errors.flat_map(|finding| &finding.object).collect();
-        let calmness = |object: &ObjectDiff| {
-            let dangers = [
-                object.deletes_data,
-                refused.contains(&object.identity),
-                object.restarts_pods() == Some(true),
-                object.cause.is_some(),
-                object.action == Action::Update && object.is_certain(),
-                object.is_certain(),
-            ];
-            dangers.iter().position(|holds| *holds).unwrap_or(dangers.len())
-        };
-        self.diff
-            .objects
-            .iter()
-            .zip(&self.positions)
-            .sorted_by_cached_key(|(object, _)| calmness(object))
-            .collect()
-    }
-
-    fn has_news(&self) -> bool {
-        self.title.is_empty() || !self.diff.objects.is_empty() || !self.findings.is_empty()
-    }
 }
 
 impl Review {

@@ -2,9 +2,11 @@
 
 use itertools::Itertools;
 
-use super::Section;
+use super::section::Section;
 use crate::changeset::{Action, FieldDiff, ObjectDiff};
-use crate::report::{Detail, text};
+use crate::report::detail::Detail;
+use crate::report::text;
+use crate::report::words::some_of;
 
 const MAX_LINES_OF_IMAGES: usize = 12;
 
@@ -40,7 +42,7 @@ pub fn highlights(section: &Section, detail: Detail) -> Vec<String> {
             .iter()
             .filter(|object| holds(object))
             .map(|object| &object.identity);
-        Some(text::some_of(names, detail))
+        Some(some_of(names, detail))
             .filter(|names| !names.is_empty())
             .map(|names| format!("{heading}: {names}"))
     };
@@ -57,8 +59,8 @@ pub fn highlights(section: &Section, detail: Detail) -> Vec<String> {
         images.push(format!("Images: {more} more change"));
     }
     let hooks = &section.diff.hooks;
-    let hooks = (!hooks.is_empty())
-        .then(|| format!("Hooks that will run: {}", text::some_of(hooks, detail)));
+    let hooks =
+        (!hooks.is_empty()).then(|| format!("Hooks that will run: {}", some_of(hooks, detail)));
     let restarts = [
         line("Restarts", |object| object.restarts_pods() == Some(true)),
         line("May restart", |object| object.restarts_pods().is_none()),

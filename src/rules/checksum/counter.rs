@@ -9,11 +9,12 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Read, Watch, digest};
+use super::digest;
+use super::watch::{Read, Watch};
 use crate::catalog::{KeyKind, data_keys, data_value};
 use crate::changeset::{DoWithout, FieldChange, Known, LiveView};
 use crate::manifest::{Edit, Object, ObjectId, Outcome, keys, patch};
-use crate::rules::env::is_placeholder;
+use crate::rules::is_placeholder;
 
 const READABLE: &str = "`can_count` has seen that it can be read";
 

@@ -7,7 +7,7 @@ use argon2::{Algorithm, Argon2, Params, Version};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
-use super::Watch;
+use super::watch::Watch;
 use crate::config::{Checksum, EnvRule};
 use crate::manifest::could_be_secret;
 use crate::parallel;

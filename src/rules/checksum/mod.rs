@@ -4,40 +4,15 @@
 
 mod counter;
 mod digest;
-
-use std::collections::BTreeMap;
+mod watch;
 
 use itertools::Itertools;
 
 use crate::changeset::LiveView;
-use crate::config::Checksum;
-use crate::manifest::{Edit, Field, Id, Object, Origin, Outcome, PointerBuf, patch};
+use crate::manifest::{Edit, Outcome, patch};
 use counter::Counters;
 pub use digest::ChecksumKey;
-
-/// One set of pods, and the values whose change must restart them.
-pub struct Watch<'a> {
-    pub workload: &'a Object,
-    pub annotation: Field<'a>,
-    /// The fields that the pods are made from.
-    pub template: Vec<PointerBuf>,
-    pub reads: Vec<Read<'a>>,
-    /// Values in the workload itself, for which its operator does not restart the pods.
-    pub own_values: Vec<Field<'a>>,
-    /// The named bytes that a digest is made of.
-    pub content: BTreeMap<String, Vec<u8>>,
-    /// `None` is the default.
-    pub kind: Option<Checksum>,
-    pub id: Id,
-    pub origin: Origin,
-}
-
-pub struct Read<'a> {
-    /// A Secret or a ConfigMap.
-    pub holder: &'a Object,
-    /// `None` is all keys.
-    pub key: Option<&'a str>,
-}
+pub use watch::{Read, Watch};
 
 pub fn add(mut watches: Vec<Watch>, key: Option<&ChecksumKey>, live: Option<LiveView>) -> Outcome {
     // A hook is made anew each time.

@@ -9,10 +9,10 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use super::literal;
 use crate::catalog::{Container, SecretValue, runs_once};
 use crate::manifest::names::{self, MAX_NAME_BYTES};
 use crate::manifest::{Edit, Field, Finding, Id, Identity, Object, keys};
+use crate::rules::literal;
 
 const MAX_BYTES: usize = 1 << 20;
 /// `kubectl apply` copies the data, in base64, into an annotation of at most 256 KiB.

@@ -1,16 +1,13 @@
 //! Moves a custom resource's variables into the env file that its operator reads.
 
-use std::collections::HashMap;
-
-use itertools::Itertools;
-
 use super::{
-    ByName, EnvPass, config_env, is_left, literal, placeholder_note, severity_of_staying, variables,
+    ByName, EnvPass, config_env, is_left, placeholder_note, secret_name, severity_of_staying,
+    variables,
 };
 use crate::catalog::{EnvFileRow, SecretValue};
 use crate::config::EnvRule;
-use crate::manifest::{Edit, Field, Finding, Id, Object, ObjectId, Objects, patch};
-use crate::rules::View;
+use crate::manifest::{Edit, Field, Finding, Id, Object, Objects, patch};
+use crate::rules::literal;
 
 /// The env file of one custom resource, if the stream has it.
 pub struct EnvFile<'a> {
@@ -122,19 +119,6 @@ impl EnvPass<'_> {
             None => Ok(file),
         }
     }
-}
-
-/// The resources that read each Secret as their env file.
-pub(super) fn readers(view: View, secrets: &ByName) -> HashMap<ObjectId, Vec<ObjectId>> {
-    let with_secret = |resource: &Object| {
-        let row = view.catalog.env_file(resource.identity.kind())?;
-        Some((secrets.referred_to(resource, secret_name(resource, row)?)?, resource.id))
-    };
-    view.objects.iter().filter_map(with_secret).into_group_map()
-}
-
-fn secret_name<'a>(resource: &'a Object, row: &EnvFileRow) -> Option<&'a str> {
-    row.secret.fields(&resource.root()).pop()?.str()
 }
 
 fn line_for(

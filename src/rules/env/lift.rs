@@ -8,15 +8,14 @@ use serde_json::json;
 
 use super::draft::Draft;
 use super::provided::{EXTERNAL_SECRET, Property, external_secret};
-use super::{
-    EnvPass, duplicates, is_left, literal, placeholder_note, severity_of_staying, variables,
-};
+use super::{EnvPass, duplicates, is_left, placeholder_note, severity_of_staying, variables};
 use crate::catalog::{Catalog, Pod, View};
 use crate::changeset::{DoWithout, Known, LiveView};
 use crate::config::{EnvRule, Provider, covering};
 use crate::manifest::{
     Edit, Field, Finding, Id, Identity, Kind, Object, Objects, Origin, names, patch,
 };
+use crate::rules::literal;
 
 /// What one rule lifts from one workload.
 #[derive(Default)]

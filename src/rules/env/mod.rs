@@ -5,7 +5,6 @@ mod config_env;
 mod draft;
 mod file;
 mod lift;
-mod literal;
 mod provided;
 mod unreached;
 
@@ -15,13 +14,13 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::by_name::{ByName, Index};
-use super::{RulePass, View};
-use crate::catalog::pods_with_env;
+use super::literal;
+use super::pass::RulePass;
+use crate::catalog::{EnvFileRow, View, pods_with_env};
 use crate::changeset::LiveView;
 use crate::config::{EnvRule, MatchTracker, Placeholders, covering};
 use crate::manifest::{Field, Finding, Id, Kind, Object, ObjectId, Outcome, Severity, is_secret};
 pub use checksum::watches;
-pub use literal::is_placeholder;
 pub use provided::EXTERNAL_SECRET;
 
 pub struct EnvPass<'a> {
@@ -39,7 +38,7 @@ pub struct EnvPass<'a> {
 impl<'a> EnvPass<'a> {
     pub fn new(rules: &'a [EnvRule], view: View, live: Option<LiveView<'a>>) -> Self {
         let secrets = ByName::of(view.objects, Kind::SECRET);
-        let file_readers = file::readers(view, &secrets);
+        let file_readers = readers(view, &secrets);
         let (made, provided, matches, outcome) = Default::default();
         Self { rules, live, secrets, file_readers, made, provided, matches, outcome }
     }
@@ -92,7 +91,7 @@ pub fn lifts_a_secret(before: &Object, after: &Object) -> bool {
 /// For a variable that matches and cannot be lifted. A secret never stays without a refusal.
 fn severity_of_staying(name: &str, value: &Field) -> Severity {
     let text = literal::without_references(&value.text().unwrap_or_default());
-    if is_secret(name, &text) && !is_placeholder(&text) {
+    if is_secret(name, &text) && !literal::is_placeholder(&text) {
         Severity::Error
     } else {
         Severity::Warning
@@ -111,4 +110,17 @@ fn placeholder_note(rule: &EnvRule, name: &str, variable: &Field) -> Option<Find
         Finding::note(Id::EnvPlaceholder, message)
             .advise("restart them yourself then, or set `placeholders: leave` on the rule")
     })
+}
+
+/// The resources that read each Secret as their env file.
+pub(super) fn readers(view: View, secrets: &ByName) -> HashMap<ObjectId, Vec<ObjectId>> {
+    let with_secret = |resource: &Object| {
+        let row = view.catalog.env_file(resource.identity.kind())?;
+        Some((secrets.referred_to(resource, secret_name(resource, row)?)?, resource.id))
+    };
+    view.objects.iter().filter_map(with_secret).into_group_map()
+}
+
+pub(super) fn secret_name<'a>(resource: &'a Object, row: &EnvFileRow) -> Option<&'a str> {
+    row.secret.fields(&resource.root()).pop()?.str()
 }

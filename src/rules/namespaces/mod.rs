@@ -9,16 +9,17 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use super::View;
 use super::key_changes::{KeyChanges, KeyEdit};
-use super::{RulePass, View};
-use crate::catalog::{KeyKind, Maps, namespace_maps, no_objects};
+use super::pass::RulePass;
+use crate::catalog::{KeyKind, Maps, namespace_maps};
 use crate::changeset::LiveView;
 use crate::config::{
-    Config, Keys, MatchTracker, NamespaceRule, covering, is_kept_from_operator, reaching_operator,
+    Config, MatchTracker, NamespaceRule, is_kept_from_operator, reaching_operator,
 };
 use crate::manifest::{Edit, Glob, Id, Kind, Object, Origin, Outcome, keys};
-
-pub use outside::queries;
+pub use outside::{add_rule, queries};
+use outside::{bare, keys_for};
 
 const NOT_IN_THE_RENDER: &str = "the render never has a Namespace that Helm's --create-namespace or Argo CD's \
         CreateNamespace creates; with live state, unclobber checks the keys of the release's namespace \
@@ -92,26 +93,6 @@ pub fn create_missing(
         }
     }
     Ok(outcome)
-}
-
-fn bare(name: &str, annotations: Value) -> Result<Object> {
-    let mut objects = no_objects(None);
-    let metadata = json!({"name": name, "annotations": annotations});
-    let id =
-        objects.push(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}))?;
-    Ok(objects[id].clone())
-}
-
-/// The rules for `namespace`, and what they say together.
-fn keys_for<'a>(
-    rules: &'a [NamespaceRule],
-    namespace: &Object,
-) -> Result<(Vec<&'a NamespaceRule>, KeyChanges<'a>)> {
-    let name = &namespace.identity.name;
-    let rules = covering(rules.iter().filter(|rule| rule.is_for(name)), namespace)?;
-    let mut changes = KeyChanges::default();
-    rules.iter().for_each(|rule| add_rule(&mut changes, rule, name));
-    Ok((rules, changes))
 }
 
 pub struct NamespacePass<'a> {
@@ -192,14 +173,6 @@ fn set_in_operators(
         );
     }
     Ok(outcome)
-}
-
-pub fn add_rule<'a>(changes: &mut KeyChanges<'a>, rule: &'a NamespaceRule, name: &str) {
-    if let Some(own) = rule.own_manifest(name) {
-        let (labels, annotations) = (&own.labels, &own.annotations);
-        changes.add(rule.origin, Keys { labels, annotations, remove: &[] });
-    }
-    changes.add(rule.origin, rule.keys());
 }
 
 /// The operator would wipe the document's keys too. What the resource already says stays.

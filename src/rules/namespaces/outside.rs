@@ -3,14 +3,15 @@
 
 use anyhow::Result;
 use itertools::Itertools;
+use serde_json::{Value, json};
 
-use super::keys_for;
-use crate::catalog::{KeyKind, Maps};
+use crate::catalog::{KeyKind, Maps, no_objects};
 use crate::changeset::{DoWithout, Known, LiveView, Query};
-use crate::config::{Config, MatchTracker, NamespaceRule};
+use crate::config::{Config, Keys, MatchTracker, NamespaceRule, covering};
 use crate::manifest::{
     Advice, Command, Finding, Id, Identity, Kind, Object, Objects, Phase, Severity,
 };
+use crate::rules::key_changes::KeyChanges;
 
 /// The release's own namespace if a rule is for it, and those that a rule would create.
 fn names(config: &Config) -> impl Iterator<Item = &str> {
@@ -39,7 +40,7 @@ pub fn check(
     let open = config.namespaces.iter().filter(|rule| is_open(rule)).collect_vec();
     let mut findings = Vec::new();
     for name in names(config).filter(|name| !rendered.contains(name)) {
-        let new = super::bare(name, serde_json::Value::Null)?;
+        let new = bare(name, serde_json::Value::Null)?;
         let found = with_its_keys(name, live).if_known("the rule then matches nothing");
         let Some(found) = found else { continue };
         let (rules, changes) = keys_for(&config.namespaces, found.unwrap_or(&new))?;
@@ -69,4 +70,32 @@ pub fn check(
 fn with_its_keys<'a>(name: &str, live: LiveView<'a>) -> Known<Option<&'a Object>> {
     let maps = |object: &'a Object| KeyKind::BOTH.map(|kind| kind.of(&object.root())).into();
     live.object(query(name))?.map(|namespace| namespace.having(maps)).transpose()
+}
+
+pub(super) fn bare(name: &str, annotations: Value) -> Result<Object> {
+    let mut objects = no_objects(None);
+    let metadata = json!({"name": name, "annotations": annotations});
+    let id =
+        objects.push(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}))?;
+    Ok(objects[id].clone())
+}
+
+/// The rules for `namespace`, and what they say together.
+pub(super) fn keys_for<'a>(
+    rules: &'a [NamespaceRule],
+    namespace: &Object,
+) -> Result<(Vec<&'a NamespaceRule>, KeyChanges<'a>)> {
+    let name = &namespace.identity.name;
+    let rules = covering(rules.iter().filter(|rule| rule.is_for(name)), namespace)?;
+    let mut changes = KeyChanges::default();
+    rules.iter().for_each(|rule| add_rule(&mut changes, rule, name));
+    Ok((rules, changes))
+}
+
+pub fn add_rule<'a>(changes: &mut KeyChanges<'a>, rule: &'a NamespaceRule, name: &str) {
+    if let Some(own) = rule.own_manifest(name) {
+        let (labels, annotations) = (&own.labels, &own.annotations);
+        changes.add(rule.origin, Keys { labels, annotations, remove: &[] });
+    }
+    changes.add(rule.origin, rule.keys());
 }

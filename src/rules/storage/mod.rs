@@ -4,17 +4,18 @@ mod existing;
 mod unlisted;
 
 use anyhow::Result;
-use existing::Existing;
 use itertools::Itertools;
 use json_patch::PatchOperation;
 
-use super::{RulePass, View, exists};
+use super::View;
+use super::pass::{RulePass, exists};
 use crate::catalog::{Claim, Class, Lifetime, claims};
 use crate::changeset::{DoWithout, LiveView, Query};
 use crate::config::{MatchTracker, StorageRule, covering};
 use crate::manifest::{
     Edit, Finding, Id, Identity, Kind, Object, Origin, Outcome, Severity, patch,
 };
+use existing::Existing;
 
 pub struct StoragePass<'a> {
     rules: &'a [StorageRule],

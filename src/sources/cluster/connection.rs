@@ -1,6 +1,5 @@
 //! Which cluster to read, and as whom.
 
-use super::requests::SharedAnswers;
 use std::net::IpAddr;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -16,9 +15,9 @@ use serde::{Deserialize, Serialize};
 
 use super::client::client_for;
 use super::credential::{Credential, LoginError};
-use super::requests::{Requests, root_cause};
+use super::requests::{Requests, SharedAnswers, root_cause};
 use crate::manifest::ClusterFlags;
-use crate::sources::Unreadable;
+use crate::sources::answer::Unreadable;
 
 /// A run logs in once, however often it connects.
 static CREDENTIAL: OnceLock<Credential> = OnceLock::new();

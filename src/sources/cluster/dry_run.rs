@@ -7,11 +7,11 @@ use http::StatusCode;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::requests::Failure;
-use super::{AT_ONCE, Cluster, Resource, api_version, path_segment};
+use super::requests::{Failure, path_segment};
+use super::{AT_ONCE, Cluster, Resource, api_version};
 use crate::changeset::{Cause, DryRun, Known, Rejection, Reply, Write};
 use crate::manifest::Kind;
-use crate::sources::Unreadable;
+use crate::sources::answer::Unreadable;
 
 impl Cluster {
     pub fn dry_run(&mut self, runs: &[DryRun]) -> Result<Vec<Known<Reply>>, Unreadable> {

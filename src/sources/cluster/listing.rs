@@ -8,8 +8,9 @@ use itertools::Itertools;
 use super::requests::{Failure, Shape};
 use super::{AT_ONCE, Cluster, Resource};
 use crate::manifest::Kind;
+use crate::sources::Listing;
+use crate::sources::answer::Unreadable;
 use crate::sources::listing::Unlisted;
-use crate::sources::{Listing, Unreadable};
 
 /// There are many of these, and no app renders them.
 const RECORDS: [&str; 4] = ["Event", "ComponentStatus", "Node", "Lease"];

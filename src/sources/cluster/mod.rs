@@ -19,12 +19,13 @@ use kube::core::{ApiResource, DynamicObject, GroupVersionKind, Request, Resource
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use super::{Answer, Unreadable, release};
+use super::answer::{Answer, Unreadable};
+use super::release;
 use crate::changeset::{Cause, Known, Query};
 use crate::manifest::{Identity, Kind};
 pub use connection::{Connection, Overrides};
 pub use requests::Shape;
-use requests::{Failure, Requests};
+use requests::{Failure, Requests, path_segment};
 pub use survey::{Capabilities, ListRequest, Listed, Survey};
 
 const AT_ONCE: usize = 16;
@@ -290,11 +291,4 @@ pub fn helm_storage() -> Result<Kind<'static>, Unreadable> {
 fn api_version(group: &str, version: &str) -> String {
     let version = path_segment(version);
     if group.is_empty() { version } else { format!("{}/{version}", path_segment(group)) }
-}
-
-/// A manifest's names stay names: none can reach another path.
-fn path_segment(name: &str) -> String {
-    const UNRESERVED: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-    percent_encoding::utf8_percent_encode(name, UNRESERVED).to_string()
 }

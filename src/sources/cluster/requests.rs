@@ -4,16 +4,17 @@ use std::error::Error;
 use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::sync::OnceCell;
 
+use anyhow::Result;
 use http::{Method, StatusCode};
 use kube::Client;
 use kube::client::Body;
 use serde_json::{Value, json};
+use tokio::sync::OnceCell;
 
 use crate::changeset::{DryRun, Write};
 use crate::memo::Memo;
-use crate::sources::Unreadable;
+use crate::sources::answer::Unreadable;
 
 const ATTEMPTS: u32 = 5;
 /// As many as kubectl makes.
@@ -189,7 +190,7 @@ impl Call<'_> {
             Write::MergePatch => (Method::PATCH, "merge-patch+json"),
             Write::Apply { .. } => (Method::PATCH, "apply-patch+yaml"),
         };
-        let manager = super::path_segment(&run.field_manager);
+        let manager = path_segment(&run.field_manager);
         let validation = if run.is_strict { "Strict" } else { "Warn" };
         let force = if write == (Write::Apply { force: true }) { "&force=true" } else { "" };
         let query =
@@ -210,4 +211,11 @@ impl Call<'_> {
 
 pub fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
     error.source().map_or(error, root_cause)
+}
+
+/// A manifest's names stay names: none can reach another path.
+pub(super) fn path_segment(name: &str) -> String {
+    const UNRESERVED: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+    percent_encoding::utf8_percent_encode(name, UNRESERVED).to_string()
 }

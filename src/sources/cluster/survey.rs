@@ -7,7 +7,7 @@ use super::requests::{Failure, Shape};
 use super::{AT_ONCE, Cluster, Connection, Read, Resource, api_version};
 use crate::changeset::Query;
 use crate::manifest::{Field, Identity, Kind};
-use crate::sources::Unreadable;
+use crate::sources::answer::Unreadable;
 
 pub struct Survey(Cluster);
 

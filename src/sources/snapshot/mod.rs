@@ -7,9 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::Answer;
+use super::answer::Answer;
 use crate::changeset::{Cause, Query, tracking};
-
 pub use stored::Contents;
 
 /// Objects, by the text of the query that finds them.
