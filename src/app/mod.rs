@@ -7,18 +7,18 @@ use clap::CommandFactory;
 use jiff::{Timestamp, Unit};
 
 use crate::catalog::{Catalog, View};
-use crate::engine::{Purpose, Run, Unchecked};
-use crate::export::Enforcement;
-use crate::flags::{ArgoCommand, AuditArgs, Cli, Command, Host, System};
-use crate::hosts::helm::Task;
-use crate::hosts::{Invocation, argocd, helm, kustomize};
-use crate::input::Folder;
+use crate::engine::{Run, Unchecked};
+use crate::export::{self, Enforcement};
+use crate::flags::{ArgoCommand, AuditArgs, Cli, Command, Host, Purpose, System};
+use crate::hosts::helm::{self, Task};
+use crate::hosts::{Invocation, argocd, kustomize};
+use crate::input::{self, Folder};
 use crate::manifest::{Finding, Id, Severity};
 use crate::report::{
     self, Console, Detail, DiffRequest, DiffResult, Format, Plan, explain, stdout,
 };
 use crate::status::Status;
-use crate::{audit, config, export, input, scaffold};
+use crate::{audit, config, scaffold};
 
 pub fn run(cli: Cli, console: &mut Console) -> Result<Status> {
     if let Some(usage) = cli.usage_in_place_of_waiting() {

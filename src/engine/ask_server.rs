@@ -4,7 +4,6 @@
 use anyhow::Result;
 use itertools::izip;
 
-use super::Purpose;
 use super::run::Run;
 use crate::changeset::{Action, Cause, ChangeSet, Known, Rejection, Reply};
 use crate::config::AskServer;
@@ -22,7 +21,7 @@ pub fn ask(source: &mut LiveSource, changes: &mut ChangeSet, run: &Run) -> Resul
         AskServer::Always => true,
         AskServer::Never => false,
     };
-    if !is_wanted || settings.purpose == Purpose::Snapshot {
+    if !is_wanted || settings.is_for_a_snapshot {
         return Ok(());
     }
     let is_read = |identity: &Identity| {

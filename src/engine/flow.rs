@@ -8,7 +8,6 @@ use super::failure::Unchecked;
 use super::guard_runner::GuardRunner;
 use super::live_reader::LiveReader;
 use super::run::Run;
-use super::settings::Purpose;
 use crate::changeset::Diff;
 use crate::config::covering;
 use crate::guards::{GUARDS, Stage};
@@ -122,7 +121,7 @@ impl<'a> Run<'a> {
     }
 
     fn require_checks(&self) -> Result<()> {
-        if self.settings.require_checks && self.settings.purpose != Purpose::Snapshot {
+        if self.settings.require_checks && !self.settings.is_for_a_snapshot {
             Unchecked::among(&self.findings)?;
         }
         Ok(())

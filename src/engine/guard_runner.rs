@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::gaps::{self, Gap};
 use super::live_reader::LiveReader;
 use super::run::Run;
-use super::{Purpose, ask_server, hazards};
+use super::{Edits, ask_server, hazards};
 use crate::catalog::references;
 use crate::changeset::{Applier, ChangeSet, Diff, DoWithout, Known, LiveState, Query, Unknown};
 use crate::config::Allow;
@@ -235,7 +235,7 @@ impl GuardRunner {
             chart: run.settings.chart.as_deref().map(|chart| chart as _),
             is_rendered_once: run.second_render.is_none()
                 && run.settings.chart.is_none()
-                && run.settings.purpose != Purpose::Gate,
+                && run.settings.edits != Edits::Impossible,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Purpose;
+use super::Edits;
 use super::run::Run;
 use crate::changeset::{HelmVerb, LiveState};
 use crate::config::Allow;
@@ -11,7 +11,7 @@ use crate::manifest::{Cure, Edit, Finding, Origin, Outcome, Phase, Severity};
 use crate::wording::Setting;
 
 pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
-    let (id, verb) = (guard.id, run.settings.applier.verb());
+    let id = guard.id;
     let mut outcome = Outcome::default();
     for hazard in hazards {
         match hazard {
@@ -23,25 +23,11 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
             }
             Hazard::Fixable { mut harm, fix, how, severity } => {
                 let object = harm.object_id.expect("only a rendered object can be fixed");
-                if run.hidden_hooks.contains(&object) {
-                    let advice = format!(
-                        "Helm 3 does not pass hooks to a post-renderer; under Helm 4, unclobber {how}"
-                    );
-                    outcome.findings.push(with_allow(harm.advise(advice), guard));
-                    continue;
-                } else if run.settings.purpose == Purpose::Gate && verb != Some(HelmVerb::Rollback)
-                {
-                    let advice = "the controller applies the render unchanged, so correct the manifest or the chart's values";
-                    outcome.findings.push(with_allow(harm.advise(advice), guard));
-                    continue;
-                } else if verb == Some(HelmVerb::Rollback) {
-                    let advice = format!(
-                        "unclobber cannot change a rollback; upgrade to the old chart and values instead, and it {how}"
-                    );
-                    harm.advice.insert(0, advice.into());
+                if let Some(harm) = unless_it_can_be_fixed(&harm, &how, run) {
                     outcome.findings.push(with_allow(harm, guard));
                     continue;
-                } else if run.settings.purpose == Purpose::Check {
+                }
+                if run.settings.edits == Edits::Described {
                     let advice = format!(
                         "`check` changes nothing; if you deploy through the filter, it {how}"
                     );
@@ -59,7 +45,7 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
                 );
                 outcome.findings.push(harm);
             }
-            Hazard::Upkeep { .. } if run.settings.purpose == Purpose::Gate => {}
+            Hazard::Upkeep { .. } if run.settings.edits == Edits::Impossible => {}
             Hazard::Unknown(..) => {}
             Hazard::Secrets(values) => values.iter().for_each(|value| run.secrets.add(value)),
             Hazard::Upkeep { object, operation, why } => {
@@ -68,6 +54,26 @@ pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
         }
     }
     outcome
+}
+
+/// `harm` with its advice, if no fix reaches the cluster in this run. `how` says what the fix does.
+fn unless_it_can_be_fixed(harm: &Finding, how: &str, run: &Run) -> Option<Finding> {
+    let harm_with = |advice: String| harm.clone().advise(advice);
+    if harm.object_id.is_some_and(|object| run.hidden_hooks.contains(&object)) {
+        return Some(harm_with(format!(
+            "Helm 3 does not pass hooks to a post-renderer; under Helm 4, unclobber {how}"
+        )));
+    }
+    if run.settings.applier.verb() == Some(HelmVerb::Rollback) {
+        let mut harm = harm.clone();
+        let advice = format!(
+            "unclobber cannot change a rollback; upgrade to the old chart and values instead, and it {how}"
+        );
+        harm.advice.insert(0, advice.into());
+        return Some(harm);
+    }
+    let advice = "the controller applies the render unchanged, so correct the manifest or the chart's values";
+    (run.settings.edits == Edits::Impossible).then(|| harm_with(advice.into()))
 }
 
 /// Ties each cure to the object as it is now, and leaves to a person those that would lose a value.

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use itertools::Itertools;
 
+use super::Settings;
 use super::run::Run;
-use super::{Purpose, Settings};
 use crate::catalog::is_cluster_scoped;
 use crate::changeset::{Applier, Cause, ChangeSet, DoWithout, LiveState};
 use crate::guards::PRUNED_STATE;
@@ -74,10 +74,7 @@ impl LiveReader {
     pub fn applier(&self, run: &Run) -> Applier {
         let settings = run.settings;
         let mut applier = settings.applier.clone();
-        if settings.purpose == Purpose::Snapshot
-            && applier.app.is_none()
-            && applier.verb().is_none()
-        {
+        if settings.is_for_a_snapshot && applier.app.is_none() && applier.verb().is_none() {
             let versions = run.objects.iter().filter_map(|object| {
                 self.state.version_of(object).if_known("the guards then fail on it").flatten()
             });

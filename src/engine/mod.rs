@@ -15,4 +15,4 @@ mod snapshots;
 
 pub use failure::{Unchecked, status_of};
 pub use run::Run;
-pub use settings::{Chart, Purpose, Render, Rendered, Settings};
+pub use settings::{Chart, Edits, Render, Rendered, Settings};

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::run::Run;
-use super::settings::{Purpose, Settings};
+use super::settings::{Edits, Settings};
 use crate::changeset::LiveState;
 use crate::guards::OF_CLASSES;
 use crate::manifest::{Identity, Outcome};
@@ -21,7 +21,7 @@ impl<'a> Run<'a> {
 
     pub(super) fn applies_rules(&self) -> bool {
         // With --allow-empty no rule can match, but the guards must see what Helm would delete.
-        !self.is_empty() && self.settings.purpose != Purpose::Gate
+        !self.is_empty() && self.settings.edits != Edits::Impossible
     }
 
     /// The rules that decide which objects there are, and so what is read from the cluster.

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, ensure};
 
-use super::settings::{Purpose, Settings};
+use super::settings::{Edits, Settings};
 use crate::catalog::{View, no_objects};
 use crate::changeset::{DoWithout, LiveState};
-use crate::guards::{Offline, Output};
+use crate::guards::Offline;
 use crate::manifest::{
     Change, Edit, Effect, Finding, Id, Identity, Kind, Masker, ObjectId, Objects, Outcome,
     Position, Record, SecretValues, Severity,
@@ -169,11 +169,7 @@ impl<'a> Run<'a> {
             catalog: &self.settings.catalog,
             objects: &self.objects,
             second_render: self.second_render.as_ref(),
-            output: match self.settings.purpose {
-                Purpose::Check => Output::None,
-                Purpose::Preview | Purpose::ClientDryRun => Output::Previewed,
-                _ => Output::Applied,
-            },
+            output: self.settings.output,
         }
     }
 
@@ -184,9 +180,7 @@ impl<'a> Run<'a> {
     pub(super) fn step(&mut self, rule: impl FnOnce(View) -> Result<Outcome>) -> Result<()> {
         let Outcome { changes, mut findings } = rule(self.view())?;
         let excuses_unmatched = || {
-            self.settings.allow_unmatched
-                || matches!(self.settings.purpose, Purpose::Check | Purpose::Gate)
-                || self.is_empty()
+            self.settings.allow_unmatched || self.settings.edits != Edits::Made || self.is_empty()
         };
         findings.retain(|finding| finding.id != Id::UnmatchedRule || !excuses_unmatched());
         for finding in
@@ -222,13 +216,7 @@ impl<'a> Run<'a> {
             }
         };
         self.changed_by.push((object, id));
-        // Records take as much memory as the objects, so they are kept only where they are read.
-        if self.settings.verbose
-            || matches!(
-                self.settings.purpose,
-                Purpose::Preview | Purpose::ClientDryRun | Purpose::Export
-            )
-        {
+        if self.settings.keeps_records {
             self.records.push(Record { id, origin, reason, object, effect });
         }
         Ok(())

@@ -4,7 +4,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::run::Run;
-use super::{Purpose, Render, Unchecked};
+use super::{Edits, Render, Unchecked};
 use crate::changeset::LiveState;
 use crate::manifest::{Finding, Id, Objects, Severity};
 use crate::rules::env;
@@ -18,7 +18,7 @@ impl Run<'_> {
         let Some(sources) = &settings.second_render else { return Ok(()) };
         let mut second = self.after_the_rules(sources, live)?;
         // `check` applies no rule, but its input may be the filter's output.
-        if settings.purpose == Purpose::Check {
+        if settings.edits == Edits::Described {
             let as_it_is = Run::load(sources, settings, Vec::new())?.objects;
             #[expect(
                 clippy::disallowed_methods,

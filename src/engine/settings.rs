@@ -3,7 +3,7 @@
 use crate::catalog::Catalog;
 use crate::changeset::{Applier, IgnoreRule, LiveState, LiveView, Neighbours};
 use crate::config::{Allow, AskServer, Config, MaxAge};
-use crate::guards::GivenValues;
+use crate::guards::{GivenValues, Output};
 use crate::manifest::{SecretValues, Severity};
 use crate::rules::checksum::ChecksumKey;
 use crate::sources::Location;
@@ -12,7 +12,12 @@ use crate::stream::Source;
 pub struct Settings {
     /// The config, with the flags laid over it.
     pub config: Config,
-    pub purpose: Purpose,
+    pub edits: Edits,
+    pub output: Output,
+    /// The run only finds out what a later one will read.
+    pub is_for_a_snapshot: bool,
+    /// Each change is kept with its reason. That takes as much memory as the objects.
+    pub keeps_records: bool,
     pub catalog: Catalog,
     pub checksum_key: Option<ChecksumKey>,
     pub live: Option<Location>,
@@ -42,7 +47,7 @@ pub struct Settings {
 
 impl Settings {
     pub(super) fn view_of<'a>(&'a self, state: &'a LiveState) -> LiveView<'a> {
-        let has_a_cluster = state.is_cluster && self.purpose != Purpose::Snapshot;
+        let has_a_cluster = state.is_cluster && !self.is_for_a_snapshot;
         LiveView {
             state,
             applier: &self.applier,
@@ -95,18 +100,12 @@ pub struct Rendered {
     pub hidden_hooks: Source,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Purpose {
-    /// The output will be applied.
-    Deploy,
-    /// The output is only looked at, so what needs live state may do without.
-    Preview,
-    /// A preview of what `unclobber helm` would deploy. That needs no config, so neither does this.
-    ClientDryRun,
-    Check,
-    Diff,
-    /// A controller will apply the input as it is, so no rule and no fix applies.
-    Gate,
-    Snapshot,
-    Export,
+/// What becomes of the changes that rules and fixes would make.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Edits {
+    Made,
+    /// The input is judged as it is, and the report says what the filter would fix.
+    Described,
+    /// Something else applies the input as it is, as a controller or a rollback does.
+    Impossible,
 }

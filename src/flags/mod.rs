@@ -14,3 +14,4 @@ pub use args::{
 pub use audit::AuditArgs;
 pub use live::{Target, allows_from_the_environment};
 pub use parse::is_helm_link;
+pub use settings::Purpose;

@@ -12,12 +12,47 @@ use crate::changeset::{Applier, Method, Tool};
 use crate::config::{
     Config, EnvRule, NamespaceRule, ProtectRule, RestartRule, ServiceRule, StorageRule,
 };
-use crate::engine::{Purpose, Settings};
+use crate::engine::{Edits, Settings};
+use crate::guards::Output;
 use crate::input;
 use crate::manifest::{CONFIG_FILE, Origin};
 use crate::rules::checksum::ChecksumKey;
 use crate::sources::Location;
 use crate::wording::Setting;
+
+/// What the user has asked for. It decides which flags make sense.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Deploy,
+    /// The output is only looked at, so what needs live state may do without.
+    Preview,
+    /// A preview of what `unclobber helm` would deploy. That needs no config, so neither does this.
+    ClientDryRun,
+    Check,
+    Diff,
+    /// Something else will apply the input as it is.
+    Gate,
+    Snapshot,
+    Export,
+}
+
+impl Purpose {
+    fn edits(self) -> Edits {
+        match self {
+            Self::Check => Edits::Described,
+            Self::Gate => Edits::Impossible,
+            _ => Edits::Made,
+        }
+    }
+
+    fn output(self) -> Output {
+        match self {
+            Self::Check => Output::None,
+            Self::Preview | Self::ClientDryRun => Output::Previewed,
+            _ => Output::Applied,
+        }
+    }
+}
 
 impl FilterArgs {
     pub fn settings(
@@ -95,7 +130,12 @@ impl FilterArgs {
             catalog: Catalog::new(std::mem::take(&mut config.operators))
                 .with_databases(std::mem::take(&mut config.databases)),
             config,
-            purpose,
+            edits: purpose.edits(),
+            output: purpose.output(),
+            is_for_a_snapshot: purpose == Purpose::Snapshot,
+            keeps_records: self.verbose
+                || purpose.output() == Output::Previewed
+                || purpose == Purpose::Export,
             checksum_key,
             live,
             applier: applier.unwrap_or(Applier::new(Tool::Kubectl, Some(Method::ClientSide))),

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::kustomize;
-use crate::engine::{Purpose, Run, Settings};
-use crate::flags::{FilterArgs, Target};
+use crate::engine::{Run, Settings};
+use crate::flags::{FilterArgs, Purpose, Target};
 use crate::input::{self, Folder};
 use crate::manifest::Finding;
 use crate::report::{Console, Detail};

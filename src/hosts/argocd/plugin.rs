@@ -11,8 +11,8 @@ use super::source::{
     KustomizeSettings, OtherWords, Site, Variables, chart, directory, kustomization,
 };
 use crate::config::Config;
-use crate::engine::{Purpose, Run, Settings};
-use crate::flags::Cli;
+use crate::engine::{Run, Settings};
+use crate::flags::{Cli, Purpose};
 use crate::guards;
 use crate::hosts::Invocation;
 use crate::hosts::helm::Helm;

@@ -12,8 +12,7 @@ use super::line_breaks::LineBreaks;
 use super::release_target::ReleaseTarget;
 use super::request::{Capture, FailureFile, Request, VARIABLE};
 use super::second_render::SecondRender;
-use crate::engine::Purpose;
-use crate::flags::{Cli, Target};
+use crate::flags::{Cli, Purpose, Target};
 use crate::hosts::Invocation;
 use crate::report::{Console, DiffRequest, stdout};
 
