@@ -1,15 +1,14 @@
 //! A result becomes an exit code. `docs/design/architecture.md` is the map of the rest.
 
 mod app;
-mod audit;
 mod catalog;
 #[deny(clippy::disallowed_methods)]
 mod changeset;
+mod commands;
 mod config;
 #[deny(clippy::disallowed_methods)]
 mod engine;
-mod environment;
-mod export;
+mod findings;
 mod flags;
 mod generated;
 mod gitops;
@@ -18,26 +17,20 @@ mod guards;
 mod hosts;
 mod input;
 mod manifest;
-mod memo;
-mod parallel;
-mod process;
+mod masking;
 mod render;
 mod report;
 mod rules;
-mod scaffold;
 mod sources;
-mod status;
 mod stream;
-mod suggest;
-mod wording;
+mod support;
 mod yaml;
 
 use std::process::ExitCode;
 
 use flags::Cli;
 use report::Console;
-
-use crate::status::Status;
+use support::status::Status;
 
 /// A manifest is many small strings and maps, which this allocates faster and packs tighter.
 #[global_allocator]

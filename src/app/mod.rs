@@ -7,18 +7,19 @@ use clap::CommandFactory;
 use jiff::{Timestamp, Unit};
 
 use crate::catalog::{Catalog, View};
+use crate::commands::export::{self, Enforcement};
+use crate::commands::{audit, scaffold};
+use crate::config;
 use crate::engine::{Run, Unchecked};
-use crate::export::{self, Enforcement};
+use crate::findings::{Finding, Id, Severity};
 use crate::flags::{ArgoCommand, AuditArgs, Cli, Command, Host, Purpose, System};
 use crate::hosts::helm::{self, Task};
 use crate::hosts::{Invocation, argocd, kustomize};
 use crate::input::{self, Folder};
-use crate::manifest::{Finding, Id, Severity};
 use crate::report::{
     self, Console, Detail, DiffRequest, DiffResult, Format, Plan, explain, stdout,
 };
-use crate::status::Status;
-use crate::{audit, config, scaffold};
+use crate::support::status::Status;
 
 pub fn run(cli: Cli, console: &mut Console) -> Result<Status> {
     if let Some(usage) = cli.usage_in_place_of_waiting() {
@@ -224,7 +225,7 @@ fn audit(args: &AuditArgs, console: &Console) -> Result<Status> {
     if args.require_checks {
         Unchecked::among(&found.gaps)?;
     }
-    print(&report::audit(&found, args.output, stdout::palette()))?;
+    print(&audit::report(&found, args.output, stdout::palette()))?;
     let has_a_warning = found.risks.iter().any(|risk| risk.finding.severity >= Severity::Warning);
     Ok(if args.strict && has_a_warning { Status::Refused } else { Status::Done })
 }

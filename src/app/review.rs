@@ -9,7 +9,7 @@ use crate::hosts::Invocation;
 use crate::report::{
     Console, Detail, DiffRequest, DiffResult, Format, Review, Section, stdout, terminal,
 };
-use crate::status::Status;
+use crate::support::status::Status;
 
 pub fn of_input(
     invocation: &Invocation,

@@ -1,7 +1,7 @@
 //! Which of a container's values open its data, by their names.
 
 use super::Database;
-use crate::manifest::mask::{looks_secret, words_of};
+use crate::masking::mask::{looks_secret, words_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::Display)]
 pub enum DataKey {

@@ -4,8 +4,8 @@ use strum::Display;
 
 use super::row::ServiceRow;
 use super::rows::Catalog;
-use crate::manifest::mask::words_of;
 use crate::manifest::{Field, FieldPath, Found, Object};
+use crate::masking::mask::words_of;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Display)]
 #[strum(serialize_all = "lowercase")]

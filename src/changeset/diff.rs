@@ -12,7 +12,8 @@ use super::transitions::ChangeSet;
 use super::unknown::DoWithout;
 use super::{Action, FieldDiff, Method, Reply, Role, Transition, Update};
 use crate::catalog::{Catalog, references, rolling_fields};
-use crate::manifest::{Identity, Kind, Masker, Object, ObjectId, Objects, PointerBuf};
+use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, PointerBuf};
+use crate::masking::Masker;
 
 const REPORTED: &str = "the guards have failed on it, unless the user has switched them off";
 

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::{FieldChange, Update};
-use crate::manifest::mask::{CHANGED, WITHHELD};
-use crate::manifest::{Field, Masker, Pointer, PointerBuf};
+use crate::manifest::{Field, Pointer, PointerBuf};
+use crate::masking::Masker;
+use crate::masking::mask::{CHANGED, WITHHELD};
 
 /// The fields that name a list item for people, the best first.
 const ITEM_NAMES: [&str; 5] = ["mountPath", "name", "metadata.name", "port", "containerPort"];

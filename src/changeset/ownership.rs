@@ -4,8 +4,8 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use crate::catalog::{Form, Type};
-use crate::manifest::mask::WITHHELD;
 use crate::manifest::{Field, ItemKey, Object, keys};
+use crate::masking::mask::WITHHELD;
 
 #[derive(Clone, Copy)]
 pub struct Manager<'a> {

@@ -2,7 +2,7 @@
 
 use super::Query;
 use crate::manifest::Identity;
-use crate::wording::Setting;
+use crate::support::wording::Setting;
 
 /// A fact about the cluster. Pass an `Unknown` on with `?`, and the run exits 3.
 ///

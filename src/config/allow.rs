@@ -7,8 +7,9 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde_with::DeserializeFromStr;
 
-use crate::manifest::{Id, Identity};
-use crate::suggest;
+use crate::findings::Id;
+use crate::manifest::Identity;
+use crate::support::suggest;
 
 #[derive(Debug, Clone, DeserializeFromStr, JsonSchema)]
 #[schemars(with = "String", inline)]

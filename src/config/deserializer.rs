@@ -8,7 +8,7 @@ use serde::de::{self, IntoDeserializer, Visitor};
 use serde_json::Value;
 
 use crate::manifest::{Field, PointerBuf};
-use crate::suggest;
+use crate::support::suggest;
 
 /// No message quotes a value that it found of another type, since that may be a secret.
 #[derive(Debug, thiserror::Error)]

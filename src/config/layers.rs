@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 
 use super::{Config, LiveConfig};
+use crate::findings::Id;
 use crate::input::{self, Folder};
-use crate::manifest::Id;
 use crate::stream::Source;
 
 const MAX_DEPTH: usize = 64;

@@ -11,8 +11,9 @@ use super::deserializer::{Misfit, Node};
 use super::error::Mistake;
 use super::own_namespace::OwnNamespace;
 use super::{Config, NamespaceRule, PatchBody, Rule};
+use crate::findings::{Id, Origin, RulePlace};
 use crate::input::Folder;
-use crate::manifest::{Field, Id, Origin, Pointer, RulePlace};
+use crate::manifest::{Field, Pointer};
 use crate::stream::Source;
 use crate::yaml::{self, BOM, Dropped, Piece, Reading};
 

@@ -7,9 +7,10 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::{NamespaceRule, Rule};
-use crate::manifest::{Finding, Id, Identity, Kind, Object, Origin};
-use crate::suggest;
-use crate::wording::Setting;
+use crate::findings::{Finding, Id, Origin};
+use crate::manifest::{Identity, Kind, Object};
+use crate::support::suggest;
+use crate::support::wording::Setting;
 
 const MAX_LISTED: usize = 5;
 

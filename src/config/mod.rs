@@ -22,8 +22,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::catalog::{Database, Row};
+use crate::findings::{Id, RulePlace};
 use crate::manifest::names::NamespaceName;
-use crate::manifest::{Glob, Id, Identity, RulePlace};
+use crate::manifest::{Glob, Identity};
 pub use allow::Allow;
 use as_typed::KeysAsTyped;
 pub use layers::Layers;

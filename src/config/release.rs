@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 
 use super::{Config, Rule, Selector};
-use crate::wording::Setting;
+use crate::support::wording::Setting;
 
 impl Config {
     /// Leaves out the rules for other releases, and names the Namespace that `ofRelease` means.

@@ -9,10 +9,11 @@ use serde::de::IgnoredAny;
 
 use super::own_namespace::OwnNamespace;
 use super::{PatchBody, Scope, Selector};
+use crate::findings::Origin;
 use crate::manifest::names::{
     AnnotationKey, ClassName, LabelKey, LabelValue, NamespaceName, ObjectName,
 };
-use crate::manifest::{FieldPath, Glob, Origin};
+use crate::manifest::{FieldPath, Glob};
 
 /// What all rules share.
 pub trait Rule {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::catalog::is_cluster_scoped;
 use crate::manifest::{Globs, Identity, Kind, Object};
-use crate::wording::Setting;
+use crate::support::wording::Setting;
 
 /// Matches an object when every key that is given matches.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]

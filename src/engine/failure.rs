@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
+use crate::findings::{Finding, Id};
 use crate::generated::Mismatch;
-use crate::manifest::{Finding, Id};
 use crate::sources::Unreadable;
-use crate::status::Status;
+use crate::support::status::Status;
 
 /// A check that must be made could not be made.
 #[derive(Debug, thiserror::Error)]

@@ -10,10 +10,11 @@ use super::live_reader::LiveReader;
 use super::run::Run;
 use crate::changeset::Diff;
 use crate::config::covering;
+use crate::findings::{Finding, Id, Severity};
 use crate::guards::{GUARDS, Stage};
-use crate::manifest::{Finding, Id, Kind, Objects, Severity};
+use crate::manifest::{Kind, Objects};
 use crate::rules::helm_filename;
-use crate::wording::Setting;
+use crate::support::wording::Setting;
 
 impl<'a> Run<'a> {
     /// Applies the rules, and fixes what the guards can.

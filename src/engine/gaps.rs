@@ -10,11 +10,12 @@ use itertools::Itertools;
 use super::{Settings, Unchecked};
 use crate::changeset::Cause;
 use crate::config::{Allow, AskServer};
+use crate::findings::{Finding, Id, Severity};
 use crate::guards::Guard;
-use crate::manifest::{Finding, Id, Identity, Severity};
+use crate::manifest::Identity;
 use crate::sources::Unreadable;
-use crate::suggest;
-use crate::wording::{Setting, way_to_a_new_snapshot, way_to_keep_live_values};
+use crate::support::suggest;
+use crate::support::wording::{Setting, way_to_a_new_snapshot, way_to_keep_live_values};
 
 const MAX_LISTED: usize = 5;
 

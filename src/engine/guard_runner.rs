@@ -10,10 +10,11 @@ use super::{Edits, ask_server, hazards};
 use crate::catalog::references;
 use crate::changeset::{Applier, ChangeSet, Diff, DoWithout, Known, LiveState, Query, Unknown};
 use crate::config::Allow;
+use crate::findings::{Finding, Id};
 use crate::guards::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::manifest::{Finding, Id, Kind, Object};
+use crate::manifest::{Kind, Object};
 use crate::sources::LiveSource;
-use crate::wording::Setting;
+use crate::support::wording::Setting;
 
 pub struct GuardRunner {
     pub(super) source: Option<LiveSource>,

@@ -6,9 +6,9 @@ use super::Edits;
 use super::run::Run;
 use crate::changeset::{HelmVerb, LiveState};
 use crate::config::Allow;
+use crate::findings::{Cure, Edit, Finding, Origin, Outcome, Phase, Severity};
 use crate::guards::{Guard, Hazard, REGENERATED_VALUE};
-use crate::manifest::{Cure, Edit, Finding, Origin, Outcome, Phase, Severity};
-use crate::wording::Setting;
+use crate::support::wording::Setting;
 
 pub fn outcome(guard: &Guard, hazards: Vec<Hazard>, run: &mut Run) -> Outcome {
     let id = guard.id;

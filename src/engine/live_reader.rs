@@ -7,8 +7,9 @@ use super::Settings;
 use super::run::Run;
 use crate::catalog::is_cluster_scoped;
 use crate::changeset::{Applier, Cause, ChangeSet, DoWithout, LiveState};
+use crate::findings::Finding;
 use crate::guards::PRUNED_STATE;
-use crate::manifest::{Finding, Identity, Objects};
+use crate::manifest::{Identity, Objects};
 use crate::rules;
 use crate::sources::{LiveSource, Location};
 

@@ -5,13 +5,14 @@ use anyhow::{Result, ensure};
 use super::run::Run;
 use super::settings::{Edits, Settings};
 use crate::changeset::LiveState;
+use crate::findings::Outcome;
 use crate::guards::OF_CLASSES;
-use crate::manifest::{Identity, Outcome};
+use crate::manifest::Identity;
 use crate::rules::drop::DropPass;
 use crate::rules::{
     RulePass, checksum, env, namespaces, patches, protect, restart, services, storage,
 };
-use crate::wording::Setting;
+use crate::support::wording::Setting;
 
 impl<'a> Run<'a> {
     pub(super) fn apply_rules(&mut self, live: Option<&LiveState>) -> Result<()> {

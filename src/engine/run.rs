@@ -7,15 +7,14 @@ use anyhow::{Context, Result, ensure};
 use super::settings::{Edits, Settings};
 use crate::catalog::{View, no_objects};
 use crate::changeset::{DoWithout, LiveState};
+use crate::findings::{Change, Edit, Effect, Finding, Id, Outcome, Position, Record, Severity};
 use crate::guards::Offline;
-use crate::manifest::{
-    Change, Edit, Effect, Finding, Id, Identity, Kind, Masker, ObjectId, Objects, Outcome,
-    Position, Record, SecretValues, Severity,
-};
+use crate::manifest::{Identity, Kind, ObjectId, Objects};
+use crate::masking::{Masker, SecretValues};
 use crate::rules::interest;
 use crate::sources::Location;
 use crate::stream::{Parse, Source, Stream};
-use crate::wording::Setting;
+use crate::support::wording::Setting;
 
 pub struct Run<'a> {
     pub(super) settings: &'a Settings,

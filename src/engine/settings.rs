@@ -3,8 +3,9 @@
 use crate::catalog::Catalog;
 use crate::changeset::{Applier, IgnoreRule, LiveState, LiveView, Neighbours};
 use crate::config::{Allow, AskServer, Config, MaxAge};
+use crate::findings::Severity;
 use crate::guards::{GivenValues, Output};
-use crate::manifest::{SecretValues, Severity};
+use crate::masking::SecretValues;
 use crate::rules::checksum::ChecksumKey;
 use crate::sources::Location;
 use crate::stream::Source;

@@ -12,11 +12,12 @@ use super::live_reader::LiveReader;
 use super::run::Run;
 use crate::catalog::{Storage, holds_data, mounts};
 use crate::changeset::{ChangeSet, DoWithout, LiveState, Query, Role, Wanted, stand_in};
+use crate::findings::{Finding, Severity};
 use crate::guards::{Fields, GUARDS, Hazard, Read};
-use crate::manifest::{Finding, Identity, Kind, Object, PointerBuf, Severity};
+use crate::manifest::{Identity, Kind, Object, PointerBuf};
 use crate::sources::LiveSource;
 use crate::sources::snapshot::{Answers, Contents};
-use crate::wording::way_to_a_new_snapshot;
+use crate::support::wording::way_to_a_new_snapshot;
 
 impl GuardRunner {
     /// All that has been read, and the lists that the same objects may need later.

@@ -6,10 +6,11 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use crate::config::{Config, Layers};
+use crate::guards;
 use crate::input::Folder;
 use crate::manifest::CONFIG_FILE;
 use crate::stream::Source;
-use crate::{environment, guards};
+use crate::support::environment;
 
 #[derive(Args, Default, Clone)]
 pub struct ConfigArgs {

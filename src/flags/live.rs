@@ -11,7 +11,7 @@ use crate::config::{Allow, ApplierName, AskServer, Config, LiveConfig, MaxAge};
 use crate::guards;
 use crate::manifest::names;
 use crate::sources::{Connection, Location};
-use crate::wording::Setting;
+use crate::support::wording::Setting;
 
 pub(super) const DEFAULT_TIMEOUT: u64 = 15;
 

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{Cli, Command, FilterArgs, HELM_LINK, POST_RENDERER};
-use crate::suggest;
+use crate::support::suggest;
 
 pub fn is_helm_link(program: &Path) -> bool {
     program.file_stem().is_some_and(|stem| stem == HELM_LINK)

@@ -13,12 +13,13 @@ use crate::config::{
     Config, EnvRule, NamespaceRule, ProtectRule, RestartRule, ServiceRule, StorageRule,
 };
 use crate::engine::{Edits, Settings};
+use crate::findings::Origin;
 use crate::guards::Output;
 use crate::input;
-use crate::manifest::{CONFIG_FILE, Origin};
+use crate::manifest::CONFIG_FILE;
 use crate::rules::checksum::ChecksumKey;
 use crate::sources::Location;
-use crate::wording::Setting;
+use crate::support::wording::Setting;
 
 /// What the user has asked for. It decides which flags make sense.
 #[derive(Clone, Copy, PartialEq)]

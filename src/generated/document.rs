@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::hole::Doubt;
 use super::roles::{self, NAME_KEYS, Pairing, Role, USER_KEYS, hash_of, is_among};
 use super::tokens::{Vocabulary, tokens};
-use crate::manifest::mask::looks_secret;
 use crate::manifest::{Field, PointerBuf};
+use crate::masking::mask::looks_secret;
 
 /// One string of a tree.
 pub struct Leaf<'a> {

@@ -8,7 +8,7 @@ use base64::engine::{GeneralPurpose, general_purpose};
 use itertools::Itertools;
 
 use super::hole::Doubt;
-use crate::manifest::mask::{looks_secret, words_of};
+use crate::masking::mask::{looks_secret, words_of};
 
 /// Each try costs as much as the hash was made to cost.
 const MAX_TRIES: usize = 48;

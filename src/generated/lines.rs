@@ -9,7 +9,7 @@ use super::hole::{Counterpart, Doubt, Hole};
 use super::roles::Pairing;
 use super::sites::{self, Site, Sites};
 use super::tokens::{Class, Vocabulary, special, tokens};
-use crate::manifest::mask::looks_secret;
+use crate::masking::mask::looks_secret;
 
 /// How far past a value the text is looked at. A longer reach would be quadratic in one long line.
 const REACH: usize = 512;

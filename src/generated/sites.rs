@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::roles::{self, NAME_KEYS, Pairing, Role, USER_KEYS, hash_of, is_among};
 use super::tokens::{Token, Vocabulary, tokens};
-use crate::manifest::mask::looks_secret;
+use crate::masking::mask::looks_secret;
 
 /// Marks that join words into one key or one value.
 const GLUE: [&str; 4] = ["-", "_", ".", "@"];

@@ -3,8 +3,8 @@
 use super::hole::Hole;
 use super::tokens::{Class, is_hexadecimal};
 use crate::catalog::{Catalog, pods};
-use crate::manifest::mask::{looks_secret, words_of};
 use crate::manifest::{Field, Kind, Object};
+use crate::masking::mask::{looks_secret, words_of};
 
 /// A name with one of these words holds a value that is new each time on purpose.
 const RESTART_WORDS: [&str; 19] = [

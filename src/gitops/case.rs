@@ -15,10 +15,11 @@ use crate::catalog::{holds_data, pods};
 use crate::changeset::{Action, Applier, Diff, FieldDiff, IgnoreRule, Method, Neighbours};
 use crate::config::Allow;
 use crate::engine::{Chart, Render, Rendered, Run, Settings};
+use crate::findings::{Finding, Id};
 use crate::flags::{Purpose, Target};
 use crate::guards::{GivenValues, IMMUTABLE_FIELD, PRUNED_STATE, STILL_IN_USE, UNKNOWN_CLASS};
-use crate::manifest::mask::{CHANGED, WITHHELD};
-use crate::manifest::{Finding, Id, Identity, Object, PointerBuf};
+use crate::manifest::{Identity, Object, PointerBuf};
+use crate::masking::mask::{CHANGED, WITHHELD};
 use crate::stream::Source;
 
 pub struct Case<'a> {

@@ -17,7 +17,7 @@ use super::resource::{AppKey, AppKind};
 use crate::catalog::data_keys;
 use crate::engine::Unchecked;
 use crate::manifest::{Identity, Kind, Object};
-use crate::memo::Memo;
+use crate::support::memo::Memo;
 
 /// Each round follows one more level of apps, or one more setting from one app into another.
 const MAX_ROUNDS: usize = 64;

@@ -8,11 +8,11 @@ use serde_json::Value;
 use super::failure::Failure;
 use crate::changeset::Query;
 use crate::manifest::{Identity, Kind};
-use crate::memo::Memo;
 use crate::sources::{
     Capabilities, Connection, HelmRecord, ListRequest, Listed, Location, Shape, Survey, Unreadable,
     helm_storage,
 };
+use crate::support::memo::Memo;
 
 type Answer<T> = Result<T, Failure>;
 

@@ -5,8 +5,9 @@ use anyhow::Result;
 use super::files::Side;
 use super::gate::Gate;
 use crate::config::Allow;
+use crate::findings::{Finding, Id};
 use crate::flags::allows_from_the_environment;
-use crate::manifest::{Field, Finding, Id};
+use crate::manifest::Field;
 
 pub struct Consent {
     pub allows: Vec<Allow>,

@@ -1,7 +1,7 @@
 //! Why an app could not be judged.
 
 use crate::engine::status_of;
-use crate::status::Status;
+use crate::support::status::Status;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, thiserror::Error)]
 #[error("{message}")]

@@ -14,10 +14,11 @@ use crate::config::Config;
 use crate::flags::{FilterArgs, ReviewArgs};
 use crate::hosts::helm::Helm;
 use crate::input::Folder;
-use crate::manifest::{Field, SecretValues};
-use crate::memo::Memo;
+use crate::manifest::Field;
+use crate::masking::SecretValues;
 use crate::render::{Trust, Workspace};
 use crate::sources::{Capabilities, Location};
+use crate::support::memo::Memo;
 
 /// With no cluster, charts are told of these. Many fail without them.
 const USUAL_APIS: [&str; 4] = [

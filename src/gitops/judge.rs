@@ -22,9 +22,10 @@ use super::stakes::may_hold_data;
 use super::world::World;
 use crate::changeset::Neighbours;
 use crate::config::Allow;
-use crate::manifest::{Finding, Id, Identity};
-use crate::suggest::first_few;
-use crate::wording::quoted;
+use crate::findings::{Finding, Id};
+use crate::manifest::Identity;
+use crate::support::suggest::first_few;
+use crate::support::wording::quoted;
 
 const MAX_LISTED: usize = 3;
 

@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::resource::AppKind;
 use crate::changeset::Query;
-use crate::manifest::{Finding, Identity, Kind, Object, Objects};
+use crate::findings::Finding;
+use crate::manifest::{Identity, Kind, Object, Objects};
 use crate::stream::Source;
 use crate::{input, yaml};
 

@@ -9,10 +9,11 @@ use super::files::{Inputs, Side, Tree};
 use super::gate::Gate;
 use super::output::{is_a_declaration, objects_in};
 use super::resource::AppKind;
-use crate::input::Folder;
-use crate::manifest::{Masker, Object, names};
+use crate::input::{self, Folder};
+use crate::manifest::{Object, names};
+use crate::masking::Masker;
 use crate::stream::Source;
-use crate::{input, process};
+use crate::support::process;
 
 const APP_APIS: [&str; 3] = ["argoproj.io/v1", "toolkit.fluxcd.io/v", "fluxcd.controlplane.io/v"];
 

@@ -11,10 +11,12 @@ use super::judge::{Judged, Outcome};
 use super::together::Judgement;
 use crate::changeset::Diff;
 use crate::config::Allow;
-use crate::manifest::{Finding, Id, Identity, Masker, Position, Severity};
+use crate::findings::{Finding, Id, Position, Severity};
+use crate::manifest::Identity;
+use crate::masking::Masker;
 use crate::report::Section;
-use crate::status::Status;
-use crate::wording::Setting;
+use crate::support::status::Status;
+use crate::support::wording::Setting;
 
 const MAX_LINES_OF_A_FAILURE: usize = 20;
 const WITHOUT_A_CLUSTER: &str = "The base's render stands in for the cluster. Left out: the API server's dry run, \

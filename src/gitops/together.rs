@@ -12,7 +12,8 @@ use super::judge::{Judge, Judged, Outcome, Task};
 use super::resource::AppKey;
 use crate::changeset::{Action, Neighbours};
 use crate::config::Allow;
-use crate::manifest::{Finding, Id, Identity, Severity};
+use crate::findings::{Finding, Id, Severity};
+use crate::manifest::Identity;
 
 pub struct Judgement {
     pub apps: Vec<Judged>,

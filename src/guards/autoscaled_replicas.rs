@@ -1,8 +1,9 @@
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::api;
 use crate::changeset::{Known, Live};
-use crate::manifest::{About, Field, Finding, Id, Identity, Kind, Object, patch};
-use crate::wording::way_to_keep_live_values;
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Field, Identity, Kind, Object, patch};
+use crate::support::wording::way_to_keep_live_values;
 
 const ID: Id = Id::Guard(&About {
     name: "autoscaled-replicas",

@@ -3,7 +3,8 @@ use super::volumes::{STATUS, VOLUMES, Volume, capacity};
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, migration};
 use crate::catalog::{Claim, Class};
 use crate::changeset::{Known, LiveClaim, Update};
-use crate::manifest::{About, Finding, Id, Kind, Object};
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Kind, Object};
 
 pub const ID: Id = Id::Guard(&About {
     name: "bound-claim",

@@ -6,7 +6,8 @@ use super::volumes::STATUS;
 use super::{Fields, GuardContext, Hazard, Read};
 use crate::catalog::{Claim, Class, claim_inputs, claims, lasting_claims};
 use crate::changeset::{Known, LiveClaim};
-use crate::manifest::{Finding, Kind, Object, Quantity, Severity};
+use crate::findings::{Finding, Severity};
+use crate::manifest::{Kind, Object, Quantity};
 
 pub const CLAIMS: Fields = Fields::Found(|context, object| claim_inputs(object, context.catalog));
 pub const PVCS: Read = Read::List(Kind::PVC, &[CLAIMS, STATUS], |context, object| {

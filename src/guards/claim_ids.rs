@@ -1,6 +1,6 @@
 //! The guards of a StatefulSet's claims. The advice of each names the other.
 
-use crate::manifest::{About, Id};
+use crate::findings::{About, Id};
 
 pub const CLAIM_TEMPLATE: Id = Id::Guard(&About {
     name: "claim-template",

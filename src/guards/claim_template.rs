@@ -8,7 +8,8 @@ use super::volumes::{VOLUMES, Volume, capacity};
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, migration};
 use crate::catalog::{Claim, Class, lasting_claims};
 use crate::changeset::{DoWithout, Known, LiveClaim, Update};
-use crate::manifest::{Field, Finding, Kind, Object, Quantity, keys};
+use crate::findings::Finding;
+use crate::manifest::{Field, Kind, Object, Quantity, keys};
 
 const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS, CLASSES, VOLUMES];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS)

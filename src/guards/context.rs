@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::declaration::GuardContext;
 use crate::catalog::Claim;
 use crate::changeset::{Known, Live, Query, Update};
-use crate::manifest::{Finding, Identity, Kind, Object};
+use crate::findings::Finding;
+use crate::manifest::{Identity, Kind, Object};
 
 impl<'a> GuardContext<'a> {
     pub fn rendered(&self, identity: &Identity) -> Option<&'a Object> {

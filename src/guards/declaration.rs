@@ -7,7 +7,8 @@ use super::Judgement;
 use crate::catalog::Catalog;
 use crate::changeset::{ChangeSet, Known, Loss, Query};
 use crate::config::Config;
-use crate::manifest::{Field, FieldPath, Finding, Id, Kind, Object, ObjectId, Objects};
+use crate::findings::{Finding, Id};
+use crate::manifest::{Field, FieldPath, Kind, Object, ObjectId, Objects};
 
 pub struct Guard {
     pub id: Id,

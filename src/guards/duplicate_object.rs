@@ -1,7 +1,8 @@
 use itertools::Itertools;
 
 use super::{Guard, GuardContext, Judge, Judgement, Stage};
-use crate::manifest::{About, Finding, Id, Object, Severity};
+use crate::findings::{About, Finding, Id, Severity};
+use crate::manifest::Object;
 
 const ID: Id = Id::Guard(&About {
     name: "duplicate-object",

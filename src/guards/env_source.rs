@@ -3,7 +3,8 @@ use serde_json::Value;
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::pods;
 use crate::changeset::Method;
-use crate::manifest::{About, Field, Finding, Id, Object, patch};
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Field, Object, patch};
 
 const ID: Id = Id::Guard(&About {
     name: "env-source",

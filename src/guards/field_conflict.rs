@@ -1,6 +1,7 @@
 use super::{Guard, GuardContext, Judge, Judgement, Read, Stage};
-use crate::manifest::{About, Field, Finding, Id, Object};
-use crate::wording::Setting;
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Field, Object};
+use crate::support::wording::Setting;
 
 const ID: Id = Id::Guard(&About {
     name: "field-conflict",

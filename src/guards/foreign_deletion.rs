@@ -1,7 +1,8 @@
 use super::migration::leave;
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::changeset::{Deletion, DeletionCause, Known, Live};
-use crate::manifest::{About, Finding, Id, keys};
+use crate::findings::{About, Finding, Id};
+use crate::manifest::keys;
 
 const ID: Id = Id::Guard(&About {
     name: "foreign-deletion",

@@ -1,6 +1,7 @@
 use super::migration::adopt;
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
-use crate::manifest::{About, Advice, Command, Finding, Id, Object, Phase};
+use crate::findings::{About, Advice, Command, Finding, Id, Phase};
+use crate::manifest::Object;
 
 const ID: Id = Id::Guard(&About {
     name: "foreign-namespace",

@@ -1,6 +1,7 @@
 use super::migration::adopt;
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
-use crate::manifest::{About, Advice, Command, Finding, Id, Object, Severity, keys};
+use crate::findings::{About, Advice, Command, Finding, Id, Severity};
+use crate::manifest::{Object, keys};
 
 const ID: Id = Id::Guard(&About {
     name: "foreign-object",

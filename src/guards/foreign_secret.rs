@@ -1,5 +1,6 @@
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
-use crate::manifest::{About, Finding, Id, Kind, Object, keys};
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Kind, Object, keys};
 
 const ID: Id = Id::Guard(&About {
     name: "foreign-secret",

@@ -3,7 +3,8 @@
 use json_patch::PatchOperation;
 
 use crate::changeset::{Known, Unknown};
-use crate::manifest::{Finding, Identity, ObjectId, Severity};
+use crate::findings::{Finding, Severity};
+use crate::manifest::{Identity, ObjectId};
 
 pub type Judgement = Result<Vec<Hazard>, Blocked>;
 

@@ -2,7 +2,8 @@ use std::ops::RangeInclusive;
 
 use super::{Guard, GuardContext, Judge, Judgement, Stage};
 use crate::changeset::{HelmVerb, HelmVersion, Method, Role};
-use crate::manifest::{About, Finding, Id, Object};
+use crate::findings::{About, Finding, Id};
+use crate::manifest::Object;
 
 const ID: Id = Id::Guard(&About {
     name: "helm-limit",

@@ -4,7 +4,8 @@ use super::migration::{Pods, to_recreate};
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{Condition, Immutable, Permits, api, runs_once};
 use crate::changeset::{DoWithout, FieldChange, Known, Method, Update};
-use crate::manifest::{About, Field, Finding, Found, Id, Kind, Object, PointerBuf};
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Field, Found, Kind, Object, PointerBuf};
 
 pub const ID: Id = Id::Guard(&About {
     name: "immutable-field",

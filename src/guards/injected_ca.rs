@@ -1,8 +1,9 @@
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{ca_bundles, holds_certificate};
 use crate::changeset::DoWithout;
-use crate::manifest::{About, Finding, Id, Object, patch};
-use crate::wording::way_to_keep_live_values;
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Object, patch};
+use crate::support::wording::way_to_keep_live_values;
 
 pub const ID: Id = Id::Guard(&About {
     name: "injected-ca",

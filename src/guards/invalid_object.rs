@@ -4,7 +4,8 @@ use super::env_source::env_lists;
 use super::{Guard, GuardContext, Judge, Judgement, Stage};
 use crate::catalog::KeyKind;
 use crate::changeset::Method;
-use crate::manifest::{About, Field, Finding, Id, Object};
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Field, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "invalid-object",

@@ -6,12 +6,12 @@ use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Offline, Outp
 use crate::catalog::{SecretValue, ca_bundles, decoded_text};
 use crate::changeset::{DoWithout, Known, Live};
 use crate::config::{Allow, Config, KeepRule, MatchTracker, Rule, covering};
+use crate::findings::{About, Finding, Id, Severity};
 use crate::generated::Certificate;
 use crate::manifest::{
-    About, Field, FieldPath, Finding, Id, Identity, Kind, Object, ObjectId, Objects, PointerBuf,
-    Severity, Trace, patch,
+    Field, FieldPath, Identity, Kind, Object, ObjectId, Objects, PointerBuf, Trace, patch,
 };
-use crate::wording::{Setting, way_to_keep_live_values};
+use crate::support::wording::{Setting, way_to_keep_live_values};
 
 pub const ID: Id = Id::Guard(&About {
     name: "kept-value",

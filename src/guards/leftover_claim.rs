@@ -4,7 +4,8 @@ use super::volumes::{VOLUMES, Volume};
 use super::{Guard, GuardContext, Judge, Judgement, Read, Stage, migration};
 use crate::catalog::claims;
 use crate::changeset::LiveClaim;
-use crate::manifest::{Finding, Object};
+use crate::findings::Finding;
+use crate::manifest::Object;
 
 const READS: &[Read] = &[Read::Touched(&[CLAIMS]), PVCS, VOLUMES];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::EachObject(judge), READS);

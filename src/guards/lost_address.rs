@@ -1,6 +1,7 @@
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::changeset::{Deletion, HelmVerb, Known, Live};
-use crate::manifest::{About, Field, Finding, Id, Kind, Object};
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Field, Kind, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "lost-address",

@@ -3,7 +3,8 @@ use json_patch::PatchOperation;
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::KeyKind;
 use crate::changeset::{DoWithout, Known};
-use crate::manifest::{About, Finding, Id, Object, Severity, keys, patch};
+use crate::findings::{About, Finding, Id, Severity};
+use crate::manifest::{Object, keys, patch};
 
 const ID: Id = Id::Guard(&About {
     name: "lost-protection",

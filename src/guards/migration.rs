@@ -8,8 +8,9 @@ use super::volumes::{Reclaim, Volume};
 use crate::catalog::{Api, Claim, api};
 use crate::changeset::DeletionCause;
 use crate::config::Allow;
-use crate::manifest::{Advice, Command, Finding, Identity, Kind, Object, Phase, keys};
-use crate::wording::Setting;
+use crate::findings::{Advice, Command, Finding, Phase};
+use crate::manifest::{Identity, Kind, Object, keys};
+use crate::support::wording::Setting;
 
 const BACK_UP: &str = "back up the data, since each new volume starts empty";
 

@@ -47,7 +47,7 @@ mod volumes;
 use include_dir::{Dir, File, include_dir};
 use itertools::Itertools;
 
-use crate::manifest::Id;
+use crate::findings::Id;
 use claim_ids::{CLAIM_TEMPLATE, LEFTOVER_CLAIM};
 pub use data_map::USER_KINDS;
 pub use declaration::{

@@ -4,7 +4,8 @@ use serde_json::Value;
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::catalog::Type;
 use crate::changeset::{DoWithout, Known, LiveField, Method, Update, any_is_true};
-use crate::manifest::{About, Field, Finding, Id, ItemKey, Kind, Object};
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Field, ItemKey, Kind, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "not-as-rendered",

@@ -1,8 +1,9 @@
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, injected_ca};
 use crate::catalog::{SecretValue, api, ca_bundles, holds_certificate};
 use crate::changeset::{Cause, DoWithout, FieldChange, Known, Method, Unknown, Update};
-use crate::manifest::{About, Finding, Id, Kind, Object, Pointer, patch};
-use crate::wording::way_to_keep_live_values;
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Kind, Object, Pointer, patch};
+use crate::support::wording::way_to_keep_live_values;
 
 const ID: Id = Id::Guard(&About {
     name: "overwritten-field",

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use super::{Fields, GuardContext};
 use crate::catalog::{Catalog, Place, Source, bindings, data_keys, data_value, references};
 use crate::changeset::{DoWithout, Known, Live};
-use crate::manifest::mask::looks_secret;
-use crate::manifest::{Command, Identity, Kind, Object};
+use crate::findings::Command;
+use crate::manifest::{Identity, Kind, Object};
+use crate::masking::mask::looks_secret;
 
 /// A snapshot keeps the keys of a map that leads to a field, and withholds their values. No Secret
 /// or ConfigMap has an empty key, so this records the keys alone.

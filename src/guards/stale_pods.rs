@@ -3,7 +3,8 @@ use itertools::Itertools;
 use super::{Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::catalog::{Pod, data_keys, data_value, pods, read_at_start, rolling_fields};
 use crate::changeset::{DoWithout, Known, any_is_true};
-use crate::manifest::{About, Finding, Id, Identity, Object};
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Identity, Object};
 
 const ID: Id = Id::Guard(&About {
     name: "stale-pods",

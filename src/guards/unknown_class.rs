@@ -4,8 +4,9 @@ use super::claim_fixes::{CLAIMS, CLASSES};
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::catalog::claims;
 use crate::changeset::{DoWithout, Known, Live, any_is_true};
-use crate::manifest::{About, Finding, Id, Identity, Kind, Object};
-use crate::suggest;
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Identity, Kind, Object};
+use crate::support::suggest;
 
 pub const ID: Id = Id::Guard(&About {
     name: "unknown-class",

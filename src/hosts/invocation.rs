@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::kustomize;
 use crate::engine::{Run, Settings};
+use crate::findings::Finding;
 use crate::flags::{FilterArgs, Purpose, Target};
 use crate::input::{self, Folder};
-use crate::manifest::Finding;
 use crate::report::{Console, Detail};
 use crate::stream::Source;
 

@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::link_to_self;
-use crate::environment::{self, home};
 use crate::manifest::{API_VERSION, Field};
 use crate::stream::Source;
+use crate::support::environment::{self, home};
 use crate::{input, yaml};
 
 /// Takes the config out of a legacy plugin's arguments, where it is the first file.

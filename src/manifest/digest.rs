@@ -4,7 +4,7 @@
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::masker::{Secrecy, without_shapes};
+use crate::masking::masker::{Secrecy, without_shapes};
 
 const OF_TEXT: &str = "<withheld, sha256:";
 const OF_MASKED_TEXT: &str = "<withheld, masked, sha256:";

@@ -11,8 +11,9 @@ use walkdir::WalkDir;
 use super::remote::{Form, RemoteChart, Version};
 use super::{Workspace, plain_url, read_yaml};
 use crate::input::Folder;
-use crate::manifest::{Field, Masker};
-use crate::process;
+use crate::manifest::Field;
+use crate::masking::Masker;
+use crate::support::process;
 
 /// Deeper than any real chain of local dependencies, so that a cycle ends.
 const MAX_DEPTH: usize = 8;

@@ -11,8 +11,9 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::memo::Memo;
-use crate::{input, process, yaml};
+use crate::support::memo::Memo;
+use crate::support::process;
+use crate::{input, yaml};
 use remote::{Form, RemoteChart};
 
 /// A renderer needs these to find programs and to reach a remote base. None is a credential.

@@ -10,8 +10,10 @@ use anyhow::{Context, Result};
 use super::detail::Detail;
 use super::palette::{Palette, printable};
 use super::text;
-use crate::environment;
-use crate::manifest::{Finding, Masker, Objects, Record, SecretValues};
+use crate::findings::{Finding, Record};
+use crate::manifest::Objects;
+use crate::masking::{Masker, SecretValues};
+use crate::support::environment;
 
 #[derive(Default)]
 pub struct Console {

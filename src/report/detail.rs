@@ -1,6 +1,6 @@
 //! How much a report groups, and what comes first.
 
-use crate::manifest::Finding;
+use crate::findings::Finding;
 
 /// Fewer objects with the same change or the same finding are shown one by one.
 pub(super) const MIN_GROUP: usize = 3;

@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use strum::IntoEnumIterator;
 
+use crate::findings::{About, Id};
 use crate::guards::{self, GUARDS};
-use crate::manifest::{About, Id};
-use crate::suggest;
+use crate::support::suggest;
 
 fn all() -> impl Iterator<Item = About> {
     guards::ids().into_iter().chain(Id::iter()).filter_map(Id::about)

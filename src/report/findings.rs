@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::detail::{Detail, MIN_GROUP};
 use super::palette::Palette;
 use super::words::some_of;
-use crate::manifest::{Finding, Severity};
+use crate::findings::{Finding, Severity};
 
 /// One text for each finding, or for each group of findings.
 pub fn blocks(findings: &[Finding], palette: Palette, detail: Detail) -> Vec<String> {

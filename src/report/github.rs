@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::detail::Detail;
 use super::findings;
 use super::palette::printable;
-use crate::manifest::{Finding, Position, Severity};
+use crate::findings::{Finding, Position, Severity};
 
 /// GitHub shows this many errors, warnings and notices for one step, and drops the rest in silence.
 const MAX_OF_A_LEVEL: usize = 10;

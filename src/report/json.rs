@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::palette::steers_terminal;
 use super::plan::Plan;
-use crate::manifest::{Finding, Identity, Origin};
+use crate::findings::{Finding, Origin};
+use crate::manifest::Identity;
 
 pub fn check(findings: &[Finding]) -> String {
     text(&json!({ "findings": self::findings(findings) }))

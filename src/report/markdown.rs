@@ -5,7 +5,7 @@ use super::palette::{Palette, printable};
 use super::plan::Plan;
 use super::text;
 use super::words::count;
-use crate::manifest::{Finding, Severity};
+use crate::findings::{Finding, Severity};
 
 /// GitHub takes 65,536 characters in a comment. The rest is room for the job's own words.
 const MAX_BYTES: usize = 60_000;

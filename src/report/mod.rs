@@ -1,28 +1,26 @@
 //! Findings, plans and errors, for people and for scripts.
 
-mod audit;
 mod console;
-mod detail;
+pub mod detail;
 mod diff;
 pub mod explain;
 mod findings;
-mod github;
-mod json;
-mod markdown;
-mod palette;
+pub mod github;
+pub mod json;
+pub mod markdown;
+pub mod palette;
 mod plan;
 mod plan_lines;
-mod script;
+pub mod script;
 pub mod stdout;
 pub mod terminal;
-mod text;
+pub mod text;
 mod words;
 
 use clap::ValueEnum;
 
-use crate::manifest::{Finding, Severity};
-use crate::status::Status;
-pub use audit::audit;
+use crate::findings::{Finding, Severity};
+use crate::support::status::Status;
 pub use console::Console;
 pub use detail::Detail;
 pub use diff::{Review, Section};

@@ -35,7 +35,7 @@ impl Palette {
         lines.into_iter().map(|(tone, line)| self.line(style(tone), &line)).collect()
     }
 
-    pub(super) fn line(self, style: Style, text: &str) -> String {
+    pub fn line(self, style: Style, text: &str) -> String {
         let style = if self == Self::Colour { style } else { Style::new() };
         format!("{style}{}{style:#}\n", printable(text))
     }

@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use json_patch::PatchOperation;
 use serde_json::Value;
 
-use crate::manifest::mask::{CHANGED, WITHHELD, masked_at};
-use crate::manifest::{
-    Effect, Field, Finding, Identity, Masker, ObjectId, Objects, PointerBuf, Record, Tracer, patch,
-};
+use crate::findings::{Effect, Finding, Record};
+use crate::manifest::{Field, Identity, ObjectId, Objects, PointerBuf, Tracer, patch};
+use crate::masking::Masker;
+use crate::masking::mask::{CHANGED, WITHHELD, masked_at};
 
 pub struct Plan<'a> {
     pub objects: Vec<ObjectPlan<'a>>,

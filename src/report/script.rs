@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::palette::printable;
-use crate::manifest::{Advice, Cure, Finding, Phase, Severity};
-use crate::wording::quoted;
+use crate::findings::{Advice, Cure, Finding, Phase, Severity};
+use crate::support::wording::quoted;
 
 const HEAD: &str = "#!/usr/bin/env bash
 # Written by unclobber. Read it, run it, and then deploy again with the same command.

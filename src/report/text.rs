@@ -8,7 +8,8 @@ use super::palette::Palette;
 use super::plan::{ObjectPlan, Plan};
 use super::plan_lines;
 use super::words::count;
-use crate::manifest::{Finding, Objects, Record, Severity};
+use crate::findings::{Finding, Record, Severity};
+use crate::manifest::Objects;
 
 /// Nothing at all if there is nothing to say.
 pub fn check(found: &[Finding], palette: Palette, detail: Detail) -> String {

@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::View;
 use super::pass::RulePass;
 use crate::config::{DropRule, MatchTracker, Rule, covering};
-use crate::manifest::{Edit, Id, Kind, Object, Outcome};
+use crate::findings::{Edit, Id, Outcome};
+use crate::manifest::{Kind, Object};
 
 pub struct DropPass<'a> {
     rules: &'a [DropRule],

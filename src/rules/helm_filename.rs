@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::View;
 use super::pass::RulePass;
-use crate::manifest::{Edit, Field, Id, Object, Origin, Outcome, keys, patch};
+use crate::findings::{Edit, Id, Origin, Outcome};
+use crate::manifest::{Field, Object, keys, patch};
 
 pub struct RemoveCopies;
 

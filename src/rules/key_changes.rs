@@ -7,7 +7,8 @@ use json_patch::PatchOperation;
 
 use crate::catalog::{KeyKind, Maps};
 use crate::config::Keys;
-use crate::manifest::{Advice, Command, Identity, Origin, Phase, patch};
+use crate::findings::{Advice, Command, Origin, Phase};
+use crate::manifest::{Identity, patch};
 
 #[derive(Default, Clone)]
 pub struct KeyChanges<'a> {

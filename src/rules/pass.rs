@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use crate::catalog::View;
 use crate::changeset::{DoWithout, LiveView};
-use crate::manifest::{Object, Outcome};
+use crate::findings::Outcome;
+use crate::manifest::Object;
 
 /// A rule that takes the objects in turn. Each sees the changes made for those before it.
 pub trait RulePass: Sized {

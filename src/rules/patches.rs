@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 use super::View;
 use super::pass::RulePass;
 use crate::config::{MatchTracker, PatchBody, PatchRule, Rule, covering};
-use crate::manifest::{Edit, Finding, Id, Identity, Object, Outcome, Pointer, PointerBuf, patch};
+use crate::findings::{Edit, Finding, Id, Outcome};
+use crate::manifest::{Identity, Object, Pointer, PointerBuf, patch};
 
 /// The API server has the same limit on a JSON Patch.
 const MAX_COPIED_MIB: usize = 3;

@@ -8,7 +8,8 @@ use super::pass::RulePass;
 use crate::catalog::{KeyKind, holds_data};
 use crate::changeset::LiveView;
 use crate::config::{MatchTracker, ProtectRule, covering};
-use crate::manifest::{Edit, Finding, Id, Object, Outcome, Severity, keys, patch};
+use crate::findings::{Edit, Finding, Id, Outcome, Severity};
+use crate::manifest::{Object, keys, patch};
 
 pub struct ProtectPass<'a> {
     rules: &'a [ProtectRule],

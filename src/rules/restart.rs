@@ -9,7 +9,8 @@ use super::by_name::ByName;
 use super::checksum::{Read, Watch};
 use crate::catalog::{data_keys, data_value, pods, read_at_start};
 use crate::config::{MatchTracker, RestartRule, covering};
-use crate::manifest::{Finding, Id, Kind, Object, keys};
+use crate::findings::{Finding, Id};
+use crate::manifest::{Kind, Object, keys};
 
 /// Also gives the refusal for each rule that selects no workload.
 pub fn watches<'a>(

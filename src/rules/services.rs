@@ -9,7 +9,8 @@ use super::key_changes::{KeyChanges, KeyEdit};
 use super::pass::RulePass;
 use crate::catalog::{KeyKind, MadeService, Maps, made_services, stray_service_maps};
 use crate::config::{MatchTracker, Rule, ServiceRule, covering};
-use crate::manifest::{Edit, Field, Finding, Id, Kind, Object, Outcome, patch};
+use crate::findings::{Edit, Finding, Id, Outcome};
+use crate::manifest::{Field, Kind, Object, patch};
 
 pub struct ServicePass<'a> {
     rules: &'a [ServiceRule],

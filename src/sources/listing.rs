@@ -5,8 +5,9 @@ use serde_json::Value;
 
 use super::answer::Unreadable;
 use crate::catalog::Catalog;
-use crate::manifest::{Field, Finding, Id, Kind};
-use crate::suggest::first_few;
+use crate::findings::{Finding, Id};
+use crate::manifest::{Field, Kind};
+use crate::support::suggest::first_few;
 
 const MAX_LISTED: usize = 5;
 

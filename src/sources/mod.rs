@@ -18,10 +18,11 @@ use itertools::Itertools;
 use crate::catalog::Catalog;
 use crate::changeset::{DryRun, Known, LiveState, Pruning, Query, Reply, tracking};
 use crate::config::MaxAge;
+use crate::findings::Finding;
 use crate::input;
-use crate::manifest::{Finding, Object, Objects, keys};
+use crate::manifest::{Object, Objects, keys};
 use crate::stream::Source;
-use crate::wording::way_to_a_new_snapshot;
+use crate::support::wording::way_to_a_new_snapshot;
 use answer::Answer;
 pub use answer::Unreadable;
 pub use cluster::{

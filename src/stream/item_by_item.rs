@@ -7,7 +7,8 @@ use itertools::Itertools;
 
 use super::{READS_AN_EDIT, Read, Tree};
 use crate::manifest::Objects;
-use crate::{parallel, yaml};
+use crate::support::parallel;
+use crate::yaml;
 
 /// The edited text in chunks, or `None` if the list is not laid out for this.
 pub fn edit<'a>(text: &'a str, read: &Read, objects: &Objects) -> Option<Vec<Cow<'a, str>>> {

@@ -4,8 +4,9 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::{Content, Document, Flaw, Place, Read, Source, Stream, Tree};
-use crate::manifest::{Finding, Id, Kind, ObjectId, Objects};
-use crate::parallel;
+use crate::findings::{Finding, Id};
+use crate::manifest::{Kind, ObjectId, Objects};
+use crate::support::parallel;
 use crate::yaml::{
     self, AliasBudget, Anchors, Dropped, Position, Problem, Reader, Reading, Syntax,
 };

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::{Content, Place, Stream};
-use crate::manifest::{Finding, Kind, Objects, Position, keys};
+use crate::findings::{Finding, Position};
+use crate::manifest::{Kind, Objects, keys};
 use crate::yaml;
 
 impl Stream<'_> {

@@ -6,8 +6,9 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::{Content, Document, Flaw, READS_AN_EDIT, Read, Stream, item_by_item};
-use crate::manifest::{Finding, Id, Object, Objects};
-use crate::parallel;
+use crate::findings::{Finding, Id};
+use crate::manifest::{Object, Objects};
+use crate::support::parallel;
 use crate::yaml::{self, BOM, Edited, Method, Syntax};
 
 /// A document on its way out.

@@ -12,12 +12,13 @@ use crate::changeset::tracking::{self, ByDefault};
 use crate::changeset::{
     Applier, IgnoreRule, IgnoredPath, Inventory, InventoryMode, Method, Owner, Pruning, Query, Tool,
 };
+use crate::findings::{Finding, Id};
 use crate::gitops::case::{Case, Deployment, Verdict};
 use crate::gitops::failure::not_understood;
 use crate::gitops::resource::Destination;
 use crate::gitops::scope::Scope;
 use crate::gitops::{fields, inventory};
-use crate::manifest::{Field, Finding, Id, Identity, Kind};
+use crate::manifest::{Field, Identity, Kind};
 use crate::sources::LiveSource;
 
 const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";

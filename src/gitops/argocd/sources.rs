@@ -21,10 +21,11 @@ use crate::hosts::argocd::source::{
 };
 use crate::hosts::argocd::{KUSTOMIZE_OPTIONS, Parameters};
 use crate::input::Folder;
-use crate::manifest::{CONFIG_FILE, Field, SecretValues};
-use crate::process::{self, Failed};
+use crate::manifest::{CONFIG_FILE, Field};
+use crate::masking::SecretValues;
 use crate::render::remote::{RemoteChart, Version};
-use crate::wording::quoted;
+use crate::support::process::{self, Failed};
+use crate::support::wording::quoted;
 
 /// What our plugin reads from the environment of its sidecar.
 const PLUGIN_VARIABLES: [&str; 2] = [KUSTOMIZE_OPTIONS, "UNCLOBBER_CHECKSUM_KEY"];

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use crate::gitops::failure::{Failure, not_understood};
 use crate::gitops::gate::Gate;
-use crate::process::{self, Failed};
 use crate::render::parse_yaml;
+use crate::support::process::{self, Failed};
 
 const CHART: &str = "{apiVersion: v2, name: set, version: 1.0.0}";
 /// `normalize` is a function of Argo CD's own.

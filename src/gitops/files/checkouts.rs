@@ -8,7 +8,7 @@ use super::git::Repository;
 use super::tree::{Entry, Tree, path_text};
 use crate::gitops::failure::{elsewhere, not_understood};
 use crate::render::{Workspace, plain_url};
-use crate::wording::quoted;
+use crate::support::wording::quoted;
 
 /// In which GitHub Actions and GitLab CI name the branch that a pull request goes into.
 const TARGET_VARIABLES: [&str; 2] = ["GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME"];

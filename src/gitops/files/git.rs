@@ -9,9 +9,9 @@ use anyhow::{Context, Result, anyhow};
 use itertools::Itertools;
 
 use super::tree::{Entry, Tree};
-use crate::memo::Memo;
-use crate::process;
 use crate::render::plain_url;
+use crate::support::memo::Memo;
+use crate::support::process;
 
 const LINK_MODE: &str = "120000";
 const SUBMODULE_MODE: &str = "160000";

@@ -10,12 +10,13 @@ use serde_json::{Value, json};
 use super::kustomization::{Kustomization, Substitution};
 use super::settings;
 use crate::catalog::{data_keys, data_value};
+use crate::findings::{Finding, Id};
 use crate::gitops::files::{Inputs, Tree};
 use crate::gitops::gate::Gate;
 use crate::gitops::output::{Output, objects_in, text_of};
 use crate::gitops::scope::Scope;
-use crate::manifest::{Field, Finding, Id, Identity, Kind, Object};
-use crate::process::{self, Failed};
+use crate::manifest::{Field, Identity, Kind, Object};
+use crate::support::process::{self, Failed};
 
 /// `flux build` puts this in the place of each value that SOPS has encrypted.
 const SOPS_MASK: &str = "**SOPS**";

@@ -22,9 +22,9 @@ use crate::gitops::gate::Gate;
 use crate::gitops::output::{ChartFacts, Output, objects_in, text_of};
 use crate::input::Folder;
 use crate::manifest::{Field, Identity, Kind};
-use crate::process::{self, Failed, Printed};
 use crate::render::{lay_over, read_yaml};
 use crate::sources::HelmRecord;
+use crate::support::process::{self, Failed, Printed};
 use crate::yaml;
 
 const FORCE_AT: &str = "reconcile.fluxcd.io/forceAt";

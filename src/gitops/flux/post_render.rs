@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use crate::gitops::gate::Gate;
 use crate::gitops::output::{objects_in, text_of};
 use crate::manifest::Field;
-use crate::{process, yaml};
+use crate::support::process;
+use crate::yaml;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]

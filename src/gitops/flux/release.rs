@@ -11,7 +11,7 @@ use crate::gitops::files::{Inputs, Tree, join};
 use crate::gitops::scope::Scope;
 use crate::manifest::{Identity, names};
 use crate::render::remote::{RemoteChart, Version};
-use crate::wording::quoted;
+use crate::support::wording::quoted;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Recipe {

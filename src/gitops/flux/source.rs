@@ -9,7 +9,7 @@ use crate::gitops::failure::{elsewhere, not_understood};
 use crate::gitops::files::{Entry, Tree, join};
 use crate::gitops::scope::{Scope, Setting};
 use crate::manifest::{Identity, Kind};
-use crate::wording::quoted;
+use crate::support::wording::quoted;
 
 const GROUP: &str = "source.toolkit.fluxcd.io";
 const GENERATOR: Kind = Kind::new("source.extensions.fluxcd.io", "ArtifactGenerator");

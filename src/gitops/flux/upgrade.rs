@@ -6,11 +6,12 @@ use itertools::Itertools;
 use super::release_spec::{CrdPolicy, HelmRelease, NameChange, Remedy, ServerSideApply, Target};
 use super::settings;
 use crate::changeset::{Action, Applier, Helm, HelmVerb, Method, Tool};
+use crate::findings::Finding;
 use crate::gitops::case::{Case, Deployment, Verdict};
 use crate::gitops::fields;
 use crate::gitops::output::{ChartFacts, Output};
 use crate::guards::PRUNED_STATE;
-use crate::manifest::{Field, Finding, Kind};
+use crate::manifest::{Field, Kind};
 
 pub fn judge(case: &Case, mut deployment: Deployment) -> Result<Verdict> {
     let release: HelmRelease = fields::read(&case.resource.value)?.spec;

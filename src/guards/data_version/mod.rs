@@ -5,7 +5,7 @@ use super::volumes::is_unbound;
 use super::{Guard, GuardContext, Hazard, Judge, Judgement, Stage};
 use crate::catalog::{Database, GoesBack, Mount, Obstacle, Version, program};
 use crate::changeset::{Cause, DoWithout, Known};
-use crate::manifest::{About, Finding, Id, Severity};
+use crate::findings::{About, Finding, Id, Severity};
 
 const ID: Id = Id::Guard(&About {
     name: "data-version",

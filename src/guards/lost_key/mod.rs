@@ -13,7 +13,9 @@ use super::{
 };
 use crate::catalog::{DataKey, Source, bindings, references};
 use crate::changeset::{DoWithout, HelmVerb, Known};
-use crate::manifest::{About, Finding, Id, Identity, Severity, could_be_secret};
+use crate::findings::{About, Finding, Id, Severity};
+use crate::manifest::Identity;
+use crate::masking::could_be_secret;
 use reading::{Content, Reading, readings};
 
 const ID: Id = Id::Guard(&About {

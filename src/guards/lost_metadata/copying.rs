@@ -8,8 +8,9 @@ use super::marker::{Marker, MarkerScope};
 use crate::catalog::{KeyKind, Maps};
 use crate::changeset::{Known, Live, Update};
 use crate::config::{Keys, Rule};
+use crate::findings::{About, Finding, Id};
 use crate::guards::{GuardContext, Hazard, Judgement};
-use crate::manifest::{About, Field, Finding, Glob, Id, Identity, Kind, Object, keys, patch};
+use crate::manifest::{Field, Glob, Identity, Kind, Object, keys, patch};
 
 pub struct Copying<'a> {
     pub object: &'a Object,

@@ -7,8 +7,9 @@ use itertools::Itertools;
 
 use super::copying::{ID, Risk, removed_by_rules, risk_from_operator};
 use crate::catalog::{IgnoreListsRow, KeyKind, made_services};
+use crate::findings::Finding;
 use crate::guards::{Blocked, GuardContext, Hazard, Judgement};
-use crate::manifest::{Field, Finding, Found, Kind, Object, keys, patch};
+use crate::manifest::{Field, Found, Kind, Object, keys, patch};
 
 pub fn lists<'a>(resource: &'a Object, row: &IgnoreListsRow) -> Vec<(KeyKind, Field<'a>)> {
     let paths = KeyKind::BOTH.into_iter().zip([&row.labels, &row.annotations]);

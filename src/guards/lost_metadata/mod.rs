@@ -11,7 +11,8 @@ use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{KeyKind, Maps, made_services, namespace_maps};
 use crate::changeset::{Known, Method, Update};
 use crate::config::{is_kept_from_operator, reaching_operator};
-use crate::manifest::{Field, Finding, Identity, Kind, Object, keys, patch};
+use crate::findings::Finding;
+use crate::manifest::{Field, Identity, Kind, Object, keys, patch};
 use copying::{Copying, ID, Risk, removed_by_rules, risk_from_operator};
 use marker::{Marker, MarkerScope};
 

@@ -5,11 +5,12 @@ use std::path::Path;
 use super::location::{ID, Location, of_the_same_container, refusal, settings_of};
 use crate::catalog::{Container, Mount, mounts, rolling_fields};
 use crate::changeset::{DoWithout, Known, any_is_true};
+use crate::findings::{Finding, Severity};
 use crate::guards::GuardContext;
 use crate::guards::data_map::Workload;
 use crate::guards::data_map::values::Side;
 use crate::guards::volumes::is_unbound;
-use crate::manifest::{Field, Finding, Object, Severity};
+use crate::manifest::{Field, Object};
 
 /// What is known of the folder of the database that has the mount `before`.
 pub enum Verdict {

@@ -6,10 +6,11 @@ use itertools::Itertools;
 
 use crate::catalog::{Container, Folder, Mount, program};
 use crate::changeset::{DoWithout, Known, any_is_true};
+use crate::findings::{About, Finding, Id, Severity};
 use crate::guards::GuardContext;
 use crate::guards::data_map::values::{Side, imported};
 use crate::guards::data_map::{Workload, is_on};
-use crate::manifest::{About, Field, Finding, Id, Severity};
+use crate::manifest::Field;
 
 pub(super) const ID: Id = Id::Guard(&About {
     name: "moved-mount",

@@ -12,7 +12,8 @@ use super::data_map::{DATA_MAP, Succession, Workload, is_on, rendered_workloads,
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::catalog::{Mount, mounts, references};
 use crate::changeset::{DoWithout, Known, LiveField, any_is_true};
-use crate::manifest::{Field, Finding, Kind, Object};
+use crate::findings::Finding;
+use crate::manifest::{Field, Kind, Object};
 use data_folder::Verdict;
 use location::{ID, of_the_same_container};
 

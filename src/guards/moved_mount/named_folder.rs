@@ -5,11 +5,12 @@ use itertools::Itertools;
 use super::location::{Location, of_the_same_container, refusal};
 use crate::catalog::{Container, Folder, Mount};
 use crate::changeset::Known;
+use crate::findings::Finding;
 use crate::guards::GuardContext;
 use crate::guards::data_map::Workload;
 use crate::guards::volumes::is_unbound;
-use crate::manifest::mask::words_of;
-use crate::manifest::{Field, Finding};
+use crate::manifest::Field;
+use crate::masking::mask::words_of;
 
 const DATA_WORDS: [&str; 8] =
     ["DATA", "DATABASE", "DATADIR", "DB", "DBPATH", "STORAGE", "STORE", "TSDB"];

@@ -6,11 +6,12 @@ use itertools::Itertools;
 use super::ID;
 use crate::catalog::{Mount, Storage};
 use crate::changeset::{Known, Live, Unknown};
+use crate::findings::Finding;
 use crate::guards::data_map::{ClaimsInUse, DATA_MAP, Workload, is_on, rendered_workloads};
 use crate::guards::migration::free_for_its_claim;
 use crate::guards::volumes::is_unbound;
 use crate::guards::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::manifest::{Finding, Kind};
+use crate::manifest::Kind;
 
 const VOLUME_FIELDS: &[Fields] = &[
     Fields::At("spec.claimRef.name"),

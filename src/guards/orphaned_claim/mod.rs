@@ -12,7 +12,8 @@ use super::volumes::{is_pending, is_unbound};
 use super::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
 use crate::catalog::{Mount, Storage, lasting_claims, pods, references};
 use crate::changeset::{DeletionCause, DoWithout, HelmVerb, Known, Live, any_is_true};
-use crate::manifest::{About, Advice, Finding, Id, Kind, Severity};
+use crate::findings::{About, Advice, Finding, Id, Severity};
+use crate::manifest::Kind;
 
 const ID: Id = Id::Guard(&About {
     name: "orphaned-claim",

@@ -1,6 +1,6 @@
 //! What the parts of this guard share.
 
-use crate::manifest::{About, Id};
+use crate::findings::{About, Id};
 
 pub const ID: Id = Id::Guard(&About {
     name: "pruned-state",

@@ -11,9 +11,10 @@ use crate::catalog::{
     Condition, DeletionRow, lasting_claims, volume_request_inputs, volume_requests,
 };
 use crate::changeset::{DoWithout, Known, Update};
+use crate::findings::Finding;
 use crate::guards::claim_fixes::CLAIMS;
 use crate::guards::{Fields, Guard, GuardContext, Judge, Judgement, Read, Stage};
-use crate::manifest::{Field, Finding, Object, Trace};
+use crate::manifest::{Field, Object, Trace};
 
 const READS: &[Read] = &[Read::Touched(&[Fields::Found(all_inputs), CLAIMS, REQUESTS])];
 pub const GUARD: Guard =

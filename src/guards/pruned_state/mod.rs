@@ -16,7 +16,8 @@ use crate::catalog::{Claim, api, volume_request_inputs, volume_requests};
 use crate::changeset::{
     Deletion, DeletionCause, DoWithout, HelmVerb, Known, Live, Loss, Tool, any_is_true,
 };
-use crate::manifest::{Advice, Field, Finding, Identity, Kind, Severity, keys};
+use crate::findings::{Advice, Finding, Severity};
+use crate::manifest::{Field, Identity, Kind, keys};
 pub use about::ID;
 use about::POLICY;
 

@@ -6,8 +6,9 @@ use itertools::Itertools;
 use super::about::{ID, POLICY};
 use crate::catalog::{holds_data, lasting_claims};
 use crate::changeset::Role;
+use crate::findings::Finding;
 use crate::guards::{GuardContext, Judgement};
-use crate::manifest::{Finding, Kind, Object, keys};
+use crate::manifest::{Kind, Object, keys};
 
 pub fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let transition = context.changes.of(object);

@@ -1,8 +1,9 @@
 //! Kubernetes destroys a released volume as soon as its reclaim policy allows that.
 
 use super::about::ID;
+use crate::findings::Finding;
 use crate::guards::{Guard, GuardContext, Judge, Judgement, Read, Stage};
-use crate::manifest::{Finding, Kind, Object};
+use crate::manifest::{Kind, Object};
 
 const POLICY: &str = "spec.persistentVolumeReclaimPolicy";
 const READS: &[Read] = &[Read::Touched(&[super::LIFETIME])];

@@ -5,11 +5,12 @@ use itertools::Itertools;
 use super::about::{ID, POLICY};
 use crate::catalog::{Claim, lasting_claims, no_objects};
 use crate::changeset::{DoWithout, Known, Live};
+use crate::findings::Finding;
 use crate::guards::autoscaled_replicas::rendered_autoscaler;
 use crate::guards::migration::retain;
 use crate::guards::volumes::Volume;
 use crate::guards::{GuardContext, Judgement};
-use crate::manifest::{Finding, Object};
+use crate::manifest::Object;
 
 pub fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let lost = Volume::of_all(context, lost_claims(context, object)?)?;

@@ -7,13 +7,15 @@ use super::{ID, labels};
 use crate::catalog::{Place, Source, View, bindings, data_keys, data_value, opens_data};
 use crate::changeset::{HelmVerb, Known, Role};
 use crate::config::{Allow, Config};
+use crate::findings::Finding;
 use crate::generated::{self, Generated, Mismatch, Usage};
 use crate::guards::data_map::{DATA_MAP, Workload, rendered_workloads};
 use crate::guards::passwords::{is_a_password, password_keys, passwords_read};
 use crate::guards::volumes::is_unbound;
 use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Stage};
-use crate::manifest::{Finding, Object, Objects, is_secret};
-use crate::wording::Setting;
+use crate::manifest::{Object, Objects};
+use crate::masking::is_secret;
+use crate::support::wording::Setting;
 
 pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), &[DATA_MAP]);
 

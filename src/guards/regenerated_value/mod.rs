@@ -14,14 +14,15 @@ use super::{Guard, GuardContext, Hazard, Judge, Judgement, Offline, Read, Stage,
 use crate::catalog::{Place, Source, bindings, data_keys, data_text, runs_once};
 use crate::changeset::{DoWithout, Known, Role};
 use crate::config::covering;
+use crate::findings::{About, Advice, Command, Finding, Id, Severity};
 use crate::generated::{
     self, Access, Counterpart, Doubt, Generated, Keeping, Mismatch, Password, Renders, Standing,
     Twins, Usage,
 };
-use crate::manifest::mask::looks_secret;
-use crate::manifest::{About, Advice, Command, Finding, Id, Kind, Object, Severity, patch};
-use crate::suggest::first_few;
-use crate::wording::way_to_keep_live_values;
+use crate::manifest::{Kind, Object, patch};
+use crate::masking::mask::looks_secret;
+use crate::support::suggest::first_few;
+use crate::support::wording::way_to_keep_live_values;
 use checksums::by_object;
 use moves::Moves;
 

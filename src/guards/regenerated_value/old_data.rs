@@ -6,12 +6,13 @@ use itertools::Itertools;
 use super::ID;
 use crate::catalog::{Reference, Storage};
 use crate::changeset::{Known, Live, Unknown};
+use crate::findings::{Advice, Finding, Severity};
 use crate::generated::{Generated, Renders, Usage};
 use crate::guards::data_map::{DATA_MAP, USER_KINDS, Workload, outsiders, rendered_workloads};
 use crate::guards::passwords::{is_a_password, password_keys, restore_command};
 use crate::guards::volumes::is_unbound;
 use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::manifest::{Advice, Finding, Identity, Kind, ObjectId, Severity, keys};
+use crate::manifest::{Identity, Kind, ObjectId, keys};
 
 const READS: &[Read] = &[DATA_MAP, Read::SecondRender(workloads_on_old_data)];
 pub const GUARD: Guard = Guard::new(ID, Stage::Fix, Judge::Whole(judge), READS);

@@ -2,8 +2,9 @@
 
 use super::ID;
 use crate::catalog::{data_keys, data_text};
+use crate::findings::Finding;
 use crate::guards::{Guard, GuardContext, Judge, Judgement, Stage};
-use crate::manifest::{Finding, Object};
+use crate::manifest::Object;
 
 pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), &[]);
 

@@ -10,10 +10,9 @@ use crate::changeset::{
     Action, Cause, Deletion, DeletionCause, DoWithout, Known, Live, Rejection, Reply, Role,
     Unknown, Update,
 };
-use crate::manifest::{
-    About, Field, Finding, Found, Id, Identity, Kind, Masker, Object, Pointer, PointerBuf, Tracer,
-    mask,
-};
+use crate::findings::{About, Finding, Id};
+use crate::manifest::{Field, Found, Identity, Kind, Object, Pointer, PointerBuf, Tracer};
+use crate::masking::{Masker, mask};
 
 pub const ID: Id = Id::Guard(&About {
     name: "server-rejects",

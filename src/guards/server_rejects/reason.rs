@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use crate::catalog::{Form, Type};
 use crate::changeset::Rejection;
-use crate::manifest::{Field, Masker, Object, PointerBuf};
+use crate::manifest::{Field, Object, PointerBuf};
+use crate::masking::Masker;
 
 const MAX_CHARS: usize = 400;
 

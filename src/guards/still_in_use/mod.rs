@@ -11,8 +11,9 @@ use super::volumes::is_unbound;
 use super::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage, pruned_state};
 use crate::catalog::{Reference, data_keys, references};
 use crate::changeset::{Action, Deletion, DeletionCause, DoWithout, Known, Role, Unknown};
-use crate::manifest::{About, Advice, Finding, Id, Identity, Kind, Object, Severity};
-use crate::suggest::first_few;
+use crate::findings::{About, Advice, Finding, Id, Severity};
+use crate::manifest::{Identity, Kind, Object};
+use crate::support::suggest::first_few;
 
 pub const ID: Id = Id::Guard(&About {
     name: "still-in-use",

@@ -3,10 +3,11 @@
 use super::ID;
 use crate::catalog::{Reference, data_keys, pods, references};
 use crate::changeset::{Known, Unknown, Update};
+use crate::findings::Finding;
 use crate::guards::data_map::REFERENCES;
 use crate::guards::passwords::{DATA_KEYS, keys_of};
 use crate::guards::{Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
-use crate::manifest::{Finding, Identity, Kind, Object, Pointer};
+use crate::manifest::{Identity, Kind, Object, Pointer};
 
 const READS: &[Read] = &[
     Read::Touched(&[REFERENCES, DATA_KEYS]),

@@ -5,7 +5,8 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::changeset::{DoWithout, tracking};
-use crate::manifest::{Finding, Id, Identity, Kind};
+use crate::findings::{Finding, Id};
+use crate::manifest::{Identity, Kind};
 use crate::sources::{Connection, LiveSource, Location, Unreadable};
 
 const APPLICATION: Kind = Kind::new("argoproj.io", "Application");

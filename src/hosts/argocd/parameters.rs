@@ -1,15 +1,15 @@
 //! The parameters that an Application can give the plugin.
 
-use super::source::{
-    DirectorySettings, FileParameter, HelmParameter, HelmSettings, JsonnetSettings, JsonnetVariable,
-};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use strum::{Display, EnumIter, EnumMessage, EnumString, IntoEnumIterator, IntoStaticStr};
 
-use crate::suggest;
+use super::source::{
+    DirectorySettings, FileParameter, HelmParameter, HelmSettings, JsonnetSettings, JsonnetVariable,
+};
+use crate::support::suggest;
 
 /// Each doc comment is the parameter's tooltip.
 #[derive(

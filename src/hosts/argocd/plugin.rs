@@ -12,18 +12,19 @@ use super::source::{
 };
 use crate::config::Config;
 use crate::engine::{Run, Settings};
+use crate::findings::Finding;
 use crate::flags::{Cli, Purpose};
 use crate::guards;
 use crate::hosts::Invocation;
 use crate::hosts::helm::Helm;
 use crate::input::{self, Folder};
-use crate::manifest::{Finding, SecretValues};
-use crate::process::{Failed, Printed};
+use crate::masking::SecretValues;
 use crate::render::{Trust, Workspace};
 use crate::report::Console;
 use crate::sources::Location;
 use crate::stream::Source;
-use crate::wording::Audience;
+use crate::support::process::{Failed, Printed};
+use crate::support::wording::Audience;
 
 pub const KUSTOMIZE_OPTIONS: &str = "UNCLOBBER_KUSTOMIZE_OPTIONS";
 

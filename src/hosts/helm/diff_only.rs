@@ -13,7 +13,7 @@ use super::request::FailureFile;
 use super::supervise::Supervisor;
 use crate::hosts::Invocation;
 use crate::report::{Console, DiffRequest, DiffResult, Format, stdout};
-use crate::status::Status;
+use crate::support::status::Status;
 
 /// Makes the diff of one invocation.
 pub type MakeDiff = fn(&Invocation, DiffRequest, &Console) -> Result<DiffResult>;

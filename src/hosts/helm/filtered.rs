@@ -22,7 +22,7 @@ use crate::flags::POST_RENDERER;
 use crate::manifest::{Identity, Kind};
 use crate::report::{Console, DiffRequest, Format, stdout, terminal};
 use crate::sources::{Connection, Unreadable};
-use crate::status::Status;
+use crate::support::status::Status;
 
 /// Not the installed plugin's name, since Helm refuses two of a name.
 const PLUGIN: &str = "unclobber-wrapper";

@@ -3,7 +3,8 @@
 use std::fs;
 
 use super::command_line::CommandLine;
-use crate::manifest::{Field, SecretValues, is_secret};
+use crate::manifest::Field;
+use crate::masking::{SecretValues, is_secret};
 use crate::yaml;
 
 #[derive(Default)]

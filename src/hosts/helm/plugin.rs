@@ -8,10 +8,10 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 
 use super::program::{Helm, Major};
-use crate::environment::{self, home};
 use crate::flags::HELM_LINK;
 use crate::hosts::link_to_self;
 use crate::report::Console;
+use crate::support::environment::{self, home};
 
 pub const NAME: &str = "unclobber";
 const MANIFEST: &str = include_str!("../../../plugins/helm/plugin.yaml");

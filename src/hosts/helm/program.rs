@@ -6,10 +6,10 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::changeset::HelmVersion;
-use crate::environment;
 use crate::flags::is_helm_link;
-use crate::manifest::Masker;
-use crate::process::{self, Failed};
+use crate::masking::Masker;
+use crate::support::environment;
+use crate::support::process::{self, Failed};
 
 /// The user's own Helm.
 pub struct Helm(OsString);

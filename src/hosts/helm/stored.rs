@@ -13,8 +13,8 @@ use crate::hosts::Invocation;
 use crate::input::Folder;
 use crate::report::{Console, DiffResult, stdout};
 use crate::sources::Connection;
-use crate::status::Status;
 use crate::stream::Source;
+use crate::support::status::Status;
 
 /// Whether Helm may go ahead.
 pub fn permits(call: &Call, console: &mut Console) -> Result<bool> {

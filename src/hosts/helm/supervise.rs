@@ -7,7 +7,7 @@ use std::process::{Command, ExitStatus};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::status::Status;
+use crate::support::status::Status;
 
 const POLL: Duration = Duration::from_millis(5);
 

@@ -14,9 +14,9 @@ use super::supervise::Supervisor;
 use super::{filtered, plugin, stored};
 use crate::engine::status_of;
 use crate::flags::Cli;
-use crate::process::scratch_folder;
 use crate::report::{Console, DiffRequest, Format, stdout, terminal};
-use crate::status::Status;
+use crate::support::process::scratch_folder;
+use crate::support::status::Status;
 
 /// Runs Helm, and returns its exit status.
 pub fn wrap(words: &[String], make_diff: MakeDiff, console: &mut Console) -> Result<Status> {

@@ -10,7 +10,7 @@ use super::crd;
 use super::lines::{self, Fold};
 use super::section::Section;
 use crate::changeset::{Action, FieldDiff, ObjectDiff};
-use crate::manifest::Position;
+use crate::findings::Position;
 use crate::report::detail::{Detail, MIN_GROUP};
 use crate::report::palette::{Line, Palette, Tone};
 use crate::report::words::some_of;

@@ -15,7 +15,7 @@ use super::github::{self, Annotation};
 use super::palette::Palette;
 use super::{Format, markdown, script, text};
 use crate::changeset::Diff;
-use crate::manifest::{Finding, Severity};
+use crate::findings::{Finding, Severity};
 use blocks::Block;
 pub use section::Section;
 

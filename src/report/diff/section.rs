@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use crate::changeset::{Action, Diff, ObjectDiff};
-use crate::manifest::{Finding, Position, Severity};
+use crate::findings::{Finding, Position, Severity};
 
 /// One release, or one app.
 pub struct Section {

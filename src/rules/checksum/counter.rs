@@ -13,7 +13,8 @@ use super::digest;
 use super::watch::{Read, Watch};
 use crate::catalog::{KeyKind, data_keys, data_value};
 use crate::changeset::{DoWithout, FieldChange, Known, LiveView};
-use crate::manifest::{Edit, Object, ObjectId, Outcome, keys, patch};
+use crate::findings::{Edit, Outcome};
+use crate::manifest::{Object, ObjectId, keys, patch};
 use crate::rules::is_placeholder;
 
 const READABLE: &str = "`can_count` has seen that it can be read";

@@ -9,8 +9,8 @@ use sha2::{Digest, Sha256};
 
 use super::watch::Watch;
 use crate::config::{Checksum, EnvRule};
-use crate::manifest::could_be_secret;
-use crate::parallel;
+use crate::masking::could_be_secret;
+use crate::support::parallel;
 
 /// The least cost that OWASP accepts for Argon2id.
 const MEMORY_KIB: u32 = 19 * 1024;

@@ -9,7 +9,8 @@ mod watch;
 use itertools::Itertools;
 
 use crate::changeset::LiveView;
-use crate::manifest::{Edit, Outcome, patch};
+use crate::findings::{Edit, Outcome};
+use crate::manifest::patch;
 use counter::Counters;
 pub use digest::ChecksumKey;
 pub use watch::{Read, Watch};

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::config::Checksum;
-use crate::manifest::{Field, Id, Object, Origin, PointerBuf};
+use crate::findings::{Id, Origin};
+use crate::manifest::{Field, Object, PointerBuf};
 
 /// One set of pods, and the values whose change must restart them.
 pub struct Watch<'a> {

@@ -8,7 +8,8 @@ use super::draft::Draft;
 use super::file::EnvFile;
 use crate::catalog::{EnvFileRow, Pod, SecretValue, View, pods_with_env};
 use crate::config::{EnvRule, covering};
-use crate::manifest::{Field, Id, Kind, Object, Origin, keys};
+use crate::findings::{Id, Origin};
+use crate::manifest::{Field, Kind, Object, keys};
 use crate::rules::by_name::ByName;
 use crate::rules::checksum::{Read, Watch};
 

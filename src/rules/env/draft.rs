@@ -10,8 +10,9 @@ use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::catalog::{Container, SecretValue, runs_once};
+use crate::findings::{Edit, Finding, Id};
 use crate::manifest::names::{self, MAX_NAME_BYTES};
-use crate::manifest::{Edit, Field, Finding, Id, Identity, Object, keys};
+use crate::manifest::{Field, Identity, Object, keys};
 use crate::rules::literal;
 
 const MAX_BYTES: usize = 1 << 20;

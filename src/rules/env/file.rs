@@ -6,7 +6,8 @@ use super::{
 };
 use crate::catalog::{EnvFileRow, SecretValue};
 use crate::config::EnvRule;
-use crate::manifest::{Edit, Field, Finding, Id, Object, Objects, patch};
+use crate::findings::{Edit, Finding, Id};
+use crate::manifest::{Field, Object, Objects, patch};
 use crate::rules::literal;
 
 /// The env file of one custom resource, if the stream has it.

@@ -12,9 +12,8 @@ use super::{EnvPass, duplicates, is_left, placeholder_note, severity_of_staying,
 use crate::catalog::{Catalog, Pod, View};
 use crate::changeset::{DoWithout, Known, LiveView};
 use crate::config::{EnvRule, Provider, covering};
-use crate::manifest::{
-    Edit, Field, Finding, Id, Identity, Kind, Object, Objects, Origin, names, patch,
-};
+use crate::findings::{Edit, Finding, Id, Origin};
+use crate::manifest::{Field, Identity, Kind, Object, Objects, names, patch};
 use crate::rules::literal;
 
 /// What one rule lifts from one workload.

@@ -19,7 +19,9 @@ use super::pass::RulePass;
 use crate::catalog::{EnvFileRow, View, pods_with_env};
 use crate::changeset::LiveView;
 use crate::config::{EnvRule, MatchTracker, Placeholders, covering};
-use crate::manifest::{Field, Finding, Id, Kind, Object, ObjectId, Outcome, Severity, is_secret};
+use crate::findings::{Finding, Id, Outcome, Severity};
+use crate::manifest::{Field, Kind, Object, ObjectId};
+use crate::masking::is_secret;
 pub use checksum::watches;
 pub use provided::EXTERNAL_SECRET;
 

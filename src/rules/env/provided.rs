@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::draft::metadata_for;
 use crate::config::{Provider, RemoteKey};
-use crate::manifest::{Edit, Finding, Id, Identity, Kind, Object};
+use crate::findings::{Edit, Finding, Id};
+use crate::manifest::{Identity, Kind, Object};
 
 pub const EXTERNAL_SECRET: Kind = Kind::new("external-secrets.io", "ExternalSecret");
 

@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::{EnvPass, severity_of_staying, variables};
 use crate::catalog::{Catalog, Pod};
 use crate::config::{EnvRule, covering};
-use crate::manifest::{Field, Finding, Id, Object, Severity};
+use crate::findings::{Finding, Id, Severity};
+use crate::manifest::{Field, Object};
 
 impl EnvPass<'_> {
     pub(super) fn report_unreached(

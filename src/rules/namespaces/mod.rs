@@ -17,7 +17,8 @@ use crate::changeset::LiveView;
 use crate::config::{
     Config, MatchTracker, NamespaceRule, is_kept_from_operator, reaching_operator,
 };
-use crate::manifest::{Edit, Glob, Id, Kind, Object, Origin, Outcome, keys};
+use crate::findings::{Edit, Id, Origin, Outcome};
+use crate::manifest::{Glob, Kind, Object, keys};
 pub use outside::{add_rule, queries};
 use outside::{bare, keys_for};
 

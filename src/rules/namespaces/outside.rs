@@ -8,9 +8,8 @@ use serde_json::{Value, json};
 use crate::catalog::{KeyKind, Maps, no_objects};
 use crate::changeset::{DoWithout, Known, LiveView, Query};
 use crate::config::{Config, Keys, MatchTracker, NamespaceRule, covering};
-use crate::manifest::{
-    Advice, Command, Finding, Id, Identity, Kind, Object, Objects, Phase, Severity,
-};
+use crate::findings::{Advice, Command, Finding, Id, Phase, Severity};
+use crate::manifest::{Identity, Kind, Object, Objects};
 use crate::rules::key_changes::KeyChanges;
 
 /// The release's own namespace if a rule is for it, and those that a rule would create.

@@ -12,9 +12,8 @@ use super::pass::{RulePass, exists};
 use crate::catalog::{Claim, Class, Lifetime, claims};
 use crate::changeset::{DoWithout, LiveView, Query};
 use crate::config::{MatchTracker, StorageRule, covering};
-use crate::manifest::{
-    Edit, Finding, Id, Identity, Kind, Object, Origin, Outcome, Severity, patch,
-};
+use crate::findings::{Edit, Finding, Id, Origin, Outcome, Severity};
+use crate::manifest::{Identity, Kind, Object, patch};
 use existing::Existing;
 
 pub struct StoragePass<'a> {

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::client::client_for;
 use super::credential::{Credential, LoginError};
 use super::requests::{Requests, SharedAnswers, root_cause};
-use crate::manifest::ClusterFlags;
+use crate::findings::ClusterFlags;
 use crate::sources::answer::Unreadable;
 
 /// A run logs in once, however often it connects.
@@ -136,7 +136,7 @@ impl Connection {
         if let Some(path) = &self.kubeconfig {
             return Kubeconfig::read_from(path).map_err(explain);
         }
-        let paths = match crate::environment::path("KUBECONFIG") {
+        let paths = match crate::support::environment::path("KUBECONFIG") {
             Some(list) => std::env::split_paths(&list).collect(),
             None => Vec::from_iter(std::env::home_dir().map(|home| home.join(".kube/config"))),
         };

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use crate::changeset::{DryRun, Write};
-use crate::memo::Memo;
 use crate::sources::answer::Unreadable;
+use crate::support::memo::Memo;
 
 const ATTEMPTS: u32 = 5;
 /// As many as kubectl makes.

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::{Answers, Snapshot, is_list};
 use crate::changeset::{ALWAYS_RECORDED, INCOMPLETE};
-use crate::manifest::mask::WITHHELD;
 use crate::manifest::{API_VERSION, Kind};
+use crate::masking::mask::WITHHELD;
 use crate::yaml;
 
 const KIND: &str = "Snapshot";

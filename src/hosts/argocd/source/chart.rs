@@ -9,9 +9,10 @@ use super::settings::HelmSettings;
 use super::site::Site;
 use super::value_files;
 use crate::hosts::helm::GivenValues;
-use crate::manifest::{SecretValues, names};
-use crate::process::{self, Printed};
+use crate::manifest::names;
+use crate::masking::SecretValues;
 use crate::render::Workspace;
+use crate::support::process::{self, Printed};
 use crate::{input, yaml};
 
 /// It adds the secrets among the values to `secrets`, since Helm can quote them in an error.

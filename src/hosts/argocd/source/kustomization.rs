@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use super::settings::KustomizeSettings;
 use super::site::Site;
 use crate::manifest::Field;
-use crate::process::{self, Printed};
 use crate::render::{Workspace, read_yaml};
+use crate::support::process::{self, Printed};
 use crate::{input, yaml};
 
 /// It edits the kustomization in the site's folder. `options` are those of `kustomize build`.

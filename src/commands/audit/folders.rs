@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::inventory::Inventory;
 use super::risk::Risk;
 use crate::catalog::{Catalog, Container, Folder, Mount, mounts, pods};
-use crate::manifest::{Finding, Id, Kind, Object};
+use crate::findings::{Finding, Id};
+use crate::manifest::{Kind, Object};
 
 pub fn off_any_claim(inventory: &Inventory, catalog: &Catalog) -> Vec<Risk> {
     let workloads = [Kind::STATEFUL_SET, Kind::DEPLOYMENT].map(|kind| inventory.of_kind(kind));

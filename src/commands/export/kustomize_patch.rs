@@ -6,10 +6,10 @@ use json_patch::{PatchOperation, TestOperation};
 use serde_json::{Map, Value, json};
 
 use crate::catalog::KeyKind;
-use crate::manifest::mask::{self, WITHHELD};
-use crate::manifest::{
-    Effect, Field, Kind, Object, Pointer, PointerBuf, Record, USUAL_KEYS, is_secret, patch,
-};
+use crate::findings::{Effect, Record};
+use crate::manifest::{Field, Kind, Object, Pointer, PointerBuf, USUAL_KEYS, patch};
+use crate::masking::is_secret;
+use crate::masking::mask::{self, WITHHELD};
 
 const MORE_ITEM_KEYS: [&str; 4] = ["/port", "/containerPort", "/key", "/host"];
 

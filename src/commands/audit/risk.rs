@@ -1,6 +1,7 @@
 //! One thing that is at risk in a cluster.
 
-use crate::manifest::{Finding, Quantity};
+use crate::findings::Finding;
+use crate::manifest::Quantity;
 
 pub struct Risk {
     pub finding: Finding,

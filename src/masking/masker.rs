@@ -8,9 +8,11 @@ use aho_corasick::AhoCorasick;
 use itertools::Itertools;
 use serde_json::Value;
 
+use super::SecretValues;
 use super::mask::{self, CHANGED, WITHHELD, looks_secret};
 use super::secret_shapes::{credentials, is_harmless, names_a_secret, secret_settings};
-use super::{Field, Finding, Glob, Kind, PointerBuf, SecretValues};
+use crate::findings::Finding;
+use crate::manifest::{Field, Glob, Kind, PointerBuf};
 
 /// Only the start of a long value goes into the automaton, which would be huge otherwise.
 const PREFIX_BYTES: usize = 96;
@@ -238,7 +240,7 @@ impl<'a> Masker<'a> {
 }
 
 /// `text` without the secrets that its shape gives away. This depends on nothing but the text.
-pub(super) fn without_shapes(text: &str) -> String {
+pub fn without_shapes(text: &str) -> String {
     replaced(text, [secret_settings(text), credentials(text)].concat(), |_| WITHHELD)
 }
 

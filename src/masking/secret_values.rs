@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::mask::looks_secret;
 use super::secret_shapes::{credentials, is_harmless, is_secret, secret_settings};
-use super::{Field, Kind};
+use crate::manifest::{Field, Kind};
 
 /// A shorter value could be any word of a report.
 const MIN_BYTES: usize = 6;

@@ -8,11 +8,13 @@ use serde_json::Value;
 
 use crate::catalog::{Catalog, no_objects};
 use crate::config::Config;
+use crate::findings::{Finding, Id};
 use crate::guards::USER_KINDS;
-use crate::manifest::{Finding, Id, Identity, Kind, Object, ObjectId, Objects, keys};
+use crate::input;
+use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, keys};
 use crate::sources::{Connection, HelmRecord, ListRequest, Listed, Shape, Survey, helm_storage};
 use crate::stream::Source;
-use crate::{input, parallel};
+use crate::support::parallel;
 
 /// The kinds that are read in full.
 const KINDS: [Kind; 9] = [

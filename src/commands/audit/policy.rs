@@ -9,8 +9,10 @@ use super::inventory::{Inventory, Scope};
 use super::risk::Risk;
 use crate::catalog::{Claim, Class, Maps, lasting_claims, pods};
 use crate::config::{Rule, StorageRule};
+use crate::findings::{Finding, Id, Origin};
 use crate::guards::USER_KINDS;
-use crate::manifest::{Finding, Id, Kind, Object, Origin, is_secret, keys};
+use crate::manifest::{Kind, Object, keys};
+use crate::masking::is_secret;
 use crate::rules::key_changes::KeyChanges;
 use crate::rules::namespaces::add_rule;
 

@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use super::inventory::{Inventory, Member, Release};
 use super::risk::Risk;
-use crate::manifest::{Advice, Command, Finding, Id, Identity, Kind};
+use crate::findings::{Advice, Command, Finding, Id};
+use crate::manifest::{Identity, Kind};
 
 pub fn stuck(inventory: &Inventory) -> Vec<Risk> {
     let finding = |release: &Release| {

@@ -6,15 +6,19 @@ mod folders;
 mod inventory;
 mod policy;
 mod releases;
+mod report;
 mod risk;
 mod secrets;
 
 use anyhow::Result;
 
-use crate::manifest::{ClusterFlags, Finding, Kind, Masker};
+use crate::findings::{ClusterFlags, Finding};
+use crate::manifest::Kind;
+use crate::masking::Masker;
 pub use claims::retain;
 use inventory::Inventory;
 pub use inventory::Scope;
+pub use report::audit as report;
 pub use risk::Risk;
 
 pub struct Audit {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Field, Pointer, PointerBuf, keys};
+use crate::manifest::{Field, Pointer, PointerBuf, keys};
 
 /// What a plan or a snapshot holds in place of a value, or of a whole part of an object.
 pub const WITHHELD: &str = "<withheld>";

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use super::{document, kustomize_patch, set_in_the_cluster};
 use crate::catalog::View;
 use crate::config::Config;
-use crate::manifest::{Effect, Id, Object, ObjectId, Objects, Record};
+use crate::findings::{Effect, Id, Record};
+use crate::manifest::{Object, ObjectId, Objects};
 use crate::yaml;
 
 /// `records` are the changes that lead from `before` to the objects of `view`.

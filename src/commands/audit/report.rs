@@ -5,11 +5,13 @@ use std::cmp::Reverse;
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
-use super::detail::Detail;
-use super::palette::Palette;
-use super::{Format, github, json, markdown, script, text};
-use crate::audit::{self, Audit, Risk};
-use crate::manifest::{Finding, Kind, Quantity, Severity};
+use super::{Audit, Risk};
+use crate::commands::audit;
+use crate::findings::{Finding, Severity};
+use crate::manifest::{Kind, Quantity};
+use crate::report::detail::Detail;
+use crate::report::palette::Palette;
+use crate::report::{Format, github, json, markdown, script, text};
 
 pub fn audit(audit: &Audit, format: Format, palette: Palette) -> String {
     let findings =

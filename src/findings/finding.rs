@@ -2,7 +2,8 @@
 
 use strum::Display;
 
-use super::{Advice, ClusterFlags, Field, Id, Identity, Object, ObjectId, Origin, PointerBuf};
+use super::{Advice, ClusterFlags, Id, Origin};
+use crate::manifest::{Field, Identity, Object, ObjectId, PointerBuf};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display)]
 #[strum(serialize_all = "lowercase")]

@@ -8,10 +8,10 @@ use super::claims::Workloads;
 use super::inventory::Inventory;
 use super::risk::Risk;
 use crate::catalog::{Catalog, Mount, data_keys, data_value, references};
+use crate::findings::{Advice, Command, Finding, Id};
 use crate::guards::{passwords_read, save_command};
-use crate::manifest::{
-    Advice, Command, Field, Finding, Id, Identity, Kind, Object, could_be_secret, keys,
-};
+use crate::manifest::{Field, Identity, Kind, Object, keys};
+use crate::masking::could_be_secret;
 
 /// The API groups of the controllers that copy Secrets from a store outside the cluster.
 const STORES: [&str; 6] = [

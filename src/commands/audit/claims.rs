@@ -9,10 +9,9 @@ use super::inventory::Inventory;
 use super::risk::Risk;
 use crate::catalog::{Catalog, Mount, Storage, mounts};
 use crate::changeset::tracking;
+use crate::findings::{Advice, Command, Finding, Id, Phase, Severity};
 use crate::guards::{USER_KINDS, retain_volumes};
-use crate::manifest::{
-    Advice, Command, Field, Finding, Id, Identity, Kind, Object, Phase, Quantity, Severity, keys,
-};
+use crate::manifest::{Field, Identity, Kind, Object, Quantity, keys};
 
 /// The workloads that have lasting volumes, with their mounts.
 pub struct Workloads<'a>(pub Vec<(&'a Object, Vec<Mount<'a>>)>);

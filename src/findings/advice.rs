@@ -6,8 +6,8 @@ use std::fmt;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::Identity;
-use crate::wording::quoted;
+use crate::manifest::Identity;
+use crate::support::wording::quoted;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Advice {

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::catalog::{View, claims, holds_data, made_services, namespace_maps, pods};
 use crate::generated::{self, Generated, Mismatch};
-use crate::manifest::{API_VERSION, Field, Kind, Object, Objects, is_secret, keys};
+use crate::manifest::{API_VERSION, Field, Kind, Object, Objects, keys};
+use crate::masking::is_secret;
 use crate::report::printable;
 use crate::yaml;
 

@@ -4,7 +4,8 @@ use json_patch::PatchOperation;
 use serde_json::Value;
 
 use super::origin::Origin;
-use super::{Finding, Id, Object, ObjectId};
+use super::{Finding, Id};
+use crate::manifest::{Object, ObjectId};
 
 #[derive(Debug)]
 pub struct Change {
