@@ -11,14 +11,12 @@ mod engine;
 mod findings;
 mod flags;
 mod generated;
-mod gitops;
 #[deny(clippy::disallowed_methods)]
 mod guards;
 mod hosts;
 mod input;
 mod manifest;
 mod masking;
-mod render;
 mod report;
 mod rules;
 mod sources;

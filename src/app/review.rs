@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use crate::engine::{Run, Settings};
 use crate::flags::{FilterArgs, ReviewArgs};
-use crate::gitops::{self, Summary};
 use crate::hosts::Invocation;
+use crate::hosts::gate::{Summary, judge};
 use crate::report::{
     Console, Detail, DiffRequest, DiffResult, Format, Review, Section, stdout, terminal,
 };
@@ -63,7 +63,7 @@ pub fn of_apps(
     request: DiffRequest,
 ) -> Result<DiffResult> {
     let detail = Detail::expanded_if(args.expand);
-    let Summary { subject, remarks, sections, threshold, status } = gitops::judge(apps, args)?;
+    let Summary { subject, remarks, sections, threshold, status } = judge(apps, args)?;
     let mut review = Review { command, subject, remarks, sections, detail, threshold };
     if detail == Detail::Grouped && !matches!(request.format, Format::Json) {
         review.gather_common_findings();

@@ -5,10 +5,10 @@ use serde_json::Value;
 
 use super::{Cause, Known, Unknown, any_is_true, tracking};
 use crate::catalog::{Condition, SecretValue, Template};
-use crate::manifest::digest::{self, Likeness};
 use crate::manifest::{
     Field, FieldPath, Found, Identity, Kind, Object, Pointer, PointerBuf, Step, Trace, keys,
 };
+use crate::masking::digest::{self, Likeness};
 use crate::masking::mask::{self, WITHHELD};
 
 /// A key that marks a map in which a snapshot left out other keys without a trace.

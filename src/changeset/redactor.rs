@@ -10,9 +10,9 @@ use super::transitions::ChangeSet;
 use super::unknown::DoWithout;
 use super::{Applier, Live, Method, Query, StoredRelease};
 use crate::catalog::{Type, View, ca_bundles, holds_certificate, no_objects, references};
-use crate::manifest::{Field, Kind, Object, Pointer, PointerBuf, Trace, USUAL_KEYS, digest, keys};
+use crate::manifest::{Field, Kind, Object, Pointer, PointerBuf, Trace, USUAL_KEYS, keys};
 use crate::masking::mask::{self, WITHHELD};
-use crate::masking::{Masker, Secrecy};
+use crate::masking::{Masker, Secrecy, digest};
 
 /// The keys of `metadata` that are absent from a snapshot only if the object lacks them.
 pub const ALWAYS_RECORDED: [&str; 4] = ["name", "namespace", "labels", "annotations"];

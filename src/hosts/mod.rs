@@ -1,9 +1,13 @@
 //! The tools that run us: Helm, kustomize and Argo CD.
 
 pub mod argocd;
+mod flux;
+pub mod gate;
+mod gitops;
 pub mod helm;
 mod invocation;
 pub mod kustomize;
+mod render;
 
 use std::path::Path;
 use std::{env, fs, io};

@@ -1,6 +1,5 @@
 //! Objects, their identity, and the ways to name a place in them.
 
-pub mod digest;
 mod field;
 mod glob;
 mod identity;

@@ -1,5 +1,6 @@
 //! Keeps secrets out of all that unclobber writes.
 
+pub mod digest;
 pub mod mask;
 pub mod masker;
 mod secret_shapes;

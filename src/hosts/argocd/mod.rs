@@ -1,5 +1,6 @@
 //! Argo CD: the renderer of its sources, and the plugin.
 
+pub mod apps;
 mod destination;
 mod parameters;
 mod plugin;

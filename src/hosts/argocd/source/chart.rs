@@ -9,9 +9,9 @@ use super::settings::HelmSettings;
 use super::site::Site;
 use super::value_files;
 use crate::hosts::helm::GivenValues;
+use crate::hosts::render::Workspace;
 use crate::manifest::names;
 use crate::masking::SecretValues;
-use crate::render::Workspace;
 use crate::support::process::{self, Printed};
 use crate::{input, yaml};
 

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::settings::KustomizeSettings;
 use super::site::Site;
+use crate::hosts::render::{Workspace, read_yaml};
 use crate::manifest::Field;
-use crate::render::{Workspace, read_yaml};
 use crate::support::process::{self, Printed};
 use crate::{input, yaml};
 
