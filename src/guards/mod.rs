@@ -1,68 +1,46 @@
 //! One file a hazard. A guard looks at the change set, and returns the harm that applying it would
 //! do, with the fix if there is one. It does no I/O.
 
-mod autoscaled_replicas;
-mod bound_claim;
-mod claim_fixes;
-mod claim_ids;
-mod claim_template;
 mod context;
-mod data_map;
-mod data_version;
+mod data;
 mod declaration;
-mod duplicate_object;
-mod env_source;
-mod field_conflict;
-mod foreign_deletion;
-mod foreign_namespace;
-mod foreign_object;
-mod foreign_secret;
+mod fields;
 mod hazard;
-mod helm_limit;
-mod immutable_field;
-mod injected_ca;
-mod invalid_object;
-mod kept_value;
-mod leftover_claim;
-mod lost_address;
-mod lost_key;
-mod lost_metadata;
-mod lost_protection;
-mod migration;
-mod moved_mount;
-mod not_as_rendered;
-mod orphaned_claim;
-mod overwritten_field;
-mod passwords;
-mod pruned_state;
-mod regenerated_value;
-mod server_rejects;
-mod stale_pods;
-mod still_in_use;
+mod rejections;
+mod secrets;
+mod shared;
 #[cfg(test)]
 mod tests;
-mod unknown_class;
-mod volumes;
 
 use include_dir::{Dir, File, include_dir};
 use itertools::Itertools;
 
 use crate::findings::Id;
-use claim_ids::{CLAIM_TEMPLATE, LEFTOVER_CLAIM};
-pub use data_map::USER_KINDS;
+pub use data::pruned_state::ID as PRUNED_STATE;
+pub use data::still_in_use::ID as STILL_IN_USE;
+pub use data::unknown_class::ID as UNKNOWN_CLASS;
+use data::{
+    bound_claim, claim_template, data_version, foreign_deletion, leftover_claim, lost_protection,
+    moved_mount, orphaned_claim, pruned_state, still_in_use, unknown_class,
+};
 pub use declaration::{
     Fields, GivenValues, Guard, GuardContext, Judge, Offline, Output, Read, Stage,
 };
+use fields::{autoscaled_replicas, injected_ca, lost_address, lost_metadata, overwritten_field};
 pub use hazard::{Blocked, Hazard, Judgement};
-pub use immutable_field::ID as IMMUTABLE_FIELD;
-pub use kept_value::spellings;
-pub use migration::retain_volumes;
-pub use passwords::{passwords_read, save_command};
-pub use pruned_state::ID as PRUNED_STATE;
-pub use regenerated_value::ID as REGENERATED_VALUE;
-pub use regenerated_value::blind::replaced_at_each_sync;
-pub use still_in_use::ID as STILL_IN_USE;
-pub use unknown_class::ID as UNKNOWN_CLASS;
+pub use rejections::immutable_field::ID as IMMUTABLE_FIELD;
+use rejections::{
+    duplicate_object, field_conflict, foreign_namespace, foreign_object, helm_limit,
+    immutable_field, invalid_object, not_as_rendered, server_rejects,
+};
+pub use secrets::kept_value::spellings;
+pub use secrets::regenerated_value::ID as REGENERATED_VALUE;
+pub use secrets::regenerated_value::blind::replaced_at_each_sync;
+use secrets::{env_source, foreign_secret, kept_value, lost_key, regenerated_value, stale_pods};
+use shared::claim_ids::{CLAIM_TEMPLATE, LEFTOVER_CLAIM};
+pub use shared::data_map::USER_KINDS;
+pub use shared::migration::retain_volumes;
+pub use shared::passwords::{passwords_read, save_command};
 
 /// To allow one of these for an object says that its claims are to get another class.
 pub const OF_CLASSES: [Id; 3] = [bound_claim::ID, CLAIM_TEMPLATE, LEFTOVER_CLAIM];
