@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::transitions::ChangeSet;
+use super::transitions::change_set::ChangeSet;
 use super::{Applier, LiveState, Method, Query, Tool};
 use crate::catalog::no_objects;
 use crate::manifest::{Pointer, keys};

@@ -16,7 +16,8 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use crate::catalog::Catalog;
-use crate::changeset::{DryRun, Known, LiveState, Pruning, Query, Reply, tracking};
+use crate::changeset::live::tracking;
+use crate::changeset::{DryRun, Known, LiveState, Pruning, Query, Reply};
 use crate::config::MaxAge;
 use crate::findings::Finding;
 use crate::input;

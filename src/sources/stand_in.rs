@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::answer::Answer;
 use crate::catalog::{Catalog, Storage, mounts};
-use crate::changeset::{Cause, Query, StoredRelease, stand_in};
+use crate::changeset::live::stand_in;
+use crate::changeset::{Cause, Query, StoredRelease};
 use crate::manifest::{Identity, Kind, Object};
 
 /// People make these by hand too, so one that is in no render may still exist.

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::inventory::Inventory;
 use super::risk::Risk;
 use crate::catalog::{Catalog, Mount, Storage, mounts};
-use crate::changeset::tracking;
+use crate::changeset::live::tracking;
 use crate::findings::{Advice, Command, Finding, Id, Phase, Severity};
 use crate::guards::{USER_KINDS, retain_volumes};
 use crate::manifest::{Field, Identity, Kind, Object, Quantity, keys};

@@ -4,7 +4,8 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::changeset::{DoWithout, tracking};
+use crate::changeset::DoWithout;
+use crate::changeset::live::tracking;
 use crate::findings::{Finding, Id};
 use crate::manifest::{Identity, Kind};
 use crate::sources::{Connection, LiveSource, Location, Unreadable};

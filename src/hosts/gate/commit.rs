@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::plan::Plan;
 use super::roots;
-use crate::changeset::tracking;
+use crate::changeset::live::tracking;
 use crate::engine::Unchecked;
 use crate::hosts::gitops::context::Gate;
 use crate::hosts::gitops::failure::{Cause, Failure};

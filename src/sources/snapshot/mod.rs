@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::answer::Answer;
-use crate::changeset::{Cause, Query, tracking};
+use crate::changeset::live::tracking;
+use crate::changeset::{Cause, Query};
 pub use stored::Contents;
 
 /// Objects, by the text of the query that finds them.

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::installation;
 use super::spec::{Application, IgnoreDifferences};
-use crate::changeset::tracking::{self, ByDefault};
+use crate::changeset::live::tracking::{self, ByDefault};
 use crate::changeset::{
     Applier, IgnoreRule, IgnoredPath, Inventory, InventoryMode, Method, Owner, Pruning, Query, Tool,
 };

@@ -1,8 +1,8 @@
 //! All that an apply deletes: what the applier deletes itself, and what goes with that.
 
-use super::deletion_cause::DeletionCause;
-use super::transitions::ChangeSet;
-use super::{Action, HelmVerb, Known, Live, Query, Role, Transition};
+use super::change_set::ChangeSet;
+use crate::changeset::applier::deletion_cause::DeletionCause;
+use crate::changeset::{Action, HelmVerb, Known, Live, Query, Role, Transition};
 use crate::manifest::{Identity, Kind};
 
 /// Deeper than any real chain of owners, so that a cycle ends.

@@ -1,9 +1,9 @@
 //! A claim as the cluster holds it.
 
-use super::{DoWithout, Known, Live, LiveField, Update};
 use crate::catalog::{
     Catalog, Claim, Class, Reference, claim_inputs, claims, lasting_claims, references,
 };
+use crate::changeset::{DoWithout, Known, Live, LiveField, Update};
 use crate::manifest::{Field, Object};
 
 pub struct LiveClaim<'a> {

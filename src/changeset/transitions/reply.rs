@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Live;
-use super::neighbours::Neighbours;
 use crate::catalog::schema;
+use crate::changeset::Live;
+use crate::changeset::live::neighbours::Neighbours;
 use crate::manifest::{Identity, Kind, Object};
 
 pub enum Reply {

@@ -3,8 +3,9 @@
 
 use serde_json::Value;
 
-use super::{Cause, Known, Unknown, any_is_true, tracking};
+use super::tracking;
 use crate::catalog::{Condition, SecretValue, Template};
+use crate::changeset::{Cause, Known, Unknown, any_is_true};
 use crate::manifest::{
     Field, FieldPath, Found, Identity, Kind, Object, Pointer, PointerBuf, Step, Trace, keys,
 };
@@ -14,12 +15,12 @@ use crate::masking::mask::{self, WITHHELD};
 /// A key that marks a map in which a snapshot left out other keys without a trace.
 pub const INCOMPLETE: &str = "<incomplete>";
 /// What a prediction holds where a snapshot cannot show what the apply does to a field.
-pub(super) const UNKNOWN: &str = "<unknown>";
+pub(in crate::changeset) const UNKNOWN: &str = "<unknown>";
 
 pub struct Live {
-    pub(super) object: Object,
-    pub(super) last_applied: Value,
-    pub(super) is_redacted: bool,
+    pub(in crate::changeset) object: Object,
+    pub(in crate::changeset) last_applied: Value,
+    pub(in crate::changeset) is_redacted: bool,
 }
 
 /// A place in a [`Live`]. Going there cannot fail; asking what is there can.
@@ -40,7 +41,7 @@ enum Presence {
 
 impl Live {
     #[expect(clippy::disallowed_methods, reason = "kubectl too goes on without a damaged record")]
-    pub(super) fn new(object: Object, is_redacted: bool) -> Self {
+    pub(in crate::changeset) fn new(object: Object, is_redacted: bool) -> Self {
         let json = object.annotation(keys::LAST_APPLIED).unwrap_or("null");
         Self { last_applied: serde_json::from_str(json).unwrap_or_default(), object, is_redacted }
     }
@@ -120,7 +121,7 @@ impl Live {
         })
     }
 
-    pub(super) fn view<'a>(&'a self, value: &'a Value) -> LiveField<'a> {
+    pub(in crate::changeset) fn view<'a>(&'a self, value: &'a Value) -> LiveField<'a> {
         LiveField { field: Field::root(value), live: self, presence: Presence::Present }
     }
 }
@@ -233,17 +234,17 @@ impl<'a> LiveField<'a> {
     }
 
     /// For the model alone, to tell a list from a map and one item from another.
-    pub(super) fn shape(&self) -> &'a Value {
+    pub(in crate::changeset) fn shape(&self) -> &'a Value {
         self.field.value
     }
 
     /// The items of a list, for the model alone. A list that is withheld has none.
-    pub(super) fn items(&self) -> &'a [Value] {
+    pub(in crate::changeset) fn items(&self) -> &'a [Value] {
         self.field.as_slice()
     }
 
     /// One item of a list. With no position it is an item that the list lacks.
-    pub(super) fn item(&self, position: Option<usize>) -> Self {
+    pub(in crate::changeset) fn item(&self, position: Option<usize>) -> Self {
         match position {
             Some(position) => self.child(self.field.item(position), true),
             None => self.child(self.field.get("-"), false),
@@ -251,17 +252,17 @@ impl<'a> LiveField<'a> {
     }
 
     /// Whether the field is known to be there.
-    pub(super) fn is_present(&self) -> bool {
+    pub(in crate::changeset) fn is_present(&self) -> bool {
         self.presence == Presence::Present
     }
 
     /// It can be compared, but not read.
-    pub(super) fn is_digest(&self) -> bool {
+    pub(in crate::changeset) fn is_digest(&self) -> bool {
         self.live.is_redacted && digest::is_digest(self.field.value)
     }
 
     /// Whether a snapshot has a marker in place of the value.
-    pub(super) fn is_withheld(&self) -> bool {
+    pub(in crate::changeset) fn is_withheld(&self) -> bool {
         let value = self.field.value;
         self.is_digest() || (self.live.is_redacted && (*value == WITHHELD || *value == UNKNOWN))
     }

@@ -1,35 +1,40 @@
 //! One object over its live version. Guards ask this what the apply does to a field.
 
+pub mod comparison;
+mod place;
+#[expect(clippy::disallowed_methods, reason = "it writes `UNKNOWN` where it cannot tell")]
+mod prediction;
+
 use std::cell::OnceCell;
 
 use json_patch::PatchOperation;
 use serde_json::Value;
 
-use super::comparison::{Comparison, FieldChange, Pair};
-use super::ownership::{Manager, OwnedValue, Owners};
-use super::place::Place;
+use super::live::ownership::{Manager, OwnedValue, Owners};
 use super::{Applier, Cause, Known, Live, LiveField, Method, Tool, any_is_true};
 use crate::catalog::{Type, as_stored, settle_update};
 use crate::manifest::{Field, Kind, Object, Pointer, Tracer, keys, patch};
+use comparison::{Comparison, FieldChange, Pair};
+use place::Place;
 
 pub struct Update<'a> {
     pub object: &'a Object,
     pub live: &'a Live,
     pub method: Method,
     pub its_type: Type<'a>,
-    pub(super) applier: &'a Applier,
+    pub(in crate::changeset) applier: &'a Applier,
     /// What the applier recorded of its last run: Helm's manifest, or last-applied.
-    pub(super) previous: LiveField<'a>,
-    pub(super) owners: Owners<'a>,
+    pub(in crate::changeset) previous: LiveField<'a>,
+    pub(in crate::changeset) owners: Owners<'a>,
     /// The object that the dry run has returned.
-    pub(super) reply: Option<&'a Live>,
-    pub(super) outcome: &'a OnceCell<Outcome>,
-    pub(super) tracer: Tracer,
-    pub(super) is_taken_by_an_install: bool,
+    pub(in crate::changeset) reply: Option<&'a Live>,
+    pub(in crate::changeset) outcome: &'a OnceCell<Outcome>,
+    pub(in crate::changeset) tracer: Tracer,
+    pub(in crate::changeset) is_taken_by_an_install: bool,
 }
 
 /// The object on both sides of the apply. It is worked out on first use.
-pub(super) enum Outcome {
+pub(in crate::changeset) enum Outcome {
     /// The apply leaves every value as it is spelt now.
     Identical,
     /// Both are as the server stores them, with their defaults.
@@ -103,7 +108,7 @@ impl<'a> Update<'a> {
     }
 
     /// Whether the manifest is what the applier sent last time, and the cluster still has it.
-    pub(super) fn is_a_repeat(&self) -> bool {
+    pub(in crate::changeset) fn is_a_repeat(&self) -> bool {
         let is_as_recorded = match self.previous.shape() {
             Value::Null => matches!(self.outcome(), Outcome::Identical),
             record => without_upkeep(record) == without_upkeep(self.object.value()),
@@ -111,7 +116,7 @@ impl<'a> Update<'a> {
         is_as_recorded && self.field_changes(Pointer::root()).is_empty()
     }
 
-    pub(super) fn root(&self) -> Place<'a> {
+    pub(in crate::changeset) fn root(&self) -> Place<'a> {
         Place {
             wanted: self.object.root(),
             live: self.live.root(),
@@ -122,7 +127,7 @@ impl<'a> Update<'a> {
     }
 
     /// The object before and after the apply.
-    pub(super) fn sides(&self) -> (LiveField<'a>, LiveField<'a>) {
+    pub(in crate::changeset) fn sides(&self) -> (LiveField<'a>, LiveField<'a>) {
         match self.outcome() {
             Outcome::Identical => (self.live.root(), self.live.root()),
             Outcome::Different { before, after } => (self.live.view(before), self.live.view(after)),
@@ -226,7 +231,7 @@ impl<'a> Update<'a> {
 
     /// For kinds that it has no Go type for, Helm sends only what differs from its last manifest.
     /// Only `install --take-ownership` compares a custom resource with the live one.
-    pub(super) fn sends_differences(&self) -> bool {
+    pub(in crate::changeset) fn sends_differences(&self) -> bool {
         let kind = self.object.identity.kind();
         self.method == Method::ClientSide
             && self.applier.is_helm()
@@ -234,14 +239,14 @@ impl<'a> Update<'a> {
     }
 
     /// Whether the applier sends a strategic merge patch.
-    pub(super) fn is_strategic(&self) -> bool {
+    pub(in crate::changeset) fn is_strategic(&self) -> bool {
         self.method == Method::ClientSide
             && !self.object.identity.kind().is_custom()
             && !self.sends_differences()
     }
 
     /// Whether `manager` is the applier, or its client-side past, which it takes over.
-    pub(super) fn speaks_for(&self, manager: &Manager) -> bool {
+    pub(in crate::changeset) fn speaks_for(&self, manager: &Manager) -> bool {
         // Flux undoes what people have done with kubectl.
         if self.applier.tool == Tool::Flux
             && (manager.name.starts_with("kubectl") || manager.name == "before-first-apply")
@@ -256,7 +261,7 @@ impl<'a> Update<'a> {
 
     /// Whether a server-side applier first takes over the fields that it wrote client-side. That is
     /// a request of its own, so a dry run does not show what the apply then removes.
-    pub(super) fn takes_over(&self) -> bool {
+    pub(in crate::changeset) fn takes_over(&self) -> bool {
         self.method == Method::ServerSide
             && self.owners.managers().any(|manager| !manager.applies && self.speaks_for(&manager))
     }

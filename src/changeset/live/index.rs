@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::Known;
+use crate::changeset::Known;
 
 type Positions = HashMap<String, Vec<usize>>;
 

@@ -8,10 +8,10 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::transitions::ChangeSet;
-use super::unknown::DoWithout;
-use super::{Action, FieldDiff, Method, Reply, Role, Transition, Update};
 use crate::catalog::{Catalog, references, rolling_fields};
+use crate::changeset::live::unknown::DoWithout;
+use crate::changeset::transitions::change_set::ChangeSet;
+use crate::changeset::{Action, FieldDiff, Method, Reply, Role, Transition, Update};
 use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, PointerBuf};
 use crate::masking::Masker;
 

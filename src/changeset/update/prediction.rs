@@ -7,15 +7,15 @@ use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::comparison::METADATA;
-use super::live::UNKNOWN;
-use super::ownership::key_of;
 use super::place::{Item, Items, Place};
-use super::{Known, Method, Update};
 use crate::catalog::Form;
+use crate::changeset::live::object::UNKNOWN;
+use crate::changeset::live::ownership::key_of;
+use crate::changeset::{Known, Method, Update};
 use crate::manifest::{ItemKey, Pointer, keys};
 
 impl<'a> Update<'a> {
-    pub(super) fn predict(&self) -> Value {
+    pub(in crate::changeset) fn predict(&self) -> Value {
         self.merged(&self.root(), self.method == Method::Replace).unwrap_or_default()
     }
 

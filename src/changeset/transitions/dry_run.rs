@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::change_set::ChangeSet;
+use super::patch_request;
 use super::reply::Reply;
-use super::transitions::ChangeSet;
-use super::unknown::DoWithout;
-use super::{Action, HelmVerb, Known, Method, Role, Tool, Transition, patch_request};
 use crate::catalog::Type;
+use crate::changeset::live::unknown::DoWithout;
+use crate::changeset::{Action, HelmVerb, Known, Method, Role, Tool, Transition};
 use crate::manifest::{Field, Identity, Object, ObjectId, keys};
 
 pub struct DryRun {

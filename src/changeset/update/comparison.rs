@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
-use super::live::UNKNOWN;
-use super::ownership::Owners;
-use super::unknown::DoWithout;
-use super::{Known, LiveField};
 use crate::catalog::{Form, SecretValue, Type, is_restored};
+use crate::changeset::live::object::UNKNOWN;
+use crate::changeset::live::ownership::Owners;
+use crate::changeset::live::unknown::DoWithout;
+use crate::changeset::{Known, LiveField};
 use crate::manifest::pairing::reversed;
 use crate::manifest::{Field, ItemKey, Pointer, Quantity, keys};
 
@@ -17,9 +17,9 @@ pub struct FieldChange<'a> {
     /// As the cluster has it.
     pub live: LiveField<'a>,
     /// The live value, with its defaults.
-    pub(super) before: LiveField<'a>,
-    pub(super) after: LiveField<'a>,
-    pub(super) owners: Owners<'a>,
+    pub(in crate::changeset) before: LiveField<'a>,
+    pub(in crate::changeset) after: LiveField<'a>,
+    pub(in crate::changeset) owners: Owners<'a>,
     /// Whether it is sure to change. A snapshot may withhold that.
     pub certainty: Known<()>,
     /// Both lists have the same items, in another order.

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use json_patch::PatchOperation;
 use regex_lite::Regex;
 
-use super::transitions::ChangeSet;
-use super::unknown::DoWithout;
-use super::{FieldChange, Update};
+use super::change_set::ChangeSet;
 use crate::catalog::SecretValue;
+use crate::changeset::live::unknown::DoWithout;
+use crate::changeset::{FieldChange, Update};
 use crate::manifest::{Field, Identity, Kind, Object, Pointer, PointerBuf, patch};
 
 #[derive(Clone)]

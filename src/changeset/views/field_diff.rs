@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{FieldChange, Update};
+use crate::changeset::{FieldChange, Update};
 use crate::manifest::{Field, Pointer, PointerBuf};
 use crate::masking::Masker;
 use crate::masking::mask::{CHANGED, WITHHELD};
@@ -25,7 +25,7 @@ pub struct FieldDiff {
 }
 
 impl Update<'_> {
-    pub(super) fn field_diffs(&self, masker: &Masker) -> Vec<FieldDiff> {
+    pub(in crate::changeset) fn field_diffs(&self, masker: &Masker) -> Vec<FieldDiff> {
         let changes = self.field_changes(Pointer::root());
         if changes.is_empty() {
             return Vec::new();

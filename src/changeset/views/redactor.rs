@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use super::ownership::{Manager, Owners, item_in};
-use super::state::Release;
-use super::transitions::ChangeSet;
-use super::unknown::DoWithout;
-use super::{Applier, Live, Method, Query, StoredRelease};
 use crate::catalog::{Type, View, ca_bundles, holds_certificate, no_objects, references};
+use crate::changeset::live::ownership::{Manager, Owners, item_in};
+use crate::changeset::live::state::Release;
+use crate::changeset::live::unknown::DoWithout;
+use crate::changeset::transitions::change_set::ChangeSet;
+use crate::changeset::{Applier, Live, Method, Query, StoredRelease};
 use crate::manifest::{Field, Kind, Object, Pointer, PointerBuf, Trace, USUAL_KEYS, keys};
 use crate::masking::mask::{self, WITHHELD};
 use crate::masking::{Masker, Secrecy, digest};

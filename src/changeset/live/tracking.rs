@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::Query;
+use crate::changeset::Query;
 use crate::manifest::{Field, Identity, Kind, Object, Objects, keys};
 
 const LABELS: [&str; 2] = [keys::INSTANCE, keys::ARGO_INSTANCE];
@@ -67,12 +67,12 @@ pub enum ByDefault {
 }
 
 /// Whether a sync deletes a live object of the app that has left its render.
-pub(super) fn is_pruned(live: &Value, default: ByDefault) -> bool {
+pub(in crate::changeset) fn is_pruned(live: &Value, default: ByDefault) -> bool {
     !is_hook(live) && !is_kept_by("Prune", live, default)
 }
 
 /// Whether the finalizer of a deleted app deletes this object of it. It spares no hook.
-pub(super) fn goes_with_its_app(live: &Object, default: ByDefault) -> bool {
+pub(in crate::changeset) fn goes_with_its_app(live: &Object, default: ByDefault) -> bool {
     !is_kept_by("Delete", live.value(), default)
         && !live.is(Kind::CRD)
         && live.annotation(keys::HELM_RESOURCE_POLICY) != Some("keep")
@@ -97,7 +97,9 @@ pub fn is_hook(object: &Value) -> bool {
 }
 
 /// Each identity with and without its namespace. The stream cannot show that a custom kind has none.
-pub(super) fn spellings<'a>(objects: impl Iterator<Item = &'a Object>) -> HashSet<Identity> {
+pub(in crate::changeset) fn spellings<'a>(
+    objects: impl Iterator<Item = &'a Object>,
+) -> HashSet<Identity> {
     let both = |object: &Object| {
         [object.identity.clone(), Identity { namespace: None, ..object.identity.clone() }]
     };

@@ -1,6 +1,6 @@
 //! What a rule may know of the cluster. The change set comes later, since rules change the objects.
 
-use super::{Applier, DoWithout, Known, Live, LiveState, Query, Transition};
+use crate::changeset::{Applier, DoWithout, Known, Live, LiveState, Query, Transition};
 use crate::manifest::Object;
 
 #[derive(Clone, Copy)]

@@ -1,9 +1,15 @@
 //! What applies the output, and by which method.
 
-use super::Pruning;
+pub mod deletion_cause;
+pub mod live_view;
+pub mod pruning;
+#[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
+pub mod schedule;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::Pruning;
 use crate::manifest::{Kind, Object, keys};
 
 /// The field managers that write whole manifests, where the others edit an object.
@@ -115,7 +121,7 @@ impl Applier {
         }
     }
 
-    pub(super) fn helm(&self) -> Option<&Helm> {
+    pub(in crate::changeset) fn helm(&self) -> Option<&Helm> {
         if let Tool::Helm(helm) = &self.tool { Some(helm) } else { None }
     }
 
@@ -132,17 +138,21 @@ impl Applier {
         self.verb() == Some(HelmVerb::Uninstall) && !self.adds_marks
     }
 
-    pub(super) fn is_helm(&self) -> bool {
+    pub(in crate::changeset) fn is_helm(&self) -> bool {
         self.helm().is_some()
     }
 
     /// Whether `manager` stands for this applier, now or under another of its methods.
-    pub(super) fn is_own(&self, manager: &str) -> bool {
+    pub(in crate::changeset) fn is_own(&self, manager: &str) -> bool {
         manager == self.field_manager || APPLIERS.contains(&manager)
     }
 
     /// How Argo CD would apply `object`, if its sync options choose that for it alone.
-    pub(super) fn by_sync_options(&self, object: &Object, live: Option<&Object>) -> Option<Self> {
+    pub(in crate::changeset) fn by_sync_options(
+        &self,
+        object: &Object,
+        live: Option<&Object>,
+    ) -> Option<Self> {
         let method = match self.method? {
             // `Replace=false` on an object does not undo the app's.
             method if self.is_helm() || self.tool == Tool::Flux || method == Method::Replace => {
@@ -158,7 +168,7 @@ impl Applier {
     }
 
     /// Whether Argo CD deletes `object` and creates it again, in place of a replace.
-    pub(super) fn forces(&self, object: &Object, live: Option<&Object>) -> bool {
+    pub(in crate::changeset) fn forces(&self, object: &Object, live: Option<&Object>) -> bool {
         self.tool == Tool::ArgoCd
             && self.method == Some(Method::Replace)
             && has_sync_option(object, live, "Force=true")
@@ -184,7 +194,7 @@ impl Applier {
     }
 
     /// Whether `key` is a label or annotation that the controller adds to this live object.
-    pub(super) fn is_own_mark(&self, key: &str, live: &Object) -> bool {
+    pub(in crate::changeset) fn is_own_mark(&self, key: &str, live: &Object) -> bool {
         let is_tracked_by_label =
             self.tool == Tool::ArgoCd && live.annotation(keys::ARGO_TRACKING_ID).is_none();
         let is_a_tracking_key = key.ends_with(".toolkit.fluxcd.io/name")

@@ -7,26 +7,26 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::applier::{Applier, Helm, HelmVerb, Method, Tool};
-use super::deletion_cause::DeletionCause;
-use super::live::Live;
-use super::query::Query;
-use super::schedule::Role;
-use super::state::LiveState;
-use super::tracking;
 use super::transition::Transition;
-use super::unknown::{DoWithout, Known};
 use crate::catalog::schema;
+use crate::changeset::applier::deletion_cause::DeletionCause;
+use crate::changeset::applier::schedule::Role;
+use crate::changeset::applier::{Applier, Helm, HelmVerb, Method, Tool};
+use crate::changeset::live::object::Live;
+use crate::changeset::live::query::Query;
+use crate::changeset::live::state::LiveState;
+use crate::changeset::live::tracking;
+use crate::changeset::live::unknown::{DoWithout, Known};
 use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, Pointer, keys};
 
 pub struct ChangeSet {
-    pub(super) applier: Applier,
+    pub(in crate::changeset) applier: Applier,
     /// Also holds the objects beside the release that guards have asked for.
     pub state: LiveState,
-    pub(super) rendered: IndexMap<ObjectId, Transition>,
-    pub(super) deleted: IndexMap<Identity, Transition>,
+    pub(in crate::changeset) rendered: IndexMap<ObjectId, Transition>,
+    pub(in crate::changeset) deleted: IndexMap<Identity, Transition>,
     /// The deletions that the name of another object does not lead to, by what they take.
-    pub(super) deleted_beyond: HashMap<Identity, Identity>,
+    pub(in crate::changeset) deleted_beyond: HashMap<Identity, Identity>,
     by_identity: HashMap<Identity, ObjectId>,
     by_kind: HashMap<String, Vec<ObjectId>>,
 }
@@ -292,7 +292,7 @@ fn unrendered<'a>(objects: &Objects, applier: &Applier, state: &'a LiveState) ->
 }
 
 /// A CRD takes all of its kind. And the stream cannot show that a custom kind has no namespace.
-pub(super) fn beyond_a_namespace(
+pub(in crate::changeset) fn beyond_a_namespace(
     deleted: &IndexMap<Identity, Transition>,
 ) -> HashMap<Identity, Identity> {
     let taken = |(identity, transition): (&Identity, &Transition)| {

@@ -1,6 +1,6 @@
 //! What live state cannot tell. It is an error, so that it cannot pass for an absent value.
 
-use super::Query;
+use crate::changeset::Query;
 use crate::manifest::Identity;
 use crate::support::wording::Setting;
 

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{Applier, HelmVerb, Tool};
 use crate::catalog::install_rank;
+use crate::changeset::{Applier, HelmVerb, Tool};
 use crate::manifest::{Kind, Object, keys};
 
 const DELETE_POLICIES: [&str; 6] = [
@@ -49,7 +49,7 @@ pub struct Turn {
 }
 
 impl Role {
-    pub(super) fn of(object: &Object, applier: &Applier, has_release: bool) -> Self {
+    pub(in crate::changeset) fn of(object: &Object, applier: &Applier, has_release: bool) -> Self {
         let list =
             |key| object.annotation(key).map(|words| words.split(',').map(str::trim).collect_vec());
         let (events, runs): (_, &[&str]) = match &applier.tool {
@@ -94,7 +94,7 @@ impl Role {
     }
 
     /// `position` is the object's place in the stream.
-    pub(super) fn turn(self, object: &Object, tool: &Tool, position: usize) -> Turn {
+    pub(in crate::changeset) fn turn(self, object: &Object, tool: &Tool, position: usize) -> Turn {
         let number = |key| object.annotation(key)?.trim().parse().ok();
         let kind = install_rank(object.identity.kind());
         let mut turn = Turn { kind, position, ..Turn::default() };

@@ -12,27 +12,27 @@ use serde_json::Value;
 use super::index::Indexes;
 use super::ownership::fill_in_untracked;
 use super::unknown::DoWithout;
-use super::{Cause, Known, Live, Neighbours, Query};
 use crate::catalog::no_objects;
+use crate::changeset::{Cause, Known, Live, Neighbours, Query};
 use crate::manifest::{Identity, Object};
 
 #[derive(Default)]
 pub struct LiveState {
-    pub(super) objects: BTreeMap<Query, Known<Vec<Rc<Live>>>>,
-    pub(super) release: Option<(Query, Known<Option<Release>>)>,
+    pub(in crate::changeset) objects: BTreeMap<Query, Known<Vec<Rc<Live>>>>,
+    pub(in crate::changeset) release: Option<(Query, Known<Option<Release>>)>,
     /// It is redacted, and what controllers change may be out of date.
     pub is_snapshot: bool,
     pub is_cluster: bool,
     /// The objects that the applier counts as its own, where it goes by a `Pruning`.
     pub prunable: Vec<Query>,
     pub neighbours: Neighbours,
-    pub(super) indexes: Indexes,
+    pub(in crate::changeset) indexes: Indexes,
     /// What has been asked for in vain.
     missed: RefCell<Vec<Query>>,
 }
 
 /// The revision of a Helm release that an upgrade starts from.
-pub(super) struct Release {
+pub(in crate::changeset) struct Release {
     pub namespace: String,
     pub is_server_side: bool,
     pub is_pending: bool,
@@ -87,7 +87,7 @@ impl LiveState {
             .is_some_and(|release| release.values.iter().any(|own| own.as_bytes() == value))
     }
 
-    pub(super) fn is_released_server_side(&self) -> bool {
+    pub(in crate::changeset) fn is_released_server_side(&self) -> bool {
         self.known_release().is_some_and(|release| release.is_server_side)
     }
 
@@ -128,7 +128,7 @@ impl LiveState {
         self.objects.values().flatten().flatten().chain(released).map(|live| live.object.value())
     }
 
-    pub(super) fn by_name(&self) -> impl Iterator<Item = &Rc<Live>> {
+    pub(in crate::changeset) fn by_name(&self) -> impl Iterator<Item = &Rc<Live>> {
         let answers = self
             .objects
             .iter()
@@ -162,7 +162,7 @@ impl LiveState {
         Ok(())
     }
 
-    pub(super) fn answer(&self, query: Query) -> Known<&[Rc<Live>]> {
+    pub(in crate::changeset) fn answer(&self, query: Query) -> Known<&[Rc<Live>]> {
         let Some(answer) = self.objects.get(&query) else {
             self.missed.borrow_mut().push(query.clone());
             return Err(Cause::NotFetched(query).into());
@@ -171,7 +171,7 @@ impl LiveState {
     }
 
     /// `None` unless Helm applies, to a release that exists.
-    pub(super) fn release(&self) -> Known<Option<&Release>> {
+    pub(in crate::changeset) fn release(&self) -> Known<Option<&Release>> {
         let Some((_, release)) = &self.release else { return Ok(None) };
         release.as_ref().map(Option::as_ref).map_err(Clone::clone)
     }

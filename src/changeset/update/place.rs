@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::LiveField;
-use super::ownership::Owners;
 use crate::catalog::Type;
+use crate::changeset::LiveField;
+use crate::changeset::live::ownership::Owners;
 use crate::manifest::pairing::reversed;
 use crate::manifest::{Field, ItemKey, Pointer};
 

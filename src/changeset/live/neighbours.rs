@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Query;
+use crate::changeset::Query;
 use crate::manifest::{Identity, Kind, Object};
 
 /// The parts of an object that its manifest decides.
@@ -20,7 +20,7 @@ pub struct Neighbours {
 
 impl Neighbours {
     /// Turns the live objects that answer `query` into those that will exist.
-    pub(super) fn foresee(&self, query: &Query, found: &mut Vec<Value>) {
+    pub(in crate::changeset) fn foresee(&self, query: &Query, found: &mut Vec<Value>) {
         let Some(asked) = query.identity() else { return };
         if self.applied.is_empty() && self.deleted.is_empty() {
             return;

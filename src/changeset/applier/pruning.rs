@@ -6,10 +6,10 @@ use std::str::FromStr;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::state::LiveState;
-use super::tracking::{self, ByDefault};
-use super::{DeletionCause, Live, Query};
 use crate::catalog::{Catalog, holds_data, is_pruned_by_selector};
+use crate::changeset::live::state::LiveState;
+use crate::changeset::live::tracking::{self, ByDefault};
+use crate::changeset::{DeletionCause, Live, Query};
 use crate::manifest::{Field, Identity, Object, Objects, keys};
 
 #[derive(Debug, Clone)]
@@ -86,12 +86,12 @@ impl Pruning {
     }
 
     /// Whether the applier passes over a rendered object.
-    pub(super) fn skips(&self, object: &Object) -> bool {
+    pub(in crate::changeset) fn skips(&self, object: &Object) -> bool {
         matches!(self, Self::Selector(selector) if !selector.matches(object.value()))
     }
 
     /// The objects that stay the applier's own.
-    pub(super) fn rendered(&self, objects: &Objects) -> HashSet<Identity> {
+    pub(in crate::changeset) fn rendered(&self, objects: &Objects) -> HashSet<Identity> {
         let is_argo_cd =
             matches!(self, Self::Inventory(Inventory { owner: Owner::Application(..), .. }));
         let stays = |object: &&Object| {
@@ -101,7 +101,7 @@ impl Pruning {
     }
 
     /// Why an object of the applier's that has left the render is deleted. `None` if it stays.
-    pub(super) fn cause(&self, live: &Object) -> Option<DeletionCause> {
+    pub(in crate::changeset) fn cause(&self, live: &Object) -> Option<DeletionCause> {
         let Self::Inventory(Inventory { owner, mode, .. }) = self else {
             return Some(DeletionCause::PrunedByKubectl);
         };
@@ -126,7 +126,7 @@ impl Pruning {
     }
 }
 
-pub(super) fn is_ignored_by_flux(object: &Object) -> bool {
+pub(in crate::changeset) fn is_ignored_by_flux(object: &Object) -> bool {
     object.has_mark(keys::FLUX_RECONCILE, "disabled") || object.has_mark(keys::FLUX_APPLY, "Ignore")
 }
 

@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::ownership::Owners;
-use super::pruning::is_ignored_by_flux;
-use super::unknown::DoWithout;
-use super::update::Outcome;
-use super::{
+use crate::catalog::Type;
+use crate::changeset::applier::pruning::is_ignored_by_flux;
+use crate::changeset::live::ownership::Owners;
+use crate::changeset::live::unknown::DoWithout;
+use crate::changeset::update::Outcome;
+use crate::changeset::{
     Applier, Cause, DeletionCause, Helm, HelmVerb, Known, Live, LiveState, Method, Reply, Role,
     Tool, Turn, Unknown, Update,
 };
-use crate::catalog::Type;
 use crate::manifest::{Identity, Kind, Object, Tracer, keys};
 
 #[derive(Debug, Clone, Copy, PartialEq, strum::Display)]
@@ -37,23 +37,23 @@ pub struct Transition {
     /// `None` unless the API server has been asked.
     pub reply: Option<Known<Reply>>,
     /// For this object, which may differ from the run's.
-    pub(super) applier: Applier,
+    pub(in crate::changeset) applier: Applier,
     live: Known<Option<Rc<Live>>>,
     /// The object in Helm's last manifest.
-    pub(super) released: Known<Option<Rc<Live>>>,
-    pub(super) pruned_for: Option<DeletionCause>,
+    pub(in crate::changeset) released: Known<Option<Rc<Live>>>,
+    pub(in crate::changeset) pruned_for: Option<DeletionCause>,
     /// Helm installs a new release, and takes over the objects that exist.
     is_taken_by_an_install: bool,
     /// From the CRD of a custom resource.
     schema: Option<Rc<Value>>,
-    pub(super) outcome: OnceCell<Outcome>,
+    pub(in crate::changeset) outcome: OnceCell<Outcome>,
     /// The `edits` of the desired object that `outcome` is for.
     edits: usize,
 }
 
 impl Transition {
     /// `position` is the object's place in the stream.
-    pub(super) fn to(
+    pub(in crate::changeset) fn to(
         desired: &Object,
         position: usize,
         applier: &Applier,
@@ -92,7 +92,11 @@ impl Transition {
     }
 
     /// `None` if the object is gone already, or Helm is told to keep it.
-    pub(super) fn deletion(previous: &Live, applier: &Applier, state: &LiveState) -> Option<Self> {
+    pub(in crate::changeset) fn deletion(
+        previous: &Live,
+        applier: &Applier,
+        state: &LiveState,
+    ) -> Option<Self> {
         let live = live_version(&previous.object, state);
         // An uninstall goes by the stored manifest, and an upgrade by the live object.
         let is_uninstall = applier.verb() == Some(HelmVerb::Uninstall);
@@ -108,7 +112,7 @@ impl Transition {
     }
 
     /// The deletion of a live object that another applier than Helm counts as its own.
-    pub(super) fn pruning(
+    pub(in crate::changeset) fn pruning(
         live: &Rc<Live>,
         cause: DeletionCause,
         applier: &Applier,
@@ -155,14 +159,14 @@ impl Transition {
         }
     }
 
-    pub(super) fn refresh(&mut self, desired: &Object) {
+    pub(in crate::changeset) fn refresh(&mut self, desired: &Object) {
         if self.edits != desired.edits {
             self.edits = desired.edits;
             self.outcome.take();
         }
     }
 
-    pub(super) fn learn_schema(&mut self, schema: Option<Rc<Value>>) {
+    pub(in crate::changeset) fn learn_schema(&mut self, schema: Option<Rc<Value>>) {
         self.schema = schema;
         self.outcome.take();
     }
@@ -201,7 +205,10 @@ impl Transition {
     }
 
     /// `desired` as an update of its live version, even if the applier makes it anew.
-    pub(super) fn laid_over_live<'a>(&'a self, desired: &'a Object) -> Known<Option<Update<'a>>> {
+    pub(in crate::changeset) fn laid_over_live<'a>(
+        &'a self,
+        desired: &'a Object,
+    ) -> Known<Option<Update<'a>>> {
         let Some(live) = self.live()? else { return Ok(None) };
         let previous = match self.released.as_ref().map_err(Unknown::clone)? {
             Some(released) => released.root(),

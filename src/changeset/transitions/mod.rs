@@ -1,0 +1,9 @@
+//! What the apply does to each object, and to all of them together.
+
+pub mod change_set;
+pub mod deletions;
+pub mod dry_run;
+pub mod ignoring;
+mod patch_request;
+pub mod reply;
+pub mod transition;
