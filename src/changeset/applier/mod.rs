@@ -1,7 +1,6 @@
 //! What applies the output, and by which method.
 
 pub mod deletion_cause;
-pub mod live_view;
 pub mod pruning;
 #[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
 pub mod schedule;

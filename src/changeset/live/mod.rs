@@ -1,6 +1,5 @@
 //! What the cluster holds, and what of that is unknown.
 
-pub mod claim;
 mod index;
 #[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
 pub mod neighbours;

@@ -4,6 +4,7 @@ pub mod change_set;
 pub mod deletions;
 pub mod dry_run;
 pub mod ignoring;
+pub mod live_view;
 mod patch_request;
 pub mod reply;
 pub mod transition;

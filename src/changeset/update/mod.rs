@@ -1,6 +1,7 @@
 //! One object over its live version. Guards ask this what the apply does to a field.
 
 pub mod comparison;
+pub mod live_claim;
 mod place;
 #[expect(clippy::disallowed_methods, reason = "it writes `UNKNOWN` where it cannot tell")]
 mod prediction;
