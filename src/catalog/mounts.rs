@@ -6,6 +6,7 @@ use super::rows::Catalog;
 use super::{Claim, Container, NamePattern, Pod, claim_inputs, lasting_claims, pods, references};
 use crate::manifest::{Field, Object};
 
+#[derive(Clone)]
 pub struct Mount<'a> {
     /// `None` where an operator makes the pods, so that only the claim is known.
     pub container: Option<Container<'a>>,

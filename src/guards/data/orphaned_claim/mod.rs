@@ -1,6 +1,5 @@
 pub mod leftovers;
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use itertools::Itertools;
@@ -8,7 +7,9 @@ use itertools::Itertools;
 use crate::catalog::{Mount, Storage, lasting_claims, pods, references};
 use crate::changeset::{DeletionCause, DoWithout, HelmVerb, Known, Live, any_is_true};
 use crate::findings::{About, Advice, Finding, Id, Severity};
-use crate::guards::shared::data_map::{ClaimsInUse, DATA_MAP, Succession, Workload, successions};
+use crate::guards::shared::data_map::{
+    ClaimsInUse, DATA_MAP, PerNamespace, Succession, Workload, successions,
+};
 use crate::guards::shared::migration::leave;
 use crate::guards::shared::passwords::{
     DATA_KEYS, is_the_only_copy, keys_of, passwords_read, save_command,
@@ -37,7 +38,7 @@ pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READ
     .judging_stand_ins();
 
 fn judge(context: &GuardContext) -> Judgement {
-    let mut in_use = HashMap::new();
+    let mut in_use = PerNamespace::new();
     successions(context, |succession| {
         let left = left_behind(context, succession)?;
         let Succession { old, new } = succession;
@@ -49,10 +50,8 @@ fn judge(context: &GuardContext) -> Judgement {
         {
             return Ok(vec![refusal.into()]);
         }
-        let in_use = in_use
-            .entry(old.identity().namespace.clone())
-            .or_insert_with(|| ClaimsInUse::beside(context, old.identity()));
-        let in_use = in_use.as_ref().map_err(Clone::clone)?;
+        let in_use =
+            in_use.beside(old.identity(), || ClaimsInUse::beside(context, old.identity()))?;
         let claims =
             left.iter().flat_map(|(_, claims)| claims).copied().unique_by(|pvc| pvc.identity());
         let unused = claims.filter(|pvc| !in_use.contains(pvc)).collect_vec();

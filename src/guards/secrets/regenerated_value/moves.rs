@@ -16,7 +16,12 @@ pub struct Moves<'a> {
     context: GuardContext<'a>,
     workloads: Vec<Workload<'a>>,
     readers: HashMap<Origin, Vec<Reader<'a>>>,
+    /// The workloads that are deleted. This is worked out on first use.
+    deleted: OnceCell<Known<HashMap<Job<'a>, Vec<&'a Live>>>>,
 }
+
+/// A workload's namespace, and the programs that it runs.
+type Job<'a> = (Option<&'a str>, Vec<&'a str>);
 
 /// Where the render has a value.
 #[derive(PartialEq, Eq, Hash)]
@@ -47,7 +52,12 @@ struct Before<'a> {
 
 impl<'a> Moves<'a> {
     pub fn new(context: &GuardContext<'a>) -> Self {
-        let mut moves = Self { context: *context, workloads: Vec::new(), readers: HashMap::new() };
+        let mut moves = Self {
+            context: *context,
+            workloads: Vec::new(),
+            readers: HashMap::new(),
+            deleted: OnceCell::new(),
+        };
         for object in context.objects.iter().filter(|object| !object.is_hook()) {
             let workload = moves.workloads.len();
             for Binding { container, place, source } in bindings(object, context.catalog) {
@@ -158,26 +168,31 @@ impl<'a> Moves<'a> {
 
     /// The one workload that is deleted, and that runs the same programs as the new `workload`.
     fn predecessor(&self, workload: &'a Object) -> Known<Option<&'a Object>> {
-        let programs = |object: &'a Object| {
-            let images = images(object, self.context.catalog);
-            images.iter().filter_map(Field::str).map(program).sorted().dedup().collect_vec()
-        };
-        let own = programs(workload);
-        let mut alike = Vec::new();
+        let deleted = self.deleted.get_or_init(|| self.deleted_workloads());
+        let job = self.job_of(workload);
+        match deleted.as_ref().map_err(Clone::clone)?.get(&job).map(Vec::as_slice) {
+            Some([only]) if !job.1.is_empty() => only.whole().map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn deleted_workloads(&self) -> Known<HashMap<Job<'a>, Vec<&'a Live>>> {
+        let mut found = Vec::new();
         for deletion in self.context.changes.deletions()? {
-            let identity = &deletion.transition.identity;
-            let has_pods =
-                self.context.catalog.row(identity.kind()).is_some_and(|row| !row.pods.is_empty());
-            if has_pods
-                && identity.namespace == workload.identity.namespace
+            let row = self.context.catalog.row(deletion.transition.identity.kind());
+            if row.is_some_and(|row| !row.pods.is_empty())
                 && let Some(live) = deletion.transition.live()?
             {
-                alike.extend(
-                    Some(live.whole()?).filter(|old| !own.is_empty() && programs(old) == own),
-                );
+                found.push((self.job_of(live.whole()?), live));
             }
         }
-        Ok(if let [only] = alike[..] { Some(only) } else { None })
+        Ok(found.into_iter().into_group_map())
+    }
+
+    fn job_of(&self, workload: &'a Object) -> Job<'a> {
+        let images = images(workload, self.context.catalog);
+        let programs = images.iter().filter_map(Field::str).map(program).sorted().dedup();
+        (workload.identity.namespace.as_deref(), programs.collect())
     }
 
     /// The value of a variable that an `env` rule had moved into an operator's env file.

@@ -1,6 +1,8 @@
 //! Data outlives its password. After an uninstall or the loss of a Secret, the chart generates a new
 //! password over the claim that stayed.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use super::ID;
@@ -9,7 +11,7 @@ use crate::changeset::{Known, Live, Unknown};
 use crate::findings::{Advice, Finding, Severity};
 use crate::generated::{Generated, Renders, Usage};
 use crate::guards::shared::data_map::{
-    DATA_MAP, USER_KINDS, Workload, outsiders, rendered_workloads,
+    DATA_MAP, PerNamespace, USER_KINDS, Workload, outsiders, rendered_workloads,
 };
 use crate::guards::shared::passwords::{is_a_password, password_keys, restore_command};
 use crate::guards::shared::volumes::is_unbound;
@@ -33,9 +35,9 @@ type Reopened<'a> = (Workload<'a>, Vec<&'a Live>);
 
 /// Also gives the workloads that could not be judged, so that they hide none of the others.
 fn reopened<'a>(context: &GuardContext<'a>) -> (Vec<Reopened<'a>>, Vec<(Unknown, Identity)>) {
-    let (mut found, mut unknowns) = (Vec::new(), Vec::new());
+    let (mut found, mut unknowns, mut users) = (Vec::new(), Vec::new(), PerNamespace::new());
     for workload in rendered_workloads(context).into_iter().filter(Workload::has_claims) {
-        match claims_without_their_password(context, &workload) {
+        match claims_without_their_password(context, &workload, &mut users) {
             Ok(claims) => found.extend((!claims.is_empty()).then_some((workload, claims))),
             Err(unknown) => unknowns.push((unknown, workload.identity().clone())),
         }
@@ -48,6 +50,7 @@ fn reopened<'a>(context: &GuardContext<'a>) -> (Vec<Reopened<'a>>, Vec<(Unknown,
 fn claims_without_their_password<'a>(
     context: &GuardContext<'a>,
     workload: &Workload<'a>,
+    users: &mut PerNamespace<Users<'a>>,
 ) -> Known<Vec<&'a Live>> {
     let absent_secrets = absent_secrets(context, workload);
     if !context.changes.of(workload.object).creates() {
@@ -61,18 +64,20 @@ fn claims_without_their_password<'a>(
             _ => Ok(Vec::new()),
         };
     }
-    let mut claims = bound_claims(context, workload)?;
+    let claims = bound_claims(context, workload)?;
     if claims.is_empty() {
         return Ok(claims);
     }
-    for live in running(context, workload)? {
-        let user = Workload::live(live, context.catalog)?;
-        let is_used = |pvc: &&Live| user.uses(pvc.identity());
-        if claims.iter().any(is_used) && !needs_any(context, live, &absent_secrets)? {
-            claims.retain(|pvc| !is_used(pvc));
+    let users = users.beside(workload.identity(), || users_beside(context, workload.identity()))?;
+    let mut lost = Vec::new();
+    for pvc in claims {
+        let mut has_its_password = false;
+        for user in users.get(pvc.identity()).into_iter().flatten() {
+            has_its_password |= !needs_any(context, user, &absent_secrets)?;
         }
+        lost.extend((!has_its_password).then_some(pvc));
     }
-    Ok(claims)
+    Ok(lost)
 }
 
 /// The Secrets with a password of `workload` that are in the render, but not in the cluster.
@@ -96,14 +101,22 @@ fn bound_claims<'a>(context: &GuardContext<'a>, workload: &Workload<'a>) -> Know
     Ok(workload.claims(context)?.into_iter().filter(|pvc| !is_unbound(pvc)).collect())
 }
 
-/// The live objects that could use a claim of `workload`, in the apply and outside it.
-fn running<'a>(context: &GuardContext<'a>, workload: &Workload) -> Known<Vec<&'a Live>> {
+/// The live objects that use each PVC, in the apply and outside it.
+type Users<'a> = HashMap<&'a Identity, Vec<&'a Live>>;
+
+fn users_beside<'a>(context: &GuardContext<'a>, neighbour: &Identity) -> Known<Users<'a>> {
     let touched =
         context.objects.iter().filter_map(|object| context.changes.of(object).live().transpose());
     let mut running: Vec<_> = touched.try_collect()?;
     running.extend(context.changes.leaving(context.objects)?);
-    running.extend(outsiders(context, &USER_KINDS[..4], workload.identity())?);
-    Ok(running)
+    running.extend(outsiders(context, &USER_KINDS[..4], neighbour)?);
+    let mut users = Users::new();
+    for live in running.into_iter().filter(|it| it.identity().namespace == neighbour.namespace) {
+        for pvc in Workload::live(live, context.catalog)?.claims(context)? {
+            users.entry(pvc.identity()).or_default().push(live);
+        }
+    }
+    Ok(users)
 }
 
 fn judge(context: &GuardContext) -> Judgement {

@@ -1,10 +1,12 @@
 //! Which container reads which volume at which path, before the apply and after it. The guards for
 //! data compare the two sides.
 
+mod likeness;
+mod roster;
 mod succession;
 pub mod values;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
@@ -34,7 +36,10 @@ const USER_FIELDS: &[Fields] = &[
     ENDINGS,
 ];
 const ENDINGS: Fields = Fields::Found(|_, object| {
-    let conditions = object.root().at("status.conditions").items().filter(|_| object.is(Kind::JOB));
+    if !object.is(Kind::JOB) {
+        return Vec::new();
+    }
+    let conditions = object.root().at("status.conditions").items();
     conditions.flat_map(|condition| [condition.get("type"), condition.get("status")]).collect()
 });
 
@@ -67,6 +72,7 @@ pub const DATA_MAP: Read = Read::All(&[
 ]);
 
 /// One version of a workload, or of a custom resource with claims.
+#[derive(Clone)]
 pub struct Workload<'a> {
     pub object: &'a Object,
     /// `None` if it comes from the render.
@@ -221,7 +227,35 @@ impl<'a> ClaimsInUse<'a> {
         claims.map_ok(Live::identity).try_collect().map(Self)
     }
 
+    /// Adds those of the workloads that leave in this apply.
+    pub fn or_until_now(mut self, context: &GuardContext<'a>, neighbour: &Identity) -> Known<Self> {
+        for live in context.changes.leaving(context.objects)? {
+            if live.identity().namespace == neighbour.namespace {
+                let claims = Workload::live(live, context.catalog)?.claims(context)?;
+                self.0.extend(claims.into_iter().map(Live::identity));
+            }
+        }
+        Ok(self)
+    }
+
     pub fn contains(&self, pvc: &Live) -> bool {
         self.0.contains(pvc.identity())
+    }
+}
+
+/// Something that is worked out once for each namespace.
+pub struct PerNamespace<T>(HashMap<Option<String>, Known<T>>);
+
+impl<T> PerNamespace<T> {
+    pub fn new() -> Self {
+        Self(HashMap::new())
+    }
+
+    pub fn beside(&mut self, neighbour: &Identity, work: impl FnOnce() -> Known<T>) -> Known<&T> {
+        self.0
+            .entry(neighbour.namespace.clone())
+            .or_insert_with(work)
+            .as_ref()
+            .map_err(Clone::clone)
     }
 }

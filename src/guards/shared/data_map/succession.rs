@@ -1,18 +1,15 @@
 //! Pairs each workload that has claims with the workload that does its job after the apply.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
 
-use super::{USER_KINDS, Workload, is_a_workload, outsiders, rendered_workloads};
-use crate::catalog::{Catalog, pods, program};
-use crate::changeset::{Known, Unknown};
+use super::likeness::Newcomers;
+use super::roster::Roster;
+use super::{PerNamespace, USER_KINDS, Workload, is_a_workload, outsiders, rendered_workloads};
+use crate::changeset::{Known, Live};
 use crate::guards::{GuardContext, Hazard, Judgement};
 use crate::manifest::{Field, Identity, Kind};
-
-/// Pod labels that change with the release or the version, and not with the job.
-const PASSING_LABELS: [&str; 7] =
-    ["instance", "release", "version", "chart", "managed-by", "heritage", "part-of"];
 
 pub struct Succession<'a> {
     pub old: Workload<'a>,
@@ -20,75 +17,61 @@ pub struct Succession<'a> {
     pub new: Option<Workload<'a>>,
 }
 
+/// A succession, or why there may be one, with the workload to name in that case.
+type Lead<'a> = (&'a Identity, Known<Succession<'a>>);
+
+/// The selector of a Service that stays.
+struct Handover<'a> {
+    before: Field<'a>,
+    after: Field<'a>,
+}
+
 /// Calls `judge` for each succession. What is unknown about one does not stop the others.
 pub fn successions<'a>(
     context: &GuardContext<'a>,
     mut judge: impl FnMut(&Succession<'a>) -> Known<Vec<Hazard>>,
 ) -> Judgement {
-    let (mut hazards, mut newcomers) = (Vec::new(), Vec::new());
-    let mut note = |identity: &Identity, found: Known<Option<Succession<'a>>>| {
-        let is_allowed = |succession: &Succession| {
-            succession
-                .new
-                .iter()
-                .chain([&succession.old])
-                .any(|side| context.allows(side.identity()))
+    let mut hazards = Vec::new();
+    for (identity, succession) in leads(context)? {
+        let judged = match succession {
+            Ok(succession) if is_allowed(context, &succession) => continue,
+            Ok(succession) => judge(&succession),
+            Err(why) => Err(why),
         };
-        let judged = found.and_then(|found| {
-            found.filter(|found| !is_allowed(found)).map(|found| judge(&found)).transpose()
-        });
-        let unknown = |why: Unknown| {
-            (!context.allows(identity)).then(|| vec![Hazard::Unknown(why, Some(identity.clone()))])
-        };
-        hazards.extend(judged.unwrap_or_else(unknown).into_iter().flatten());
-    };
-    for new in rendered_workloads(context) {
-        if context.changes.of(new.object).creates() {
-            newcomers.push(Workload::rendered(new.object, context.catalog));
+        match judged {
+            Ok(found) => hazards.extend(found),
+            Err(_) if context.allows(identity) => {}
+            Err(why) => hazards.push(Hazard::Unknown(why, Some(identity.clone()))),
         }
-        note(new.identity(), with_its_own_past(context, new));
-    }
-    let handovers = match newcomers.first() {
-        Some(first) => handovers(context).unwrap_or_else(|why| {
-            note(first.identity(), Err(why));
-            Vec::new()
-        }),
-        None => Vec::new(),
-    };
-    let leaving = context.changes.leaving(context.objects)?;
-    for live in leaving.iter().filter(|live| is_a_workload(live.identity(), context.catalog)) {
-        let found = Workload::live(live, context.catalog).map(|old| {
-            let new = old.has_claims().then(|| successor(context, &old, &newcomers, &handovers))?;
-            Some(Succession { old, new })
-        });
-        note(live.identity(), found);
-    }
-    // A workload of another release has a successor here only if a Service moves from it.
-    for handover in
-        handovers.iter().filter(|handover| handover.before.value != handover.after.value)
-    {
-        let Some(new) =
-            newcomers.iter().find(|new| new.is_selected_by(&handover.after, context.catalog))
-        else {
-            continue;
-        };
-        let found = outsiders(context, &USER_KINDS[..3], new.identity()).and_then(|outsiders| {
-            let staying = outsiders
-                .into_iter()
-                .filter(|live| !leaving.iter().any(|other| other.identity() == live.identity()));
-            let all: Vec<_> =
-                staying.map(|live| Workload::live(live, context.catalog)).try_collect()?;
-            let old = all
-                .into_iter()
-                .find(|old| old.has_claims() && handover.leads(old, new, context.catalog));
-            Ok(old.map(|old| Succession {
-                old,
-                new: Some(Workload::rendered(new.object, context.catalog)),
-            }))
-        });
-        note(new.identity(), found);
     }
     Ok(hazards)
+}
+
+fn is_allowed(context: &GuardContext, Succession { old, new }: &Succession) -> bool {
+    new.iter().chain([old]).any(|side| context.allows(side.identity()))
+}
+
+fn leads<'a>(context: &GuardContext<'a>) -> Known<Vec<Lead<'a>>> {
+    let (mut leads, mut newcomers) = (Vec::new(), Vec::new());
+    for new in rendered_workloads(context) {
+        if context.changes.of(new.object).creates() {
+            newcomers.push(new.clone());
+        }
+        let identity = new.identity();
+        leads.extend(with_its_own_past(context, new).transpose().map(|found| (identity, found)));
+    }
+    let mut services = Vec::new();
+    if let Some(first) = newcomers.first() {
+        match handovers(context) {
+            Ok(found) => services = found,
+            Err(why) => leads.push((first.identity(), Err(why))),
+        }
+    }
+    let newcomers = Roster::new(newcomers, context.catalog);
+    let leaving = context.changes.leaving(context.objects)?;
+    leads.extend(of_leavers(context, &leaving, &newcomers, &services));
+    leads.extend(of_outsiders(context, &leaving, &newcomers, &services));
+    Ok(leads)
 }
 
 /// If someone has deleted the workload, Helm's last manifest still shows where its data is.
@@ -102,18 +85,6 @@ fn with_its_own_past<'a>(
     Ok(old.has_claims().then_some(Succession { old, new: Some(new) }))
 }
 
-/// The selector of a Service that stays.
-struct Handover<'a> {
-    before: Field<'a>,
-    after: Field<'a>,
-}
-
-impl Handover<'_> {
-    fn leads(&self, old: &Workload, new: &Workload, catalog: &Catalog) -> bool {
-        old.is_selected_by(&self.before, catalog) && new.is_selected_by(&self.after, catalog)
-    }
-}
-
 fn handovers<'a>(context: &GuardContext<'a>) -> Known<Vec<Handover<'a>>> {
     let mut found = Vec::new();
     for service in context.rendered_of_kind(Kind::SERVICE) {
@@ -125,70 +96,73 @@ fn handovers<'a>(context: &GuardContext<'a>) -> Known<Vec<Handover<'a>>> {
     Ok(found)
 }
 
-/// The new workload that is most like `old`, if it is enough like it.
-fn successor<'a>(
+/// A workload that leaves is followed by the newcomer that is most like it.
+fn of_leavers<'a>(
     context: &GuardContext<'a>,
-    old: &Workload,
-    newcomers: &[Workload<'a>],
-    handovers: &[Handover],
-) -> Option<Workload<'a>> {
-    let likeness = |new: &Workload| likeness(old, new, handovers, context.catalog);
-    let best = newcomers
-        .iter()
-        .rev()
-        .max_by_key(|new| likeness(new))
-        .filter(|new| likeness(new) >= ENOUGH)?;
-    Some(Workload::rendered(best.object, context.catalog))
+    leaving: &[&'a Live],
+    newcomers: &Roster<'a>,
+    handovers: &[Handover<'a>],
+) -> Vec<Lead<'a>> {
+    let (mut leads, mut leavers) = (Vec::new(), Vec::new());
+    for live in leaving.iter().filter(|live| is_a_workload(live.identity(), context.catalog)) {
+        match Workload::live(live, context.catalog) {
+            Ok(old) => leavers.extend(old.has_claims().then_some(old)),
+            Err(why) => leads.push((live.identity(), Err(why))),
+        }
+    }
+    if leavers.is_empty() {
+        return leads;
+    }
+    let leavers = Roster::new(leavers, context.catalog);
+    let mut served_next = vec![BTreeSet::new(); leavers.all.len()];
+    for Handover { before, after } in handovers {
+        for old in leavers.selected_by(before) {
+            served_next[old].extend(newcomers.selected_by(after));
+        }
+    }
+    let candidates = Newcomers::new(&newcomers.all, &leavers.all, context.catalog);
+    for (old, served_next) in leavers.all.into_iter().zip(served_next) {
+        let new = candidates.successor_of(&old, &served_next).map(|at| newcomers.all[at].clone());
+        leads.push((old.identity(), Ok(Succession { old, new })));
+    }
+    leads
 }
 
-/// One strong sign, or two weak ones.
-const ENOUGH: u32 = 2;
-
-fn likeness(old: &Workload, new: &Workload, handovers: &[Handover], catalog: &Catalog) -> u32 {
-    let (old_name, new_name) = (&old.identity().name, &new.identity().name);
-    let paths =
-        old.lasting_mounts().map(|mount| mount.path).filter(|path| !path.is_empty()).collect_vec();
-    let shared_paths = paths
-        .iter()
-        .filter(|path| new.mounts.iter().any(|mount| mount.path == **path))
-        .collect_vec();
-    let old_programs = main_programs(old, catalog);
-    let is_same_program =
-        main_programs(new, catalog).iter().any(|program| old_programs.contains(program));
-    let is_same_kind = old.identity().kind() == new.identity().kind();
-    let role = role_labels(old, catalog);
-    let strong = [
-        old_name == new_name && (is_same_kind || !new.identity().kind().is_custom()),
-        is_same_program && new.has_claims(),
-        old_programs.is_empty() && is_same_kind && new.has_claims(),
-        // Many programs use `/data`, but few use `/var/lib/postgresql`.
-        new.has_claims() && shared_paths.iter().any(|path| path.matches('/').count() > 1),
-    ];
-    let weak = [
-        is_same_program,
-        !shared_paths.is_empty(),
-        handovers.iter().any(|handover| handover.leads(old, new, catalog)),
-        !role.is_empty() && role == role_labels(new, catalog),
-        new.has_claims() && (new_name.contains(old_name) || old_name.contains(new_name)),
-    ];
-    strong.into_iter().map(|sign| ENOUGH * u32::from(sign)).chain(weak.map(u32::from)).sum()
+/// A workload of another release has a successor here only if a Service moves from it.
+fn of_outsiders<'a>(
+    context: &GuardContext<'a>,
+    leaving: &[&'a Live],
+    newcomers: &Roster<'a>,
+    handovers: &[Handover<'a>],
+) -> Vec<Lead<'a>> {
+    let leaving: HashSet<_> = leaving.iter().map(|live| live.identity()).collect();
+    let (mut leads, mut by_namespace) = (Vec::new(), PerNamespace::new());
+    for Handover { before, after } in
+        handovers.iter().filter(|it| it.before.value != it.after.value)
+    {
+        let Some(&first) = newcomers.selected_by(after).first() else { continue };
+        let new = &newcomers.all[first];
+        let staying = by_namespace
+            .beside(new.identity(), || outsiders_with_claims(context, new.identity(), &leaving));
+        match staying {
+            Ok(staying) => leads.extend(staying.selected_by(before).first().map(|&old| {
+                let (old, successor) = (staying.all[old].clone(), Some(new.clone()));
+                (new.identity(), Ok(Succession { old, new: successor }))
+            })),
+            Err(why) => leads.push((new.identity(), Err(why))),
+        }
+    }
+    leads
 }
 
-/// Init containers and sidecars are left out, since many workloads share theirs.
-fn main_programs<'a>(workload: &Workload<'a>, catalog: &'a Catalog) -> Vec<&'a str> {
-    let pods =
-        pods(workload.object, catalog).into_iter().filter(|pod| !pod.volumes.pointer.is_root());
-    let main =
-        pods.filter_map(|pod| pod.containers.into_iter().find(|container| !container.runs_first));
-    main.filter_map(|container| container.field.get("image").str()).map(program).collect()
-}
-
-fn role_labels<'a>(
-    workload: &Workload<'a>,
-    catalog: &'a Catalog,
-) -> BTreeMap<&'a str, Option<&'a str>> {
-    let labels = pods(workload.object, catalog).into_iter().flat_map(|pod| pod.labels.entries());
-    let lasting =
-        labels.filter(|(key, _)| !PASSING_LABELS.iter().any(|passing| key.ends_with(passing)));
-    lasting.map(|(key, value)| (key, value.str())).collect()
+fn outsiders_with_claims<'a>(
+    context: &GuardContext<'a>,
+    neighbour: &Identity,
+    leaving: &HashSet<&Identity>,
+) -> Known<Roster<'a>> {
+    let staying = outsiders(context, &USER_KINDS[..3], neighbour)?
+        .into_iter()
+        .filter(|live| !leaving.contains(live.identity()))
+        .map(|live| Workload::live(live, context.catalog));
+    Ok(Roster::new(staying.filter_ok(Workload::has_claims).try_collect()?, context.catalog))
 }
