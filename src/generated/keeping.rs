@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::certificate_sets::{self, Renewal};
 use super::copies::Form;
-use super::hashes::{Hash, Password};
+use super::hashes::{Hash, Password, Passwords};
 use super::hole::{Counterpart, Doubt};
 use super::renders::Renders;
 use super::tokens::Class;
@@ -169,6 +169,7 @@ impl<'a> Keeper<'a> {
             let rendered = field.template.second();
             let kept = (text != field.text()).then(|| text.clone());
             passwords.push(Password {
+                holder: field.object.id,
                 label: field.label.clone(),
                 rendered: rendered.into(),
                 kept,
@@ -186,9 +187,11 @@ impl<'a> Keeper<'a> {
             } else {
                 None
             };
-            let label = fields[value.copies[0].field].label.clone();
-            passwords.push(Password { label, rendered: value.second.clone(), kept });
+            let field = &fields[value.copies[0].field];
+            let (holder, label) = (field.object.id, field.label.clone());
+            passwords.push(Password { holder, label, rendered: value.second.clone(), kept });
         }
+        let passwords = Passwords::new(&passwords);
         for (index, value) in self.values.iter().enumerate() {
             let copy = &value.copies[0];
             let replacement = match digests.get(&value.second) {
@@ -219,10 +222,12 @@ impl<'a> Keeper<'a> {
         // A hook that is applied as rendered needs no live hash, only the right password.
         let can_stay =
             !self.is_rotated(value) && self.field_with(Access::HiddenHook, value).is_none();
+        let live = value.copies.iter().find_map(|copy| copy.live.text());
         Hash {
+            holder: field.object.id,
             first: &copy.hole.first,
             second: &copy.hole.second,
-            live: value.copies.iter().find_map(|copy| copy.live.text()).filter(|_| can_stay),
+            live: if can_stay { live } else { None },
             label: format!("{} {user}", field.label),
         }
     }

@@ -174,18 +174,21 @@ fn fixed_passwords(context: &GuardContext, fields: &[Generated]) -> Vec<Password
     let mut named = Vec::new();
     for object in context.objects.iter() {
         let keys = data_keys(object).filter(|key| object.is(Kind::SECRET) || looks_secret(key));
-        named.extend(keys.filter_map(|key| Some((key.into(), data_text(object, key)?))));
+        named.extend(keys.filter_map(|key| Some((object.id, key.into(), data_text(object, key)?))));
         for binding in bindings(object, context.catalog) {
             if let (Place::Variable(name), Source::Literal(value)) = (binding.place, binding.source)
                 && looks_secret(&name)
             {
-                named.extend(value.text().map(|value| (name, value)));
+                named.extend(value.text().map(|value| (object.id, name, value)));
             }
         }
     }
     let generated: HashSet<_> = fields.iter().map(Generated::text).collect();
-    named.retain(|(_, value)| !generated.contains(value.as_str()));
-    named.into_iter().map(|(label, rendered)| Password { label, rendered, kept: None }).collect()
+    named.retain(|(.., value)| !generated.contains(value.as_str()));
+    named
+        .into_iter()
+        .map(|(holder, label, rendered)| Password { holder, label, rendered, kept: None })
+        .collect()
 }
 
 fn hazards(fields: &[Generated], standings: &[Standing], keeping: Keeping) -> Vec<Hazard> {
