@@ -141,10 +141,18 @@ impl Objects {
 
     /// Adds an object of the input.
     pub fn push(&mut self, value: Value) -> Result<ObjectId, NotAnObject> {
+        let object = self.alone(value)?;
+        let id = object.id;
+        self.all.push(object);
+        Ok(id)
+    }
+
+    /// The object that `push` would add.
+    pub fn alone(&self, value: Value) -> Result<Object, NotAnObject> {
         let id = ObjectId(self.all.len());
         let identity = self.identify(&value)?;
         let is_local_config = is_local_config(&value);
-        self.all.push(Object {
+        Ok(Object {
             id,
             identity,
             value,
@@ -154,8 +162,7 @@ impl Objects {
             is_local_config,
             is_in_chart_crds: false,
             ahead: Vec::new(),
-        });
-        Ok(id)
+        })
     }
 
     /// Adds a new object ahead of `before`, or of everything.

@@ -115,7 +115,7 @@ impl ObjectFile {
                 if history.is_empty() && self.has_objects_of(name) {
                     return Ok(Err(Cause::NoRecord(name.clone()).into()));
                 }
-                release::summarize(name, *is_latest, history)?
+                release::summarize(name, *is_latest, &history)?
             }
         }))
     }

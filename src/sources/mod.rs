@@ -4,7 +4,7 @@ mod answer;
 mod cluster;
 mod file;
 mod listing;
-mod release;
+pub mod release;
 pub mod snapshot;
 mod stand_in;
 

@@ -15,7 +15,25 @@ use crate::changeset::StoredRelease;
 use crate::manifest::Field;
 use crate::stream::Source;
 
-const MAX_BYTES: u64 = 256 << 20;
+/// A record is at most 1 MiB in the cluster, so this leaves room for one that packs very well.
+const MAX_BYTES: usize = 32 << 20;
+/// A record that grows more than this is refused, once it is past `ALWAYS_READ`.
+const MAX_GROWTH: usize = 200;
+const ALWAYS_READ: usize = 4 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BadRecord {
+    #[error("cannot be decoded")]
+    Damaged,
+    #[error("unpacks to more than {} MiB, which is the limit for a record of its size", .0 >> 20)]
+    TooLarge(usize),
+}
+
+impl BadRecord {
+    pub fn of_release(self, name: &str) -> Unreadable {
+        Unreadable(format!("Helm's record of release {name} {self}"))
+    }
+}
 
 /// The parts of Helm's own record that we use.
 #[derive(Default, Deserialize)]
@@ -45,15 +63,21 @@ struct Template {
 
 impl HelmRecord {
     /// From the Secret or ConfigMap that Helm stores it in.
-    pub fn decode(stored: &Value) -> Option<Self> {
+    pub fn decode(stored: &Value) -> Result<Self, BadRecord> {
         let encoded = match stored["kind"].as_str() {
-            Some("ConfigMap") => stored["data"]["release"].as_str()?.into(),
-            _ => SecretValue::of(&Field::root(stored), "release").bytes()?,
+            Some("ConfigMap") => stored["data"]["release"].as_str().map(Into::into),
+            _ => SecretValue::of(&Field::root(stored), "release").bytes(),
         };
-        let bytes = BASE64_STANDARD.decode(encoded).ok()?;
+        let bytes = encoded.and_then(|encoded| BASE64_STANDARD.decode(encoded).ok());
+        let bytes = bytes.ok_or(BadRecord::Damaged)?;
+        let limit = (bytes.len() * MAX_GROWTH).clamp(ALWAYS_READ, MAX_BYTES);
         let mut json = Vec::new();
-        let is_packed = GzDecoder::new(&*bytes).take(MAX_BYTES).read_to_end(&mut json).is_ok();
-        serde_json::from_slice(if is_packed { &json } else { &bytes }).ok()
+        let unpacked = GzDecoder::new(&*bytes).take(limit as u64 + 1).read_to_end(&mut json);
+        if json.len() > limit {
+            return Err(BadRecord::TooLarge(limit));
+        }
+        let json = if unpacked.is_ok() { &json } else { &bytes };
+        serde_json::from_slice(json).map_err(|_| BadRecord::Damaged)
     }
 
     /// Whether a template of the chart itself may read the cluster. Helm stores no subcharts.
@@ -82,39 +106,59 @@ impl HelmRecord {
     }
 }
 
+/// A label of the Secret or ConfigMap that holds a record.
+pub fn label<'a>(record: &'a Value, key: &str) -> &'a str {
+    record["metadata"]["labels"][key].as_str().unwrap_or_default()
+}
+
+pub fn revision(record: &Value) -> u64 {
+    label(record, "version").parse().unwrap_or(0)
+}
+
+/// The records of a release that matter.
+pub struct History<'a> {
+    pub last: &'a Value,
+    pub deployed: Option<&'a Value>,
+}
+
+impl<'a> History<'a> {
+    /// The metadata of the records is enough.
+    pub fn of(records: impl Iterator<Item = &'a Value> + Clone) -> Option<Self> {
+        let deployed = records.clone().filter(|record| label(record, "status") == "deployed");
+        Some(Self {
+            last: records.max_by_key(|record| revision(record))?,
+            deployed: deployed.max_by_key(|record| revision(record)),
+        })
+    }
+}
+
 /// Picks from the Secrets or ConfigMaps of a release's history as Helm does: the deployed
 /// revision, else the last.
-pub(super) fn summarize(
-    name: &str,
-    is_latest: bool,
-    mut history: Vec<Value>,
-) -> Result<Vec<Value>> {
-    let label = |record: &Value, key: &str| {
-        record["metadata"]["labels"][key].as_str().unwrap_or_default().to_owned()
-    };
+pub(super) fn summarize(name: &str, is_latest: bool, history: &[Value]) -> Result<Vec<Value>> {
     let namespaces = history.iter().filter_map(|record| record["metadata"]["namespace"].as_str());
     let namespaces: Vec<_> = namespaces.unique().collect();
     if namespaces.len() > 1 {
         bail!("a release {name} is in each of {}; pass -n NAMESPACE", namespaces.join(", "));
     }
     let namespace = namespaces.concat();
-    history.sort_by_key(|record| label(record, "version").parse::<u64>().ok());
-    let Some(last) = history.last().filter(|last| label(last, "status") != "uninstalled") else {
+    let Some(History { last, deployed }) = History::of(history.iter()) else {
         return Ok(Vec::new());
     };
-    let current =
-        history.iter().rfind(|it| !is_latest && label(it, "status") == "deployed").unwrap_or(last);
+    if label(last, "status") == "uninstalled" {
+        return Ok(Vec::new());
+    }
+    let current = if is_latest { last } else { deployed.unwrap_or(last) };
 
-    let unreadable = || Unreadable(format!("Helm's record of release {name} cannot be decoded"));
-    let record = HelmRecord::decode(current).ok_or_else(unreadable)?;
+    let decode = |stored| HelmRecord::decode(stored).map_err(|error| error.of_release(name));
+    let record = decode(current)?;
     let values = record.values().collect();
     let HelmRecord { manifest: text, mut apply_method, namespace: own_namespace, .. } = record;
     let manifest =
         [Source { name: format!("the manifest of release {name}"), text, is_file: false }];
     let objects = crate::input::objects_of(&manifest, None)
         .map_err(|error| Unreadable(format!("{error:#}")))?;
-    if !std::ptr::eq(current, last) {
-        apply_method = HelmRecord::decode(last).ok_or_else(unreadable)?.apply_method;
+    if revision(current) != revision(last) {
+        apply_method = decode(last)?.apply_method;
     }
     let summary = StoredRelease {
         namespace: own_namespace.filter(|own| !own.is_empty()).unwrap_or(namespace),

@@ -30,15 +30,15 @@ impl<'a> Stream<'a> {
         let starts_with_mark =
             self.documents.first().is_some_and(|d| d.place.source.text.starts_with(BOM));
         let mut output = Output::new(syntax, if starts_with_mark { BOM } else { "" });
-        let cost = |document: &Document| match &document.content {
+        let cost = |(_, document): &(usize, &Document)| match &document.content {
             Content::Objects(read) if read.tree.is_touched(objects) => {
                 document.place.piece.body.len() * READS_AN_EDIT
             }
             _ => 0,
         };
-        let rendered = parallel::map(&self.documents, cost, |document| {
-            let is_first = std::ptr::eq(document, &self.documents[0]);
-            document.render(objects, if is_first { &first } else { &[] }, syntax)
+        let numbered: Vec<_> = self.documents.iter().enumerate().collect();
+        let rendered = parallel::map(&numbered, cost, |(number, document)| {
+            document.render(objects, if *number == 0 { &first } else { &[] }, syntax)
         });
         for (document, parts) in self.documents.iter().zip(rendered) {
             let (place, start) = (document.place, document.place.start());

@@ -7,24 +7,11 @@ use serde_json::json;
 
 use super::inventory::Inventory;
 use super::risk::Risk;
-use crate::catalog::{Catalog, Mount, Storage, mounts};
+use crate::catalog::{Catalog, Storage, mounts};
 use crate::changeset::live::tracking;
 use crate::findings::{Advice, Command, Finding, Id, Phase, Severity};
 use crate::guards::{USER_KINDS, retain_volumes};
 use crate::manifest::{Field, Identity, Kind, Object, Quantity, keys};
-
-/// The workloads that have lasting volumes, with their mounts.
-pub struct Workloads<'a>(pub Vec<(&'a Object, Vec<Mount<'a>>)>);
-
-impl<'a> Workloads<'a> {
-    pub fn of(inventory: &'a Inventory, catalog: &'a Catalog) -> Self {
-        let all = USER_KINDS.into_iter().flat_map(|kind| inventory.of_kind(kind));
-        let with_mounts = all.map(|object| {
-            (object, mounts(object, catalog).into_iter().filter(Mount::is_lasting).collect_vec())
-        });
-        Self(with_mounts.filter(|(_, mounts)| !mounts.is_empty()).collect())
-    }
-}
 
 pub fn unprotected(inventory: &Inventory) -> Vec<Risk> {
     let uninstalled_by: HashMap<_, _> = (inventory.releases.iter())
@@ -68,7 +55,7 @@ pub fn unprotected(inventory: &Inventory) -> Vec<Risk> {
             ..Risk::new(finding)
         })
     };
-    lasting_claims(inventory).filter_map(risk).collect()
+    lasting_claims(inventory).filter_map(|pvc| risk(&pvc)).collect()
 }
 
 /// The advice to keep the data of `volumes` when their PVCs are deleted.
@@ -93,35 +80,33 @@ fn other_deleter(pvc: &Object) -> Option<String> {
         .or(kustomization.map(|name| format!("pruning by the Flux Kustomization {name}")))
 }
 
-pub fn unused(inventory: &Inventory, workloads: &Workloads) -> Vec<Risk> {
+pub fn unused(inventory: &Inventory, catalog: &Catalog) -> Vec<Risk> {
     if !USER_KINDS.into_iter().all(|kind| inventory.could_read(kind)) {
         return Vec::new();
     }
     // A StatefulSet would use any ordinal after scaling up, so its PVCs go by what comes before that.
     let (mut names, mut prefixes) = (HashSet::new(), HashSet::new());
-    for (workload, mount) in workloads
-        .0
-        .iter()
-        .flat_map(|(workload, mounts)| mounts.iter().map(move |mount| (workload, mount)))
-    {
-        let namespace = workload.identity.namespace.as_deref();
-        match &mount.storage {
-            Storage::Claim(name) => _ = names.insert((namespace, *name)),
-            Storage::Template(patterns) => {
-                prefixes.extend(patterns.iter().map(|pattern| (namespace, pattern.prefix())))
+    for workload in inventory.users_of_claims(catalog) {
+        let within = |name: String| (workload.identity.namespace.clone(), name);
+        for mount in mounts(&workload, catalog) {
+            match mount.storage {
+                Storage::Claim(name) => _ = names.insert(within(name.into())),
+                Storage::Template(patterns) => {
+                    prefixes.extend(patterns.iter().map(|pattern| within(pattern.prefix())))
+                }
+                Storage::Scratch => {}
             }
-            Storage::Scratch => {}
         }
     }
-    let is_unused = |pvc: &&Object| {
-        let (namespace, name) = (pvc.identity.namespace.as_deref(), &*pvc.identity.name);
+    let is_unused = |pvc: &Object| {
+        let Identity { namespace, name, .. } = &pvc.identity;
         let prefix = name.trim_end_matches(|character: char| character.is_ascii_digit());
         // An operator may start pods for the PVCs that it owns.
-        !names.contains(&(namespace, name))
-            && !prefixes.contains(&(namespace, prefix.into()))
+        !names.contains(&(namespace.clone(), name.clone()))
+            && !prefixes.contains(&(namespace.clone(), prefix.into()))
             && owners(pvc).next().is_none()
     };
-    let risk = |pvc: &Object| {
+    let risk = |pvc: Object| {
         let has_data = pvc.root().at("spec.volumeName").has_content();
         let (severity, message) = match has_data {
             true => (Severity::Warning, "no workload uses its data"),
@@ -130,13 +115,13 @@ pub fn unused(inventory: &Inventory, workloads: &Workloads) -> Vec<Risk> {
         let question = format!("only if you are sure that nobody needs PVC {}", pvc.identity.name);
         let delete = Advice::to_run(question, [Command::on(&pvc.identity, "delete", [])]);
         let finding = Finding::new(Id::UnusedClaim, severity, message).about(&pvc.identity);
-        Risk { size: size_of(pvc), ..Risk::new(finding.advise(delete)) }
+        Risk { size: size_of(&pvc), ..Risk::new(finding.advise(delete)) }
     };
     lasting_claims(inventory).filter(is_unused).map(risk).collect()
 }
 
 pub fn released_volumes(inventory: &Inventory, only_in: Option<&str>) -> Vec<Risk> {
-    let risk = |volume: &Object| {
+    let risk = |volume: Object| {
         let (spec, name) = (volume.root().get("spec"), &volume.identity.name);
         let namespace = spec
             .at("claimRef.namespace")
@@ -175,14 +160,14 @@ pub fn released_volumes(inventory: &Inventory, only_in: Option<&str>) -> Vec<Ris
             ..Risk::new(finding)
         })
     };
-    let is_released = |volume: &&Object| {
+    let is_released = |volume: &Object| {
         matches!(volume.root().at("status.phase").str(), Some("Released" | "Failed"))
     };
     inventory.of_kind(Kind::VOLUME).filter(is_released).filter_map(risk).collect()
 }
 
 /// Without generic ephemeral volumes, which belong to one pod.
-fn lasting_claims(inventory: &Inventory) -> impl Iterator<Item = &Object> {
+fn lasting_claims(inventory: &Inventory) -> impl Iterator<Item = Object> {
     let is_ephemeral = |pvc: &Object| {
         owners(pvc).any(|owner| {
             owner.value["kind"] == "Pod"

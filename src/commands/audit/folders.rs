@@ -10,9 +10,9 @@ use crate::manifest::{Kind, Object};
 
 pub fn off_any_claim(inventory: &Inventory, catalog: &Catalog) -> Vec<Risk> {
     let workloads = [Kind::STATEFUL_SET, Kind::DEPLOYMENT].map(|kind| inventory.of_kind(kind));
-    let of_workload = |workload: &Object| {
-        let mounts = mounts(workload, catalog);
-        let containers = pods(workload, catalog).into_iter().flat_map(|pod| pod.containers);
+    let of_workload = |workload: Object| {
+        let mounts = mounts(&workload, catalog);
+        let containers = pods(&workload, catalog).into_iter().flat_map(|pod| pod.containers);
         let mut lasting = containers.filter(|container| !container.runs_first);
         let message = lasting.find_map(|container| harm(&container, &mounts, catalog))?;
         let advice = "if you need its data, dump it before the pod restarts; then mount a PVC at that folder";

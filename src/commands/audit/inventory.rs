@@ -6,12 +6,14 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::catalog::{Catalog, no_objects};
+use super::packed::{Packed, Shelf};
+use crate::catalog::{Catalog, Mount, mounts};
 use crate::config::Config;
 use crate::findings::{Finding, Id};
 use crate::guards::USER_KINDS;
 use crate::input;
-use crate::manifest::{Identity, Kind, Object, ObjectId, Objects, keys};
+use crate::manifest::{Identity, Kind, Object, keys};
+use crate::sources::release::{BadRecord, History, label, revision};
 use crate::sources::{Connection, HelmRecord, ListRequest, Listed, Shape, Survey, helm_storage};
 use crate::stream::Source;
 use crate::support::parallel;
@@ -30,8 +32,7 @@ const KINDS: [Kind; 9] = [
 ];
 
 pub struct Inventory {
-    objects: Objects,
-    by_identity: HashMap<Identity, ObjectId>,
+    shelves: HashMap<Kind<'static>, Shelf>,
     pub releases: Vec<Release>,
     /// For each kind and version in a release: the objects that exist. `None` if it is not served.
     pub existing: HashMap<(String, String), Option<HashSet<Identity>>>,
@@ -86,10 +87,9 @@ impl Inventory {
             .map(|&kind| list(kind, (kind == Kind::SECRET).then_some("owner!=helm")))
             .collect_vec();
         requests.push(list(helm_storage()?, Some("owner=helm,status!=superseded")));
-        let mut lists = survey.lists(&requests)?;
+        let mut lists = survey.lists(&requests, Packed::new)?;
         let mut inventory = Self {
-            objects: no_objects(None),
-            by_identity: HashMap::new(),
+            shelves: HashMap::new(),
             releases: Vec::new(),
             existing: HashMap::new(),
             forbidden: HashSet::new(),
@@ -102,34 +102,42 @@ impl Inventory {
         {
             progress("Reading the manifests of the releases");
             inventory.has_releases = true;
-            inventory.add_releases(&records);
+            inventory.add_releases(&records.into_iter().map(|it| it.value()).collect_vec());
         }
         for (kind, listed) in kinds.into_iter().zip(lists) {
-            for value in inventory.found(listed, &kind.to_string()).into_iter().flatten() {
-                let id = inventory.objects.push(value)?;
-                inventory.by_identity.insert(inventory.objects[id].identity.clone(), id);
-            }
+            let found = inventory.found(listed, &kind.to_string()).into_iter().flatten();
+            inventory.shelves.insert(kind, found.collect());
         }
         progress("Looking for the objects of the releases");
         inventory.find_members(&mut survey, scope.namespace)?;
         Ok(inventory)
     }
 
-    pub fn of_kind<'a>(&'a self, kind: Kind<'a>) -> impl Iterator<Item = &'a Object> {
-        self.objects.of_kind(kind)
+    pub fn of_kind(&self, kind: Kind<'static>) -> impl Iterator<Item = Object> {
+        self.shelves.get(&kind).into_iter().flat_map(Shelf::objects)
     }
 
-    pub fn get(&self, identity: &Identity) -> Option<&Object> {
-        self.by_identity.get(identity).map(|id| &self.objects[*id])
+    pub fn identities(&self, kind: Kind<'static>) -> impl Iterator<Item = &Identity> {
+        self.shelves.get(&kind).into_iter().flat_map(Shelf::identities)
+    }
+
+    pub fn get(&self, identity: &Identity) -> Option<Object> {
+        self.shelves.iter().find(|(kind, _)| identity.is(**kind))?.1.get(identity)
+    }
+
+    /// The workloads and pods that have lasting volumes.
+    pub fn users_of_claims(&self, catalog: &Catalog) -> impl Iterator<Item = Object> {
+        let all = USER_KINDS.into_iter().flat_map(|kind| self.of_kind(kind));
+        all.filter(|object| mounts(object, catalog).iter().any(Mount::is_lasting))
     }
 
     pub fn could_read(&self, kind: Kind) -> bool {
         !self.forbidden.contains(&kind.to_string())
     }
 
-    fn found(&mut self, listed: Listed, what: &str) -> Option<Vec<Value>> {
+    fn found<T>(&mut self, listed: Listed<Option<T>>, what: &str) -> Option<Vec<T>> {
         match listed {
-            Listed::Objects(objects) => Some(objects),
+            Listed::Objects(objects) => Some(objects.into_iter().flatten().collect()),
             Listed::NotServed => None,
             Listed::Forbidden(permission) => {
                 let note = Finding::note(
@@ -169,13 +177,10 @@ impl Inventory {
                 Ok(release) => {
                     self.releases.extend((release.status != "uninstalled").then_some(release))
                 }
-                Err(release) => self.gaps.push(
-                    Finding::note(
-                        Id::NotChecked,
-                        "Helm's record of this release cannot be decoded",
-                    )
-                    .about(&release),
-                ),
+                Err((release, why)) => {
+                    let message = format!("Helm's record of this release {why}");
+                    self.gaps.push(Finding::note(Id::NotChecked, message).about(&release));
+                }
             }
         }
     }
@@ -192,8 +197,8 @@ impl Inventory {
         for (identity, version) in
             known.into_iter().filter(|(identity, _)| self.could_read(identity.kind())).collect_vec()
         {
-            let existing =
-                self.of_kind(identity.kind()).map(|object| object.identity.clone()).collect();
+            let kinds = KINDS.into_iter().filter(|kind| identity.is(*kind));
+            let existing = kinds.flat_map(|kind| self.identities(kind)).cloned().collect();
             self.existing.insert((identity.kind().to_string(), version.clone()), Some(existing));
         }
         let requests = others.iter().map(|(identity, version)| ListRequest {
@@ -204,12 +209,11 @@ impl Inventory {
             shape: Shape::Metadata,
         });
         let requests = requests.collect_vec();
-        for (request, listed) in requests.iter().zip(survey.lists(&requests)?) {
+        let lists = survey.lists(&requests, |object| Identity::of(&object).ok())?;
+        for (request, listed) in requests.iter().zip(lists) {
             let (kind, is_served) =
                 (request.kind.to_string(), !matches!(listed, Listed::NotServed));
-            let found = self
-                .found(listed, &kind)
-                .map(|objects| objects.iter().flat_map(Identity::of).collect());
+            let found = self.found(listed, &kind).map(HashSet::from_iter);
             if found.is_some() || !is_served {
                 self.existing.insert((kind, request.version.into()), found);
             }
@@ -219,33 +223,25 @@ impl Inventory {
 }
 
 impl Release {
-    /// The error is a release whose record cannot be decoded.
-    fn of(history: &[&Value]) -> Result<Self, Identity> {
-        let label = |record: &Value, key: &str| {
-            record["metadata"]["labels"][key].as_str().unwrap_or_default().to_owned()
-        };
-        let revision = |record: &Value| label(record, "version").parse::<u64>().unwrap_or(0);
-        let last = history.iter().max_by_key(|record| revision(record)).unwrap_or(&history[0]);
-        let deployed = history
-            .iter()
-            .filter(|record| label(record, "status") == "deployed")
-            .max_by_key(|record| revision(record));
+    /// The error names the release.
+    fn of(records: &[&Value]) -> Result<Self, (Identity, BadRecord)> {
+        let History { last, deployed } =
+            History::of(records.iter().copied()).expect("a group is never empty");
         let namespace = last["metadata"]["namespace"].as_str();
-        let identity = Identity::new(Kind::new("", "Release"), namespace, &label(last, "name"));
+        let identity = Identity::new(Kind::new("", "Release"), namespace, label(last, "name"));
         let objects_in = |stored: &Value| {
             let mut record = HelmRecord::decode(stored)?;
             let manifest =
                 Source { text: std::mem::take(&mut record.manifest), ..Source::default() };
-            let objects =
-                input::objects_of(&[manifest], record.own_namespace().or(namespace)).ok()?;
-            Some((objects, record))
+            let objects = input::objects_of(&[manifest], record.own_namespace().or(namespace));
+            Ok((objects.map_err(|_| BadRecord::Damaged)?, record))
         };
-        let undecodable = || identity.clone();
-        let (objects, record) = objects_in(deployed.unwrap_or(last)).ok_or_else(undecodable)?;
-        let last_record = Identity::of(last).map_err(|_| undecodable())?;
+        let undecodable = |why| (identity.clone(), why);
+        let (objects, record) = objects_in(deployed.unwrap_or(last)).map_err(undecodable)?;
+        let last_record = Identity::of(last).map_err(|_| undecodable(BadRecord::Damaged))?;
         // An uninstall goes by the last revision, even if that has failed.
         let failed = deployed.filter(|deployed| revision(deployed) != revision(last));
-        let failed = failed.map(|_| objects_in(last).ok_or_else(undecodable)).transpose()?;
+        let failed = failed.map(|_| objects_in(last).map_err(undecodable)).transpose()?;
         let uninstalled = failed.as_ref().map_or(&objects, |(objects, _)| objects).iter();
         let uninstalled = uninstalled
             .filter(|object| object.annotation(keys::HELM_RESOURCE_POLICY) != Some("keep"))
@@ -258,10 +254,10 @@ impl Release {
             target_namespace: record.own_namespace().or(namespace).map(Into::into),
             uninstalled: uninstalled.collect(),
             identity,
-            status: label(last, "status"),
+            status: label(last, "status").into(),
             last_revision: revision(last),
             last_record,
-            deployed_revision: deployed.map(|record| revision(record)),
+            deployed_revision: deployed.map(revision),
             members: objects.iter().map(member).collect(),
             values: record.values().collect(),
         })

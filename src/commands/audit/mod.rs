@@ -1,9 +1,9 @@
 //! `audit`: the state that is at risk in a cluster today, and how to save it. It only reads.
 
 mod claims;
-
 mod folders;
 mod inventory;
+mod packed;
 mod policy;
 mod releases;
 mod report;
@@ -35,14 +35,13 @@ pub struct Audit {
 pub fn run(scope: &Scope, progress: &dyn Fn(&str)) -> Result<Audit> {
     let cluster = scope.connection.flags();
     let inventory = Inventory::read(scope, progress)?;
-    let workloads = claims::Workloads::of(&inventory, scope.catalog);
     let mut risks = releases::stuck(&inventory);
     risks.extend(releases::missing_objects(&inventory));
     risks.extend(claims::unprotected(&inventory));
-    risks.extend(secrets::only_copies(&inventory, &workloads, scope.catalog));
+    risks.extend(secrets::only_copies(&inventory, scope.catalog));
     risks.extend(folders::off_any_claim(&inventory, scope.catalog));
     risks.extend(claims::released_volumes(&inventory, scope.namespace));
-    risks.extend(claims::unused(&inventory, &workloads));
+    risks.extend(claims::unused(&inventory, scope.catalog));
     risks.extend(policy::Policy::new(scope, &inventory).unapplied()?);
     risks.retain(|Risk { finding, .. }| {
         !finding.object.iter().any(|object| scope.config.allows(finding.id, object))
@@ -52,6 +51,6 @@ pub fn run(scope: &Scope, progress: &dyn Fn(&str)) -> Result<Audit> {
     risks.iter_mut().for_each(|risk| masker.finding(&mut risk.finding));
     risks.iter_mut().for_each(|risk| risk.finding.send_commands_to(&cluster));
     risks.sort_by_key(|risk| std::cmp::Reverse(risk.finding.severity));
-    let (claims, releases) = (inventory.of_kind(Kind::PVC).count(), inventory.releases.len());
+    let (claims, releases) = (inventory.identities(Kind::PVC).count(), inventory.releases.len());
     Ok(Audit { cluster, risks, gaps: inventory.gaps, claims, releases })
 }

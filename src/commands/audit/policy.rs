@@ -32,22 +32,24 @@ impl<'a> Policy<'a> {
     pub fn unapplied(&self) -> Result<Vec<Risk>> {
         let mut risks = Vec::new();
         for namespace in self.of_kind(Kind::NAMESPACE) {
-            let found = self.of_namespace(namespace)?.map(Risk::new);
+            let found = self.of_namespace(&namespace)?.map(Risk::new);
             risks.extend(found.map(|it| Risk { namespace: namespace.identity.name.clone(), ..it }));
         }
         let mut findings = Vec::new();
         for service in self.of_kind(Kind::SERVICE) {
-            findings.extend(self.of_service(service)?);
+            findings.extend(self.of_service(&service)?);
         }
         findings.extend(self.of_claims()?);
-        for workload in USER_KINDS.into_iter().flat_map(|it| self.of_kind(it)) {
-            findings.extend(self.of_env(workload)?);
+        if !self.scope.config.env.is_empty() {
+            for workload in USER_KINDS.into_iter().flat_map(|it| self.of_kind(it)) {
+                findings.extend(self.of_env(&workload)?);
+            }
         }
         Ok(risks.into_iter().chain(findings.into_iter().map(Risk::new)).collect())
     }
 
     /// Kubernetes' own namespaces count only if they are asked for, or have a release.
-    fn of_kind(&self, kind: Kind<'a>) -> impl Iterator<Item = &'a Object> {
+    fn of_kind(&self, kind: Kind<'static>) -> impl Iterator<Item = Object> {
         self.inventory.of_kind(kind).filter(|object| {
             let name = object.identity.namespace.as_deref().unwrap_or(&object.identity.name);
             let is_built_in = name == "default" || name.starts_with("kube-");
@@ -98,13 +100,14 @@ impl<'a> Policy<'a> {
     /// A rule selects a PVC that comes from a template by its StatefulSet.
     fn of_claims(&self) -> Result<Vec<Finding>> {
         let (mut findings, catalog) = (Vec::new(), self.scope.catalog);
-        let templates = self.of_kind(Kind::STATEFUL_SET).flat_map(|owner| {
+        let owners = self.of_kind(Kind::STATEFUL_SET).collect_vec();
+        let templates = owners.iter().flat_map(|owner| {
             lasting_claims(owner, catalog).into_iter().map(move |claim| (owner, claim))
         });
         let templates = templates.into_group_map_by(|(owner, claim)| {
             (&owner.identity.namespace, format!("{}-{}-", claim.name, owner.identity.name))
         });
-        for pvc in self.of_kind(Kind::PVC) {
+        for pvc in &self.of_kind(Kind::PVC).collect_vec() {
             let own = Claim::of_pvc(pvc);
             let prefix = pvc.identity.name.trim_end_matches(|it: char| it.is_ascii_digit());
             let template = templates.get(&(&pvc.identity.namespace, prefix.into()));
@@ -137,9 +140,11 @@ impl<'a> Policy<'a> {
                     ["name", "value"].map(|key| variable.get(key).str().unwrap_or_default());
                 let rule =
                     rules.iter().rfind(|it| it.lifts(name) && it.is_for_container(container.name));
-                found.extend(
-                    rule.filter(|_| is_secret(name, value)).map(|rule| (name, rule.origin)),
-                );
+                if let Some(rule) = rule
+                    && is_secret(name, value)
+                {
+                    found.push((name, rule.origin));
+                }
             }
         }
         let Some(&(_, origin)) = found.first() else { return Ok(None) };

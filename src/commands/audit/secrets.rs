@@ -4,10 +4,9 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::claims::Workloads;
-use super::inventory::Inventory;
+use super::inventory::{Inventory, Release};
 use super::risk::Risk;
-use crate::catalog::{Catalog, Mount, data_keys, data_value, references};
+use crate::catalog::{Catalog, Mount, data_keys, data_value, mounts, references};
 use crate::findings::{Advice, Command, Finding, Id};
 use crate::guards::{passwords_read, save_command};
 use crate::manifest::{Field, Identity, Kind, Object, keys};
@@ -23,50 +22,31 @@ const STORES: [&str; 6] = [
     "isindir.github.com",
 ];
 
-pub fn only_copies(inventory: &Inventory, workloads: &Workloads, catalog: &Catalog) -> Vec<Risk> {
+/// A key with a password that a workload reads, and of which no copy is known.
+struct OnlyCopy {
+    secret: Identity,
+    key: String,
+    reader: Identity,
+    is_read_by_a_database: bool,
+}
+
+pub fn only_copies(inventory: &Inventory, catalog: &Catalog) -> Vec<Risk> {
     if !inventory.has_releases {
         return Vec::new();
     }
     let releases = inventory.releases.iter().into_group_map_by(|release| &release.target_namespace);
-    let mut at_risk: IndexMap<&Identity, (&Identity, IndexSet<&str>)> = IndexMap::new();
-    for (workload, _) in workloads
-        .0
-        .iter()
-        .filter(|(workload, _)| !matches!(workload.identity.kind(), Kind::JOB | Kind::CRON_JOB))
-        // Where an application mounts its database's whole Secret, the database is the one to name.
-        .sorted_by_key(|(_, mounts)| {
-            !mounts.iter().filter_map(Mount::image).any(|it| catalog.database(it).is_some())
-        })
-    {
-        let named =
-            references(workload, catalog).into_iter().map(|reference| reference.target).unique();
-        for secret in named
-            .filter(|target| target.is(Kind::SECRET))
-            .filter_map(|target| inventory.get(&target))
-        {
-            let is_in_values = |key: &&str| {
-                let value = String::from_utf8(data_value(secret, key).unwrap_or_default()).ok();
-                let mut releases = releases.get(&secret.identity.namespace).into_iter().flatten();
-                value.is_some_and(|value| {
-                    !could_be_secret(key, &value)
-                        || releases.any(|release| release.values.contains(&value))
-                })
-            };
-            let passwords = passwords_read(
-                workload,
-                &secret.identity,
-                &data_keys(secret).collect_vec(),
-                catalog,
-            );
-            for key in passwords.into_iter().filter(|key| !is_in_values(key) && !has_a_copy(secret))
-            {
-                at_risk
-                    .entry(&secret.identity)
-                    .or_insert((&workload.identity, IndexSet::new()))
-                    .1
-                    .insert(key);
-            }
+    let mut copies = Vec::new();
+    for workload in inventory.users_of_claims(catalog) {
+        if !matches!(workload.identity.kind(), Kind::JOB | Kind::CRON_JOB) {
+            let beside = releases.get(&workload.identity.namespace).map_or(&[][..], Vec::as_slice);
+            copies.extend(read_by(&workload, inventory, beside, catalog));
         }
+    }
+    // Where an application mounts its database's whole Secret, the database is the one to name.
+    copies.sort_by_key(|copy| !copy.is_read_by_a_database);
+    let mut at_risk = IndexMap::new();
+    for OnlyCopy { secret, key, reader, .. } in &copies {
+        at_risk.entry(secret).or_insert((reader, IndexSet::new())).1.insert(key.as_str());
     }
     let risk = |(secret, (reader, keys)): (&Identity, (&Identity, IndexSet<&str>))| {
         let message = format!(
@@ -87,6 +67,37 @@ pub fn only_copies(inventory: &Inventory, workloads: &Workloads, catalog: &Catal
         )
     };
     at_risk.into_iter().map(risk).collect()
+}
+
+fn read_by(
+    workload: &Object,
+    inventory: &Inventory,
+    releases: &[&Release],
+    catalog: &Catalog,
+) -> Vec<OnlyCopy> {
+    let is_read_by_a_database = (mounts(workload, catalog).iter().filter(|it| it.is_lasting()))
+        .filter_map(Mount::image)
+        .any(|image| catalog.database(image).is_some());
+    let named = references(workload, catalog).into_iter().map(|it| it.target).unique();
+    let secrets = named.filter(|it| it.is(Kind::SECRET)).filter_map(|it| inventory.get(&it));
+    let mut found = Vec::new();
+    for secret in secrets.filter(|secret| !has_a_copy(secret)) {
+        let keys = data_keys(&secret).collect_vec();
+        for key in passwords_read(workload, &secret.identity, &keys, catalog) {
+            if !is_in_values(&secret, key, releases) {
+                let (secret, reader) = (secret.identity.clone(), workload.identity.clone());
+                found.push(OnlyCopy { secret, key: key.into(), reader, is_read_by_a_database });
+            }
+        }
+    }
+    found
+}
+
+/// Whether the value is no secret at all, or one of `releases` has it in its values.
+fn is_in_values(secret: &Object, key: &str, releases: &[&Release]) -> bool {
+    String::from_utf8(data_value(secret, key).unwrap_or_default()).is_ok_and(|value| {
+        !could_be_secret(key, &value) || releases.iter().any(|it| it.values.contains(&value))
+    })
 }
 
 /// Whether the Secret comes from an outside store or from Git, or the user has saved it. Argo CD's

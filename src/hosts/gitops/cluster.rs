@@ -1,5 +1,6 @@
 //! What the gate itself reads from the cluster. Each thing is read once.
 
+use std::convert::identity;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::Result;
@@ -8,6 +9,7 @@ use serde_json::Value;
 use super::failure::Failure;
 use crate::changeset::Query;
 use crate::manifest::{Identity, Kind};
+use crate::sources::release::History;
 use crate::sources::{
     Capabilities, Connection, HelmRecord, ListRequest, Listed, Location, Shape, Survey, Unreadable,
     helm_storage,
@@ -63,12 +65,8 @@ impl Cluster {
     pub fn release(&self, name: &str, namespace: &str) -> Result<Option<HelmRecord>> {
         let labels = format!("owner=helm,name={name},status=deployed");
         let records = self.list_anew(helm_storage()?, "v1", Some(namespace), &labels)?;
-        let revision =
-            |record: &&Value| record["metadata"]["labels"]["version"].as_str()?.parse::<u64>().ok();
-        let Some(last) = records.iter().max_by_key(revision) else { return Ok(None) };
-        let unreadable =
-            || Unreadable(format!("Helm's record of release {name} cannot be decoded"));
-        Ok(Some(HelmRecord::decode(last).ok_or_else(unreadable)?))
+        let Some(History { last, .. }) = History::of(records.iter()) else { return Ok(None) };
+        Ok(Some(HelmRecord::decode(last).map_err(|error| error.of_release(name))?))
     }
 
     pub fn capabilities(&self) -> Result<&Capabilities> {
@@ -86,7 +84,7 @@ impl Cluster {
     ) -> Result<Vec<Value>> {
         let labels = Some(labels).filter(|labels| !labels.is_empty());
         let request = ListRequest { kind, version, namespace, labels, shape: Shape::Whole };
-        match self.survey().lists(&[request])?.remove(0) {
+        match self.survey().lists(&[request], identity)?.remove(0) {
             Listed::Objects(objects) => Ok(objects),
             Listed::NotServed => Ok(Vec::new()),
             Listed::Forbidden(permission) => {

@@ -1,6 +1,7 @@
 //! The metadata of every object in some namespaces, of whatever kind.
 
 use std::collections::BTreeSet;
+use std::convert::identity;
 
 use futures_util::{StreamExt, stream};
 use itertools::Itertools;
@@ -50,7 +51,7 @@ impl Cluster {
             let lists =
                 resources.flat_map(|it| places(it).into_iter().map(move |place| (it, place)));
             let list = |(it, place)| async move {
-                (it, self.list(it, place, None, Shape::Metadata).await)
+                (it, self.list(it, place, None, Shape::Metadata, identity).await)
             };
             let mut objects = Vec::new();
             for (resource, listed) in

@@ -9,6 +9,7 @@ mod requests;
 mod survey;
 
 use std::collections::{HashMap, HashSet};
+use std::convert::identity;
 
 use anyhow::Result;
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -20,7 +21,7 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use super::answer::{Answer, Unreadable};
-use super::release;
+use super::release::{self, History};
 use crate::changeset::{Cause, Known, Query};
 use crate::manifest::{Identity, Kind};
 pub use connection::{Connection, Overrides};
@@ -49,6 +50,7 @@ struct Resource {
 struct Read<'a> {
     identity: Identity,
     version: &'a str,
+    /// Those of a Helm release's records.
     labels: Option<String>,
 }
 
@@ -90,7 +92,7 @@ impl Cluster {
         }
         Ok(match (self.read(read, &resource).await, query) {
             (Ok(history), Query::Release { name, is_latest, .. }) => {
-                Ok(release::summarize(name, *is_latest, history)?)
+                Ok(release::summarize(name, *is_latest, &history)?)
             }
             (Ok(objects), _) => Ok(objects),
             (Err(Failure::Forbidden), _) => {
@@ -162,8 +164,11 @@ impl Cluster {
 
     async fn read(&self, read: &Read<'_>, resource: &Resource) -> Result<Vec<Value>, Failure> {
         let namespace = read.namespace(resource);
+        if let Some(labels) = &read.labels {
+            return self.records(resource, namespace, labels).await;
+        }
         if read.is_list() {
-            return self.list(resource, namespace, read.labels.as_deref(), Shape::Whole).await;
+            return self.list(resource, namespace, None, Shape::Whole, identity).await;
         }
         let path = format!("{}/{}", resource.path(namespace), path_segment(&read.identity.name));
         match self.requests.get(&path).await {
@@ -174,13 +179,36 @@ impl Cluster {
         }
     }
 
-    async fn list(
+    /// A release can have many large records, so only those that matter are read whole.
+    async fn records(
+        &self,
+        resource: &Resource,
+        namespace: Option<&str>,
+        labels: &str,
+    ) -> Result<Vec<Value>, Failure> {
+        let all = self.list(resource, namespace, Some(labels), Shape::Metadata, identity).await?;
+        if all.is_empty() {
+            return Ok(all);
+        }
+        // If the name is in several namespaces, the caller must learn of each.
+        let histories = all.iter().into_group_map_by(|it| it["metadata"]["namespace"].as_str());
+        let revisions = (histories.into_values().filter_map(|it| History::of(it.into_iter())))
+            .flat_map(|History { last, deployed }| deployed.into_iter().chain([last]))
+            .map(|record| release::label(record, "version"))
+            .unique()
+            .join(",");
+        let labels = format!("{labels},version in ({revisions})");
+        self.list(resource, namespace, Some(&labels), Shape::Whole, identity).await
+    }
+
+    async fn list<T>(
         &self,
         resource: &Resource,
         namespace: Option<&str>,
         labels: Option<&str>,
         shape: Shape,
-    ) -> Result<Vec<Value>, Failure> {
+        keep: fn(Value) -> T,
+    ) -> Result<Vec<T>, Failure> {
         let mut parameters = ListParams::default().limit(PAGE);
         parameters.label_selector = labels.map(Into::into);
         let (mut objects, mut tokens) = (Vec::new(), HashSet::new());
@@ -205,7 +233,7 @@ impl Cluster {
             for mut item in items.into_iter().filter(Value::is_object) {
                 item["apiVersion"] = resource.api.api_version.as_str().into();
                 item["kind"] = resource.api.kind.as_str().into();
-                objects.push(item);
+                objects.push(keep(item));
             }
             let token = page["metadata"]["continue"].as_str();
             parameters.continue_token = token.filter(|token| !token.is_empty()).map(Into::into);

@@ -20,8 +20,8 @@ pub struct ListRequest<'a> {
     pub shape: Shape,
 }
 
-pub enum Listed {
-    Objects(Vec<Value>),
+pub enum Listed<T> {
+    Objects(Vec<T>),
     /// With the permission that is missing.
     Forbidden(String),
     /// The server does not have this kind under this version.
@@ -41,10 +41,16 @@ impl Survey {
         Cluster::connect(connection).map(Self)
     }
 
-    pub fn lists(&mut self, requests: &[ListRequest]) -> Result<Vec<Listed>, Unreadable> {
+    /// Each object goes through `keep` as its page arrives, so a long list need not be held whole.
+    pub fn lists<T>(
+        &mut self,
+        requests: &[ListRequest],
+        keep: fn(Value) -> T,
+    ) -> Result<Vec<Listed<T>>, Unreadable> {
         self.0
             .discover_all(requests.iter().map(|request| (request.kind.group, request.version)))?;
-        let lists = stream::iter(requests).map(|request| self.list(request)).buffered(AT_ONCE);
+        let lists =
+            stream::iter(requests).map(|request| self.list(request, keep)).buffered(AT_ONCE);
         self.0.runtime.block_on(lists.try_collect())
     }
 
@@ -99,14 +105,18 @@ impl Survey {
         })
     }
 
-    async fn list(&self, request: &ListRequest<'_>) -> Result<Listed, Unreadable> {
+    async fn list<T>(
+        &self,
+        request: &ListRequest<'_>,
+        keep: fn(Value) -> T,
+    ) -> Result<Listed<T>, Unreadable> {
         let ListRequest { kind, version, namespace, labels, shape } = *request;
         let served = &self.0.served[&api_version(kind.group, version)];
         let Some(resource) = served.iter().find(|resource| resource.api.kind == kind.name) else {
             return Ok(Listed::NotServed);
         };
         let read = Read { identity: Identity::new(kind, namespace, "*"), version, labels: None };
-        match self.0.list(resource, read.namespace(resource), labels, shape).await {
+        match self.0.list(resource, read.namespace(resource), labels, shape, keep).await {
             Ok(objects) => Ok(Listed::Objects(objects)),
             Err(Failure::Forbidden) => Ok(Listed::Forbidden(read.permission(resource))),
             Err(failure) => Err(self.0.requests.explain(failure, &format!("the list of {kind}"))),
