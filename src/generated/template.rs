@@ -9,8 +9,9 @@ use itertools::Itertools;
 use super::align;
 use super::copies::Dictionary;
 use super::document::{self, Paired, Tree};
+use super::extent::Placed;
 use super::hole::{Counterpart, Doubt, Hole};
-use super::lines::{self, Placed};
+use super::lines;
 use super::tokens::{Class, Vocabulary, decoded_text, special};
 use crate::yaml::{self, Spanned};
 

@@ -1,4 +1,4 @@
-//! The tools that run us: Helm, kustomize and Argo CD.
+//! The tools that run us, and the gate that stands in for Argo CD and Flux.
 
 pub mod argocd;
 mod flux;

@@ -1,3 +1,7 @@
+//! `keep` rules: the live value of a field goes out in place of the rendered one.
+
+use std::collections::HashSet;
+
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use json_patch::PatchOperation;
@@ -38,64 +42,87 @@ fn kept_fields<'a>(context: &GuardContext<'a>, object: &'a Object) -> Vec<Field<
     paths.flat_map(|path| path.fields(&object.root())).chain(data).collect()
 }
 
+/// A field of the render that differs from the live value that a rule keeps.
+struct Pin<'a> {
+    object: &'a Object,
+    field: Field<'a>,
+    /// Puts the live value there.
+    fix: Vec<PatchOperation>,
+    rule: &'a KeepRule,
+}
+
 fn judge(context: &GuardContext) -> Judgement {
-    let (mut hazards, mut pinned, mut matches) = (Vec::new(), Vec::new(), MatchTracker::default());
+    let (mut pins, mut matches) = (Vec::new(), MatchTracker::default());
     for (object, rules) in selected(context.config, context.objects)? {
-        let live = if context.allows(&object.identity) {
-            None
-        } else {
-            context.changes.of(object).live()?
-        };
-        let mut pins = Vec::new();
         for rule in rules {
-            for path in rule.paths.iter().flat_map(|path| spellings(path, object)) {
-                let mut is_found = path.fields(&object.root()).iter().any(Field::is_set);
-                if let Some(live) = live {
-                    for field in live.root().find(&path)? {
-                        is_found |= field.is_set()?;
-                        pins.extend(
-                            pin(object, live, &field.read()?)?.map(|pin| (pin, rule.origin)),
-                        );
-                    }
-                }
-                if is_found {
-                    matches.matched(rule);
-                }
-            }
+            pins.extend(pins_of(context, object, rule, &mut matches)?);
         }
         for (key, _) in SECRET_MAPS.into_iter().flat_map(|map| object.root().get(map).entries()) {
             matches.saw(format!("/data/{key}"));
         }
-        let pins = pins.into_iter().unique_by(|((wanted, _), _)| wanted.pointer.clone());
-        pinned.extend(pins.map(|((wanted, fix), origin)| (object, wanted, fix, origin)));
     }
-    let places =
-        pinned.iter().map(|(object, wanted, ..)| (object.id, wanted.pointer.clone())).collect_vec();
-    for (object, wanted, fix, origin) in pinned {
-        let split = new_relative(context, &wanted, &places)
-            .map(|other| format!(", though {other} gets a new certificate that belongs with it"));
-        // What is generated has been kept by now.
-        let hidden =
-            context.second_render.map(|_| ", though the chart did not generate the new one".into());
-        let doubt: Option<String> = split.or(hidden);
-        let severity = if doubt.is_some() { Severity::Warning } else { Severity::Note };
-        let how = format!("keeps the live value{}", doubt.unwrap_or_default());
-        let harm = Finding::error(ID, "the render would change a value that `keep` pins")
-            .at(object, &wanted)
-            .by(origin);
-        hazards.push(Hazard::Fixable { harm, fix, how, severity });
-    }
+    let place = |pin: &Pin| (pin.object.id, pin.field.pointer.clone());
+    let places = pins.iter().map(place).collect();
+    let kept = pins.into_iter().unique_by(place).map(|pin| keep(context, pin, &places));
     let unmatched =
         |rule: &KeepRule| matches.unmatched(rule, "field", Some(rule.paths.iter().join("` or `")));
-    hazards.extend(context.config.keep.iter().filter_map(unmatched).map(Hazard::from));
-    Ok(hazards)
+    Ok(kept.chain(context.config.keep.iter().filter_map(unmatched).map(Hazard::from)).collect())
+}
+
+/// Tells `matches` if the render or the live object has a field of `rule`.
+fn pins_of<'a>(
+    context: &GuardContext<'a>,
+    object: &'a Object,
+    rule: &'a KeepRule,
+    matches: &mut MatchTracker,
+) -> Known<Vec<Pin<'a>>> {
+    let paths = rule.paths.iter().flat_map(|path| spellings(path, object)).collect_vec();
+    if paths.iter().flat_map(|path| path.fields(&object.root())).any(|field| field.is_set()) {
+        matches.matched(rule);
+    }
+    let mut pins = Vec::new();
+    if context.allows(&object.identity) {
+        return Ok(pins);
+    }
+    let Some(live) = context.changes.of(object).live()? else { return Ok(pins) };
+    for path in &paths {
+        for live_field in live.root().find(path)? {
+            if live_field.is_set()? {
+                matches.matched(rule);
+            }
+            if let Some((field, fix)) = difference(object, live, &live_field.read()?)? {
+                pins.push(Pin { object, field, fix, rule });
+            }
+        }
+    }
+    Ok(pins)
+}
+
+/// It is a warning where the user may have wanted the new value.
+fn keep(context: &GuardContext, pin: Pin, pinned: &HashSet<(ObjectId, PointerBuf)>) -> Hazard {
+    let Pin { object, field, fix, rule } = pin;
+    let (severity, doubt) = match new_relative(context, &field, pinned) {
+        Some(other) => (
+            Severity::Warning,
+            format!(", though {other} gets a new certificate that belongs with it"),
+        ),
+        // What is generated has been kept by now.
+        None if context.second_render.is_some() => {
+            (Severity::Warning, ", though the chart did not generate the new one".into())
+        }
+        None => (Severity::Note, String::new()),
+    };
+    let harm = Finding::error(ID, "the render would change a value that `keep` pins")
+        .at(object, &field)
+        .by(rule.origin);
+    Hazard::Fixable { harm, fix, how: format!("keeps the live value{doubt}"), severity }
 }
 
 /// An object with the CA of the certificate in `field`, or one that it issued, that is not pinned.
 fn new_relative<'a>(
     context: &GuardContext<'a>,
     field: &Field,
-    pinned: &[(ObjectId, PointerBuf)],
+    pinned: &HashSet<(ObjectId, PointerBuf)>,
 ) -> Option<&'a Identity> {
     let certificate = |field: &Field| {
         let text = field.str()?;
@@ -192,7 +219,7 @@ pub fn spellings(path: &FieldPath, object: &Object) -> Vec<FieldPath> {
 }
 
 /// The place in `object` that differs from the live `field`, and how to make it the same.
-fn pin<'a>(
+fn difference<'a>(
     object: &'a Object,
     live: &Live,
     field: &Field,

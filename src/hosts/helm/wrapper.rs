@@ -36,7 +36,7 @@ pub fn wrap(words: &[String], make_diff: MakeDiff, console: &mut Console) -> Res
     })
 }
 
-pub(super) fn run(
+fn run(
     words: &[String],
     line: CommandLine,
     make_diff: MakeDiff,
@@ -53,19 +53,54 @@ pub(super) fn run(
     }
     let scratch = scratch_folder()?;
     let supervisor = Supervisor::new(scratch.path())?;
-    let Some(verb) = line.verb().filter(|_| !is_for_chartify(&line)) else {
-        if let Some(command) = line.unknown_command().filter(|_| line.verb().is_none()) {
-            if let Some(verb) = line.verb_for_a_plugin() {
-                bail!(
-                    "unclobber does not know the plugin `{command}`, so it cannot guard its `{verb}`; to go on unguarded, run Helm itself"
-                );
-            }
-            console.say(&format!(
-                "warning: unclobber does not know `{command}`, so it runs unfiltered and unguarded"
-            ));
+    let verb = match line.verb() {
+        Some(verb) if !is_for_chartify(&line) => verb,
+        Some(_) => return run_unchanged(&helm, words, &supervisor),
+        None => {
+            warn_of_an_unknown_command(&line, console)?;
+            return run_unchanged(&helm, words, &supervisor);
         }
-        return supervisor.run(helm.command().args(words), None).with_context(|| helm.cannot_run());
     };
+    let mut call = prepare(helm, line, supervisor)?;
+    let diff_only = DiffOnly::take_from(&mut call.line, scratch.path())?;
+    if call.asks_first {
+        let applies =
+            diff_only.is_none() && verb != Verb::Template && call.line.value("--dry-run").is_none();
+        ensure!(
+            applies,
+            "this command applies nothing, so there is nothing to confirm; remove --confirm"
+        );
+        terminal::require()?;
+    }
+    match (verb, diff_only) {
+        (Verb::Rollback | Verb::Uninstall, Some(only)) => {
+            diff_of_stored(&call, make_diff, only.request, console)
+        }
+        (Verb::Rollback | Verb::Uninstall, None) => run_on_stored(&call, make_diff, console),
+        (_, diff_only) => filtered::run(call, scratch.path(), diff_only, console),
+    }
+}
+
+fn run_unchanged(helm: &Helm, words: &[String], supervisor: &Supervisor) -> Result<Status> {
+    supervisor.run(helm.command().args(words), None).with_context(|| helm.cannot_run())
+}
+
+/// It is an error if the command looks as if it would deploy.
+fn warn_of_an_unknown_command(line: &CommandLine, console: &Console) -> Result<()> {
+    let Some(command) = line.unknown_command() else { return Ok(()) };
+    if let Some(verb) = line.verb_for_a_plugin() {
+        bail!(
+            "unclobber does not know the plugin `{command}`, so it cannot guard its `{verb}`; to go on unguarded, run Helm itself"
+        );
+    }
+    console.say(&format!(
+        "warning: unclobber does not know `{command}`, so it runs unfiltered and unguarded"
+    ));
+    Ok(())
+}
+
+/// Asks Helm about itself, and checks the flags.
+fn prepare(helm: Helm, mut line: CommandLine, supervisor: Supervisor) -> Result<Call> {
     // Each start of Helm is slow, so the two go side by side.
     let (version, settings) = thread::scope(|scope| {
         let settings = scope.spawn(|| settings_of(&helm, &line));
@@ -82,54 +117,42 @@ pub(super) fn run(
     );
     let timeout = filter.live.timeout();
     let asks_first = line.is_on("--confirm");
-    let mut call =
-        Call { settings: settings?, helm, version, major, line, timeout, supervisor, asks_first };
-    call.line.remove("--confirm");
-    let diff_only = DiffOnly::take_from(&mut call.line, scratch.path())?;
-    if asks_first {
-        let applies =
-            diff_only.is_none() && verb != Verb::Template && call.line.value("--dry-run").is_none();
-        ensure!(
-            applies,
-            "this command applies nothing, so there is nothing to confirm; remove --confirm"
-        );
-        terminal::require()?;
-    }
-    if !matches!(verb, Verb::Rollback | Verb::Uninstall) {
-        return filtered::run(call, scratch.path(), diff_only, console);
-    }
-    if let Some(diff_only) = diff_only {
-        return stored::diff(
-            &call,
-            |invocation, console| make_diff(invocation, diff_only.request, console),
-            console,
-        );
-    }
-    let is_permitted = if asks_first {
+    line.remove("--confirm");
+    Ok(Call { settings: settings?, helm, version, major, line, timeout, supervisor, asks_first })
+}
+
+fn diff_of_stored(
+    call: &Call,
+    make_diff: MakeDiff,
+    request: DiffRequest,
+    console: &mut Console,
+) -> Result<Status> {
+    stored::diff(call, |invocation, console| make_diff(invocation, request, console), console)
+}
+
+/// A rollback or an uninstall renders nothing. So the guards judge Helm's record before Helm starts.
+fn run_on_stored(call: &Call, make_diff: MakeDiff, console: &mut Console) -> Result<Status> {
+    let is_permitted = if call.asks_first {
         let request = DiffRequest::new(Format::Text, false);
-        let diff = |invocation: &_, console: &_| make_diff(invocation, request, console);
-        let status = stored::diff(&call, diff, console)?;
-        if status == Status::Done && !terminal::confirms("", "Apply this?")? {
-            console.say("Helm has applied nothing");
-            return Ok(Status::Refused);
-        }
-        status == Status::Done
+        diff_of_stored(call, make_diff, request, console)? == Status::Done
     } else {
-        stored::permits(&call, console)?
+        stored::permits(call, console)?
     };
     if !is_permitted {
         console.say("unclobber refused, and did not run Helm");
         return Ok(Status::Refused);
     }
-    call.supervisor
-        .run(call.helm.command().args(call.line.helms(&[])), None)
-        .with_context(|| call.helm.cannot_run())
+    if call.asks_first && !terminal::confirms("", "Apply this?")? {
+        console.say("Helm has applied nothing");
+        return Ok(Status::Refused);
+    }
+    run_unchanged(&call.helm, &call.line.helms(&[]), &call.supervisor)
 }
 
 /// To patch a chart, helmfile renders it into a new chart. The filter sees that one later.
 fn is_for_chartify(line: &CommandLine) -> bool {
-    let folder = line.value("--output-dir").filter(|_| line.verb() == Some(Verb::Template));
-    folder.is_some_and(|folder| Path::new(folder).ends_with("helmx.1.rendered"))
+    let folder = Path::new(line.value("--output-dir").unwrap_or_default());
+    line.verb() == Some(Verb::Template) && folder.ends_with("helmx.1.rendered")
 }
 
 fn refuse_what_would_bypass_us(line: &CommandLine, major: Major) -> Result<()> {

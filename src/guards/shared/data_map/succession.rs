@@ -40,8 +40,10 @@ pub fn successions<'a>(
         };
         match judged {
             Ok(found) => hazards.extend(found),
-            Err(_) if context.allows(identity) => {}
-            Err(why) => hazards.push(Hazard::Unknown(why, Some(identity.clone()))),
+            Err(why) => {
+                let unknown = Hazard::Unknown(why, Some(identity.clone()));
+                hazards.extend((!context.allows(identity)).then_some(unknown));
+            }
         }
     }
     Ok(hazards)
