@@ -19,24 +19,16 @@ pub const POST_RENDERER: &str = "helm-post-renderer";
 /// Under this name the binary acts as `unclobber helm`.
 pub const HELM_LINK: &str = "unclobber-helm";
 
-const EXAMPLES: &str = "\
-Examples:
-  helm template shop ./shop | unclobber init > unclobber.yaml    Start a config
-  helm template shop ./shop | unclobber plan                     See what it does
-  unclobber helm upgrade shop ./shop --diff-only                 See what an upgrade would do
-  unclobber helm upgrade --install shop ./shop                   Deploy, with every guard on
-  unclobber --storage-class fast app.yaml | kubectl apply -f -   Filter a file
-  unclobber check --context prod --applier kubectl app.yaml      Gate a pipeline
-
-Exit codes: 0 done; 1 refused, or harm found; 2 bad usage, config or input; 3 live state unreadable;
-4 something would change, under --detailed-exitcode";
-
 /// Changes rendered Kubernetes manifests, and stops upgrades that would lose data.
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES, args_override_self = true, args_conflicts_with_subcommands = true)]
+#[command(version, args_override_self = true, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+
+    /// Print every flag and command
+    #[arg(long, action = clap::ArgAction::HelpLong)]
+    help_all: Option<bool>,
 
     #[command(flatten)]
     pub filter: FilterArgs,

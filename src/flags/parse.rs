@@ -5,10 +5,12 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::{Cli, Command, FilterArgs, HELM_LINK, POST_RENDERER};
 use crate::support::suggest;
+
+const SHORT_HELP: &str = include_str!("help.txt");
 
 pub fn is_helm_link(program: &Path) -> bool {
     program.file_stem().is_some_and(|stem| stem == HELM_LINK)
@@ -23,7 +25,11 @@ impl Cli {
         } else if let Some(index) = Self::command_among(&words) {
             words[1..=index].rotate_right(1);
         }
-        let cli = Self::try_parse_from(words)?;
+        let mut command = Self::command();
+        if !words.iter().any(|word| word == "--help-all") {
+            command = command.override_help(SHORT_HELP);
+        }
+        let cli = Self::from_arg_matches_mut(&mut command.try_get_matches_from(words)?)?;
         // Any word is a valid file name, so clap cannot see that a command is misspelt.
         let stray =
             cli.filter.inputs.first().filter(|path| !path.exists()).and_then(|path| path.to_str());
@@ -75,7 +81,7 @@ impl Cli {
         };
         let advice = "There is no input. Pipe rendered manifests in, or name their files.";
         (inputs.is_empty() && std::io::stdin().is_terminal())
-            .then(|| format!("{}\n{advice}", Self::command().render_help()))
+            .then(|| format!("{SHORT_HELP}\n{advice}"))
     }
 
     /// The filter's flags, when they come from elsewhere than our own command line.

@@ -47,6 +47,17 @@ fn every_flag_and_config_key_is_in_the_manual() {
 }
 
 #[test]
+fn the_short_help_fits_a_screen_and_agrees_with_the_long_one() {
+    let (short, long) = (unclobber("--help").run().ok(), unclobber("--help-all").run().ok());
+    assert!(short.lines().count() < 36, "{short}");
+    let commands = long.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap();
+    let commands = commands.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    assert_mentions(&short, &Vec::from_iter(commands));
+    let flags = short.split("Main flags:").nth(1).unwrap().split("\n\n").next().unwrap();
+    assert_mentions(&long, &Vec::from_iter(flags.split(' ').filter(|it| it.starts_with("--"))));
+}
+
+#[test]
 fn help_version_and_completions_print_to_stdout() {
     assert_mentions(&unclobber("--help").run().ok(), &["Examples:", "Exit codes"]);
     assert_eq!(
