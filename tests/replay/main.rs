@@ -1,6 +1,7 @@
 //! Replays each upgrade case from its record, with no cluster and no other program.
 //! `testdata/upgrades/README.md` has the format. `scripts/record-upgrades` writes the records.
 
+#[path = "../it/support/server.rs"]
 mod server;
 
 use std::fs;

@@ -2,9 +2,8 @@ use crate::support::*;
 
 const HEAD: &str = "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n";
 
-/// A shell line under a 2 GiB memory cap and a cap on processor time.
 fn capped(line: &str) -> Call {
-    Sandbox::new().command("bash -c").arg(format!("ulimit -v 2097152 -t 30; {line}"))
+    Sandbox::new().capped(line)
 }
 
 fn filter() -> Call {

@@ -4,6 +4,9 @@ pub mod applier;
 pub mod cluster;
 pub mod diff;
 pub mod flux;
+pub mod gate;
+#[allow(dead_code, reason = "the replay uses the rest")]
+pub mod server;
 
 use std::ffi::OsStr;
 use std::io::Write;
@@ -81,6 +84,22 @@ impl Sandbox {
         // kubectl and Helm live briefly, and would spend a quarter of that collecting garbage.
         command.env("GOGC", "800");
         Call { command, stdin: Vec::new(), sandbox: self.clone() }
+    }
+
+    /// A shell line under a 2 GiB memory cap and a cap on processor time.
+    pub fn capped(&self, line: &str) -> Call {
+        // The cap counts address space, of which the allocator would reserve 1 GiB at a time.
+        let shell = self.command("bash -c").env("MIMALLOC_ARENA_RESERVE", "128MiB");
+        shell.arg(format!("ulimit -v 2097152 -t 30; {line}"))
+    }
+
+    /// Makes `server` the context `mock`.
+    pub fn connect(&self, server: &server::Server) -> &Self {
+        let config = serde_json::json!({
+            "clusters": [{"name": "mock", "cluster": {"server": format!("http://{}", server.address)}}],
+            "contexts": [{"name": "mock", "context": {"cluster": "mock"}}],
+        });
+        self.write("home/.kube/config", config.to_string())
     }
 }
 

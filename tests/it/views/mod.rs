@@ -1,8 +1,10 @@
 //! `plan`, `init`, and help for people and editors.
 
+mod audit;
 mod diff;
 mod explain;
 mod export;
+mod gate;
 mod help;
 mod init;
 mod masking;

@@ -1,4 +1,4 @@
-//! An API server on loopback that holds a record's objects, and can forbid one read.
+//! An API server on loopback that holds some objects, and can forbid one read.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
@@ -117,7 +117,8 @@ fn answer(
         let metadata = &object["metadata"];
         object["kind"] == kind
             && namespace.is_none_or(|namespace| metadata["namespace"] == namespace)
-            && (!query.contains("labelSelector") || metadata["labels"]["owner"] == "helm")
+            && (!query.contains("labelSelector")
+                || (metadata["labels"]["owner"] == "helm") != query.contains("owner%21%3Dhelm"))
     });
     match name {
         Some(name) => found
