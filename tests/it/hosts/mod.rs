@@ -2,9 +2,9 @@
 
 mod argocd;
 mod argocd_live;
+mod github;
 mod helm;
 mod kustomize;
-mod package;
 mod wrapper;
 
 use serde_json::Value;
