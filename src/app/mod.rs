@@ -218,7 +218,8 @@ fn print_diff(diff: DiffResult) -> Result<Status> {
 fn audit(args: &AuditArgs, console: &Console) -> Result<Status> {
     let (connection, config) = (&args.connection()?, &args.config()?);
     let catalog = &Catalog::new(config.operators.clone()).with_databases(config.databases.clone());
-    let scope = audit::Scope { connection, namespace: args.namespace.as_deref(), catalog, config };
+    let scope =
+        audit::AuditScope { connection, namespace: args.namespace.as_deref(), catalog, config };
     let found = audit::run(&scope, &|step| console.progress(step));
     console.progress("");
     let found = found?;

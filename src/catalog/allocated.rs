@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::defaults::is_reached_from_outside;
 use crate::manifest::{ItemKey, Kind};
 
-type Fields = Map<String, Value>;
+type JsonMap = Map<String, Value>;
 
 /// Both objects have their defaults.
 pub fn settle_update(kind: Kind, before: &Value, after: &mut Value) {
@@ -34,7 +34,7 @@ pub fn is_restored(finalizer: &Value) -> bool {
 /// A field of a Service's spec that the Service needs only in some settings.
 struct Conditional {
     key: &'static str,
-    is_needed: fn(&Fields) -> bool,
+    is_needed: fn(&JsonMap) -> bool,
     /// The server keeps its value where an update leaves it out.
     is_kept: bool,
 }
@@ -55,7 +55,7 @@ const CONDITIONAL: [Conditional; 9] = [
     },
 ];
 
-fn settle_service(before: &Fields, after: &mut Fields) {
+fn settle_service(before: &JsonMap, after: &mut JsonMap) {
     for Conditional { key, is_needed, is_kept } in CONDITIONAL {
         if is_kept && is_needed(after) {
             keep(before, after, key);
@@ -85,33 +85,33 @@ fn settle_service(before: &Fields, after: &mut Fields) {
     }
 }
 
-fn is_of_type(spec: &Fields, name: &str) -> bool {
+fn is_of_type(spec: &JsonMap, name: &str) -> bool {
     spec.get("type").is_some_and(|own| own == name)
 }
 
-fn has_address(spec: &Fields) -> bool {
+fn has_address(spec: &JsonMap) -> bool {
     !is_of_type(spec, "ExternalName")
 }
 
-fn is_balanced(spec: &Fields) -> bool {
+fn is_balanced(spec: &JsonMap) -> bool {
     is_of_type(spec, "LoadBalancer")
 }
 
-fn has_node_ports(spec: &Fields) -> bool {
+fn has_node_ports(spec: &JsonMap) -> bool {
     is_balanced(spec) || is_of_type(spec, "NodePort")
 }
 
-fn has_health_check(spec: &Fields) -> bool {
+fn has_health_check(spec: &JsonMap) -> bool {
     is_balanced(spec) && spec.get("externalTrafficPolicy").is_some_and(|policy| policy == "Local")
 }
 
-fn keep(before: &Fields, after: &mut Fields, key: &str) {
+fn keep(before: &JsonMap, after: &mut JsonMap, key: &str) {
     if let Some(value) = before.get(key) {
         after.entry(key).or_insert_with(|| value.clone());
     }
 }
 
-fn mirror_data_source(spec: &mut Fields) {
+fn mirror_data_source(spec: &mut JsonMap) {
     let source = spec.get("dataSourceRef").or(spec.get("dataSource"));
     let Some(source) = source.filter(|source| source["namespace"].is_null()).cloned() else {
         return;

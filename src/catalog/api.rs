@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Condition, Template};
+use super::{Condition, NameTemplate};
 use crate::manifest::FieldPath;
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -24,9 +24,9 @@ pub struct Api {
     /// How to have it created again without harm, where that takes more than deleting it.
     pub recreate: Option<String>,
     /// Words in the rejections of other objects that this one can end, once it has been applied.
-    pub settles: Vec<Template>,
+    pub settles: Vec<NameTemplate>,
     /// The same, for what it holds now and gives up.
-    pub frees: Vec<Template>,
+    pub frees: Vec<NameTemplate>,
 }
 
 #[serde_with::apply(Vec => #[serde(default)])]

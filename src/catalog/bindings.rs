@@ -7,20 +7,20 @@ use crate::manifest::{Field, Identity, Kind, Object};
 /// A value, and the place where a container sees it.
 pub struct Binding<'a> {
     pub container: &'a str,
-    pub place: Place,
-    pub source: Source<'a>,
+    pub place: Slot,
+    pub source: ValueSource<'a>,
 }
 
 /// With `Source::AllKeys`, each key is appended to the name or the path.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum Slot {
     Variable(String),
     File(String),
     /// A field of a custom resource. Its operator passes the value on.
     Field(String),
 }
 
-pub enum Source<'a> {
+pub enum ValueSource<'a> {
     /// The `value` of a variable.
     Literal(Field<'a>),
     /// One key of a Secret or ConfigMap.
@@ -28,7 +28,7 @@ pub enum Source<'a> {
     AllKeys(Identity),
 }
 
-impl Place {
+impl Slot {
     pub fn with_key(&self, key: &str) -> Self {
         match self {
             Self::Variable(prefix) => Self::Variable(format!("{prefix}{key}")),
@@ -87,25 +87,32 @@ fn named<'a>(
     })
 }
 
-fn variable<'a>(object: &Object, item: &Field<'a>) -> Option<(Place, Source<'a>)> {
+fn variable<'a>(object: &Object, item: &Field<'a>) -> Option<(Slot, ValueSource<'a>)> {
     let source = match named(object, &item.get("valueFrom"), ["secretKeyRef", "configMapKeyRef"]) {
-        Some((holder, reference)) => Source::Key(holder, reference.get("key").str()?),
-        None => Source::Literal(item.get("value")),
+        Some((holder, reference)) => ValueSource::Key(holder, reference.get("key").str()?),
+        None => ValueSource::Literal(item.get("value")),
     };
-    Some((Place::Variable(item.get("name").text()?), source))
+    Some((Slot::Variable(item.get("name").text()?), source))
 }
 
-fn imported<'a>(object: &Object, item: &Field<'a>) -> Option<(Place, Source<'a>)> {
+fn imported<'a>(object: &Object, item: &Field<'a>) -> Option<(Slot, ValueSource<'a>)> {
     let (holder, _) = named(object, item, ["secretRef", "configMapRef"])?;
-    Some((Place::Variable(item.get("prefix").text().unwrap_or_default()), Source::AllKeys(holder)))
+    Some((
+        Slot::Variable(item.get("prefix").text().unwrap_or_default()),
+        ValueSource::AllKeys(holder),
+    ))
 }
 
-fn mounted<'a>(object: &Object, mount: &Field<'a>, volume: &Field<'a>) -> Vec<(Place, Source<'a>)> {
+fn mounted<'a>(
+    object: &Object,
+    mount: &Field<'a>,
+    volume: &Field<'a>,
+) -> Vec<(Slot, ValueSource<'a>)> {
     let path = mount.get("mountPath").str().unwrap_or_default().trim_end_matches('/');
     let only_file = mount.get("subPath").str().filter(|file| !file.is_empty());
     let place_of = |file: &str| match only_file {
-        Some(only) => (only == file).then(|| Place::File(path.into())),
-        None => Some(Place::File(format!("{path}/{file}"))),
+        Some(only) => (only == file).then(|| Slot::File(path.into())),
+        None => Some(Slot::File(format!("{path}/{file}"))),
     };
     let sources = volume.at("projected.sources").items().chain([volume.clone()]);
     let mut found = Vec::new();
@@ -117,13 +124,11 @@ fn mounted<'a>(object: &Object, mount: &Field<'a>, volume: &Field<'a>) -> Vec<(P
             items.items().filter_map(|item| item.get("key").str().zip(item.get("path").str()));
         let files =
             listed.chain(only_file.filter(|_| !items.has_content()).map(|file| (file, file)));
-        found.extend(
-            files.filter_map(|(key, file)| {
-                Some((place_of(file)?, Source::Key(holder.clone(), key)))
-            }),
-        );
+        found.extend(files.filter_map(|(key, file)| {
+            Some((place_of(file)?, ValueSource::Key(holder.clone(), key)))
+        }));
         if !items.has_content() {
-            found.extend(place_of("").map(|folder| (folder, Source::AllKeys(holder))));
+            found.extend(place_of("").map(|folder| (folder, ValueSource::AllKeys(holder))));
         }
     }
     found
@@ -139,10 +144,10 @@ fn of_custom_resource<'a>(
         let is_in_a_list = pointer.tokens().any(|token| token.to_index().is_ok());
         let holds_values = matches!(reference.target.kind(), Kind::SECRET | Kind::CONFIG_MAP);
         let source = match reference.field.get("key").str() {
-            Some(key) => Source::Key(reference.target, key),
-            None => Source::AllKeys(reference.target),
+            Some(key) => ValueSource::Key(reference.target, key),
+            None => ValueSource::AllKeys(reference.target),
         };
-        let place = Place::Field(format!("{pointer}/"));
+        let place = Slot::Field(format!("{pointer}/"));
         (holds_values && !is_in_a_list).then_some(Binding { container: "", place, source })
     })
 }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::other_storage::BUCKET_WORDS;
 use super::row::ClaimRow;
 use super::rows::Catalog;
-use super::template::{Fit, NamePattern, Template};
+use super::template::{Fit, NamePattern, NameTemplate};
 use super::{Row, is_about_other_storage};
 use crate::manifest::{Field, FieldPath, Found, Kind, Object, Pointer, PointerBuf, keys, names};
 
@@ -286,7 +286,7 @@ fn listed<'a>(
             name: row.name.as_ref().and_then(|name| name.names(&place).pop()).unwrap_or(usual.name),
             alias,
             pvcs: row.pvcs.iter().map(|template| template.pattern(&place, first)).collect(),
-            name_parts: (row.pvcs.iter().flat_map(Template::paths).chain(&row.first_ordinal))
+            name_parts: (row.pvcs.iter().flat_map(NameTemplate::paths).chain(&row.first_ordinal))
                 .flat_map(|path| place.all_beside(path))
                 .collect(),
             conditions: conditions

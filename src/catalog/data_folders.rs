@@ -6,7 +6,7 @@ use super::databases::{DataFolder, Database, Version};
 use super::{Container, Mount};
 use crate::manifest::Field;
 
-pub struct Folder<'a> {
+pub struct FolderInUse<'a> {
     pub path: PathBuf,
     /// The variable or the argument that names it. `None` for the image's default.
     pub setting: Option<&'a str>,
@@ -30,17 +30,17 @@ impl DataFolder {
         !self.images.is_empty() || folder.is_none_or(|it| it == "library" || is_a_registry(it))
     }
 
-    pub fn default_in(&self, database: &Database, image: &str) -> Option<Folder<'_>> {
+    pub fn default_in(&self, database: &Database, image: &str) -> Option<FolderInUse<'_>> {
         let default = self.default.as_deref()?;
         let path = match default.contains("{major}") {
             true => default.replace("{major}", &database.version_of(image)?.major().to_string()),
             false => default.into(),
         };
-        Some(Folder { path: path.into(), setting: None })
+        Some(FolderInUse { path: path.into(), setting: None })
     }
 
     /// The folder that the container's arguments name.
-    pub fn in_arguments(&self, container: &Container) -> Option<Folder<'_>> {
+    pub fn in_arguments(&self, container: &Container) -> Option<FolderInUse<'_>> {
         let argument = self.argument.as_deref()?;
         let lists = ["command", "args"].map(|key| container.field.get(key));
         let texts = lists.iter().flat_map(Field::items).filter_map(|item| item.str());
@@ -48,7 +48,7 @@ impl DataFolder {
             .flat_map(|text| text.split([' ', '\n', '=', '"', '\'']))
             .filter(|it| !it.is_empty());
         let path = words.by_ref().skip_while(|word| *word != argument).nth(1)?;
-        Folder::at(path, argument)
+        FolderInUse::at(path, argument)
     }
 
     /// The variables of `container` that can name the folder, the strongest first.
@@ -59,7 +59,7 @@ impl DataFolder {
     }
 }
 
-impl<'v> Folder<'v> {
+impl<'v> FolderInUse<'v> {
     /// `None` if the manifest does not show the variable's value.
     pub fn named_by(variable: &Field<'v>) -> Option<Self> {
         Self::at(variable.get("value").str()?, variable.get("name").str()?)

@@ -41,7 +41,7 @@ pub struct Database {
     upgrades_its_files: Option<bool>,
     /// The versions that an upgrade cannot skip.
     #[serde(default)]
-    steps: Vec<Step>,
+    steps: Vec<VersionStep>,
     /// An upgrade must go through each major version.
     #[serde(default)]
     skips_no_major: bool,
@@ -81,7 +81,7 @@ struct Relative {
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Step {
+struct VersionStep {
     /// This version and all later ones ...
     to: Version,
     /// ... need the files of at least this version.

@@ -5,19 +5,19 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
-use super::types::{Form, Type};
+use super::types::{Type, TypeForm};
 
-type Fields = Map<String, Value>;
+type JsonMap = Map<String, Value>;
 
 /// List items keep their positions.
 pub fn as_stored(value: &mut Value, its_type: Type) {
     match value {
-        _ if its_type.form() == Form::JsonSchema => drop_unset_keywords(value),
-        _ if its_type.form() == Form::Unknown => {}
+        _ if its_type.form() == TypeForm::JsonSchema => drop_unset_keywords(value),
+        _ if its_type.form() == TypeForm::Unknown => {}
         Value::Array(items) => items.iter_mut().for_each(|item| as_stored(item, its_type.item())),
         Value::Object(fields) => {
             fields.retain(|key, value| {
-                let is_blank_entry = its_type.form() == Form::Map && !value.is_null();
+                let is_blank_entry = its_type.form() == TypeForm::Map && !value.is_null();
                 is_blank_entry || !(its_type.field(key).is_unset(value) || its_type.prunes(key))
             });
             fill_in_defaults(fields, its_type);
@@ -29,7 +29,7 @@ pub fn as_stored(value: &mut Value, its_type: Type) {
     }
 }
 
-fn fill_in_defaults(fields: &mut Fields, its_type: Type) {
+fn fill_in_defaults(fields: &mut JsonMap, its_type: Type) {
     let missing = its_type.defaults().into_iter().filter(|(key, _)| !fields.contains_key(*key));
     let defaults = missing.filter_map(|(key, usual)| {
         Some((key.to_owned(), default_beside(fields, its_type.name(), key, usual)?))
@@ -39,7 +39,7 @@ fn fill_in_defaults(fields: &mut Fields, its_type: Type) {
 }
 
 /// The default of `key`, where the other `fields` of the struct change or cancel the `usual` one.
-fn default_beside(fields: &Fields, name: &str, key: &str, usual: &Value) -> Option<Value> {
+fn default_beside(fields: &JsonMap, name: &str, key: &str, usual: &Value) -> Option<Value> {
     let text = |key| fields.get(key).and_then(Value::as_str);
     let has = |key| fields.contains_key(key);
     let has_default = match (name, key) {
@@ -70,7 +70,7 @@ fn is_latest(image: &str) -> bool {
 }
 
 /// Fills in the fields that have a default only beside certain other fields.
-fn derive(fields: &mut Fields, name: &str) {
+fn derive(fields: &mut JsonMap, name: &str) {
     let text = |key| fields.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
     match name {
         "PodSpec" => {
@@ -102,7 +102,7 @@ fn derive(fields: &mut Fields, name: &str) {
 }
 
 /// Copies each key of the map `from` that the map `to` lacks.
-fn copy_missing(fields: &mut Fields, from: &str, to: &str) {
+fn copy_missing(fields: &mut JsonMap, from: &str, to: &str) {
     let Some(Value::Object(source)) = fields.get(from).cloned() else { return };
     let Value::Object(target) = fields.entry(to).or_insert(json!({})) else { return };
     for (key, value) in source {
@@ -127,7 +127,7 @@ fn derive_for_a_bare_pod(spec: &mut Value) {
     }
 }
 
-fn derive_for_a_service(spec: &mut Fields) {
+fn derive_for_a_service(spec: &mut JsonMap) {
     if is_reached_from_outside(spec) {
         spec.entry("externalTrafficPolicy").or_insert("Cluster".into());
     }
@@ -143,7 +143,7 @@ fn derive_for_a_service(spec: &mut Fields) {
     }
 }
 
-pub(super) fn is_reached_from_outside(service_spec: &Fields) -> bool {
+pub(super) fn is_reached_from_outside(service_spec: &JsonMap) -> bool {
     match service_spec.get("type").and_then(Value::as_str) {
         Some("NodePort" | "LoadBalancer") => true,
         Some("ClusterIP") => service_spec.contains_key("externalIPs"),
@@ -151,7 +151,7 @@ pub(super) fn is_reached_from_outside(service_spec: &Fields) -> bool {
     }
 }
 
-fn move_text_into_data(secret: &mut Fields) {
+fn move_text_into_data(secret: &mut JsonMap) {
     let Some(Value::Object(texts)) = secret.shift_remove("stringData") else { return };
     let Value::Object(data) = secret.entry("data").or_insert(json!({})) else { return };
     for (key, text) in texts {

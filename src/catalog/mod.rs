@@ -33,13 +33,13 @@ use kube::core::{ApiResource, GroupVersionKind};
 use crate::manifest::{Kind, Object, Objects};
 pub use allocated::{is_restored, settle_update};
 pub use api::{Api, Immutable, Permits};
-pub use bindings::{Binding, Place, Source, bindings};
+pub use bindings::{Binding, Slot, ValueSource, bindings};
 pub use ca_bundles::{ca_bundles, holds_certificate};
 pub use claims::{
     Claim, Class, Lifetime, claim_inputs, claims, lasting_claims, stray_class_fields,
 };
 pub use condition::Condition;
-pub use data_folders::Folder;
+pub use data_folders::FolderInUse;
 pub use data_keys::{DataKey, opens_data};
 pub use databases::{Database, GoesBack, Obstacle, Version};
 pub use defaults::as_stored;
@@ -54,8 +54,8 @@ pub use row::{DeletionRow, EnvFileRow, IgnoreListsRow, Row};
 pub use rows::{Catalog, View};
 pub use secrets::{SecretValue, data_keys, data_text, data_value, decoded_text};
 pub use table::{api, is_cluster_scoped, known_kinds, operator_files, runs_once};
-pub use template::{NamePattern, Template};
-pub use types::{Form, Type};
+pub use template::{NamePattern, NameTemplate};
+pub use types::{Type, TypeForm};
 pub use volume_requests::{volume_request_inputs, volume_requests};
 
 pub fn holds_data(object: &Object, catalog: &Catalog) -> bool {

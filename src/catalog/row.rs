@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::condition::Condition;
-use super::template::Template;
+use super::template::NameTemplate;
 use crate::manifest::{FieldPath, Found, Glob, Kind};
 
 /// What is known about one kind of custom resource.
@@ -125,9 +125,9 @@ conditional! {
         /// What that parent must then hold beside the class, so that nothing else changes.
         pub defaults: Option<Map<String, Value>>,
         /// The claim's name, for a storage rule's `claim`.
-        pub name: Option<Template>,
+        pub name: Option<NameTemplate>,
         /// The names of the PVCs that are made from it, so that leftovers are found.
-        pub pvcs: Vec<Template>,
+        pub pvcs: Vec<NameTemplate>,
         /// The field that holds the first number in those names. Default: 0.
         pub first_ordinal: Option<FieldPath>,
     }
@@ -154,7 +154,7 @@ conditional! {
     pub struct ServiceRow {
         /// The Services' names. `{PATH}` is a field's value, and `{#PATH}` each number below it.
         #[serde_with(skip_apply)]
-        pub names: Vec<Template>,
+        pub names: Vec<NameTemplate>,
         /// A list with one item for each Service, by `name`. `labels` and `annotations` are then
         /// paths inside an item, and a missing item is added.
         pub list: Option<FieldPath>,
@@ -178,7 +178,7 @@ conditional! {
         /// Globs on the keys that the operator sets itself.
         pub own: Vec<Glob>,
         /// The Services from which it wipes nothing.
-        pub except: Vec<Template>,
+        pub except: Vec<NameTemplate>,
     }
 }
 

@@ -7,12 +7,12 @@ use crate::manifest::{Field, Kind, Object, Pointer};
 
 pub struct Violation<'a> {
     pub field: Field<'a>,
-    pub problem: Problem,
+    pub problem: SchemaProblem,
 }
 
 /// None of these quotes the resource's own value.
 #[derive(thiserror::Error, Debug, PartialEq)]
-pub enum Problem {
+pub enum SchemaProblem {
     #[error("unknown field")]
     Unknown,
     #[error("required value")]
@@ -69,7 +69,7 @@ fn check<'a>(schema: &Value, field: &Field<'a>, found: &mut Vec<Violation<'a>>) 
         let property = &schema["properties"][key];
         let is_given = field.get(key).is_set() || (field.has(key) && property["nullable"] == true);
         if !is_given && !is_exempt(key) && property["default"].is_null() {
-            found.push(Violation { field: field.get(key), problem: Problem::Missing });
+            found.push(Violation { field: field.get(key), problem: SchemaProblem::Missing });
         }
     }
     field.items().for_each(|item| check(&schema["items"], &item, found));
@@ -78,12 +78,12 @@ fn check<'a>(schema: &Value, field: &Field<'a>, found: &mut Vec<Violation<'a>>) 
             Some(schema) => check(schema, &child, found),
             None if schema.get("type").is_none() => {}
             None if schema["x-kubernetes-preserve-unknown-fields"] == true => {}
-            None => found.push(Violation { field: child, problem: Problem::Unknown }),
+            None => found.push(Violation { field: child, problem: SchemaProblem::Unknown }),
         }
     }
 }
 
-fn problem(schema: &Value, value: &Value) -> Option<Problem> {
+fn problem(schema: &Value, value: &Value) -> Option<SchemaProblem> {
     let fits = |name: &&str| match *name {
         "string" => value.is_string(),
         "boolean" => value.is_boolean(),
@@ -93,15 +93,15 @@ fn problem(schema: &Value, value: &Value) -> Option<Problem> {
         _ => value.is_object(),
     };
     if let Some(name) = schema["type"].as_str().filter(|name| !value.is_null() && !fits(name)) {
-        return Some(Problem::Type(name.into()));
+        return Some(SchemaProblem::Type(name.into()));
     }
     if schema["enum"].as_array().is_some_and(|all| value.is_string() && !all.contains(value)) {
-        return Some(Problem::Enum(schema["enum"].to_string()));
+        return Some(SchemaProblem::Enum(schema["enum"].to_string()));
     }
     if let Some((pattern, text)) = schema["pattern"].as_str().zip(value.as_str())
         && regex_lite::Regex::new(pattern).is_ok_and(|regex| !regex.is_match(text))
     {
-        return Some(Problem::Pattern(pattern.into()));
+        return Some(SchemaProblem::Pattern(pattern.into()));
     }
     let (size, least, most) = match value {
         Value::String(text) => (text.chars().count() as f64, "minLength", "maxLength"),
@@ -111,5 +111,5 @@ fn problem(schema: &Value, value: &Value) -> Option<Problem> {
     let bound = |name| Some((name, schema[name].as_f64()?));
     let broken =
         bound(least).filter(|bound| size < bound.1).or(bound(most).filter(|bound| size > bound.1));
-    broken.map(|(name, bound)| Problem::Bound(name, bound))
+    broken.map(|(name, bound)| SchemaProblem::Bound(name, bound))
 }

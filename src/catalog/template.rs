@@ -13,10 +13,10 @@ const MAX_NAMES: usize = 10_000;
 
 #[derive(Debug, Clone, PartialEq, DeserializeFromStr, JsonSchema)]
 #[schemars(with = "String", inline)]
-pub struct Template(Vec<Part>);
+pub struct NameTemplate(Vec<NamePart>);
 
 #[derive(Debug, Clone, PartialEq)]
-enum Part {
+enum NamePart {
     Text(String),
     /// `{path}` or `{path|default}`: the field's value.
     Value(Lookup),
@@ -27,7 +27,7 @@ enum Part {
 #[derive(Debug, Clone, PartialEq)]
 struct Lookup {
     path: FieldPath,
-    default: Option<Template>,
+    default: Option<NameTemplate>,
 }
 
 /// A template with one object's values filled in.
@@ -47,13 +47,13 @@ pub enum Fit {
     OnScaleUp,
 }
 
-impl Template {
+impl NameTemplate {
     /// It fits no name if a field that it needs is unset.
     pub fn pattern(&self, place: &Found, first: u64) -> NamePattern {
-        let choice = |part: &Part| match part {
-            Part::Text(text) => Choice::OneOf(vec![text.clone()]),
-            Part::Value(lookup) => Choice::OneOf(lookup.texts(place)),
-            Part::Ordinal(lookup) => {
+        let choice = |part: &NamePart| match part {
+            NamePart::Text(text) => Choice::OneOf(vec![text.clone()]),
+            NamePart::Value(lookup) => Choice::OneOf(lookup.texts(place)),
+            NamePart::Ordinal(lookup) => {
                 let counts = lookup.texts(place).into_iter().filter_map(|count| count.parse().ok());
                 Choice::Ordinal(first..first.saturating_add(counts.max().unwrap_or(0)))
             }
@@ -63,8 +63,8 @@ impl Template {
 
     pub fn paths(&self) -> impl Iterator<Item = &FieldPath> {
         self.0.iter().filter_map(|part| match part {
-            Part::Text(_) => None,
-            Part::Value(lookup) | Part::Ordinal(lookup) => Some(&lookup.path),
+            NamePart::Text(_) => None,
+            NamePart::Value(lookup) | NamePart::Ordinal(lookup) => Some(&lookup.path),
         })
     }
 
@@ -147,7 +147,7 @@ impl FromStr for Lookup {
     }
 }
 
-impl FromStr for Template {
+impl FromStr for NameTemplate {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -160,14 +160,14 @@ impl FromStr for Template {
                 depth == 0
             });
             let end = end.ok_or(format!("`{text}` lacks a closing `}}`"))?;
-            parts.push(Part::Text(before.into()));
+            parts.push(NamePart::Text(before.into()));
             parts.push(match opened[..end].strip_prefix('#') {
-                Some(count) => Part::Ordinal(count.parse()?),
-                None => Part::Value(opened[..end].parse()?),
+                Some(count) => NamePart::Ordinal(count.parse()?),
+                None => NamePart::Value(opened[..end].parse()?),
             });
             rest = &opened[end + 1..];
         }
-        parts.push(Part::Text(rest.into()));
+        parts.push(NamePart::Text(rest.into()));
         Ok(Self(parts))
     }
 }

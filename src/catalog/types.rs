@@ -20,13 +20,13 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 struct Table {
     /// From `Kind.group/version` to an index into `types`.
     kinds: BTreeMap<&'static str, usize>,
-    types: Vec<Node>,
+    types: Vec<TypeNode>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct Node {
-    r#type: Form,
+pub struct TypeNode {
+    r#type: TypeForm,
     /// A struct's name in Kubernetes' API reference.
     name: &'static str,
     fields: HashMap<&'static str, usize>,
@@ -42,7 +42,7 @@ pub struct Node {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Form {
+pub enum TypeForm {
     Struct,
     /// Its keys are the user's own, as those of `labels` are.
     Map,
@@ -59,7 +59,7 @@ pub enum Form {
 
 #[derive(Clone, Copy)]
 pub enum Type<'a> {
-    BuiltIn(&'static Node),
+    BuiltIn(&'static TypeNode),
     /// A whole custom resource, with its schema. That is null where the CRD is not at hand.
     Resource(&'a Value),
     /// A field of a custom resource. Null is a type that nobody has told us.
@@ -108,7 +108,7 @@ impl<'a> Type<'a> {
 
     pub fn at(self, pointer: &Pointer) -> Self {
         pointer.tokens().fold(self, |parent, token| match parent.form() {
-            Form::List => parent.item(),
+            TypeForm::List => parent.item(),
             _ => parent.field(&token.decoded()),
         })
     }
@@ -117,16 +117,16 @@ impl<'a> Type<'a> {
         index.map_or(UNKNOWN, |index| Self::BuiltIn(&TABLE.types[index]))
     }
 
-    pub fn form(self) -> Form {
+    pub fn form(self) -> TypeForm {
         match self {
             Self::BuiltIn(node) => node.r#type,
-            Self::Resource(_) => Form::Struct,
+            Self::Resource(_) => TypeForm::Struct,
             Self::Custom(schema) => match schema["type"].as_str() {
-                Some("object") if schema["additionalProperties"].is_object() => Form::Map,
-                Some("object") => Form::Struct,
-                Some("array") => Form::List,
-                Some(_) => Form::Scalar,
-                None => Form::Unknown,
+                Some("object") if schema["additionalProperties"].is_object() => TypeForm::Map,
+                Some("object") => TypeForm::Struct,
+                Some("array") => TypeForm::List,
+                Some(_) => TypeForm::Scalar,
+                None => TypeForm::Unknown,
             },
         }
     }
@@ -177,7 +177,7 @@ impl<'a> Type<'a> {
         match value {
             Value::Null => true,
             Value::Array(items) => items.is_empty(),
-            Value::Object(map) => map.is_empty() && node.r#type == Form::Map,
+            Value::Object(map) => map.is_empty() && node.r#type == TypeForm::Map,
             _ => node.zero_is_unset && (*value == "" || *value == 0 || *value == false),
         }
     }

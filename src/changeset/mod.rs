@@ -10,9 +10,9 @@ mod update;
 mod views;
 
 pub use applier::deletion_cause::DeletionCause;
-pub use applier::pruning::{Inventory, InventoryMode, LabelSelector, Owner, Pruning};
+pub use applier::pruning::{AppliedRecord, InventoryMode, LabelSelector, Owner, Pruning};
 pub use applier::schedule::{Role, Turn};
-pub use applier::{Applier, Helm, HelmVerb, HelmVersion, Method, Tool};
+pub use applier::{Applier, HelmSettings, HelmVerb, HelmVersion, Method, Tool};
 pub use live::neighbours::Neighbours;
 pub use live::object::{INCOMPLETE, Live, LiveField};
 pub use live::query::Query;

@@ -20,14 +20,15 @@ pub struct Misfit {
 }
 
 #[derive(Clone)]
-pub struct Node<'a> {
+pub struct ConfigNode<'a> {
     pub typed: Field<'a>,
     pub meant: &'a Value,
 }
 
-type Entries<'de, 'a> = MapDeserializer<'de, std::vec::IntoIter<(Node<'a>, Node<'a>)>, Misfit>;
+type Entries<'de, 'a> =
+    MapDeserializer<'de, std::vec::IntoIter<(ConfigNode<'a>, ConfigNode<'a>)>, Misfit>;
 
-impl<'a> Node<'a> {
+impl<'a> ConfigNode<'a> {
     fn children(&self) -> Vec<Self> {
         let meant = Field::root(self.meant).children().map(|child| child.value);
         self.typed.children().zip(meant).map(|(typed, meant)| Self { typed, meant }).collect()
@@ -42,7 +43,7 @@ impl<'a> Node<'a> {
         let keys: Vec<Value> = children.iter().map(|child| child.typed.key().into()).collect();
         let entries = keys.iter().zip(children).map(|(key, child)| {
             let typed = Field { pointer: child.typed.pointer.clone(), value: key };
-            (Node { typed, meant: key }, child)
+            (ConfigNode { typed, meant: key }, child)
         });
         self.here(visit(MapDeserializer::new(Vec::from_iter(entries).into_iter())))
     }
@@ -53,7 +54,7 @@ impl<'a> Node<'a> {
     }
 }
 
-impl<'de> de::Deserializer<'de> for Node<'_> {
+impl<'de> de::Deserializer<'de> for ConfigNode<'_> {
     type Error = Misfit;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
@@ -137,7 +138,7 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
     }
 }
 
-impl IntoDeserializer<'_, Misfit> for Node<'_> {
+impl IntoDeserializer<'_, Misfit> for ConfigNode<'_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {

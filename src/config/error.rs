@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::anyhow;
 
-use crate::yaml::{self, Position};
+use crate::yaml::{self, TextPosition};
 
 /// The sections that hold nothing secret. A patch can, and so can a file that is no config at all.
 const QUOTABLE: &str = "apiVersion kind extends drop namespaces services storage env restart protect keep \
@@ -26,7 +26,7 @@ impl Mistake {
 
     pub fn explain(self, name: &str, text: &str) -> anyhow::Error {
         let offset = text.floor_char_boundary(self.offset);
-        let Position { line, column } = Position::of(offset, text);
+        let TextPosition { line, column } = TextPosition::of(offset, text);
         let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
         let whole_line = text[start..].lines().next().unwrap_or_default();
         let is_quotable = is_quotable(&text[..start + whole_line.len()]);

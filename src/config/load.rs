@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::deserializer::{Misfit, Node};
+use super::deserializer::{ConfigNode, Misfit};
 use super::error::Mistake;
 use super::own_namespace::OwnNamespace;
 use super::{Config, NamespaceRule, PatchBody, Rule};
@@ -19,7 +19,7 @@ use crate::yaml::{self, BOM, Dropped, Piece, Reading};
 
 /// The config's only document, in the file of this name.
 #[derive(Clone, Copy)]
-struct Document<'a> {
+struct ConfigDocument<'a> {
     file: &'static str,
     piece: Piece<'a>,
 }
@@ -36,7 +36,7 @@ impl Config {
             }
             let Some(piece) = only_document(&text)? else { return Ok(Self::default()) };
             // Each change and finding points here, for as long as the process runs.
-            let document = Document { file: source.name.clone().leak(), piece };
+            let document = ConfigDocument { file: source.name.clone().leak(), piece };
             document.parse(folder, guards).map_err(|mistake| {
                 let hidden_cause = yaml::stray_characters(piece.body).map(Mistake::from);
                 hidden_cause.unwrap_or(mistake).shifted(piece.offset)
@@ -46,7 +46,7 @@ impl Config {
     }
 }
 
-impl Document<'_> {
+impl ConfigDocument<'_> {
     fn parse(self, folder: &Folder, guards: &[Id]) -> Result<Config, Mistake> {
         let Piece { body, syntax, .. } = self.piece;
         let Reading { value, dropped, .. } = yaml::read(body, syntax)?;
@@ -61,7 +61,7 @@ impl Document<'_> {
             }
             None => {}
         }
-        let config = Config::deserialize(Node { typed: Field::root(&typed), meant: &value });
+        let config = Config::deserialize(ConfigNode { typed: Field::root(&typed), meant: &value });
         let mut config = config.map_err(|Misfit { message, place }| {
             self.mistake(&place.unwrap_or_default(), message)
         })?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 
-use crate::changeset::{Applier, Helm, LabelSelector, Method, Pruning, Tool};
+use crate::changeset::{Applier, HelmSettings, LabelSelector, Method, Pruning, Tool};
 use crate::config::{Allow, ApplierName, AskServer, Config, LiveConfig, MaxAge};
 use crate::guards;
 use crate::manifest::names;
@@ -82,7 +82,7 @@ pub struct LiveArgs {
 
 /// The cluster that the output is for, and how it gets there.
 #[derive(Default)]
-pub struct Target {
+pub struct LiveTarget {
     pub location: Option<Location>,
     pub applier: Option<Applier>,
     pub release: Option<String>,
@@ -102,11 +102,11 @@ pub fn allows_from_the_environment() -> Result<Vec<Allow>> {
 }
 
 impl LiveArgs {
-    pub fn target(&self, config: Option<&Config>) -> Result<Target> {
+    pub fn target(&self, config: Option<&Config>) -> Result<LiveTarget> {
         let unset = LiveConfig::default();
         let config = config.map_or(&unset, |config| &config.live);
         let release = self.release.clone().or(config.release.clone());
-        Ok(Target { location: self.location(config)?, applier: self.applier(config)?, release })
+        Ok(LiveTarget { location: self.location(config)?, applier: self.applier(config)?, release })
     }
 
     pub fn location_with(&self, config: Option<&Config>) -> Result<Option<Location>> {
@@ -154,10 +154,10 @@ impl LiveArgs {
             let release =
                 release.with_context(|| format!("a Helm applier needs {}", Setting::Release))?;
             ensure!(names::is_subdomain(&release), "`{release}` is not a valid release name");
-            tool = Tool::Helm(Helm {
+            tool = Tool::Helm(HelmSettings {
                 release,
                 takes_ownership: self.take_ownership,
-                ..Helm::default()
+                ..HelmSettings::default()
             });
         }
         let method = match name {

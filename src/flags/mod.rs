@@ -12,6 +12,6 @@ pub use args::{
     ReviewArgs, System,
 };
 pub use audit::AuditArgs;
-pub use live::{Target, allows_from_the_environment};
+pub use live::{LiveTarget, allows_from_the_environment};
 pub use parse::is_helm_link;
 pub use settings::Purpose;

@@ -4,7 +4,7 @@ use std::env;
 
 use anyhow::{Result, ensure};
 
-use super::Target;
+use super::LiveTarget;
 use super::args::{FilterArgs, RuleArgs};
 use super::live::allows_from_the_environment;
 use crate::catalog::Catalog;
@@ -60,9 +60,9 @@ impl FilterArgs {
         self,
         config: Option<Config>,
         purpose: Purpose,
-        target: Target,
+        target: LiveTarget,
     ) -> Result<Settings> {
-        let Target { location: live, applier, release } = target;
+        let LiveTarget { location: live, applier, release } = target;
         let live = live.filter(|_| purpose != Purpose::Export);
         let has_config = config.is_some();
         let mut config = config.unwrap_or_default();

@@ -3,7 +3,7 @@
 use super::copies::Dictionary;
 use super::difference::Difference;
 use super::hole::MIN_SECRET_BYTES;
-use super::tokens::{Class, Token, tokens};
+use super::tokens::{Token, TokenClass, tokens};
 
 /// Two random texts do not share this many characters in a row by chance.
 const MIN_ANCHOR: usize = 4;
@@ -59,12 +59,12 @@ fn word_by_word(first: &str, ours: &[Token], theirs: &[Token]) -> Option<Vec<Dif
         return None;
     }
     let mut found: Vec<Difference> = Vec::new();
-    let mut last_class = Class::Mark;
+    let mut last_class = TokenClass::Mark;
     for (our, their) in ours.iter().zip(theirs).filter(|(our, their)| our.text != their.text) {
         if our.is_mark() || their.is_mark() {
             return None;
         }
-        let is_plain = |class| !matches!(class, Class::Pem | Class::Bcrypt);
+        let is_plain = |class| !matches!(class, TokenClass::Pem | TokenClass::Bcrypt);
         match found.last_mut() {
             Some(last)
                 if is_plain(last_class)

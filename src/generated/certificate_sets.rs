@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use itertools::Itertools;
 
 use super::certificate::{self, Certificate, KEY_SAMPLE};
-use super::tokens::Class;
+use super::tokens::TokenClass;
 use super::values::{Decision, Value};
 
 /// An Ed25519 private key is this short, and does not hold its public key.
@@ -47,7 +47,7 @@ enum Link {
     },
 }
 
-pub struct Set {
+pub struct CertificateSet {
     /// The indices of its values.
     pub members: Vec<usize>,
     links: Vec<Link>,
@@ -65,8 +65,11 @@ impl Link {
 }
 
 /// `object_of` tells which object a field is in.
-pub fn sets<O: Eq + std::hash::Hash>(values: &[Value], object_of: impl Fn(usize) -> O) -> Vec<Set> {
-    let blocks = values.iter().positions(|value| value.class() == Some(Class::Pem));
+pub fn sets<O: Eq + std::hash::Hash>(
+    values: &[Value],
+    object_of: impl Fn(usize) -> O,
+) -> Vec<CertificateSet> {
+    let blocks = values.iter().positions(|value| value.class() == Some(TokenClass::Pem));
     let (certificates, keys): (Vec<_>, Vec<_>) =
         blocks.partition_map(|index| match Certificate::parse(&values[index].second) {
             Some(certificate) => itertools::Either::Left((index, certificate)),
@@ -109,13 +112,13 @@ fn issuing_links(certificates: &[(usize, Certificate)]) -> Vec<Link> {
     issued.map(link).collect()
 }
 
-fn connected(starts: impl Iterator<Item = usize>, links: &[Link]) -> Vec<Set> {
+fn connected(starts: impl Iterator<Item = usize>, links: &[Link]) -> Vec<CertificateSet> {
     let both_ways = |link: &Link| [(link.ends().0, *link), (link.ends().1, *link)];
     let links_of = links.iter().flat_map(both_ways).into_group_map();
     let mut seen = std::collections::HashSet::new();
     let mut sets = Vec::new();
     for start in starts {
-        let mut set = Set { members: Vec::new(), links: Vec::new() };
+        let mut set = CertificateSet { members: Vec::new(), links: Vec::new() };
         let mut pending = vec![start];
         while let Some(member) = pending.pop() {
             if seen.insert(member) {
@@ -132,7 +135,7 @@ fn connected(starts: impl Iterator<Item = usize>, links: &[Link]) -> Vec<Set> {
     sets
 }
 
-impl Set {
+impl CertificateSet {
     /// Why the live values cannot stay, if they cannot.
     pub fn renewal(
         &self,

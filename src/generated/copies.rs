@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256, Sha512};
 
 use super::difference::Difference;
 use super::hole::Hole;
-use super::tokens::Class;
+use super::tokens::TokenClass;
 
 const QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 /// A copy is at nearly the same place in both renders. Escapes before it can move it this far.
@@ -101,7 +101,7 @@ impl Dictionary {
     pub fn of<'a>(holes: impl Iterator<Item = &'a Hole>) -> Self {
         let is_certain = |hole: &&Hole| match hole.class {
             _ if hole.is_time || hole.is_short() => false,
-            Some(Class::Word | Class::Uuid) => true,
+            Some(TokenClass::Word | TokenClass::Uuid) => true,
             Some(_) => false,
             None => hole.is_whole,
         };

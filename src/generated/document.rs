@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::hole::Doubt;
-use super::roles::{self, NAME_KEYS, Pairing, Role, USER_KEYS, hash_of, is_among};
+use super::roles::{self, NAME_KEYS, Pairing, USER_KEYS, ValueRole, hash_of, is_among};
 use super::tokens::{Vocabulary, tokens};
 use crate::manifest::{Field, PointerBuf};
 use crate::masking::mask::looks_secret;
@@ -17,13 +17,13 @@ pub struct Leaf<'a> {
     pub text: &'a str,
     /// What a person calls it: its key, the name of its variable, or its flag.
     pub label: String,
-    tree: Tree,
-    role: Role,
+    tree: TreeKind,
+    role: ValueRole,
 }
 
 /// How closely a value belongs to the user name beside it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Tree {
+pub enum TreeKind {
     /// The keys of a Secret are independent of each other.
     Object,
     Text,
@@ -34,20 +34,20 @@ pub fn strings(root: &Value) -> impl Iterator<Item = &str> {
 }
 
 /// In the order in which they are written.
-pub fn leaves<'a>(root: &'a Value, tree: Tree, vocabulary: &Vocabulary) -> Vec<Leaf<'a>> {
+pub fn leaves<'a>(root: &'a Value, tree: TreeKind, vocabulary: &Vocabulary) -> Vec<Leaf<'a>> {
     let mut walk = Walk { tree, vocabulary, found: Vec::new() };
-    walk.visit(&Field::root(root), Role { lead: Some(0), ..Role::default() }, "");
+    walk.visit(&Field::root(root), ValueRole { lead: Some(0), ..ValueRole::default() }, "");
     walk.found
 }
 
 struct Walk<'a, 'v> {
-    tree: Tree,
+    tree: TreeKind,
     vocabulary: &'v Vocabulary<'v>,
     found: Vec<Leaf<'a>>,
 }
 
 impl<'a> Walk<'a, '_> {
-    fn visit(&mut self, field: &Field<'a>, role: Role, label: &str) {
+    fn visit(&mut self, field: &Field<'a>, role: ValueRole, label: &str) {
         match field.value {
             Value::String(text) => {
                 let pointer = field.pointer.clone();
@@ -59,11 +59,11 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    fn visit_map(&mut self, map: &Field<'a>, role: &Role) {
+    fn visit_map(&mut self, map: &Field<'a>, role: &ValueRole) {
         let user =
-            if self.tree == Tree::Text { self.names_in(map, &USER_KEYS) } else { Vec::new() };
+            if self.tree == TreeKind::Text { self.names_in(map, &USER_KEYS) } else { Vec::new() };
         for (key, child) in map.entries() {
-            let mut role = Role { key: hash_of((role.key, key)), ..role.clone() };
+            let mut role = ValueRole { key: hash_of((role.key, key)), ..role.clone() };
             if !user.is_empty() && child.value.is_string() {
                 role.entry = hash_of((role.entry, &user));
                 role.lead = role.lead.map(|lead| hash_of((lead, &user)));
@@ -73,7 +73,7 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    fn visit_list(&mut self, list: &Field<'a>, outer: &Role, label: &str) {
+    fn visit_list(&mut self, list: &Field<'a>, outer: &ValueRole, label: &str) {
         let key = hash_of((outer.key, &outer.names));
         let mut previous = None;
         for item in list.items() {
@@ -83,7 +83,7 @@ impl<'a> Walk<'a, '_> {
             let mut names = self.names_in(&item, &USER_KEYS);
             names.extend(self.names_in(&item, &NAME_KEYS));
             names.extend(self.names_in(&item.get("metadata"), &NAME_KEYS));
-            let role = Role { key: hash_of((key, flag)), names, entry, lead: Some(0) };
+            let role = ValueRole { key: hash_of((key, flag)), names, entry, lead: Some(0) };
             self.visit(&item, role, flag.unwrap_or(label));
             previous = item.str();
         }
@@ -162,9 +162,9 @@ impl Leaf<'_> {
         let value = self.text.strip_prefix(&self.label).unwrap_or(self.text);
         let length = value.trim_start_matches('=').len();
         match (looks_secret(&self.label), self.tree) {
-            (true, Tree::Text) => ("", 0),
+            (true, TreeKind::Text) => ("", 0),
             // A Secret often loses one password and gains another that has nothing to do with it.
-            (true, Tree::Object) => ("", length),
+            (true, TreeKind::Object) => ("", length),
             (false, _) => (&self.label, length),
         }
     }

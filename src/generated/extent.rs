@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::hole::{Counterpart, Doubt, Hole};
 use super::sites::Site;
-use super::tokens::{Class, Vocabulary, special, tokens};
+use super::tokens::{TokenClass, Vocabulary, special, tokens};
 
 /// How far past a value the text is looked at. A longer reach would be quadratic in one long line.
 const REACH: usize = 512;
@@ -62,7 +62,7 @@ impl<'a> Extent<'a> {
     /// A value that the chart could have generated, with a clear end.
     fn of_the_same_shape(&self, rest: &'a str) -> Option<&'a str> {
         let (hole, following) = (self.placed.hole, self.following());
-        if matches!(hole.class, Some(Class::Pem | Class::Bcrypt | Class::Uuid)) {
+        if matches!(hole.class, Some(TokenClass::Pem | TokenClass::Bcrypt | TokenClass::Uuid)) {
             let (class, length) = special(rest)?;
             return (Some(class) == hole.class).then(|| &rest[..length]);
         }
@@ -112,7 +112,7 @@ impl<'a> Extent<'a> {
     /// The one word of the right shape after the key, where a prefix, a suffix or the quotes differ.
     fn among_changed_text(&self, vocabulary: &Vocabulary) -> Option<&'a str> {
         let hole = self.placed.hole;
-        if hole.class != Some(Class::Word) || hole.is_short() {
+        if hole.class != Some(TokenClass::Word) || hole.is_short() {
             return None;
         }
         let after = &self.live[self.live_site.value.end..self.live_site.line_end];

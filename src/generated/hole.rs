@@ -1,6 +1,6 @@
 //! One place in a text that differs between the two renders, and what the cluster has there.
 
-use super::tokens::{Class, class_of, is_hexadecimal, tokens};
+use super::tokens::{TokenClass, class_of, is_hexadecimal, tokens};
 
 /// A shorter value is no secret, and could be part of any other text.
 pub const MIN_SECRET_BYTES: usize = 6;
@@ -13,7 +13,7 @@ pub struct Hole {
     pub first: String,
     pub second: String,
     /// `None` if the value has punctuation.
-    pub class: Option<Class>,
+    pub class: Option<TokenClass>,
     /// It is all of a field, or of a value in a YAML or JSON text.
     pub is_whole: bool,
     pub is_time: bool,
@@ -69,7 +69,7 @@ impl Hole {
         let class = match (class_of(first), class_of(second)) {
             (Some(one), Some(other)) if one == other => Some(one),
             // One word may decode as base64 by chance.
-            _ => [first, second].into_iter().all(is_word).then_some(Class::Word),
+            _ => [first, second].into_iter().all(is_word).then_some(TokenClass::Word),
         };
         let is_time = is_time(first, second, before);
         Self { first: first.into(), second: second.into(), class, is_whole, is_time }
@@ -87,8 +87,10 @@ impl Hole {
     /// Whether the chart could have generated `text` here.
     pub fn has_shape_of(&self, text: &str) -> bool {
         match self.class {
-            Some(Class::Word) => self.length() == Some(text.len()) && is_word(text),
-            Some(Class::Mark) | None => self.length() == Some(text.len()) && !text.contains('\n'),
+            Some(TokenClass::Word) => self.length() == Some(text.len()) && is_word(text),
+            Some(TokenClass::Mark) | None => {
+                self.length() == Some(text.len()) && !text.contains('\n')
+            }
             special => class_of(text) == special,
         }
     }
@@ -110,7 +112,9 @@ impl Hole {
         let both = || first.iter().chain(second);
         // Each of these is equal by chance less than once in 100,000 times.
         let beyond_chance = match self.class {
-            Some(Class::Pem | Class::Bcrypt | Class::Uuid | Class::Base64) => usize::MAX,
+            Some(TokenClass::Pem | TokenClass::Bcrypt | TokenClass::Uuid | TokenClass::Base64) => {
+                usize::MAX
+            }
             _ if both().all(u8::is_ascii_digit) => 6,
             _ if is_hexadecimal(first) && is_hexadecimal(second) => 5,
             _ if !both().any(u8::is_ascii_uppercase) || !both().any(u8::is_ascii_lowercase) => 4,

@@ -10,7 +10,7 @@ use super::copies::Form;
 use super::hashes::{Hash, Password, Passwords};
 use super::hole::{Counterpart, Doubt};
 use super::renders::Renders;
-use super::tokens::Class;
+use super::tokens::TokenClass;
 use super::values::{self, Decision, Value};
 use crate::manifest::Kind;
 
@@ -180,7 +180,7 @@ impl<'a> Keeper<'a> {
             .values
             .iter()
             .zip(&self.decisions)
-            .filter(|(value, _)| value.class() != Some(Class::Bcrypt))
+            .filter(|(value, _)| value.class() != Some(TokenClass::Bcrypt))
         {
             let kept = if let Decision::Kept { value, .. } = decision {
                 Some(value.clone())
@@ -198,7 +198,7 @@ impl<'a> Keeper<'a> {
                 Some((form, text)) => {
                     Ok(Some(form.encode(text)).filter(|digest| *digest != copy.hole.first))
                 }
-                None if value.class() == Some(Class::Bcrypt) => {
+                None if value.class() == Some(TokenClass::Bcrypt) => {
                     self.hash(value).replacement(&passwords)
                 }
                 None => continue,
@@ -236,7 +236,7 @@ impl<'a> Keeper<'a> {
         for (index, value) in self.values.iter().enumerate() {
             let Decision::Kept { value: kept, .. } = &self.decisions[index] else { continue };
             let label = |pem: &str| pem.split("-----").nth(1).map(String::from);
-            let is_another_kind_of_key = value.class() == Some(Class::Pem)
+            let is_another_kind_of_key = value.class() == Some(TokenClass::Pem)
                 && label(kept) != label(&value.second)
                 && !self.in_a_set.contains(&index);
             if let Some(hook) = self.field_with(Access::HiddenHook, value) {

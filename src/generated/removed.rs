@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::hole::Hole;
 use super::roles::Pairing;
 use super::sites::{Site, Sites};
-use super::tokens::{Class, Vocabulary, tokens};
+use super::tokens::{TokenClass, Vocabulary, tokens};
 use crate::masking::mask::looks_secret;
 
 /// The live values that have no place in the render.
@@ -65,7 +65,7 @@ impl<'a> Removed<'a> {
     /// secret words are taken for the names of two users.
     pub fn may_be(&self, site: &Site, hole: &Hole) -> bool {
         let has_length = |lengths: &HashSet<usize>| match hole.class {
-            Some(Class::Word | Class::Uuid | Class::Bcrypt | Class::Base64) => {
+            Some(TokenClass::Word | TokenClass::Uuid | TokenClass::Bcrypt | TokenClass::Base64) => {
                 lengths.contains(&hole.first.len())
             }
             _ => !lengths.is_empty(),

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::copies::Dictionary;
-use super::document::{self, Paired, Tree};
+use super::document::{self, Paired, TreeKind};
 use super::hole::Counterpart;
 use super::template::Template;
 use super::tokens::{Vocabulary, tokens};
@@ -228,7 +228,7 @@ pub fn live_texts(
     let [first, second, live] = [first, second, live].map(|value| as_stored(kind, value));
     let vocabulary = Vocabulary::shared_by(document::strings(&first), document::strings(&second));
     let [ours, theirs] =
-        [&first, &live].map(|value| document::leaves(value, Tree::Object, &vocabulary));
+        [&first, &live].map(|value| document::leaves(value, TreeKind::Object, &vocabulary));
     let bytes_of = |pointer: &Pointer, text: &str| match is_base64(kind, pointer) {
         true => decoded_bytes(text),
         false => Some(text.as_bytes().to_vec()),

@@ -12,7 +12,7 @@ pub const NAME_KEYS: [&str; 4] = ["name", "id", "clientid", "key"];
 
 /// What a value is for. The hashes stand for texts that are only compared.
 #[derive(Debug, Clone, Default)]
-pub struct Role {
+pub struct ValueRole {
     /// Its key, with the keys above it.
     pub key: u64,
     /// The names of the entry that it is in. Another name makes another role.
@@ -44,7 +44,7 @@ pub fn is_among(keys: &[&str], key: &str) -> bool {
 }
 
 /// One for each of `rendered`.
-pub fn pair(rendered: &[Role], live: &[Role]) -> Vec<Pairing> {
+pub fn pair(rendered: &[ValueRole], live: &[ValueRole]) -> Vec<Pairing> {
     let by_entry = unique_pairs(rendered, live, |role| Some(role.entry));
     let by_lead = unique_pairs(rendered, live, |role| role.lead);
     let partners = by_entry.into_iter().zip(by_lead).map(|(exact, loose)| exact.or(loose));
@@ -58,7 +58,7 @@ pub fn pair(rendered: &[Role], live: &[Role]) -> Vec<Pairing> {
         left_over.has_unnamed |= role.names.is_empty();
         left_over.names.extend(&role.names);
     }
-    let pairing = |(role, partner): (&Role, &Option<usize>)| match partner {
+    let pairing = |(role, partner): (&ValueRole, &Option<usize>)| match partner {
         Some(index) => Pairing::Same(*index),
         None if left_by_key.get(&role.key).is_some_and(|left| left.may_be(role)) => Pairing::Unsure,
         None => Pairing::New,
@@ -74,7 +74,7 @@ struct LeftOver<'a> {
 }
 
 impl LeftOver<'_> {
-    fn may_be(&self, role: &Role) -> bool {
+    fn may_be(&self, role: &ValueRole) -> bool {
         let shares_a_name = role.names.iter().any(|name| self.names.contains(name));
         self.has_unnamed || role.names.is_empty() || shares_a_name
     }
@@ -82,16 +82,16 @@ impl LeftOver<'_> {
 
 /// Pairs two places if they are the only ones, each on its side, with that key, name and `detail`.
 fn unique_pairs(
-    rendered: &[Role],
-    live: &[Role],
-    detail: fn(&Role) -> Option<u64>,
+    rendered: &[ValueRole],
+    live: &[ValueRole],
+    detail: fn(&ValueRole) -> Option<u64>,
 ) -> Vec<Option<usize>> {
-    let signature = |role: &Role| Some((role.key, hash_of(&role.names), detail(role)?));
+    let signature = |role: &ValueRole| Some((role.key, hash_of(&role.names), detail(role)?));
     let [ours, theirs] = [rendered, live].map(|roles| {
         let signed = roles.iter().enumerate();
         signed.filter_map(|(index, role)| Some((signature(role)?, index))).into_group_map()
     });
-    let partner = |role: &Role| {
+    let partner = |role: &ValueRole| {
         let signature = signature(role)?;
         match (&ours[&signature][..], &theirs.get(&signature)?[..]) {
             ([_], [only]) => Some(*only),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::roles::{self, NAME_KEYS, Pairing, Role, USER_KEYS, hash_of, is_among};
+use super::roles::{self, NAME_KEYS, Pairing, USER_KEYS, ValueRole, hash_of, is_among};
 use super::tokens::{Token, Vocabulary, tokens};
 use crate::masking::mask::looks_secret;
 
@@ -27,7 +27,7 @@ pub struct Site<'a> {
     pub is_keyed: bool,
     /// The section that it is in, and the lines above it that are indented less.
     context: u64,
-    role: Role,
+    role: ValueRole,
 }
 
 impl Site<'_> {
@@ -81,7 +81,7 @@ impl<'a> Sites<'a> {
 
         // A line of one word has no key, and no neighbours either.
         let lead = (runs.len() == 1).then_some(0);
-        let role = Role { key: hash_of(context), names: Vec::new(), entry, lead };
+        let role = ValueRole { key: hash_of(context), names: Vec::new(), entry, lead };
         let value = value_at(0);
         self.all.push(Site {
             key: "",
@@ -107,7 +107,7 @@ impl<'a> Sites<'a> {
             let is_keyed = is_login || (starts_entry && is_pair) || looks_secret(key);
             // A URL is known by the key that its line starts with too.
             let head = is_login.then(|| vocabulary.blanked(runs[0])).filter(|_| index > 1);
-            let role = Role {
+            let role = ValueRole {
                 key: hash_of((context, vocabulary.blanked(run), is_login, is_pair)),
                 names: Vec::new(),
                 entry,
@@ -134,7 +134,7 @@ impl<'a> Sites<'a> {
     }
 
     /// The sites that hold one of `keys`, by the line or the context that they are in.
-    fn naming(&self, keys: &[&str]) -> HashMap<Scope, Vec<&Site<'a>>> {
+    fn naming(&self, keys: &[&str]) -> HashMap<Section, Vec<&Site<'a>>> {
         let is_name = |site: &&Site| {
             is_among(keys, site.key)
                 && !site.value.is_empty()
@@ -142,13 +142,18 @@ impl<'a> Sites<'a> {
         };
         let names = self.all.iter().filter(is_name);
         let scoped = names.flat_map(|site| {
-            [Scope::Line(site.line_end), Scope::Context(site.context)].map(|scope| (scope, site))
+            [Section::Line(site.line_end), Section::Context(site.context)]
+                .map(|scope| (scope, site))
         });
         scoped.into_group_map()
     }
 
     /// A name for each of `group`, if names and values take turns in each line or in the context.
-    fn owners(&self, group: &[usize], naming: &HashMap<Scope, Vec<&Site>>) -> Option<Vec<&'a str>> {
+    fn owners(
+        &self,
+        group: &[usize],
+        naming: &HashMap<Section, Vec<&Site>>,
+    ) -> Option<Vec<&'a str>> {
         let sites = group.iter().map(|index| &self.all[*index]).collect_vec();
         let in_turns = |scope, sites: &[&Site]| {
             let names = naming.get(&scope).filter(|names| names.len() == sites.len())?;
@@ -160,15 +165,15 @@ impl<'a> Sites<'a> {
         };
         let lines = sites.chunk_by(|one, other| one.line_end == other.line_end);
         let by_line: Option<Vec<_>> =
-            lines.map(|line| in_turns(Scope::Line(line[0].line_end), line)).collect();
+            lines.map(|line| in_turns(Section::Line(line[0].line_end), line)).collect();
         by_line
             .map(|names| names.concat())
-            .or_else(|| in_turns(Scope::Context(sites[0].context), &sites))
+            .or_else(|| in_turns(Section::Context(sites[0].context), &sites))
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Scope {
+enum Section {
     Line(usize),
     Context(u64),
 }
@@ -185,7 +190,7 @@ pub fn pair(rendered: &Sites, live: &Sites, vocabulary: &Vocabulary) -> Vec<Pair
         let Some(their_group) = theirs.get(key) else { continue };
         let groups = [our_group, their_group];
         let is_single = groups.iter().all(|group| group.len() == 1);
-        let owners_by = |naming: &[HashMap<Scope, Vec<&Site>>; 2]| {
+        let owners_by = |naming: &[HashMap<Section, Vec<&Site>>; 2]| {
             Some([rendered.owners(groups[0], &naming[0])?, live.owners(groups[1], &naming[1])?])
         };
         // At the top level of a file, one `name` is about the file and not about one value.

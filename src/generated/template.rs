@@ -8,33 +8,33 @@ use itertools::Itertools;
 
 use super::align;
 use super::copies::Dictionary;
-use super::document::{self, Paired, Tree};
+use super::document::{self, Paired, TreeKind};
 use super::extent::Placed;
 use super::hole::{Counterpart, Doubt, Hole};
 use super::lines;
-use super::tokens::{Class, Vocabulary, decoded_text, special};
+use super::tokens::{TokenClass, Vocabulary, decoded_text, special};
 use crate::yaml::{self, Spanned};
 
 pub struct Template {
     first: String,
     second: String,
-    format: Format,
+    format: TextFormat,
     /// In the order of the text.
-    gaps: Vec<Gap>,
+    gaps: Vec<TemplateGap>,
 }
 
-enum Format {
+enum TextFormat {
     Lines,
     /// YAML or JSON, as each render has it.
     Document(Box<[Spanned; 2]>),
 }
 
-struct Gap {
+struct TemplateGap {
     span: Range<usize>,
-    content: Content,
+    content: TemplateContent,
 }
 
-enum Content {
+enum TemplateContent {
     Hole(Hole),
     /// A hole in base64, with the template of the text inside.
     Base64(Hole, Template),
@@ -51,8 +51,8 @@ impl Template {
     /// For bytes that are no text.
     pub fn opaque(first: &str, second: &str) -> Self {
         let hole = Hole { class: None, is_time: false, ..Hole::new(first, second, "", true) };
-        let gaps = vec![Gap { span: 0..first.len(), content: Content::Hole(hole) }];
-        Self { first: first.into(), second: second.into(), format: Format::Lines, gaps }
+        let gaps = vec![TemplateGap { span: 0..first.len(), content: TemplateContent::Hole(hole) }];
+        Self { first: first.into(), second: second.into(), format: TextFormat::Lines, gaps }
     }
 
     fn of_documents(first: &str, second: &str, known: &Dictionary) -> Option<Self> {
@@ -67,11 +67,11 @@ impl Template {
         for (index, (span, other)) in ours.spans.iter().zip(&theirs.spans).enumerate() {
             let (our, their) = (&first[span.clone()], &second[other.clone()]);
             if our != their {
-                let content = Content::Scalar(index, Self::of_lines(our, their, known)?);
-                gaps.push(Gap { span: span.clone(), content });
+                let content = TemplateContent::Scalar(index, Self::of_lines(our, their, known)?);
+                gaps.push(TemplateGap { span: span.clone(), content });
             }
         }
-        let format = Format::Document([ours, theirs].into());
+        let format = TextFormat::Document([ours, theirs].into());
         Some(Self { first: first.into(), second: second.into(), format, gaps })
     }
 
@@ -83,16 +83,16 @@ impl Template {
             let is_whole = matches!((before, after), ("", "") | ("\"", "\"") | ("'", "'"));
             let hole =
                 Hole::new(&first[span.clone()], &second[difference.second], before, is_whole);
-            let inner = (hole.class == Some(Class::Base64)).then(|| {
+            let inner = (hole.class == Some(TokenClass::Base64)).then(|| {
                 Self::new(&decoded_text(&hole.first)?, &decoded_text(&hole.second)?, known)
             });
             let content = match inner.flatten() {
-                Some(inner) => Content::Base64(hole, inner),
-                None => Content::Hole(hole),
+                Some(inner) => TemplateContent::Base64(hole, inner),
+                None => TemplateContent::Hole(hole),
             };
-            gaps.push(Gap { span, content });
+            gaps.push(TemplateGap { span, content });
         }
-        Some(Self { first: first.into(), second: second.into(), format: Format::Lines, gaps })
+        Some(Self { first: first.into(), second: second.into(), format: TextFormat::Lines, gaps })
     }
 
     pub fn first(&self) -> &str {
@@ -105,7 +105,7 @@ impl Template {
 
     /// In the order of the text.
     pub fn holes(&self) -> Vec<&Hole> {
-        self.gaps.iter().flat_map(Gap::holes).collect()
+        self.gaps.iter().flat_map(TemplateGap::holes).collect()
     }
 
     /// One for each of `holes`. The live text itself may be missing or in doubt.
@@ -127,8 +127,8 @@ impl Template {
 
     fn counterparts(&self, live: &str) -> Vec<Counterpart> {
         let mut of_gaps = match &self.format {
-            Format::Lines => self.in_lines(live),
-            Format::Document(renders) => self.in_document(renders, live),
+            TextFormat::Lines => self.in_lines(live),
+            TextFormat::Document(renders) => self.in_document(renders, live),
         };
         let is_unsure = |found: &Counterpart| {
             matches!(
@@ -163,10 +163,10 @@ impl Template {
         let vocabulary =
             Vocabulary::shared_by(document::strings(&first.root), document::strings(&second.root));
         let [ours, theirs] =
-            [first, &current].map(|tree| document::leaves(&tree.root, Tree::Text, &vocabulary));
+            [first, &current].map(|tree| document::leaves(&tree.root, TreeKind::Text, &vocabulary));
         let paired = Paired::new(&ours, &theirs, |_| false);
-        let counterpart = |gap: &Gap| {
-            let Content::Scalar(index, _) = gap.content else {
+        let counterpart = |gap: &TemplateGap| {
+            let TemplateContent::Scalar(index, _) = gap.content else {
                 return Counterpart::Unsure(Doubt::Format);
             };
             match paired.partner(index) {
@@ -187,7 +187,7 @@ impl Template {
         let mut rest = live.strip_prefix(fixed.next()?)?;
         let mut values = Vec::new();
         for (gap, following) in self.gaps.iter().zip(fixed) {
-            let length = special(rest).filter(|(class, _)| *class == Class::Pem);
+            let length = special(rest).filter(|(class, _)| *class == TokenClass::Pem);
             let (value, after) =
                 rest.split_at_checked(length.map_or(gap.span.len(), |(_, length)| length))?;
             if gap
@@ -218,12 +218,14 @@ impl Template {
     fn fill<'a>(&self, values: &mut impl Iterator<Item = &'a str>) -> Option<String> {
         let mut text = String::new();
         let mut done = 0;
-        for Gap { span, content } in &self.gaps {
+        for TemplateGap { span, content } in &self.gaps {
             text += &self.first[done..span.start];
             match content {
-                Content::Hole(_) => text += values.next()?,
-                Content::Base64(_, inner) => text += &BASE64_STANDARD.encode(inner.fill(values)?),
-                Content::Scalar(_, inner) => text += &inner.fill(values)?,
+                TemplateContent::Hole(_) => text += values.next()?,
+                TemplateContent::Base64(_, inner) => {
+                    text += &BASE64_STANDARD.encode(inner.fill(values)?)
+                }
+                TemplateContent::Scalar(_, inner) => text += &inner.fill(values)?,
             }
             done = span.end;
         }
@@ -233,8 +235,8 @@ impl Template {
     /// Reads `text` afresh, and checks that it has the fixed text of this template and `values`.
     fn reads_back<'a>(&self, text: &str, values: &mut impl Iterator<Item = &'a str>) -> bool {
         match &self.format {
-            Format::Lines => self.lines_read_back(text, values).is_some(),
-            Format::Document(renders) => self.document_reads_back(&renders[0], text, values),
+            TextFormat::Lines => self.lines_read_back(text, values).is_some(),
+            TextFormat::Document(renders) => self.document_reads_back(&renders[0], text, values),
         }
     }
 
@@ -247,14 +249,14 @@ impl Template {
         let mut rest = text.strip_prefix(fixed.next()?)?;
         for (gap, following) in self.gaps.iter().zip(fixed) {
             let value = match &gap.content {
-                Content::Base64(_, inner) | Content::Scalar(_, inner) => {
+                TemplateContent::Base64(_, inner) | TemplateContent::Scalar(_, inner) => {
                     let own = values.by_ref().take(inner.holes().len()).collect_vec();
                     BASE64_STANDARD.encode(inner.filled(&own)?)
                 }
-                Content::Hole(hole) => {
+                TemplateContent::Hole(hole) => {
                     // A line break would give the text another line, which the render does not have.
                     let value = values.next()?;
-                    let may_break = hole.is_whole || hole.class == Some(Class::Pem);
+                    let may_break = hole.is_whole || hole.class == Some(TokenClass::Pem);
                     Some(value).filter(|value| may_break || !value.contains('\n'))?.into()
                 }
             };
@@ -278,35 +280,35 @@ impl Template {
         rendered.spans.iter().zip(&read.spans).all(|(before, after)| {
             let written = &text[after.clone()];
             match gaps.next_if(|gap| gap.span == *before).map(|gap| &gap.content) {
-                Some(Content::Scalar(_, inner)) => inner.reads_back(written, values),
+                Some(TemplateContent::Scalar(_, inner)) => inner.reads_back(written, values),
                 _ => *written == self.first[before.clone()],
             }
         })
     }
 }
 
-impl Gap {
+impl TemplateGap {
     /// The hole as it is written, in lines of text.
     fn hole(&self) -> Option<&Hole> {
         match &self.content {
-            Content::Hole(hole) | Content::Base64(hole, _) => Some(hole),
-            Content::Scalar(..) => None,
+            TemplateContent::Hole(hole) | TemplateContent::Base64(hole, _) => Some(hole),
+            TemplateContent::Scalar(..) => None,
         }
     }
 
     fn holes(&self) -> Vec<&Hole> {
         match &self.content {
-            Content::Hole(hole) => vec![hole],
-            Content::Base64(_, inner) | Content::Scalar(_, inner) => inner.holes(),
+            TemplateContent::Hole(hole) => vec![hole],
+            TemplateContent::Base64(_, inner) | TemplateContent::Scalar(_, inner) => inner.holes(),
         }
     }
 
     /// One for each of its holes, given what the cluster has in the whole gap.
     fn counterparts(&self, found: Counterpart) -> Vec<Counterpart> {
         let (inner, live) = match &self.content {
-            Content::Hole(_) => return vec![found],
-            Content::Scalar(_, inner) => (inner, found),
-            Content::Base64(_, inner) => (inner, found.decoded_by(decoded_text)),
+            TemplateContent::Hole(_) => return vec![found],
+            TemplateContent::Scalar(_, inner) => (inner, found),
+            TemplateContent::Base64(_, inner) => (inner, found.decoded_by(decoded_text)),
         };
         inner.counterparts_in(&live)
     }

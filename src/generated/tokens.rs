@@ -17,7 +17,7 @@ const MIN_BASE64_BYTES: usize = 8;
 const BLANK: &str = "\0";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Class {
+pub enum TokenClass {
     Word,
     Pem,
     Bcrypt,
@@ -32,7 +32,7 @@ pub enum Class {
 pub struct Token<'a> {
     pub text: &'a str,
     pub start: usize,
-    pub class: Class,
+    pub class: TokenClass,
 }
 
 impl Token<'_> {
@@ -45,7 +45,7 @@ impl Token<'_> {
     }
 
     pub fn is_mark(&self) -> bool {
-        self.class == Class::Mark
+        self.class == TokenClass::Mark
     }
 }
 
@@ -60,7 +60,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
             if start >= not_base64_until {
                 let run = base64_run(rest);
                 if run.len() >= MIN_BASE64_BYTES && decoded_text(run).is_some() {
-                    return (Class::Base64, run.len());
+                    return (TokenClass::Base64, run.len());
                 }
                 not_base64_until = start + run.len();
             }
@@ -73,7 +73,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
 }
 
 /// The class of `text`, if all of it is one token.
-pub fn class_of(text: &str) -> Option<Class> {
+pub fn class_of(text: &str) -> Option<TokenClass> {
     match &tokens(text)[..] {
         [only] => Some(only.class),
         _ => None,
@@ -81,25 +81,25 @@ pub fn class_of(text: &str) -> Option<Class> {
 }
 
 /// The PEM block, bcrypt hash or UUID that `text` starts with, and its length.
-pub fn special(text: &str) -> Option<(Class, usize)> {
+pub fn special(text: &str) -> Option<(TokenClass, usize)> {
     let bytes = text.as_bytes();
     if text.starts_with(PEM_START) {
         let near = &bytes[..bytes.len().min(MAX_PEM_BYTES)];
         let label = memchr::memmem::find(near, PEM_END.as_bytes())? + PEM_END.len();
         let dashes = memchr::memmem::find(&near[label..], PEM_DASHES.as_bytes())?;
-        return Some((Class::Pem, label + dashes + PEM_DASHES.len()));
+        return Some((TokenClass::Pem, label + dashes + PEM_DASHES.len()));
     }
     if let Some([b'$', b'2', _, b'$', _, _, b'$', rest @ ..]) = bytes.get(..BCRYPT_BYTES)
         && rest.iter().all(|byte| byte.is_ascii_alphanumeric() || b"./".contains(byte))
     {
-        return Some((Class::Bcrypt, BCRYPT_BYTES));
+        return Some((TokenClass::Bcrypt, BCRYPT_BYTES));
     }
     let fits = |(byte, form): (&u8, &u8)| match form {
         b'-' => *byte == b'-',
         _ => byte.is_ascii_hexdigit(),
     };
     let is_uuid = bytes.get(..UUID_FORM.len())?.iter().zip(UUID_FORM).all(fits);
-    is_uuid.then_some((Class::Uuid, UUID_FORM.len()))
+    is_uuid.then_some((TokenClass::Uuid, UUID_FORM.len()))
 }
 
 fn base64_run(text: &str) -> &str {
@@ -120,15 +120,15 @@ pub fn decoded_text(encoded: &str) -> Option<String> {
     text.chars().all(is_printable).then_some(text)
 }
 
-fn word_or_mark(text: &str) -> (Class, usize) {
+fn word_or_mark(text: &str) -> (TokenClass, usize) {
     let word = text.len() - text.trim_start_matches(char::is_alphanumeric).len();
     let is_hex = |range| text.as_bytes().get(range).is_some_and(is_hexadecimal);
     match text.as_bytes() {
-        _ if word > 0 => (Class::Word, word),
-        [b'%', ..] if is_hex(1..3) => (Class::Mark, 3),
-        [b'\\', b'u', ..] if is_hex(2..6) => (Class::Mark, 6),
-        [b'\\', b'n' | b't' | b'r' | b'\\', ..] | [b'\r', b'\n', ..] => (Class::Mark, 2),
-        _ => (Class::Mark, text.chars().next().map_or(0, char::len_utf8)),
+        _ if word > 0 => (TokenClass::Word, word),
+        [b'%', ..] if is_hex(1..3) => (TokenClass::Mark, 3),
+        [b'\\', b'u', ..] if is_hex(2..6) => (TokenClass::Mark, 6),
+        [b'\\', b'n' | b't' | b'r' | b'\\', ..] | [b'\r', b'\n', ..] => (TokenClass::Mark, 2),
+        _ => (TokenClass::Mark, text.chars().next().map_or(0, char::len_utf8)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a generated field is for, judged by its place and its name.
 
 use super::hole::Hole;
-use super::tokens::{Class, is_hexadecimal};
+use super::tokens::{TokenClass, is_hexadecimal};
 use crate::catalog::{Catalog, pods};
 use crate::manifest::{Field, Kind, Object};
 use crate::masking::mask::{looks_secret, words_of};
@@ -68,7 +68,7 @@ impl Usage {
 
         if field.pointer == "/metadata/name" {
             Self::Name
-        } else if is_secret_data || holes.iter().any(|hole| hole.class == Some(Class::Pem)) {
+        } else if is_secret_data || holes.iter().any(|hole| hole.class == Some(TokenClass::Pem)) {
             Self::Credential
         } else if is_metadata {
             let is_on_pods =

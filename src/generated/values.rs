@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::copies::Form;
 use super::hole::{Counterpart, Doubt, Hole};
 use super::renders::Renders;
-use super::tokens::Class;
+use super::tokens::TokenClass;
 use super::usage::Usage;
 use crate::manifest::Kind;
 
@@ -56,7 +56,7 @@ pub fn values<'a>(renders: &'a Renders) -> Vec<Value<'a>> {
         for (position, hole) in holes.filter(|(_, hole)| !hole.is_time) {
             let (second, mut forms) = match renders.known.get(&hole.second) {
                 Some(spelling) => (spelling.value.clone(), spelling.forms.clone()),
-                None if hole.class == Some(Class::Pem) => {
+                None if hole.class == Some(TokenClass::Pem) => {
                     (plain_pem(&hole.second), vec![Form::Plain])
                 }
                 None => {
@@ -107,7 +107,7 @@ impl Value<'_> {
         self.copies.iter().map(|copy| copy.field).chain(self.buried_in.iter().copied())
     }
 
-    pub fn class(&self) -> Option<Class> {
+    pub fn class(&self) -> Option<TokenClass> {
         self.copies[0].hole.class
     }
 
@@ -150,7 +150,7 @@ impl Copy<'_> {
     /// The values that the live text can stand for.
     fn live_values(&self) -> Vec<String> {
         let Some(live) = self.live.text() else { return Vec::new() };
-        if self.hole.class == Some(Class::Pem) {
+        if self.hole.class == Some(TokenClass::Pem) {
             return vec![plain_pem(live)];
         }
         self.forms.iter().filter_map(|form| form.decode(live)).unique().collect()
@@ -158,7 +158,7 @@ impl Copy<'_> {
 
     /// How this copy spells the kept value, which is one of `candidates`. `None` if that is unclear.
     fn text_for(&self, candidates: &[String], live_field: Option<&str>) -> Option<String> {
-        if self.hole.class == Some(Class::Pem) {
+        if self.hole.class == Some(TokenClass::Pem) {
             return Some(candidates[0].replace('\n', line_break_of(&self.hole.first)));
         }
         if let Some(live) = self.live.text().filter(|_| !self.is_digest()) {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Blocked, GUARDS, Guard, GuardContext, Hazard, Judge};
 use crate::catalog::{Catalog, no_objects};
-use crate::changeset::{Applier, Cause, ChangeSet, Helm, LiveState, Method, Query, Tool};
+use crate::changeset::{Applier, Cause, ChangeSet, HelmSettings, LiveState, Method, Query, Tool};
 use crate::config::Config;
 use crate::manifest::{Identity, Kind};
 
@@ -27,7 +27,7 @@ impl Scene {
     pub fn judged_by(&self, guard: &Guard) -> Vec<String> {
         let mut objects = no_objects(Some("shop"));
         self.rendered.iter().for_each(|value| _ = objects.push(value.clone()).unwrap());
-        let helm = Tool::Helm(Helm { release: "r".into(), ..Helm::default() });
+        let helm = Tool::Helm(HelmSettings { release: "r".into(), ..HelmSettings::default() });
         let applier = Applier::new(helm, Some(Method::ClientSide));
         let mut state = LiveState::default();
         let release = json!({"namespace": "shop", "serverSide": false, "objects": self.released});

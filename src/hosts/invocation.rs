@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::kustomize;
 use crate::engine::{Run, Settings};
 use crate::findings::Finding;
-use crate::flags::{FilterArgs, Purpose, Target};
+use crate::flags::{FilterArgs, LiveTarget, Purpose};
 use crate::input::{self, Folder};
 use crate::report::{Console, Detail};
 use crate::stream::Source;
@@ -22,7 +22,7 @@ impl Invocation {
     pub fn new(
         mut args: FilterArgs,
         purpose: Purpose,
-        target: Option<Target>,
+        target: Option<LiveTarget>,
         console: &mut Console,
     ) -> Result<Self> {
         console.log_to(args.log_file.as_deref())?;

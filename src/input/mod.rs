@@ -23,7 +23,7 @@ pub fn read_paths(paths: &[PathBuf], ours: &[PathBuf]) -> Result<Vec<Source>> {
     if paths.is_empty() {
         return Ok(vec![read_stdin()?]);
     }
-    let mut reader = Reader::default();
+    let mut reader = InputReader::default();
     let mut sources = Vec::new();
     for path in paths {
         if path == Path::new("-") {
@@ -42,11 +42,11 @@ pub fn read_stdin() -> Result<Source> {
 }
 
 pub fn read_from(name: String, input: impl Read) -> Result<Source> {
-    Reader::default().read(name, input, LIKELY_BYTES)
+    InputReader::default().read(name, input, LIKELY_BYTES)
 }
 
 pub fn read_file(path: &Path) -> Result<Source> {
-    Reader::default().file(path)
+    InputReader::default().file(path)
 }
 
 /// The objects of an input that is not passed on.
@@ -58,11 +58,11 @@ pub fn objects_of(sources: &[Source], default_namespace: Option<&str>) -> Result
 
 /// Counts the bytes of all inputs against one limit.
 #[derive(Default)]
-struct Reader {
+struct InputReader {
     bytes_read: usize,
 }
 
-impl Reader {
+impl InputReader {
     fn folder(&mut self, folder: &Folder, ours: &[PathBuf]) -> Result<Vec<Source>> {
         let files = folder.manifests(ours)?;
         let sources = files.iter().map(|file| self.file(file));

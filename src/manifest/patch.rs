@@ -8,12 +8,12 @@ use super::{Field, Pointer, PointerBuf};
 /// Names a place, and never a value.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot patch {path}: {why}")]
-pub struct Failure {
+pub struct PatchFailure {
     pub path: PointerBuf,
     pub why: String,
 }
 
-impl Failure {
+impl PatchFailure {
     pub fn at(path: &Pointer, why: impl Into<String>) -> Self {
         Self { path: path.to_buf(), why: why.into() }
     }
@@ -45,7 +45,7 @@ pub fn remove(field: &Field) -> PatchOperation {
 pub fn apply(
     root: &mut Value,
     operations: Vec<PatchOperation>,
-) -> Result<Vec<PatchOperation>, Failure> {
+) -> Result<Vec<PatchOperation>, PatchFailure> {
     let mut applied = Vec::new();
     for operation in operations {
         let operation = match operation {
@@ -59,7 +59,7 @@ pub fn apply(
     Ok(applied)
 }
 
-fn apply_one(root: &mut Value, operation: &PatchOperation) -> Result<(), Failure> {
+fn apply_one(root: &mut Value, operation: &PatchOperation) -> Result<(), PatchFailure> {
     // json-patch would move the last key into the gap.
     if let PatchOperation::Remove(RemoveOperation { path }) = operation
         && let Some((parent, key)) = path.split_back()
@@ -75,7 +75,7 @@ fn apply_one(root: &mut Value, operation: &PatchOperation) -> Result<(), Failure
             PatchErrorKind::CannotMoveInsideItself => "a value cannot move into itself",
             _ => "there is no such place, or what is above it is not a map or list",
         };
-        Failure::at(operation.path(), why)
+        PatchFailure::at(operation.path(), why)
     })
 }
 

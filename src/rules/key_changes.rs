@@ -12,11 +12,11 @@ use crate::manifest::{Identity, patch};
 
 #[derive(Default, Clone)]
 pub struct KeyChanges<'a> {
-    decisions: IndexMap<(KeyKind, &'a str), Decision<'a>>,
+    decisions: IndexMap<(KeyKind, &'a str), KeyDecision<'a>>,
 }
 
 #[derive(Clone, Copy)]
-struct Decision<'a> {
+struct KeyDecision<'a> {
     /// `None` removes the key.
     value: Option<&'a str>,
     origin: Origin,
@@ -33,7 +33,7 @@ pub struct KeyEdit {
 impl<'a> KeyChanges<'a> {
     pub fn add(&mut self, origin: Origin, keys: Keys<'a>) {
         for (key, kind) in keys.remove.iter().cartesian_product(KeyKind::BOTH) {
-            self.decisions.insert((kind, key), Decision { value: None, origin });
+            self.decisions.insert((kind, key), KeyDecision { value: None, origin });
         }
         for (key, value) in keys.labels {
             self.set(origin, KeyKind::Label, key, value);
@@ -44,7 +44,7 @@ impl<'a> KeyChanges<'a> {
     }
 
     pub fn set(&mut self, origin: Origin, kind: KeyKind, key: &'a str, value: &'a str) {
-        self.decisions.insert((kind, key), Decision { value: Some(value), origin });
+        self.decisions.insert((kind, key), KeyDecision { value: Some(value), origin });
     }
 
     /// The kinds of key to set that `maps` has no field for, each with its rule.
@@ -91,7 +91,7 @@ impl<'a> KeyChanges<'a> {
 
     pub fn edits(&self, maps: &Maps) -> Vec<KeyEdit> {
         let mut by_origin: IndexMap<Origin, (Vec<PatchOperation>, Vec<String>)> = IndexMap::new();
-        for (&(kind, key), &Decision { value, origin }) in &self.decisions {
+        for (&(kind, key), &KeyDecision { value, origin }) in &self.decisions {
             let Some(map) = maps.get(kind) else { continue };
             let field = map.get(key);
             let (verb, operation) = match value {

@@ -42,7 +42,7 @@ impl RulePass for PatchPass<'_> {
                 let patch = Edit::patch(object, operations);
                 patch.because(Id::Patch, rule.origin, format!("changes {paths}"))
             }
-            Err(patch::Failure { path, why }) => {
+            Err(patch::PatchFailure { path, why }) => {
                 let message = format!("{} cannot be applied: {why}", rule.origin);
                 let refusal = Finding::error(Id::PatchFailed, message)
                     .on(object)
@@ -59,7 +59,10 @@ impl RulePass for PatchPass<'_> {
 }
 
 /// Tries the patch on a copy, and returns what it did.
-fn operations(body: &PatchBody, object: &Object) -> Result<Vec<PatchOperation>, patch::Failure> {
+fn operations(
+    body: &PatchBody,
+    object: &Object,
+) -> Result<Vec<PatchOperation>, patch::PatchFailure> {
     let mut patched = object.value().clone();
     let mut done = Vec::new();
     match body {
@@ -71,7 +74,7 @@ fn operations(body: &PatchBody, object: &Object) -> Result<Vec<PatchOperation>, 
                     if copied > MAX_COPIED_MIB << 20 {
                         let why =
                             format!("its `copy` operations add more than {MAX_COPIED_MIB} MiB");
-                        return Err(patch::Failure::at(&copy.path, why));
+                        return Err(patch::PatchFailure::at(&copy.path, why));
                     }
                 }
                 refuse_index_of_missing_list(&patched, operation)?;
@@ -85,7 +88,9 @@ fn operations(body: &PatchBody, object: &Object) -> Result<Vec<PatchOperation>, 
     }
     match Identity::of(&patched) {
         Ok(_) => Ok(done),
-        Err(problem) => Err(patch::Failure::at(Pointer::root(), format!("afterwards, {problem}"))),
+        Err(problem) => {
+            Err(patch::PatchFailure::at(Pointer::root(), format!("afterwards, {problem}")))
+        }
     }
 }
 
@@ -93,7 +98,7 @@ fn operations(body: &PatchBody, object: &Object) -> Result<Vec<PatchOperation>, 
 fn refuse_index_of_missing_list(
     root: &Value,
     operation: &PatchOperation,
-) -> Result<(), patch::Failure> {
+) -> Result<(), patch::PatchFailure> {
     let PatchOperation::Add(add) = operation else { return Ok(()) };
     for place in std::iter::successors(Some(&*add.path), |pointer| pointer.parent()) {
         let Some((parent, key)) = place.split_back() else { break };
@@ -102,14 +107,14 @@ fn refuse_index_of_missing_list(
         let takes_any_key = ["labels", "annotations", "data"].iter().any(|it| name.ends_with(it));
         if is_missing && !takes_any_key && key.encoded().parse::<usize>().is_ok() {
             let why = "there is no list above it; end the path with `/-` to start one";
-            return Err(patch::Failure::at(place, why));
+            return Err(patch::PatchFailure::at(place, why));
         }
     }
     Ok(())
 }
 
 /// RFC 7386, except that lists of named items merge by name and keep their order.
-fn merge(target: &mut Value, changes: &Value, place: &Pointer) -> Result<(), patch::Failure> {
+fn merge(target: &mut Value, changes: &Value, place: &Pointer) -> Result<(), patch::PatchFailure> {
     match (&mut *target, changes) {
         (Value::Object(map), Value::Object(changes)) => {
             for (key, change) in changes {
@@ -133,7 +138,7 @@ fn merge(target: &mut Value, changes: &Value, place: &Pointer) -> Result<(), pat
                 let found = items.iter().positions(|item| name(item) == name(change)).at_most_one();
                 let why = "several items of the list have one name; use a `json` patch";
                 let index =
-                    found.map_err(|_| patch::Failure::at(place, why))?.unwrap_or(items.len());
+                    found.map_err(|_| patch::PatchFailure::at(place, why))?.unwrap_or(items.len());
                 items.resize(items.len().max(index + 1), Value::Null);
                 merge(&mut items[index], change, &place.with_trailing_token(index))?;
             }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::View;
 use super::by_name::ByName;
-use super::checksum::{Read, Watch};
+use super::checksum::{Watch, Watched};
 use crate::catalog::{data_keys, data_value, pods, read_at_start};
 use crate::config::{MatchTracker, RestartRule, covering};
 use crate::findings::{Finding, Id};
@@ -31,7 +31,9 @@ pub fn watches<'a>(
                 let holders = if target.is(Kind::SECRET) { &secrets } else { &config_maps };
                 let holder =
                     holders.referred_to(workload, &target.name).map(|id| &view.objects[id]);
-                reads.extend(holder.filter(|it| !is_lifted(it)).map(|holder| Read { holder, key }));
+                reads.extend(
+                    holder.filter(|it| !is_lifted(it)).map(|holder| Watched { holder, key }),
+                );
             }
             if !reads.is_empty() {
                 watches.push(Watch {
@@ -59,9 +61,9 @@ fn is_lifted(holder: &Object) -> bool {
     holder.annotation(keys::ENV_OF).is_some()
 }
 
-fn content_of(reads: &[Read]) -> BTreeMap<String, Vec<u8>> {
+fn content_of(reads: &[Watched]) -> BTreeMap<String, Vec<u8>> {
     let mut content = BTreeMap::new();
-    for Read { holder, key: wanted } in reads {
+    for Watched { holder, key: wanted } in reads {
         for key in data_keys(holder).filter(|key| wanted.is_none_or(|wanted| wanted == *key)) {
             let name = format!("{} {} {key}", holder.identity.kind, holder.identity.name);
             content.insert(name, data_value(holder, key).unwrap_or_default());

@@ -24,12 +24,12 @@ const GUARDED: [Kind; 7] = [
 
 pub struct Listing {
     pub objects: Vec<Value>,
-    pub(super) gaps: Vec<Unlisted>,
+    pub(super) gaps: Vec<UnlistedKind>,
 }
 
 /// A kind, or a whole API group, that could not be listed.
 #[derive(PartialEq)]
-pub struct Unlisted {
+pub struct UnlistedKind {
     pub group: String,
     pub kind: Option<String>,
     /// As a role names it.
@@ -44,7 +44,7 @@ impl Listing {
         applier: &str,
         catalog: &Catalog,
     ) -> Result<Option<Finding>, Unreadable> {
-        let message = |gaps: Vec<&Unlisted>| {
+        let message = |gaps: Vec<&UnlistedKind>| {
             let names = gaps.iter().map(|gap| &gap.resource).collect_vec();
             let names = first_few(&names, MAX_LISTED);
             format!("unclobber could not look for what {applier} would prune among {names}")
@@ -58,7 +58,7 @@ impl Listing {
         Ok((!others.is_empty()).then(|| Finding::note(Id::NotChecked, message(others))))
     }
 
-    fn may_hold_data(&self, gap: &Unlisted, catalog: &Catalog) -> bool {
+    fn may_hold_data(&self, gap: &UnlistedKind, catalog: &Catalog) -> bool {
         let Some(name) = &gap.kind else {
             return matches!(&*gap.group, "" | "apps") || self.owns_a_claim(&gap.group, None);
         };

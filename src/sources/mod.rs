@@ -27,7 +27,7 @@ use crate::support::wording::way_to_a_new_snapshot;
 use answer::Answer;
 pub use answer::Unreadable;
 pub use cluster::{
-    Capabilities, Connection, ListRequest, Listed, Overrides, Shape, Survey, helm_storage,
+    Capabilities, Connection, ListRequest, Listed, Overrides, Portion, Survey, helm_storage,
 };
 use listing::Listing;
 pub use release::HelmRecord;

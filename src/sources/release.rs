@@ -45,18 +45,18 @@ pub struct HelmRecord {
     namespace: Option<String>,
     /// The values that the user has given.
     pub config: Value,
-    chart: Chart,
+    chart: StoredChart,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Chart {
+struct StoredChart {
     values: Value,
-    templates: Option<Vec<Template>>,
+    templates: Option<Vec<StoredTemplate>>,
 }
 
 #[derive(Deserialize)]
-struct Template {
+struct StoredTemplate {
     /// In base64.
     data: Option<String>,
 }

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
-use super::{READS_AN_EDIT, Read, Tree};
+use super::{READS_AN_EDIT, ReadObjects, Tree};
 use crate::manifest::Objects;
 use crate::support::parallel;
 use crate::yaml;
 
 /// The edited text in chunks, or `None` if the list is not laid out for this.
-pub fn edit<'a>(text: &'a str, read: &Read, objects: &Objects) -> Option<Vec<Cow<'a, str>>> {
+pub fn edit<'a>(text: &'a str, read: &ReadObjects, objects: &Objects) -> Option<Vec<Cow<'a, str>>> {
     let Tree::List { items, .. } = &read.tree else { return None };
     let (&end, starts) =
         read.item_offsets.split_last().filter(|(_, starts)| starts.len() == items.len())?;

@@ -3,12 +3,12 @@
 use anyhow::{Result, anyhow};
 use serde_json::Value;
 
-use super::{Content, Document, Flaw, Place, Read, Source, Stream, Tree};
+use super::{Content, Document, Flaw, ReadObjects, Source, SourcePiece, Stream, Tree};
 use crate::findings::{Finding, Id};
 use crate::manifest::{Kind, ObjectId, Objects};
 use crate::support::parallel;
 use crate::yaml::{
-    self, AliasBudget, Anchors, Dropped, Position, Problem, Reader, Reading, Syntax,
+    self, AliasBudget, Anchors, Dropped, Problem, Reader, Reading, Syntax, TextPosition,
 };
 
 /// A shorter input is parsed whole, which costs next to nothing and finds more mistakes.
@@ -35,17 +35,18 @@ impl<'a> Stream<'a> {
         findings: &mut Vec<Finding>,
     ) -> Result<Self> {
         let places = places(sources)?;
-        let chosen: Vec<Option<&Place>> = places
+        let chosen: Vec<Option<&SourcePiece>> = places
             .iter()
             .zip(needed(&places, parse))
             .map(|(place, is_needed)| is_needed.then_some(place))
             .collect();
-        let bytes_of = |place: &Option<&Place>| place.map_or(0, |place| place.piece.body.len());
+        let bytes_of =
+            |place: &Option<&SourcePiece>| place.map_or(0, |place| place.piece.body.len());
         if chosen.iter().map(bytes_of).sum::<usize>() <= MAX_BYTES_HELD_TWICE {
             objects.keep_originals();
         }
         let budget = AliasBudget::default();
-        let read = |place: &Place, earlier: &Anchors| {
+        let read = |place: &SourcePiece, earlier: &Anchors| {
             Reader { budget: &budget, earlier }.read(place.piece.body, place.piece.syntax)
         };
         let readings = parallel::map(&chosen, bytes_of, |place| {
@@ -82,7 +83,7 @@ impl<'a> Stream<'a> {
     /// The first item of a `ResourceList`. kustomize takes nothing that stands outside that list.
     pub fn first_resource(&self) -> Option<ObjectId> {
         self.documents.iter().find_map(|document| match &document.content {
-            Content::Objects(Read { tree: Tree::List { shell, items }, .. }) => {
+            Content::Objects(ReadObjects { tree: Tree::List { shell, items }, .. }) => {
                 shell.get("kind").filter(|kind| *kind == "ResourceList")?;
                 Some(items.first()?.paths().first()?.0)
             }
@@ -97,7 +98,7 @@ impl<'a> Stream<'a> {
     }
 }
 
-fn needed(places: &[Place], parse: Parse) -> Vec<bool> {
+fn needed(places: &[SourcePiece], parse: Parse) -> Vec<bool> {
     let texts: Vec<_> = places.iter().map(|place| place.piece.body).collect();
     let is_long = texts.len() >= MIN_DOCUMENTS_TO_SKIM
         && texts.iter().map(|text| text.len()).sum::<usize>() >= MIN_BYTES_TO_SKIM;
@@ -116,19 +117,19 @@ fn needed(places: &[Place], parse: Parse) -> Vec<bool> {
         .collect()
 }
 
-fn places(sources: &[Source]) -> Result<Vec<Place<'_>>> {
+fn places(sources: &[Source]) -> Result<Vec<SourcePiece<'_>>> {
     let mut places = Vec::new();
     for source in sources {
         let pieces = yaml::split(&source.text).map_err(|error| {
-            let Position { line, .. } = Position::of(error.offset, &source.text);
+            let TextPosition { line, .. } = TextPosition::of(error.offset, &source.text);
             anyhow!("{}, line {line}: {error}", source.name)
         })?;
-        places.extend(pieces.into_iter().map(|piece| Place { source, piece }));
+        places.extend(pieces.into_iter().map(|piece| SourcePiece { source, piece }));
     }
     Ok(places)
 }
 
-impl Place<'_> {
+impl SourcePiece<'_> {
     fn content(
         &self,
         reading: Reading,
@@ -143,7 +144,7 @@ impl Place<'_> {
                 if flaw.is_some() {
                     tree.paths().into_iter().for_each(|(id, _)| objects.touch(id));
                 }
-                Content::Objects(Read { tree, item_offsets: reading.item_offsets, flaw })
+                Content::Objects(ReadObjects { tree, item_offsets: reading.item_offsets, flaw })
             }
         })
     }
@@ -191,11 +192,11 @@ impl Place<'_> {
                 Id::HelmPreamble,
                 "Helm's `Pulled:` and `Digest:` lines are not an object; the filter drops them",
             ),
-            Content::Objects(Read { flaw: Some(Flaw::Borrows), .. }) => (
+            Content::Objects(ReadObjects { flaw: Some(Flaw::Borrows), .. }) => (
                 Id::ExpandedAlias,
                 "kubectl cannot follow an alias to another document; the filter writes it out",
             ),
-            Content::Objects(Read { flaw: Some(Flaw::AlmostJson), .. }) => (
+            Content::Objects(ReadObjects { flaw: Some(Flaw::AlmostJson), .. }) => (
                 Id::MixedJson,
                 "kubectl cannot read a mix of JSON and YAML; the filter rewrites it",
             ),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{Content, Place, Stream};
+use super::{Content, SourcePiece, Stream};
 use crate::findings::{Finding, Position};
 use crate::manifest::{Kind, Objects, keys};
 use crate::yaml;
@@ -57,10 +57,10 @@ impl Stream<'_> {
     }
 }
 
-impl Place<'_> {
+impl SourcePiece<'_> {
     /// `finding`, as one about this byte of the document.
     pub(super) fn mark(&self, offset: usize, finding: Finding) -> Finding {
-        let position = self.position(yaml::Position::of(offset, self.piece.body).line).into();
+        let position = self.position(yaml::TextPosition::of(offset, self.piece.body).line).into();
         Finding {
             message: format!("{}: {}", self.at(offset), finding.message),
             position,

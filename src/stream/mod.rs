@@ -8,7 +8,7 @@ mod tree;
 
 use std::fmt;
 
-use crate::yaml::{Piece, Position};
+use crate::yaml::{Piece, TextPosition};
 pub use load::Parse;
 use tree::Tree;
 
@@ -47,7 +47,7 @@ pub struct Stream<'a> {
 }
 
 struct Document<'a> {
-    place: Place<'a>,
+    place: SourcePiece<'a>,
     content: Content,
 }
 
@@ -58,10 +58,10 @@ enum Content {
     Unread,
     /// The lines that Helm prints when it pulls a chart.
     Chatter,
-    Objects(Read),
+    Objects(ReadObjects),
 }
 
-struct Read {
+struct ReadObjects {
     tree: Tree,
     /// Where the text can be cut into one piece for each item of a list.
     item_offsets: Vec<usize>,
@@ -78,15 +78,15 @@ enum Flaw {
 }
 
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct SourcePiece<'a> {
     source: &'a Source,
     piece: Piece<'a>,
 }
 
-impl Place<'_> {
+impl SourcePiece<'_> {
     /// Names a byte of this document by its line in the whole input.
     fn at(&self, offset: usize) -> impl fmt::Display {
-        let Position { line, column } = Position::of(offset, self.piece.body);
+        let TextPosition { line, column } = TextPosition::of(offset, self.piece.body);
         let line = self.piece.lines_before + line;
         let template = self.piece.template().map(|file| format!(" (from {file})"));
         let (name, template) = (&self.source.name, template.unwrap_or_default());

@@ -5,17 +5,17 @@ use std::borrow::Cow;
 use anyhow::{Result, anyhow};
 use serde_json::Value;
 
-use super::{Content, Document, Flaw, READS_AN_EDIT, Read, Stream, item_by_item};
+use super::{Content, Document, Flaw, READS_AN_EDIT, ReadObjects, Stream, item_by_item};
 use crate::findings::{Finding, Id};
 use crate::manifest::{Object, Objects};
 use crate::support::parallel;
-use crate::yaml::{self, BOM, Edited, Method, Syntax};
+use crate::yaml::{self, BOM, EditMethod, Edited, Syntax};
 
 /// A document on its way out.
-struct Part<'a> {
+struct OutputPart<'a> {
     separator: &'a str,
     chunks: Vec<Cow<'a, str>>,
-    method: Method,
+    method: EditMethod,
 }
 
 impl<'a> Stream<'a> {
@@ -29,7 +29,7 @@ impl<'a> Stream<'a> {
         let first: Vec<_> = objects.ahead_of(None).into_iter().map(Object::value).collect();
         let starts_with_mark =
             self.documents.first().is_some_and(|d| d.place.source.text.starts_with(BOM));
-        let mut output = Output::new(syntax, if starts_with_mark { BOM } else { "" });
+        let mut output = Chunks::new(syntax, if starts_with_mark { BOM } else { "" });
         let cost = |(_, document): &(usize, &Document)| match &document.content {
             Content::Objects(read) if read.tree.is_touched(objects) => {
                 document.place.piece.body.len() * READS_AN_EDIT
@@ -43,7 +43,7 @@ impl<'a> Stream<'a> {
         for (document, parts) in self.documents.iter().zip(rendered) {
             let (place, start) = (document.place, document.place.start());
             for part in parts.map_err(|error| anyhow!("{}: {error}", place.at(start)))? {
-                if part.method == Method::Rewritten {
+                if part.method == EditMethod::Rewritten {
                     let message = "could not be edited in place, so unclobber has written the whole document again";
                     let note = Finding::note(Id::RewrittenDocument, message)
                         .advise("its values are verified, but its comments and quoting are gone");
@@ -71,7 +71,7 @@ impl<'a> Document<'a> {
         objects: &Objects,
         first: &[&Value],
         syntax: Syntax,
-    ) -> Result<Vec<Part<'a>>, yaml::Error> {
+    ) -> Result<Vec<OutputPart<'a>>, yaml::Error> {
         let piece = self.place.piece;
         let (ahead, own) = match &self.content {
             Content::Empty | Content::Unread => (Vec::new(), Some(self.as_it_came())),
@@ -90,25 +90,25 @@ impl<'a> Document<'a> {
         let separator = if piece.separator.is_empty() { "" } else { separator_for(newline) };
         let new = first.iter().chain(&ahead).map(|value| {
             let chunks = vec![yaml::rewrite(&model, syntax, value)?.into()];
-            Ok(Part { separator, chunks, method: Method::InPlace })
+            Ok(OutputPart { separator, chunks, method: EditMethod::InPlace })
         });
         new.chain(own.map(Ok)).collect()
     }
 
-    fn as_it_came(&self) -> Part<'a> {
-        self.with_body(vec![self.place.piece.body.into()], Method::InPlace)
+    fn as_it_came(&self) -> OutputPart<'a> {
+        self.with_body(vec![self.place.piece.body.into()], EditMethod::InPlace)
     }
 
-    fn with_body(&self, chunks: Vec<Cow<'a, str>>, method: Method) -> Part<'a> {
-        Part { separator: self.place.piece.separator, chunks, method }
+    fn with_body(&self, chunks: Vec<Cow<'a, str>>, method: EditMethod) -> OutputPart<'a> {
+        OutputPart { separator: self.place.piece.separator, chunks, method }
     }
 
     fn edited(
         &self,
-        read: &Read,
+        read: &ReadObjects,
         objects: &Objects,
         syntax: Syntax,
-    ) -> Result<Option<Part<'a>>, yaml::Error> {
+    ) -> Result<Option<OutputPart<'a>>, yaml::Error> {
         let piece = self.place.piece;
         // Among YAML documents kubectl reads JSON as YAML, which lacks two of its escapes.
         let is_misread = piece.syntax != syntax && yaml::read(piece.body, syntax).is_err();
@@ -119,7 +119,7 @@ impl<'a> Document<'a> {
         if flaw.is_none()
             && let Some(chunks) = item_by_item::edit(piece.body, read, objects)
         {
-            return Ok(Some(self.with_body(chunks, Method::InPlace)));
+            return Ok(Some(self.with_body(chunks, EditMethod::InPlace)));
         }
         let Some(wanted) = read.tree.value(objects) else { return Ok(None) };
         let Edited { text, method } = match flaw {
@@ -127,7 +127,7 @@ impl<'a> Document<'a> {
             Some(Flaw::Borrows) => yaml::expand_aliases(piece.body, &wanted)?,
             Some(Flaw::AlmostJson) => Edited {
                 text: yaml::rewrite(piece.body, Syntax::Yaml, &wanted)?,
-                method: Method::InPlace,
+                method: EditMethod::InPlace,
             },
         };
         // A copy, since the text has grown by doubling, and all of the output is held at once.
@@ -135,18 +135,18 @@ impl<'a> Document<'a> {
     }
 }
 
-struct Output<'a> {
+struct Chunks<'a> {
     chunks: Vec<Cow<'a, str>>,
     syntax: Syntax,
     is_started: bool,
 }
 
-impl<'a> Output<'a> {
+impl<'a> Chunks<'a> {
     fn new(syntax: Syntax, start: &'a str) -> Self {
         Self { chunks: vec![start.into()], syntax, is_started: false }
     }
 
-    fn push(&mut self, part: Part<'a>) {
+    fn push(&mut self, part: OutputPart<'a>) {
         let newline = yaml::newline_of(&part.chunks[0]);
         if std::mem::replace(&mut self.is_started, true) && self.syntax == Syntax::Yaml {
             if self

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use libyaml_safer::{Event, EventData, MappingStyle, ScalarStyle, SequenceStyle};
 use serde_json::{Map, Value};
 
-use super::reading::{Content, Node};
+use super::reading::{Node, NodeContent};
 use super::scalar::Scalar;
 use super::{Anchors, Dropped, Error, MAX_DEPTH, Problem, Reader, Reading};
 
@@ -23,15 +23,15 @@ struct Open {
 
 enum Members {
     List(Vec<Value>),
-    Map { entries: Vec<Entry>, key: Option<(Key, usize)> },
+    Map { entries: Vec<MapEntry>, key: Option<(MapKey, usize)> },
 }
 
-enum Key {
+enum MapKey {
     Name(String),
     Merge,
 }
 
-struct Entry {
+struct MapEntry {
     key: String,
     value: Value,
     /// Where the key is written. A merged key is written elsewhere.
@@ -124,7 +124,7 @@ impl<'a> Composer<'a> {
         else {
             return false;
         };
-        matches!(&root.members, Members::Map { key: Some((Key::Name(key), _)), .. } if key == "items")
+        matches!(&root.members, Members::Map { key: Some((MapKey::Name(key), _)), .. } if key == "items")
     }
 
     fn scalar(
@@ -139,11 +139,11 @@ impl<'a> Composer<'a> {
         }
         let bytes = NODE_BYTES + text.len();
         let content = match tag.as_deref() {
-            None if plain && text == "<<" => Content::Merge,
-            Some("!" | "tag:yaml.org,2002:merge") if text == "<<" => Content::Merge,
-            None if plain => Content::Scalar(Scalar::plain(text)),
-            None => Content::Scalar(Scalar::Text(text)),
-            Some(tag) => Content::Scalar(Scalar::tagged(tag, text)?),
+            None if plain && text == "<<" => NodeContent::Merge,
+            Some("!" | "tag:yaml.org,2002:merge") if text == "<<" => NodeContent::Merge,
+            None if plain => NodeContent::Scalar(Scalar::plain(text)),
+            None => NodeContent::Scalar(Scalar::Text(text)),
+            Some(tag) => NodeContent::Scalar(Scalar::tagged(tag, text)?),
         };
         Ok(Node { content, bytes, depth: 0 })
     }
@@ -158,8 +158,8 @@ impl<'a> Composer<'a> {
             return Err(Problem::TooDeep);
         }
         let mut node = node.clone();
-        if let Content::Merge = node.content {
-            node.content = Content::Scalar(Scalar::Text("<<".into()));
+        if let NodeContent::Merge = node.content {
+            node.content = NodeContent::Scalar(Scalar::Text("<<".into()));
         }
         self.close(None, node)
     }
@@ -196,15 +196,15 @@ impl<'a> Composer<'a> {
             }
             Members::Map { entries, .. } => self.map_of(entries).into(),
         };
-        let content = Content::Collection(value);
+        let content = NodeContent::Collection(value);
         self.close(open.anchor, Node { content, bytes: open.bytes, depth: open.depth + 1 })
     }
 
     /// The last entry for a key wins, whether written or merged.
-    fn map_of(&mut self, entries: Vec<Entry>) -> Map<String, Value> {
+    fn map_of(&mut self, entries: Vec<MapEntry>) -> Map<String, Value> {
         let mut map = Map::with_capacity(entries.len());
         let mut only_merged = HashSet::new();
-        for Entry { key, value, offset } in entries {
+        for MapEntry { key, value, offset } in entries {
             match (map.entry(key), offset) {
                 (serde_json::map::Entry::Vacant(slot), offset) => {
                     if offset.is_none() {
@@ -241,22 +241,26 @@ impl<'a> Composer<'a> {
         match &mut parent.members {
             Members::List(items) => items.push(node.content.into_value()?),
             Members::Map { entries, key } => match (key.take(), node.content) {
-                (None, Content::Merge) => *key = Some((Key::Merge, self.offset)),
-                (None, Content::Scalar(scalar)) => {
-                    *key = Some((Key::Name(scalar.into_key()?), self.offset))
+                (None, NodeContent::Merge) => *key = Some((MapKey::Merge, self.offset)),
+                (None, NodeContent::Scalar(scalar)) => {
+                    *key = Some((MapKey::Name(scalar.into_key()?), self.offset))
                 }
-                (None, Content::Collection(_)) => return Err(Problem::UnusableKey),
-                (Some((Key::Name(key), offset)), content) => {
-                    entries.push(Entry { key, value: content.into_value()?, offset: Some(offset) });
+                (None, NodeContent::Collection(_)) => return Err(Problem::UnusableKey),
+                (Some((MapKey::Name(key), offset)), content) => {
+                    entries.push(MapEntry {
+                        key,
+                        value: content.into_value()?,
+                        offset: Some(offset),
+                    });
                 }
-                (Some((Key::Merge, _)), content) => merge(entries, content.into_value()?)?,
+                (Some((MapKey::Merge, _)), content) => merge(entries, content.into_value()?)?,
             },
         }
         Ok(())
     }
 }
 
-fn merge(entries: &mut Vec<Entry>, source: Value) -> Result<(), Problem> {
+fn merge(entries: &mut Vec<MapEntry>, source: Value) -> Result<(), Problem> {
     let maps = match source {
         Value::Array(maps) => maps,
         single => vec![single],
@@ -264,7 +268,7 @@ fn merge(entries: &mut Vec<Entry>, source: Value) -> Result<(), Problem> {
     // In a list of maps the first wins, so it goes in last.
     for map in maps.into_iter().rev() {
         let Value::Object(map) = map else { return Err(Problem::UnusableMerge) };
-        entries.extend(map.into_iter().map(|(key, value)| Entry { key, value, offset: None }));
+        entries.extend(map.into_iter().map(|(key, value)| MapEntry { key, value, offset: None }));
     }
     Ok(())
 }

@@ -19,11 +19,11 @@ const ROUNDS: usize = 8;
 #[derive(Debug)]
 pub struct Edited {
     pub text: String,
-    pub method: Method,
+    pub method: EditMethod,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Method {
+pub enum EditMethod {
     InPlace,
     /// Written anew from the value, without its comments and quoting.
     Rewritten,
@@ -43,8 +43,8 @@ pub fn edit(
         }
     };
     match in_place {
-        Some(text) => Ok(Edited { text, method: Method::InPlace }),
-        None => Ok(Edited { text: rewrite(text, syntax, wanted)?, method: Method::Rewritten }),
+        Some(text) => Ok(Edited { text, method: EditMethod::InPlace }),
+        None => Ok(Edited { text: rewrite(text, syntax, wanted)?, method: EditMethod::Rewritten }),
     }
 }
 
@@ -93,9 +93,9 @@ pub fn rewrite(model: &str, syntax: Syntax, wanted: &Value) -> Result<String, Er
 pub fn expand_aliases(text: &str, wanted: &Value) -> Result<Edited, Error> {
     let detached = contain::panics(|| super::syntax_tree::null_foreign_aliases(text)).flatten();
     match detached.and_then(|text| edit_in_place(&text, None, wanted)) {
-        Some(text) => Ok(Edited { text, method: Method::InPlace }),
+        Some(text) => Ok(Edited { text, method: EditMethod::InPlace }),
         None => {
-            Ok(Edited { text: rewrite(text, Syntax::Yaml, wanted)?, method: Method::Rewritten })
+            Ok(Edited { text: rewrite(text, Syntax::Yaml, wanted)?, method: EditMethod::Rewritten })
         }
     }
 }

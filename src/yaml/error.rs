@@ -62,12 +62,12 @@ impl Problem {
 
 /// A place in a text, counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Position {
+pub struct TextPosition {
     pub line: usize,
     pub column: usize,
 }
 
-impl Position {
+impl TextPosition {
     pub fn of(offset: usize, text: &str) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);

@@ -15,7 +15,7 @@ pub struct FlowLines {
     pub added: Vec<(usize, String)>,
 }
 
-struct Member {
+struct FlowMember {
     /// From the start of its first line to the end of its last.
     lines: Range<usize>,
     /// Its comma, or the place for one.
@@ -58,11 +58,11 @@ impl FlowLines {
     }
 }
 
-fn members(collection: &YamlNode) -> Option<Vec<Member>> {
+fn members(collection: &YamlNode) -> Option<Vec<FlowMember>> {
     let map = collection.as_mapping().filter(|it| it.is_flow_style()).map(Mapping::syntax);
     let list = collection.as_sequence().filter(|it| it.is_flow_style()).map(Sequence::syntax);
     let tokens = map.or(list)?.descendants_with_tokens().filter_map(|it| it.into_token());
-    let (mut members, mut depth) = (Vec::<Member>::new(), 0);
+    let (mut members, mut depth) = (Vec::<FlowMember>::new(), 0);
     // The start of the line while it is blank, and whether the last member has ended.
     let (mut blank_since, mut is_between) = (None, true);
     for token in tokens {
@@ -85,7 +85,7 @@ fn members(collection: &YamlNode) -> Option<Vec<Member>> {
                 (members.last_mut().filter(|_| line.is_none())?.comma, is_between) = (range, true)
             }
             _ if std::mem::take(&mut is_between) => {
-                members.push(Member { lines: line?..range.end, comma: range.end..range.end });
+                members.push(FlowMember { lines: line?..range.end, comma: range.end..range.end });
             }
             _ => members.last_mut()?.comma = range.end..range.end,
         }

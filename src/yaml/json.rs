@@ -34,7 +34,7 @@ pub fn read(text: &str) -> Result<Reading, Error> {
     let dropped = RefCell::default();
     let mut deserializer = Deserializer::from_str(text);
     deserializer.disable_recursion_limit();
-    match (Node { depth: 0, dropped: &dropped }).deserialize(&mut deserializer) {
+    match (JsonNode { depth: 0, dropped: &dropped }).deserialize(&mut deserializer) {
         Ok(value) => Ok(Reading { value, dropped: dropped.into_inner(), ..Reading::default() }),
         Err(error) => {
             let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
@@ -79,12 +79,12 @@ pub fn format_like(model: &str, value: &Value) -> String {
 
 /// Builds a value as `serde_json` would, but bounds the depth and notices duplicate keys.
 #[derive(Clone, Copy)]
-struct Node<'a> {
+struct JsonNode<'a> {
     pub(super) depth: usize,
     dropped: &'a RefCell<Vec<Dropped>>,
 }
 
-impl Node<'_> {
+impl JsonNode<'_> {
     fn child<E: de::Error>(self) -> Result<Self, E> {
         if self.depth == MAX_DEPTH {
             return Err(E::custom(Problem::TooDeep));
@@ -93,7 +93,7 @@ impl Node<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Node<'_> {
+impl<'de> DeserializeSeed<'de> for JsonNode<'_> {
     type Value = Value;
 
     fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
@@ -101,7 +101,7 @@ impl<'de> DeserializeSeed<'de> for Node<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Node<'_> {
+impl<'de> Visitor<'de> for JsonNode<'_> {
     type Value = Value;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

@@ -29,9 +29,9 @@ mod syntax_tree;
 mod tests;
 
 pub use decode::{BOM, decode};
-pub use edit::{Edited, Method, edit, edit_in_place, expand_aliases, rewrite};
+pub use edit::{EditMethod, Edited, edit, edit_in_place, expand_aliases, rewrite};
 pub use emit::{block, comment, inline};
-pub use error::{Error, Position, Problem};
+pub use error::{Error, Problem, TextPosition};
 pub use locate::locate;
 pub use paste::{NO_BREAK_SPACE, stray_characters};
 pub use read::{read, read_as_typed};

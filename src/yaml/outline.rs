@@ -82,13 +82,13 @@ impl<'a> Member<'a> {
     }
 }
 
-struct Line<'a> {
+struct OutlineLine<'a> {
     span: Range<usize>,
     indent: usize,
     content: &'a str,
 }
 
-impl Line<'_> {
+impl OutlineLine<'_> {
     fn shape(&self) -> Shape {
         match self.content.as_bytes() {
             [b'-', b' ' | b'\r' | b'\n', ..] => Shape::List,
@@ -98,10 +98,10 @@ impl Line<'_> {
 }
 
 /// The lines that have an end.
-fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+fn lines(text: &str) -> impl Iterator<Item = OutlineLine<'_>> {
     memchr_iter(b'\n', text.as_bytes()).scan(0, |next, newline| {
         let (start, end) = (std::mem::replace(next, newline + 1), newline + 1);
         let indent = text[start..].bytes().take_while(|&byte| byte == b' ').count();
-        Some(Line { span: start..end, indent, content: &text[start + indent..end] })
+        Some(OutlineLine { span: start..end, indent, content: &text[start + indent..end] })
     })
 }

@@ -65,20 +65,20 @@ pub struct Reader<'a> {
 
 #[derive(Debug, Clone)]
 pub struct Node {
-    pub(super) content: Content,
+    pub(super) content: NodeContent,
     pub(super) bytes: usize,
     pub(super) depth: usize,
 }
 
 #[derive(Debug, Clone)]
-pub(super) enum Content {
+pub(super) enum NodeContent {
     Scalar(Scalar),
     /// An unquoted `<<`.
     Merge,
     Collection(Value),
 }
 
-impl Content {
+impl NodeContent {
     pub(super) fn into_value(self) -> Result<Value, Problem> {
         match self {
             Self::Scalar(scalar) => scalar.into_value(),

@@ -55,7 +55,7 @@ impl Reconciler {
             flows: Vec::new(),
             newline: newline_of(text),
         };
-        let Step::Done = reconciler.node(&root(&file)?, current, wanted)? else { return None };
+        let EditStep::Done = reconciler.node(&root(&file)?, current, wanted)? else { return None };
         // The green tree prints much faster than the one that can be edited.
         let text = file.syntax().green().to_string();
         let mut splices =
@@ -66,7 +66,7 @@ impl Reconciler {
         Some(splice(&text, splices))
     }
 
-    fn node(&mut self, node: &YamlNode, current: &Value, wanted: &Value) -> Option<Step> {
+    fn node(&mut self, node: &YamlNode, current: &Value, wanted: &Value) -> Option<EditStep> {
         match (current, wanted, as_map(node), as_list(node)) {
             (Value::Object(current), Value::Object(wanted), Some(map), _)
                 if !current.is_empty() && !wanted.is_empty() =>
@@ -80,10 +80,10 @@ impl Reconciler {
             }
             _ => match self.refilled_literal(node, wanted) {
                 Some(text) => self.literals.push((node.clone(), text)),
-                None => return Some(Step::Replace),
+                None => return Some(EditStep::Replace),
             },
         }
-        Some(Step::Done)
+        Some(EditStep::Done)
     }
 
     fn map(
@@ -116,9 +116,10 @@ impl Reconciler {
             match (entries_for(name).pop(), current.get(name)) {
                 (Some(entry), Some(old)) => {
                     let node = entry.value_node();
-                    let step =
-                        node.as_ref().map_or(Some(Step::Replace), |n| self.node(n, old, value))?;
-                    if step == Step::Replace {
+                    let step = node
+                        .as_ref()
+                        .map_or(Some(EditStep::Replace), |n| self.node(n, old, value))?;
+                    if step == EditStep::Replace {
                         entry.set_value(self.new_value(value, node.as_ref(), flow)?, flow);
                     }
                 }
@@ -188,7 +189,7 @@ impl Reconciler {
                 old.zip(&wanted[new]).filter(|&(index, item)| current[index] != *item)
             {
                 let node = nodes.get(index)?;
-                if self.node(node, &current[index], item)? == Step::Replace {
+                if self.node(node, &current[index], item)? == EditStep::Replace {
                     list.set(index, self.new_value(item, Some(node), flow)?);
                 }
             }
@@ -249,7 +250,7 @@ impl Reconciler {
 }
 
 #[derive(PartialEq)]
-enum Step {
+enum EditStep {
     Done,
     /// The node cannot be fixed from within; its parent has to replace it.
     Replace,

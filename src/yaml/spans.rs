@@ -17,7 +17,7 @@ pub struct Spanned {
     pub spans: Vec<Range<usize>>,
 }
 
-enum Open {
+enum OpenSpan {
     List(Vec<Value>),
     Map { entries: Map<String, Value>, key: Option<String> },
 }
@@ -43,19 +43,19 @@ fn read(text: &str) -> Option<Spanned> {
                 return None;
             }
             EventData::SequenceStart { .. } => {
-                open.push(Open::List(Vec::new()));
+                open.push(OpenSpan::List(Vec::new()));
                 continue;
             }
             EventData::MappingStart { .. } => {
-                open.push(Open::Map { entries: Map::new(), key: None });
+                open.push(OpenSpan::Map { entries: Map::new(), key: None });
                 continue;
             }
             EventData::SequenceEnd | EventData::MappingEnd => match open.pop()? {
-                Open::List(items) => Value::Array(items),
-                Open::Map { entries, .. } => Value::Object(entries),
+                OpenSpan::List(items) => Value::Array(items),
+                OpenSpan::Map { entries, .. } => Value::Object(entries),
             },
             EventData::Scalar { value, .. } | EventData::Alias { anchor: value } => {
-                if let Open::Map { key: key @ None, .. } = open.last_mut()? {
+                if let OpenSpan::Map { key: key @ None, .. } = open.last_mut()? {
                     *key = Some(value);
                     continue;
                 }
@@ -67,11 +67,11 @@ fn read(text: &str) -> Option<Spanned> {
             _ => continue,
         };
         let replaced = match open.last_mut() {
-            Some(Open::List(items)) => {
+            Some(OpenSpan::List(items)) => {
                 items.push(value);
                 None
             }
-            Some(Open::Map { entries, key }) => entries.insert(key.take()?, value),
+            Some(OpenSpan::Map { entries, key }) => entries.insert(key.take()?, value),
             None => root.replace(value),
         };
         if replaced.is_some() {

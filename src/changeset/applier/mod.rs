@@ -57,11 +57,11 @@ pub enum Tool {
     ArgoCd,
     /// Flux's kustomize-controller.
     Flux,
-    Helm(Helm),
+    Helm(HelmSettings),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Helm {
+pub struct HelmSettings {
     pub release: String,
     pub verb: HelmVerb,
     pub takes_ownership: bool,
@@ -82,7 +82,7 @@ pub struct Helm {
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct HelmVersion(pub u32, pub u32, pub u32);
 
-impl Helm {
+impl HelmSettings {
     pub fn is_version(&self, major: u32) -> bool {
         self.version.is_some_and(|version| version.0 == major)
     }
@@ -120,7 +120,7 @@ impl Applier {
         }
     }
 
-    pub(in crate::changeset) fn helm(&self) -> Option<&Helm> {
+    pub(in crate::changeset) fn helm(&self) -> Option<&HelmSettings> {
         if let Tool::Helm(helm) = &self.tool { Some(helm) } else { None }
     }
 

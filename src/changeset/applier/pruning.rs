@@ -15,7 +15,7 @@ use crate::manifest::{Field, Identity, Object, Objects, keys};
 #[derive(Debug, Clone)]
 pub enum Pruning {
     /// A controller has recorded what it has applied.
-    Inventory(Inventory),
+    Inventory(AppliedRecord),
     /// kubectl prunes the apply set whose parent has this name.
     ApplySet(String),
     /// kubectl applies and prunes only what this selects.
@@ -23,7 +23,7 @@ pub enum Pruning {
 }
 
 #[derive(Debug, Clone)]
-pub struct Inventory {
+pub struct AppliedRecord {
     pub owner: Owner,
     pub objects: Vec<Query>,
     pub mode: InventoryMode,
@@ -93,7 +93,7 @@ impl Pruning {
     /// The objects that stay the applier's own.
     pub(in crate::changeset) fn rendered(&self, objects: &Objects) -> HashSet<Identity> {
         let is_argo_cd =
-            matches!(self, Self::Inventory(Inventory { owner: Owner::Application(..), .. }));
+            matches!(self, Self::Inventory(AppliedRecord { owner: Owner::Application(..), .. }));
         let stays = |object: &&Object| {
             !(self.skips(object) || is_argo_cd && tracking::is_hook(object.value()))
         };
@@ -102,7 +102,7 @@ impl Pruning {
 
     /// Why an object of the applier's that has left the render is deleted. `None` if it stays.
     pub(in crate::changeset) fn cause(&self, live: &Object) -> Option<DeletionCause> {
-        let Self::Inventory(Inventory { owner, mode, .. }) = self else {
+        let Self::Inventory(AppliedRecord { owner, mode, .. }) = self else {
             return Some(DeletionCause::PrunedByKubectl);
         };
         let value = live.value();

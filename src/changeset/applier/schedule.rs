@@ -25,13 +25,13 @@ pub enum Role {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Hook {
-    phase: Phase,
+    phase: ApplyPhase,
     pub deletes_first: bool,
     pub deletes_after: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Phase {
+enum ApplyPhase {
     Before,
     #[default]
     Main,
@@ -41,7 +41,7 @@ enum Phase {
 /// The lower is applied first.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Turn {
-    phase: Phase,
+    phase: ApplyPhase,
     weight: i64,
     hook_name: Option<String>,
     kind: (usize, String),
@@ -76,7 +76,8 @@ impl Role {
         let has = |prefix: &str| {
             runs.iter().any(|event| events.iter().map(plain).contains(&format!("{prefix}{event}")))
         };
-        let phases = [("pre", Phase::Before), ("", Phase::Main), ("post", Phase::After)];
+        let phases =
+            [("pre", ApplyPhase::Before), ("", ApplyPhase::Main), ("post", ApplyPhase::After)];
         let Some((_, phase)) = phases.into_iter().find(|(prefix, _)| has(prefix)) else {
             return Self::Idle;
         };

@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::tracking;
-use crate::catalog::{Condition, SecretValue, Template};
+use crate::catalog::{Condition, NameTemplate, SecretValue};
 use crate::changeset::{Cause, Known, Unknown, any_is_true};
 use crate::manifest::{
     Field, FieldPath, Found, Identity, Kind, Object, Pointer, PointerBuf, Step, Trace, keys,
@@ -102,7 +102,7 @@ impl Live {
     }
 
     /// What `template` gives for this object, as far as that is known.
-    pub fn fill(&self, template: &Template) -> Vec<String> {
+    pub fn fill(&self, template: &NameTemplate) -> Vec<String> {
         let mut texts = template.names(&Found::whole(self.object.root()));
         texts.retain(|text| !text.contains(WITHHELD));
         texts

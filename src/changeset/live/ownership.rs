@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use crate::catalog::{Form, Type};
+use crate::catalog::{Type, TypeForm};
 use crate::manifest::{Field, ItemKey, Object, keys};
 use crate::masking::mask::WITHHELD;
 
@@ -74,7 +74,7 @@ impl<'a> Owners<'a> {
     /// Whether the map is owned as a whole. Without a schema, only its owners show that.
     pub fn is_whole_map(&self, its_type: Type) -> bool {
         let has_no_members = |share: &Share| share.members.is_none_or(Map::is_empty);
-        let is_open = its_type.form() == Form::Unknown;
+        let is_open = its_type.form() == TypeForm::Unknown;
         its_type.is_atomic() || (is_open && !self.is_empty() && self.0.iter().all(has_no_members))
     }
 

@@ -19,7 +19,7 @@ use crate::manifest::{Identity, Object};
 #[derive(Default)]
 pub struct LiveState {
     pub(in crate::changeset) objects: BTreeMap<Query, Known<Vec<Rc<Live>>>>,
-    pub(in crate::changeset) release: Option<(Query, Known<Option<Release>>)>,
+    pub(in crate::changeset) release: Option<(Query, Known<Option<LiveRelease>>)>,
     /// It is redacted, and what controllers change may be out of date.
     pub is_snapshot: bool,
     pub is_cluster: bool,
@@ -32,7 +32,7 @@ pub struct LiveState {
 }
 
 /// The revision of a Helm release that an upgrade starts from.
-pub(in crate::changeset) struct Release {
+pub(in crate::changeset) struct LiveRelease {
     pub namespace: String,
     pub is_server_side: bool,
     pub is_pending: bool,
@@ -64,7 +64,7 @@ impl LiveState {
         self.missed.take()
     }
 
-    fn known_release(&self) -> Option<&Release> {
+    fn known_release(&self) -> Option<&LiveRelease> {
         self.release().if_known("each deletion and each update then fails on it").flatten()
     }
 
@@ -171,17 +171,23 @@ impl LiveState {
     }
 
     /// `None` unless Helm applies, to a release that exists.
-    pub(in crate::changeset) fn release(&self) -> Known<Option<&Release>> {
+    pub(in crate::changeset) fn release(&self) -> Known<Option<&LiveRelease>> {
         let Some((_, release)) = &self.release else { return Ok(None) };
         release.as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
-    fn release_of(&self, value: Value) -> Result<Release> {
+    fn release_of(&self, value: Value) -> Result<LiveRelease> {
         let StoredRelease { namespace, server_side, pending, objects, values } =
             serde_json::from_value(value)?;
         let objects = self.objects_of(objects, Some(&namespace))?.into_iter();
         let objects = objects.map(|live| (live.identity().clone(), live)).collect();
-        Ok(Release { namespace, is_server_side: server_side, is_pending: pending, objects, values })
+        Ok(LiveRelease {
+            namespace,
+            is_server_side: server_side,
+            is_pending: pending,
+            objects,
+            values,
+        })
     }
 
     fn objects_of(&self, values: Vec<Value>, namespace: Option<&str>) -> Result<Vec<Rc<Live>>> {

@@ -11,7 +11,7 @@ use super::transition::Transition;
 use crate::catalog::schema;
 use crate::changeset::applier::deletion_cause::DeletionCause;
 use crate::changeset::applier::schedule::Role;
-use crate::changeset::applier::{Applier, Helm, HelmVerb, Method, Tool};
+use crate::changeset::applier::{Applier, HelmSettings, HelmVerb, Method, Tool};
 use crate::changeset::live::object::Live;
 use crate::changeset::live::query::Query;
 use crate::changeset::live::state::LiveState;
@@ -214,7 +214,7 @@ impl ChangeSet {
         self.applier.helm().is_some_and(|helm| helm.undoes_a_failure)
     }
 
-    pub fn helm(&self) -> Option<&Helm> {
+    pub fn helm(&self) -> Option<&HelmSettings> {
         self.applier.helm()
     }
 

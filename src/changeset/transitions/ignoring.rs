@@ -24,10 +24,10 @@ pub struct IgnoreRule {
 }
 
 #[derive(Clone)]
-pub struct IgnoredPath(Vec<Step>);
+pub struct IgnoredPath(Vec<JqStep>);
 
 #[derive(Clone)]
-enum Step {
+enum JqStep {
     Key(String),
     Each,
     /// Only the items in which this key has this text.
@@ -41,7 +41,7 @@ impl IgnoredPath {
     )]
     pub fn from_pointer(text: &str) -> Option<Self> {
         let pointer = Pointer::parse(text).ok()?;
-        Some(Self(pointer.tokens().map(|token| Step::Key(token.decoded().into())).collect()))
+        Some(Self(pointer.tokens().map(|token| JqStep::Key(token.decoded().into())).collect()))
     }
 
     /// It takes keys, `[]` and `select(.key == "text")`. Any other expression gives `None`.
@@ -57,8 +57,8 @@ impl IgnoredPath {
         while !rest.is_empty() {
             let found = STEP.captures(rest)?;
             let text = |group| found.get(group).map(|part| part.as_str().to_owned());
-            let having = text(5).zip(text(6)).map(|(key, value)| Step::Having(key, value));
-            steps.push((1..=3).find_map(text).map(Step::Key).or(having).unwrap_or(Step::Each));
+            let having = text(5).zip(text(6)).map(|(key, value)| JqStep::Having(key, value));
+            steps.push((1..=3).find_map(text).map(JqStep::Key).or(having).unwrap_or(JqStep::Each));
             rest = &rest[found[0].len()..];
         }
         Some(Self(steps))
@@ -66,12 +66,12 @@ impl IgnoredPath {
 
     fn fields<'a>(&self, root: Field<'a>) -> Vec<Field<'a>> {
         self.0.iter().fold(vec![root], |fields, step| match step {
-            Step::Key(key) => fields
+            JqStep::Key(key) => fields
                 .iter()
                 .map(|field| field.follow(&PointerBuf::from_tokens([&**key])))
                 .collect(),
-            Step::Each => fields.iter().flat_map(Field::children).collect(),
-            Step::Having(key, text) => {
+            JqStep::Each => fields.iter().flat_map(Field::children).collect(),
+            JqStep::Having(key, text) => {
                 fields.into_iter().filter(|field| field.value[key] == **text).collect()
             }
         })

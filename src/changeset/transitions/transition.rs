@@ -9,10 +9,10 @@ use crate::catalog::Type;
 use crate::changeset::applier::pruning::is_ignored_by_flux;
 use crate::changeset::live::ownership::Owners;
 use crate::changeset::live::unknown::DoWithout;
-use crate::changeset::update::Outcome;
+use crate::changeset::update::UpdateResult;
 use crate::changeset::{
-    Applier, Cause, DeletionCause, Helm, HelmVerb, Known, Live, LiveState, Method, Reply, Role,
-    Tool, Turn, Unknown, Update,
+    Applier, Cause, DeletionCause, HelmSettings, HelmVerb, Known, Live, LiveState, Method, Reply,
+    Role, Tool, Turn, Unknown, Update,
 };
 use crate::manifest::{Identity, Kind, Object, Tracer, keys};
 
@@ -46,7 +46,7 @@ pub struct Transition {
     is_taken_by_an_install: bool,
     /// From the CRD of a custom resource.
     schema: Option<Rc<Value>>,
-    pub(in crate::changeset) outcome: OnceCell<Outcome>,
+    pub(in crate::changeset) outcome: OnceCell<UpdateResult>,
     /// The `edits` of the desired object that `outcome` is for.
     edits: usize,
 }
@@ -275,7 +275,8 @@ impl Transition {
 
     /// The release that cannot take the object in, since it exists outside it.
     pub fn outside_release(&self, namespace: Option<&str>) -> Known<Option<&str>> {
-        let Tool::Helm(Helm { release, verb, takes_ownership: false, .. }) = &self.applier.tool
+        let Tool::Helm(HelmSettings { release, verb, takes_ownership: false, .. }) =
+            &self.applier.tool
         else {
             return Ok(None);
         };

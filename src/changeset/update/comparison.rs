@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
-use crate::catalog::{Form, SecretValue, Type, is_restored};
+use crate::catalog::{SecretValue, Type, TypeForm, is_restored};
 use crate::changeset::live::object::UNKNOWN;
 use crate::changeset::live::ownership::Owners;
 use crate::changeset::live::unknown::DoWithout;
@@ -79,7 +79,7 @@ impl<'a> Comparison<'a> {
         let is_made_of = |is_form: fn(&Value) -> bool| {
             [before, after].into_iter().all(|value| is_form(value) || value.is_null())
         };
-        let is_map = pair.its_type.form() == Form::Map && is_made_of(Value::is_object);
+        let is_map = pair.its_type.form() == TypeForm::Map && is_made_of(Value::is_object);
         let is_set =
             pair.its_type.apply_key() == Some(ItemKey::WholeValue) && is_made_of(Value::is_array);
         if is_map || (before.is_object() && after.is_object()) {
@@ -203,7 +203,7 @@ impl Pair<'_> {
         let (before, after) = (Field::root(self.before.shape()), Field::root(after));
         let is_same_number =
             before.value.as_f64().is_some_and(|number| Some(number) == after.value.as_f64());
-        let is_same_amount = self.its_type.form() == Form::Quantity
+        let is_same_amount = self.its_type.form() == TypeForm::Quantity
             && Quantity::of(&before).is_some_and(|amount| Some(amount) == Quantity::of(&after));
         Ok(!is_same_number && !is_same_amount)
     }

@@ -29,13 +29,13 @@ pub struct Update<'a> {
     pub(in crate::changeset) owners: Owners<'a>,
     /// The object that the dry run has returned.
     pub(in crate::changeset) reply: Option<&'a Live>,
-    pub(in crate::changeset) outcome: &'a OnceCell<Outcome>,
+    pub(in crate::changeset) outcome: &'a OnceCell<UpdateResult>,
     pub(in crate::changeset) tracer: Tracer,
     pub(in crate::changeset) is_taken_by_an_install: bool,
 }
 
 /// The object on both sides of the apply. It is worked out on first use.
-pub(in crate::changeset) enum Outcome {
+pub(in crate::changeset) enum UpdateResult {
     /// The apply leaves every value as it is spelt now.
     Identical,
     /// Both are as the server stores them, with their defaults.
@@ -67,7 +67,7 @@ impl<'a> Update<'a> {
 
     /// Each change at and below one of the object's fields.
     pub fn field_changes(&self, within: &Pointer) -> Vec<FieldChange<'a>> {
-        if let Outcome::Identical = self.outcome() {
+        if let UpdateResult::Identical = self.outcome() {
             return Vec::new();
         }
         let (before, after) = self.sides();
@@ -111,7 +111,7 @@ impl<'a> Update<'a> {
     /// Whether the manifest is what the applier sent last time, and the cluster still has it.
     pub(in crate::changeset) fn is_a_repeat(&self) -> bool {
         let is_as_recorded = match self.previous.shape() {
-            Value::Null => matches!(self.outcome(), Outcome::Identical),
+            Value::Null => matches!(self.outcome(), UpdateResult::Identical),
             record => without_upkeep(record) == without_upkeep(self.object.value()),
         };
         is_as_recorded && self.field_changes(Pointer::root()).is_empty()
@@ -130,18 +130,20 @@ impl<'a> Update<'a> {
     /// The object before and after the apply.
     pub(in crate::changeset) fn sides(&self) -> (LiveField<'a>, LiveField<'a>) {
         match self.outcome() {
-            Outcome::Identical => (self.live.root(), self.live.root()),
-            Outcome::Different { before, after } => (self.live.view(before), self.live.view(after)),
+            UpdateResult::Identical => (self.live.root(), self.live.root()),
+            UpdateResult::Different { before, after } => {
+                (self.live.view(before), self.live.view(after))
+            }
         }
     }
 
-    fn outcome(&self) -> &'a Outcome {
+    fn outcome(&self) -> &'a UpdateResult {
         self.outcome.get_or_init(|| {
             let reply = self.reply.filter(|_| !self.takes_over());
             let mut after =
                 reply.map_or_else(|| self.predict(), |reply| reply.object.value().clone());
             if after == *self.live.object.value() {
-                return Outcome::Identical;
+                return UpdateResult::Identical;
             }
             let mut before = self.live.object.value().clone();
             for side in [&mut before, &mut after] {
@@ -158,7 +160,7 @@ impl<'a> Update<'a> {
             if reply.is_none() {
                 settle_update(self.object.identity.kind(), &before, &mut after);
             }
-            Outcome::Different { before, after }
+            UpdateResult::Different { before, after }
         })
     }
 

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::comparison::METADATA;
 use super::place::{Item, Items, Place};
-use crate::catalog::Form;
+use crate::catalog::TypeForm;
 use crate::changeset::live::object::UNKNOWN;
 use crate::changeset::live::ownership::key_of;
 use crate::changeset::{Known, Method, Update};
@@ -162,7 +162,7 @@ impl<'a> Update<'a> {
         // A snapshot cuts ownership where it cuts the object.
         place.live.exists()?;
         // Labels that nobody owns stay, so a map goes key by key.
-        let is_by_key = place.its_type.form() == Form::Map && place.live.shape().is_object();
+        let is_by_key = place.its_type.form() == TypeForm::Map && place.live.shape().is_object();
         let is_only_ours = place.owners.managers().all(|manager| self.speaks_for(&manager));
         Ok(!place.owners.is_empty() && is_only_ours && (!is_by_key || place.its_type.is_atomic()))
     }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::catalog::{Type, View, ca_bundles, holds_certificate, no_objects, references};
 use crate::changeset::live::ownership::{Manager, Owners, item_in};
-use crate::changeset::live::state::Release;
+use crate::changeset::live::state::LiveRelease;
 use crate::changeset::live::unknown::DoWithout;
 use crate::changeset::transitions::change_set::ChangeSet;
 use crate::changeset::{Applier, Live, Method, Query, StoredRelease};
@@ -116,7 +116,7 @@ impl Redactor<'_> {
             .find(|applier| applier.method == Some(Method::ServerSide))
     }
 
-    fn release(&self, release: &Release) -> Value {
+    fn release(&self, release: &LiveRelease) -> Value {
         let record = |previous: &Live| {
             let query = Query::of(&previous.object);
             let live = self

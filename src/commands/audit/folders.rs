@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::inventory::Inventory;
 use super::risk::Risk;
-use crate::catalog::{Catalog, Container, Folder, Mount, mounts, pods};
+use crate::catalog::{Catalog, Container, FolderInUse, Mount, mounts, pods};
 use crate::findings::{Finding, Id};
 use crate::manifest::{Kind, Object};
 
@@ -26,7 +26,7 @@ fn harm(container: &Container, mounts: &[Mount], catalog: &Catalog) -> Option<St
     let database = catalog.database(image)?;
     let row = database.folder_of(image)?;
     let folder = match row.entries(container).first() {
-        Some(entry) => Folder::named_by(entry)?,
+        Some(entry) => FolderInUse::named_by(entry)?,
         None => match row.in_arguments(container) {
             Some(folder) => folder,
             None if container.may_override_its_image() || !row.is_surely_of(image) => return None,

@@ -14,7 +14,7 @@ use crate::guards::USER_KINDS;
 use crate::input;
 use crate::manifest::{Identity, Kind, Object, keys};
 use crate::sources::release::{BadRecord, History, label, revision};
-use crate::sources::{Connection, HelmRecord, ListRequest, Listed, Shape, Survey, helm_storage};
+use crate::sources::{Connection, HelmRecord, ListRequest, Listed, Portion, Survey, helm_storage};
 use crate::stream::Source;
 use crate::support::parallel;
 
@@ -53,7 +53,7 @@ pub struct Release {
     pub last_record: Identity,
     pub deployed_revision: Option<u64>,
     /// Those of the revision that an upgrade starts from.
-    pub members: Vec<Member>,
+    pub members: Vec<ReleaseMember>,
     /// The objects that an uninstall would delete.
     pub uninstalled: Vec<Identity>,
     /// Where its objects are. Flux can store the release itself in another namespace.
@@ -63,13 +63,13 @@ pub struct Release {
 }
 
 /// An object in a release's manifest.
-pub struct Member {
+pub struct ReleaseMember {
     pub identity: Identity,
     pub version: String,
 }
 
 impl Inventory {
-    pub fn read(scope: &Scope, progress: &dyn Fn(&str)) -> Result<Self> {
+    pub fn read(scope: &AuditScope, progress: &dyn Fn(&str)) -> Result<Self> {
         progress("Reading workloads, volumes and Helm releases");
         let mut survey = Survey::connect(scope.connection)?;
         let list = |kind, labels| ListRequest {
@@ -77,7 +77,7 @@ impl Inventory {
             version: "v1",
             namespace: scope.namespace,
             labels,
-            shape: Shape::Whole,
+            shape: Portion::Whole,
         };
         let Config { namespaces, services, .. } = scope.config;
         let mut kinds = KINDS.to_vec();
@@ -206,7 +206,7 @@ impl Inventory {
             version,
             namespace,
             labels: None,
-            shape: Shape::Metadata,
+            shape: Portion::Metadata,
         });
         let requests = requests.collect_vec();
         let lists = survey.lists(&requests, |object| Identity::of(&object).ok())?;
@@ -246,7 +246,7 @@ impl Release {
         let uninstalled = uninstalled
             .filter(|object| object.annotation(keys::HELM_RESOURCE_POLICY) != Some("keep"))
             .map(|object| object.identity.clone());
-        let member = |object: &Object| Member {
+        let member = |object: &Object| ReleaseMember {
             identity: object.identity.clone(),
             version: object.version().into(),
         };
@@ -265,7 +265,7 @@ impl Release {
 }
 
 /// What to audit.
-pub struct Scope<'a> {
+pub struct AuditScope<'a> {
     pub connection: &'a Connection,
     /// `None` is all namespaces.
     pub namespace: Option<&'a str>,

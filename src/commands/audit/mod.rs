@@ -16,8 +16,8 @@ use crate::findings::{ClusterFlags, Finding};
 use crate::manifest::Kind;
 use crate::masking::Masker;
 pub use claims::retain;
+pub use inventory::AuditScope;
 use inventory::Inventory;
-pub use inventory::Scope;
 pub use report::audit as report;
 pub use risk::Risk;
 
@@ -32,7 +32,7 @@ pub struct Audit {
 }
 
 /// `progress` is told what is being read.
-pub fn run(scope: &Scope, progress: &dyn Fn(&str)) -> Result<Audit> {
+pub fn run(scope: &AuditScope, progress: &dyn Fn(&str)) -> Result<Audit> {
     let cluster = scope.connection.flags();
     let inventory = Inventory::read(scope, progress)?;
     let mut risks = releases::stuck(&inventory);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::inventory::{Inventory, Scope};
+use super::inventory::{AuditScope, Inventory};
 use super::risk::Risk;
 use crate::catalog::{Claim, Class, Maps, lasting_claims, pods};
 use crate::config::{Rule, StorageRule};
@@ -17,13 +17,13 @@ use crate::rules::key_changes::KeyChanges;
 use crate::rules::namespaces::add_rule;
 
 pub struct Policy<'a> {
-    scope: &'a Scope<'a>,
+    scope: &'a AuditScope<'a>,
     inventory: &'a Inventory,
     with_releases: HashSet<&'a str>,
 }
 
 impl<'a> Policy<'a> {
-    pub fn new(scope: &'a Scope, inventory: &'a Inventory) -> Self {
+    pub fn new(scope: &'a AuditScope, inventory: &'a Inventory) -> Self {
         let with_releases =
             inventory.releases.iter().flat_map(|it| it.identity.namespace.as_deref());
         Self { scope, inventory, with_releases: with_releases.collect() }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::inventory::{Inventory, Member, Release};
+use super::inventory::{Inventory, Release, ReleaseMember};
 use super::risk::Risk;
 use crate::findings::{Advice, Command, Finding, Id};
 use crate::manifest::{Identity, Kind};
@@ -25,7 +25,7 @@ pub fn stuck(inventory: &Inventory) -> Vec<Risk> {
                 .advise(advice),
             );
         }
-        let is_unserved = |member: &&Member| {
+        let is_unserved = |member: &&ReleaseMember| {
             inventory.existing.get(&kind_and_version(member)).is_some_and(Option::is_none)
         };
         let unserved = release
@@ -105,7 +105,7 @@ fn roll_back(namespace: &str, release: &str, revision: u64) -> Command {
     Command::helm(namespace, ["rollback", release, &revision.to_string()])
 }
 
-fn is_missing(inventory: &Inventory, release: &Release, member: &Member) -> bool {
+fn is_missing(inventory: &Inventory, release: &Release, member: &ReleaseMember) -> bool {
     let identity = &member.identity;
     let Some(Some(existing)) = inventory.existing.get(&kind_and_version(member)) else {
         return false;
@@ -124,6 +124,6 @@ fn is_missing(inventory: &Inventory, release: &Release, member: &Member) -> bool
         && !existing.contains(&without_namespace)
 }
 
-fn kind_and_version(member: &Member) -> (String, String) {
+fn kind_and_version(member: &ReleaseMember) -> (String, String) {
     (member.identity.kind().to_string(), member.version.clone())
 }

@@ -25,7 +25,7 @@ pub enum Enforcement {
     Warn,
 }
 
-struct Policy<'a> {
+struct AdmissionPolicy<'a> {
     name: String,
     /// The resources to look at, by API group.
     resources: BTreeMap<&'a str, BTreeSet<String>>,
@@ -53,7 +53,7 @@ pub fn policy_for_all(namespace: Option<&str>, enforcement: Enforcement) -> Resu
         kinds.extend([Kind::CRD, Kind::VOLUME]);
     }
     let name = ["unclobber-all"].into_iter().chain(namespace).join(".");
-    Policy { name, resources: resources_of(kinds), signs }.text(enforcement)
+    AdmissionPolicy { name, resources: resources_of(kinds), signs }.text(enforcement)
 }
 
 /// A policy for the objects of the input.
@@ -103,7 +103,8 @@ pub fn policy(view: View, release: Option<&str>, enforcement: Enforcement) -> Re
     let extra =
         prefixes.first().map(|_| Kind::PVC).into_iter().chain(custom.first().map(|_| Kind::CRD));
     let resources = resources_of(named.iter().map(Identity::kind).chain(extra));
-    Policy { name: name_for(release, &named, &signs.concat()), resources, signs }.text(enforcement)
+    AdmissionPolicy { name: name_for(release, &named, &signs.concat()), resources, signs }
+        .text(enforcement)
 }
 
 fn resources_of<'a>(
@@ -121,7 +122,7 @@ fn resources_of<'a>(
     resources
 }
 
-impl Policy<'_> {
+impl AdmissionPolicy<'_> {
     fn text(self, enforcement: Enforcement) -> Result<String> {
         let Self { name, resources, signs } = self;
         let mark = keys::ALLOW_DELETE;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::catalog::{Catalog, Place, Source, bindings, data_keys, data_value, references};
+use crate::catalog::{Catalog, Slot, ValueSource, bindings, data_keys, data_value, references};
 use crate::changeset::{DoWithout, Known, Live};
 use crate::findings::Command;
 use crate::guards::{Fields, GuardContext};
@@ -32,12 +32,14 @@ pub fn passwords_read<'k>(
     let bindings = bindings(workload, catalog);
     let is_read = |key: &&str| {
         bindings.iter().any(|binding| match (&binding.source, &binding.place) {
-            (Source::Key(holder, read), Place::Variable(name)) => {
+            (ValueSource::Key(holder, read), Slot::Variable(name)) => {
                 holder == secret && read == key && (is_a_password(key) || is_a_password(name))
             }
-            (Source::Key(holder, read), _) => holder == secret && read == key && is_a_password(key),
-            (Source::AllKeys(holder), _) => holder == secret && is_a_password(key),
-            (Source::Literal(_), _) => false,
+            (ValueSource::Key(holder, read), _) => {
+                holder == secret && read == key && is_a_password(key)
+            }
+            (ValueSource::AllKeys(holder), _) => holder == secret && is_a_password(key),
+            (ValueSource::Literal(_), _) => false,
         })
     };
     keys.iter().copied().filter(is_read).collect()

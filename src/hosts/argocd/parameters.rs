@@ -86,7 +86,7 @@ enum Parameter {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+enum ParameterType {
     Switch,
     Text,
     List,
@@ -94,7 +94,7 @@ enum Shape {
 }
 
 #[derive(PartialEq)]
-enum Audience {
+enum ParameterScope {
     Helm,
     Plugin,
     /// It becomes the filter's flag of the same name.
@@ -102,34 +102,38 @@ enum Audience {
 }
 
 impl Parameter {
-    fn role(self) -> (Audience, Shape) {
+    fn role(self) -> (ParameterScope, ParameterType) {
         match self {
-            Self::ReleaseName | Self::Values => (Audience::Helm, Shape::Text),
-            Self::ValueFiles => (Audience::Helm, Shape::List),
-            Self::Set | Self::SetString | Self::SetFile => (Audience::Helm, Shape::Map),
+            Self::ReleaseName | Self::Values => (ParameterScope::Helm, ParameterType::Text),
+            Self::ValueFiles => (ParameterScope::Helm, ParameterType::List),
+            Self::Set | Self::SetString | Self::SetFile => {
+                (ParameterScope::Helm, ParameterType::Map)
+            }
             Self::IgnoreMissingValueFiles
             | Self::SkipCrds
             | Self::SkipTests
-            | Self::SkipSchemaValidation => (Audience::Helm, Shape::Switch),
-            Self::Recurse => (Audience::Plugin, Shape::Switch),
-            Self::Include | Self::Exclude => (Audience::Plugin, Shape::Text),
+            | Self::SkipSchemaValidation => (ParameterScope::Helm, ParameterType::Switch),
+            Self::Recurse => (ParameterScope::Plugin, ParameterType::Switch),
+            Self::Include | Self::Exclude => (ParameterScope::Plugin, ParameterType::Text),
             Self::JsonnetExtVars
             | Self::JsonnetTlas
             | Self::JsonnetExtCodes
-            | Self::JsonnetTlaCodes => (Audience::Plugin, Shape::Map),
-            Self::JsonnetLibs => (Audience::Plugin, Shape::List),
+            | Self::JsonnetTlaCodes => (ParameterScope::Plugin, ParameterType::Map),
+            Self::JsonnetLibs => (ParameterScope::Plugin, ParameterType::List),
             Self::NamespaceLabel
             | Self::NamespaceAnnotation
             | Self::ServiceLabel
-            | Self::ServiceAnnotation => (Audience::Filter, Shape::Map),
-            Self::Config | Self::StorageClass => (Audience::Filter, Shape::Text),
-            Self::With | Self::LiftEnv | Self::Allow => (Audience::Filter, Shape::List),
+            | Self::ServiceAnnotation => (ParameterScope::Filter, ParameterType::Map),
+            Self::Config | Self::StorageClass => (ParameterScope::Filter, ParameterType::Text),
+            Self::With | Self::LiftEnv | Self::Allow => {
+                (ParameterScope::Filter, ParameterType::List)
+            }
             Self::RestartOnChange
             | Self::Protect
             | Self::AllowUnmatched
             | Self::AllowEmpty
             | Self::Strict
-            | Self::RequireChecks => (Audience::Filter, Shape::Switch),
+            | Self::RequireChecks => (ParameterScope::Filter, ParameterType::Switch),
         }
     }
 }
@@ -138,9 +142,9 @@ impl Parameter {
 pub fn announce() -> String {
     let announcement = |name: Parameter| {
         let collection = match name.role().1 {
-            Shape::Switch | Shape::Text => "string",
-            Shape::List => "array",
-            Shape::Map => "map",
+            ParameterType::Switch | ParameterType::Text => "string",
+            ParameterType::List => "array",
+            ParameterType::Map => "map",
         };
         let key = name.to_string();
         json!({"name": key, "title": key, "tooltip": name.get_documentation(), "collectionType": collection})
@@ -249,15 +253,17 @@ impl Parameters {
     /// Joined by `=`, so that no value can pass for a flag.
     pub fn filter_flags(&self) -> Vec<String> {
         let flag = |(name, value): &(Parameter, String)| match name.role() {
-            (Audience::Filter, Shape::Switch) => self.is_on(*name).then(|| format!("--{name}")),
-            (Audience::Filter, _) => Some(format!("--{name}={value}")),
+            (ParameterScope::Filter, ParameterType::Switch) => {
+                self.is_on(*name).then(|| format!("--{name}"))
+            }
+            (ParameterScope::Filter, _) => Some(format!("--{name}={value}")),
             _ => None,
         };
         self.0.iter().filter_map(flag).collect()
     }
 
     pub fn refuse_those_for_charts(&self) -> Result<()> {
-        match self.0.iter().find(|(name, _)| name.role().0 == Audience::Helm) {
+        match self.0.iter().find(|(name, _)| name.role().0 == ParameterScope::Helm) {
             Some((name, _)) => bail!(
                 "parameter `{name}` is for a chart, and this folder is not rendered as one; remove it"
             ),
@@ -276,18 +282,20 @@ impl Given {
     }
 
     /// A field that was left empty in the UI is no value.
-    fn values(self, shape: Shape) -> Result<Vec<String>> {
+    fn values(self, shape: ParameterType) -> Result<Vec<String>> {
         let map = self.map.unwrap_or_default();
-        ensure!(map.is_empty() || shape == Shape::Map, "it takes no `map`");
+        ensure!(map.is_empty() || shape == ParameterType::Map, "it takes no `map`");
         ensure!(!map.keys().any(|key| key.contains('=')), "a key cannot hold `=`");
         let entries = map.into_iter().map(|(key, value)| format!("{key}={value}"));
         let values = self.string.into_iter().chain(self.array.into_iter().flatten()).chain(entries);
         let values: Vec<_> = values.filter(|value| !value.is_empty()).collect();
         match (shape, values.as_slice()) {
-            (Shape::Switch, [word]) if word != "true" && word != "false" => {
+            (ParameterType::Switch, [word]) if word != "true" && word != "false" => {
                 bail!("it takes `true` or `false`")
             }
-            (Shape::Switch | Shape::Text, [_, _, ..]) => bail!("it takes one `string`"),
+            (ParameterType::Switch | ParameterType::Text, [_, _, ..]) => {
+                bail!("it takes one `string`")
+            }
             _ => Ok(values),
         }
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::destination;
 use super::parameters::Parameters;
 use super::source::{
-    KustomizeSettings, OtherWords, Site, Variables, chart, directory, kustomization,
+    KustomizeSettings, OtherWords, RenderSite, Variables, chart, directory, kustomization,
 };
 use crate::config::Config;
 use crate::engine::{Run, Settings};
@@ -31,7 +31,7 @@ pub const KUSTOMIZE_OPTIONS: &str = "UNCLOBBER_KUSTOMIZE_OPTIONS";
 pub fn invocation(console: &mut Console) -> Result<Invocation> {
     console.log_to(None)?;
     Audience::ArgoCdPlugin.address();
-    let app = App::from_env()?;
+    let app = PluginApp::from_env()?;
     let mut settings = app.settings(Purpose::Deploy, Vec::new())?;
     let sources = app.render(&settings.config, console)?;
     let mut findings = app.generated_passwords(&sources, console)?;
@@ -48,7 +48,7 @@ pub fn invocation(console: &mut Console) -> Result<Invocation> {
 
 /// The app's render, to take a snapshot of it from the cluster of `context`. The old snapshot is not read.
 pub fn for_a_snapshot(context: &str, console: &Console) -> Result<Invocation> {
-    let app = App::from_env()?;
+    let app = PluginApp::from_env()?;
     let settings = app.settings(Purpose::Snapshot, vec![format!("--context={context}")])?;
     Ok(Invocation {
         sources: app.render(&settings.config, console)?,
@@ -58,15 +58,15 @@ pub fn for_a_snapshot(context: &str, console: &Console) -> Result<Invocation> {
 }
 
 /// The app in the working folder, as Argo CD describes it in the environment.
-struct App {
+struct PluginApp {
     /// `NAMESPACE_NAME` if it is outside Argo CD's own namespace.
     name: String,
-    site: Site,
+    site: RenderSite,
     parameters: Parameters,
     workspace: Workspace,
 }
 
-impl App {
+impl PluginApp {
     fn from_env() -> Result<Self> {
         let here = env::current_dir()?.canonicalize()?;
         let source_path = variable("ARGOCD_APP_SOURCE_PATH");
@@ -81,7 +81,7 @@ impl App {
         let variables = Variables { values, other_words: OtherWords::Kept };
         Ok(Self {
             name: variable("ARGOCD_APP_NAME"),
-            site: Site { folder, references: Default::default(), variables },
+            site: RenderSite { folder, references: Default::default(), variables },
             workspace: Workspace::new(Trust::Merged, Helm::find().program(), Vec::new())?,
             parameters: Parameters::parse(&variable("ARGOCD_APP_PARAMETERS"))?,
         })

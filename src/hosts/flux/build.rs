@@ -12,9 +12,9 @@ use super::settings;
 use crate::catalog::{data_keys, data_value};
 use crate::findings::{Finding, Id};
 use crate::hosts::gitops::context::Gate;
-use crate::hosts::gitops::files::{Inputs, Tree};
-use crate::hosts::gitops::output::{Output, objects_in, text_of};
-use crate::hosts::gitops::scope::Scope;
+use crate::hosts::gitops::files::{FileTree, Inputs};
+use crate::hosts::gitops::output::{AppOutput, objects_in, text_of};
+use crate::hosts::gitops::scope::AppScope;
 use crate::manifest::{Field, Identity, Kind, Object};
 use crate::support::process::{self, Failed};
 
@@ -24,16 +24,16 @@ const SOPS_MASK: &str = "**SOPS**";
 const STRICT_FROM: [u32; 2] = [2, 9];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Recipe {
+pub struct BuildRecipe {
     identity: Identity,
-    files: Tree,
+    files: FileTree,
     folder: String,
     /// As `flux build` needs it, with the values of all variables.
     spec: Value,
 }
 
-impl Recipe {
-    pub fn new(scope: &Scope) -> Result<Self> {
+impl BuildRecipe {
+    pub fn new(scope: &AppScope) -> Result<Self> {
         let (resource, identity) = (scope.resource, scope.resource.identity());
         let own: Kustomization = scope.read(&resource.value)?;
         let source = own.source_ref.as_ref().context("it has no `sourceRef`")?;
@@ -65,7 +65,7 @@ impl Recipe {
         Ok(Self { identity: identity.clone(), files, folder, spec })
     }
 
-    pub fn render(&self, gate: &Gate) -> Result<Output> {
+    pub fn render(&self, gate: &Gate) -> Result<AppOutput> {
         let mut findings = Vec::new();
         let built = self.build(gate, &["--strict-substitute"]).or_else(|error| {
             let unset = error.downcast_ref::<Failed>().and_then(|flux| flux.stderr.split_once("variable not set (strict mode): "));
@@ -85,7 +85,7 @@ impl Recipe {
             values.push(value);
         }
         let namespace = self.spec["targetNamespace"].as_str().filter(|name| !name.is_empty());
-        Ok(Output { findings, ..Output::new(text_of(&values), namespace)? })
+        Ok(AppOutput { findings, ..AppOutput::new(text_of(&values), namespace)? })
     }
 
     fn build(&self, gate: &Gate, flags: &[&str]) -> Result<String> {
@@ -110,7 +110,11 @@ impl Recipe {
     }
 }
 
-fn variables(scope: &Scope, own: &Kustomization, files: &Tree) -> Result<BTreeMap<String, String>> {
+fn variables(
+    scope: &AppScope,
+    own: &Kustomization,
+    files: &FileTree,
+) -> Result<BTreeMap<String, String>> {
     static VARIABLE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\$\{([A-Za-z_]\w*)[}/]").expect("it is valid"));
     let (post_build, mut variables) = (&own.post_build, BTreeMap::new());

@@ -11,15 +11,15 @@ use regex_lite::Regex;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use super::release::{Origin, Recipe, Suffix};
+use super::release::{ChartOrigin, ReleaseRecipe, Suffix};
 use super::release_spec::{CrdPolicy, HelmRelease, PostRenderStrategy};
 use super::settings;
 use crate::changeset::Query;
-use crate::hosts::gitops::cluster::Cluster;
+use crate::hosts::gitops::cluster::GateCluster;
 use crate::hosts::gitops::context::Gate;
 use crate::hosts::gitops::failure::not_understood;
 use crate::hosts::gitops::fields;
-use crate::hosts::gitops::output::{ChartFacts, Output, objects_in, text_of};
+use crate::hosts::gitops::output::{AppOutput, ChartFacts, objects_in, text_of};
 use crate::hosts::render::{lay_over, read_yaml};
 use crate::input::Folder;
 use crate::manifest::{Field, Identity, Kind};
@@ -38,7 +38,7 @@ struct Current {
     stored: Option<HelmRecord>,
 }
 
-pub fn render(gate: &Gate, recipe: &Recipe) -> Result<Output> {
+pub fn render(gate: &Gate, recipe: &ReleaseRecipe) -> Result<AppOutput> {
     let release: HelmRelease = fields::read(&recipe.resource)?.spec;
     let (target, copy) = (release.target(&recipe.identity), gate.workspace.folder()?);
     let mut current = Current::default();
@@ -71,9 +71,9 @@ pub fn render(gate: &Gate, recipe: &Recipe) -> Result<Output> {
         is_installed: stored.is_some(),
     };
     if let Some(stored) = stored.filter(|_| facts.is_up_to_date) {
-        return Ok(Output {
+        return Ok(AppOutput {
             chart: Some(facts),
-            ..Output::new(stored.manifest.clone(), Some(&target.namespace))?
+            ..AppOutput::new(stored.manifest.clone(), Some(&target.namespace))?
         });
     }
     if let Some(defaults) = kept.map(HelmRecord::defaults).or(defaults.as_ref()) {
@@ -88,7 +88,7 @@ pub fn render(gate: &Gate, recipe: &Recipe) -> Result<Output> {
     }
     gate.workspace.add_dependencies(&chart)?;
     facts.uses_lookup = uses_lookup(chart.path())?;
-    let template = Template {
+    let template = Templating {
         gate,
         release: &release,
         recipe,
@@ -100,19 +100,19 @@ pub fn render(gate: &Gate, recipe: &Recipe) -> Result<Output> {
         Some(cluster) if facts.uses_lookup => template.with_lookups(cluster)?,
         _ => template.run(gate.workspace.helm())?.text()?,
     };
-    Ok(Output {
+    Ok(AppOutput {
         chart: Some(facts),
-        ..Output::new(post_rendered(gate, &release, text)?, Some(&target.namespace))?
+        ..AppOutput::new(post_rendered(gate, &release, text)?, Some(&target.namespace))?
     })
 }
 
 /// Writes the chart into `root`. Gives its folder, and the defaults that replace its own.
-fn prepare(gate: &Gate, recipe: &Recipe, root: &Path) -> Result<(Folder, Option<Value>)> {
+fn prepare(gate: &Gate, recipe: &ReleaseRecipe, root: &Path) -> Result<(Folder, Option<Value>)> {
     let (folder, values_from) = match &recipe.chart.origin {
-        Origin::Files { files, folder, values_from } => {
+        ChartOrigin::Files { files, folder, values_from } => {
             files.write_to(root).map(|()| (&**folder, &**values_from))?
         }
-        Origin::Remote(chart) => gate.workspace.unpack(chart, root).map(|()| ("", ""))?,
+        ChartOrigin::Remote(chart) => gate.workspace.unpack(chart, root).map(|()| ("", ""))?,
     };
     ensure!(
         root.join(folder).is_dir(),
@@ -137,7 +137,7 @@ fn replace(chart: &Folder, name: &str, content: &Value) -> Result<()> {
 /// metadata change. It corrects drift from the stored manifest.
 fn is_up_to_date(
     gate: &Gate,
-    recipe: &Recipe,
+    recipe: &ReleaseRecipe,
     current: &Current,
     metadata: &Value,
     values: &Value,
@@ -205,16 +205,16 @@ fn uses_lookup(chart: &Path) -> Result<bool> {
     Ok(false)
 }
 
-struct Template<'a> {
+struct Templating<'a> {
     gate: &'a Gate,
     release: &'a HelmRelease,
-    recipe: &'a Recipe,
+    recipe: &'a ReleaseRecipe,
     chart: &'a Path,
     values: String,
     is_installed: bool,
 }
 
-impl Template<'_> {
+impl Templating<'_> {
     fn run(&self, mut helm: Command) -> Result<Printed> {
         let (release, capabilities) = (self.release, self.gate.capabilities()?);
         let target = release.target(&self.recipe.identity);
@@ -241,7 +241,7 @@ impl Template<'_> {
     }
 
     /// A dry run on the server lets `lookup` see the cluster, as it does under Flux.
-    fn with_lookups(&self, cluster: &Cluster) -> Result<String> {
+    fn with_lookups(&self, cluster: &GateCluster) -> Result<String> {
         let (mut helm, connection) = (self.gate.workspace.helm_as_the_user(), &cluster.connection);
         helm.args(connection.context.iter().map(|name| format!("--kube-context={name}")));
         helm.args(
@@ -273,7 +273,7 @@ impl Template<'_> {
     }
 
     /// Whether `log` has any request at all.
-    fn learn_secrets_in(&self, cluster: &Cluster, log: &str) -> Result<bool> {
+    fn learn_secrets_in(&self, cluster: &GateCluster, log: &str) -> Result<bool> {
         static READ: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"/api/v1(?:/namespaces/([^/\s"]+))?/secrets(?:/([^/\s"?]+))?"#)
                 .expect("it is valid")

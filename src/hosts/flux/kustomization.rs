@@ -4,10 +4,10 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::post_render::{CommonMetadata, Image, Patch};
-use super::settings::{self, Holder};
-use super::source::Reference;
-use crate::changeset::{Applier, Inventory, InventoryMode, Method, Owner, Pruning, Tool};
+use super::post_render::{CommonMetadata, Image, KustomizePatch};
+use super::settings::{self, SettingsHolder};
+use super::source::SourceReference;
+use crate::changeset::{AppliedRecord, Applier, InventoryMode, Method, Owner, Pruning, Tool};
 use crate::hosts::gitops::case::{Case, Deployment, Verdict};
 use crate::hosts::gitops::{fields, inventory};
 use crate::manifest::Identity;
@@ -15,12 +15,12 @@ use crate::manifest::Identity;
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Kustomization {
-    pub(super) source_ref: Option<Reference>,
+    pub(super) source_ref: Option<SourceReference>,
     pub(super) path: String,
     pub(super) target_namespace: String,
     pub(super) name_prefix: String,
     pub(super) name_suffix: String,
-    pub(super) patches: Vec<Patch>,
+    pub(super) patches: Vec<KustomizePatch>,
     pub(super) images: Vec<Image>,
     pub(super) components: Vec<String>,
     pub(super) ignore_missing_components: bool,
@@ -44,7 +44,7 @@ pub(super) struct PostBuild {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct SubstituteFrom {
-    pub kind: Holder,
+    pub kind: SettingsHolder,
     pub name: String,
     pub optional: bool,
 }
@@ -110,7 +110,7 @@ fn applier(case: &Case, own: &Kustomization, mode: InventoryMode) -> Applier {
     }
     let owner = Owner::Kustomization(identity.clone());
     Applier {
-        pruning: Some(Pruning::Inventory(Inventory { owner, objects, mode })),
+        pruning: Some(Pruning::Inventory(AppliedRecord { owner, objects, mode })),
         recreates_on_rejection: own.force,
         ..Applier::new(Tool::Flux, Some(Method::ServerSide))
     }

@@ -22,7 +22,7 @@ pub struct CommonMetadata {
 
 #[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Patch {
+pub struct KustomizePatch {
     patch: String,
     /// kustomize gets it as it is.
     target: Value,
@@ -46,7 +46,7 @@ pub struct PostRenderer {
 #[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default)]
 struct Kustomize {
-    patches: Vec<Patch>,
+    patches: Vec<KustomizePatch>,
     images: Vec<Image>,
 }
 

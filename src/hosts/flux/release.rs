@@ -3,27 +3,29 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use super::release_spec::{HelmChart, HelmRelease, OciReference, ReconcileStrategy, Repository};
-use super::source::{Reference, SourceKind};
+use super::release_spec::{
+    HelmChart, HelmRelease, HelmRepository, OciReference, ReconcileStrategy,
+};
+use super::source::{SourceKind, SourceReference};
 use super::values;
 use crate::hosts::gitops::failure::not_understood;
-use crate::hosts::gitops::files::{Inputs, Tree, join};
-use crate::hosts::gitops::scope::Scope;
-use crate::hosts::render::remote::{RemoteChart, Version};
+use crate::hosts::gitops::files::{FileTree, Inputs, join};
+use crate::hosts::gitops::scope::AppScope;
+use crate::hosts::render::remote::{ChartVersion, RemoteChart};
 use crate::manifest::{Identity, names};
 use crate::support::wording::quoted;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Recipe {
+pub struct ReleaseRecipe {
     pub identity: Identity,
     pub resource: Value,
-    pub(super) chart: Chart,
+    pub(super) chart: ReleaseChart,
     pub(super) values: Value,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Chart {
-    pub origin: Origin,
+pub(super) struct ReleaseChart {
+    pub origin: ChartOrigin,
     /// They take the place of the chart's `values.yaml`.
     pub values_files: Vec<String>,
     pub may_lack_values_files: bool,
@@ -31,10 +33,10 @@ pub(super) struct Chart {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Origin {
+pub(super) enum ChartOrigin {
     /// The names of `values_files` start from `values_from`.
     Files {
-        files: Tree,
+        files: FileTree,
         folder: String,
         values_from: String,
     },
@@ -51,8 +53,8 @@ pub(super) enum Suffix {
     Revision,
 }
 
-impl Recipe {
-    pub fn new(scope: &Scope) -> Result<Self> {
+impl ReleaseRecipe {
+    pub fn new(scope: &AppScope) -> Result<Self> {
         let (resource, identity) = (scope.resource, scope.resource.identity());
         let release: HelmRelease = scope.read(&resource.value)?;
         let target = release.target(identity);
@@ -78,7 +80,7 @@ impl Recipe {
 }
 
 /// `user` is the HelmRelease or the HelmChart that has `spec`.
-fn of_template(scope: &Scope, spec: &HelmChart, user: &Identity) -> Result<Chart> {
+fn of_template(scope: &AppScope, spec: &HelmChart, user: &Identity) -> Result<ReleaseChart> {
     let source = &spec.source_ref;
     let origin = match (source.kind, mapped(scope, source, user)?) {
         (SourceKind::HelmRepository, Some(files)) => {
@@ -86,11 +88,11 @@ fn of_template(scope: &Scope, spec: &HelmChart, user: &Identity) -> Result<Chart
             of_files(scope, &files, &folder, &folder, &spec.values_files)
         }
         (SourceKind::HelmRepository, None) => {
-            let repository: Repository = scope.read(&defined(scope, source, user)?)?;
-            Origin::Remote(RemoteChart {
+            let repository: HelmRepository = scope.read(&defined(scope, source, user)?)?;
+            ChartOrigin::Remote(RemoteChart {
                 repository: repository.url,
                 name: spec.chart.clone(),
-                version: Version::matching(&spec.version),
+                version: ChartVersion::matching(&spec.version),
                 uses_plain_http: repository.insecure,
             })
         }
@@ -101,7 +103,7 @@ fn of_template(scope: &Scope, spec: &HelmChart, user: &Identity) -> Result<Chart
     };
     let follows_commits = spec.reconcile_strategy == ReconcileStrategy::Revision
         && source.kind != SourceKind::HelmRepository;
-    Ok(Chart {
+    Ok(ReleaseChart {
         origin,
         values_files: spec.values_files.clone(),
         may_lack_values_files: spec.ignore_missing_values_files,
@@ -109,7 +111,7 @@ fn of_template(scope: &Scope, spec: &HelmChart, user: &Identity) -> Result<Chart
     })
 }
 
-fn of_reference(scope: &Scope, reference: &Reference) -> Result<Chart> {
+fn of_reference(scope: &AppScope, reference: &SourceReference) -> Result<ReleaseChart> {
     let user = scope.resource.identity();
     let (origin, suffix) = match reference.kind {
         SourceKind::HelmChart => {
@@ -120,7 +122,9 @@ fn of_reference(scope: &Scope, reference: &Reference) -> Result<Chart> {
             let spec = reference.object(scope, user)?.unwrap_or_default()["spec"].take();
             let origin = match mapped(scope, reference, user)? {
                 Some(files) => of_files(scope, &files, "", "", &[]),
-                None => Origin::Remote(in_registry(scope.read(&defined(scope, reference, user)?)?)),
+                None => {
+                    ChartOrigin::Remote(in_registry(scope.read(&defined(scope, reference, user)?)?))
+                }
             };
             (origin, Suffix::Digest(reference.identity(user), json!([spec["url"], spec["ref"]])))
         }
@@ -134,14 +138,14 @@ fn of_reference(scope: &Scope, reference: &Reference) -> Result<Chart> {
             (of_files(scope, &files, folder, "", &[]), Suffix::Revision)
         }
     };
-    Ok(Chart { origin, values_files: Vec::new(), may_lack_values_files: false, suffix })
+    Ok(ReleaseChart { origin, values_files: Vec::new(), may_lack_values_files: false, suffix })
 }
 
-fn in_registry(repository: Repository) -> RemoteChart {
+fn in_registry(repository: HelmRepository) -> RemoteChart {
     let version = match repository.reference {
-        OciReference { digest: Some(digest), .. } => Version::Digest(digest),
-        OciReference { semver: Some(range), .. } => Version::Matching(range),
-        OciReference { tag, .. } => Version::Tag(tag.unwrap_or("latest".into())),
+        OciReference { digest: Some(digest), .. } => ChartVersion::Digest(digest),
+        OciReference { semver: Some(range), .. } => ChartVersion::Matching(range),
+        OciReference { tag, .. } => ChartVersion::Tag(tag.unwrap_or("latest".into())),
     };
     RemoteChart {
         repository: repository.url,
@@ -152,7 +156,7 @@ fn in_registry(repository: Repository) -> RemoteChart {
 }
 
 /// The folder that `--source` has for a chart repository, by its name or by its URL.
-fn mapped(scope: &Scope, source: &Reference, user: &Identity) -> Result<Option<Tree>> {
+fn mapped(scope: &AppScope, source: &SourceReference, user: &Identity) -> Result<Option<FileTree>> {
     let checkouts = &scope.gate.checkouts;
     if let found @ Some(_) = checkouts.mapped(&source.name, scope.side) {
         return Ok(found);
@@ -161,7 +165,7 @@ fn mapped(scope: &Scope, source: &Reference, user: &Identity) -> Result<Option<T
     Ok(object["spec"]["url"].as_str().and_then(|url| checkouts.mapped(url, scope.side)))
 }
 
-fn defined(scope: &Scope, source: &Reference, user: &Identity) -> Result<Value> {
+fn defined(scope: &AppScope, source: &SourceReference, user: &Identity) -> Result<Value> {
     let (identity, flag) = (source.identity(user), quoted(&format!("{}=FOLDER", source.name)));
     match (source.object(scope, user)?, &scope.gate.cluster) {
         (Some(object), _) => Ok(object),
@@ -175,19 +179,19 @@ fn defined(scope: &Scope, source: &Reference, user: &Identity) -> Result<Value> 
 }
 
 fn of_files(
-    scope: &Scope,
-    whole: &Tree,
+    scope: &AppScope,
+    whole: &FileTree,
     folder: &str,
     values_from: &str,
     values_files: &[String],
-) -> Origin {
+) -> ChartOrigin {
     let mut inputs = Inputs::of(whole);
     inputs.chart(folder);
     values_files
         .iter()
         .filter_map(|file| join(values_from, file))
         .for_each(|file| inputs.path(&file));
-    Origin::Files {
+    ChartOrigin::Files {
         files: scope.use_files(inputs),
         folder: folder.into(),
         values_from: values_from.into(),

@@ -5,8 +5,8 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::post_render::{CommonMetadata, PostRenderer};
-use super::settings::Holder;
-use super::source::Reference;
+use super::settings::SettingsHolder;
+use super::source::SourceReference;
 use crate::manifest::Identity;
 
 /// Helm's limit for a release's name.
@@ -16,7 +16,7 @@ const MAX_NAME_BYTES: usize = 53;
 #[serde(default, rename_all = "camelCase")]
 pub struct HelmRelease {
     pub(super) chart: Option<ChartTemplate>,
-    pub(super) chart_ref: Option<Reference>,
+    pub(super) chart_ref: Option<SourceReference>,
     release_name: Option<String>,
     target_namespace: Option<String>,
     storage_namespace: Option<String>,
@@ -42,7 +42,7 @@ pub(super) struct ChartTemplate {
 pub struct HelmChart {
     pub(super) chart: String,
     pub(super) version: String,
-    pub(super) source_ref: Reference,
+    pub(super) source_ref: SourceReference,
     pub(super) reconcile_strategy: ReconcileStrategy,
     pub(super) values_files: Vec<String>,
     pub(super) ignore_missing_values_files: bool,
@@ -58,7 +58,7 @@ pub(super) enum ReconcileStrategy {
 /// A HelmRepository, or an OCIRepository that holds a chart.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Repository {
+pub struct HelmRepository {
     pub(super) url: String,
     pub(super) insecure: bool,
     #[serde(rename = "ref")]
@@ -76,7 +76,7 @@ pub(super) struct OciReference {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct ValuesFrom {
-    pub kind: Holder,
+    pub kind: SettingsHolder,
     pub name: String,
     pub values_key: Option<String>,
     pub target_path: String,

@@ -9,12 +9,12 @@ use serde_json::Value;
 use crate::catalog::{data_keys, data_value, no_objects};
 use crate::changeset::Query;
 use crate::hosts::gitops::context::Gate;
-use crate::hosts::gitops::scope::{Scope, Setting};
+use crate::hosts::gitops::scope::{AppScope, Referred};
 use crate::hosts::render::parse_yaml;
 use crate::manifest::{Field, Identity, Kind};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-pub enum Holder {
+pub enum SettingsHolder {
     #[default]
     ConfigMap,
     Secret,
@@ -24,20 +24,20 @@ pub type Data = BTreeMap<String, String>;
 
 /// The keys of an object beside the app. `None` if the app must be rendered without it.
 pub fn data_of(
-    scope: &Scope,
-    holder: Holder,
+    scope: &AppScope,
+    holder: SettingsHolder,
     name: &str,
     is_optional: bool,
 ) -> Result<Option<Data>> {
-    let kind = if holder == Holder::Secret { Kind::SECRET } else { Kind::CONFIG_MAP };
+    let kind = if holder == SettingsHolder::Secret { Kind::SECRET } else { Kind::CONFIG_MAP };
     let identity = scope.resource.identity().neighbour(kind, name);
     match scope.setting(&identity, "v1")? {
-        Setting::Found(object) => data_in(scope.gate, object).map(Some),
-        Setting::Absent if is_optional => Ok(None),
-        Setting::Absent => {
+        Referred::Found(object) => data_in(scope.gate, object).map(Some),
+        Referred::Absent if is_optional => Ok(None),
+        Referred::Absent => {
             bail!("it reads {identity}, which is in neither the change nor the cluster")
         }
-        Setting::Unknown => {
+        Referred::Unknown => {
             scope.do_without(identity);
             Ok(None)
         }

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::hosts::gitops::failure::{elsewhere, not_understood};
-use crate::hosts::gitops::files::{Entry, Tree, join};
-use crate::hosts::gitops::scope::{Scope, Setting};
+use crate::hosts::gitops::files::{Entry, FileTree, join};
+use crate::hosts::gitops::scope::{AppScope, Referred};
 use crate::manifest::{Identity, Kind};
 use crate::support::wording::quoted;
 
@@ -24,7 +24,7 @@ const MAX_DEPTH: usize = 4;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Reference {
+pub struct SourceReference {
     pub kind: SourceKind,
     pub name: String,
     pub namespace: Option<String>,
@@ -99,17 +99,17 @@ struct Aliased {
 #[serde(default)]
 struct Artifact {
     name: String,
-    copy: Vec<Copying>,
+    copy: Vec<ArtifactCopy>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Copying {
+struct ArtifactCopy {
     from: String,
     to: String,
 }
 
-impl Reference {
+impl SourceReference {
     /// `user` is the object that has this reference.
     pub fn identity(&self, user: &Identity) -> Identity {
         let namespace = self.namespace.as_deref().or(user.namespace.as_deref());
@@ -117,18 +117,18 @@ impl Reference {
     }
 
     /// `None` if it is defined nowhere.
-    pub fn object(&self, scope: &Scope, user: &Identity) -> Result<Option<Value>> {
+    pub fn object(&self, scope: &AppScope, user: &Identity) -> Result<Option<Value>> {
         Ok(match scope.setting(&self.identity(user), "v1")? {
-            Setting::Found(object) => Some(object),
-            Setting::Absent | Setting::Unknown => None,
+            Referred::Found(object) => Some(object),
+            Referred::Absent | Referred::Unknown => None,
         })
     }
 
-    pub fn files(&self, scope: &Scope, user: &Identity) -> Result<Tree> {
+    pub fn files(&self, scope: &AppScope, user: &Identity) -> Result<FileTree> {
         self.files_below(scope, user, MAX_DEPTH)
     }
 
-    fn files_below(&self, scope: &Scope, user: &Identity, depth: usize) -> Result<Tree> {
+    fn files_below(&self, scope: &AppScope, user: &Identity, depth: usize) -> Result<FileTree> {
         ensure!(depth > 0, "its sources include each other");
         let (checkouts, identity) = (&scope.gate.checkouts, self.identity(user));
         let mapped = checkouts.mapped(&self.name, scope.side);
@@ -153,7 +153,12 @@ fn cannot_read(source: &Identity) -> anyhow::Error {
     elsewhere(format!("unclobber cannot read the files of {source}; pass --source {flag}")).into()
 }
 
-fn of_git(scope: &Scope, identity: &Identity, git: &GitRepository, depth: usize) -> Result<Tree> {
+fn of_git(
+    scope: &AppScope,
+    identity: &Identity,
+    git: &GitRepository,
+    depth: usize,
+) -> Result<FileTree> {
     let GitReference { commit, name, semver, tag, branch } = &git.reference;
     let revision = match (commit.as_ref().or(name.as_ref()), semver, tag, branch) {
         (Some(exact), ..) => exact.clone(),
@@ -192,7 +197,7 @@ fn of_git(scope: &Scope, identity: &Identity, git: &GitRepository, depth: usize)
     let mut all =
         Vec::from_iter(checkout.under("").map(|(path, entry)| (path.to_owned(), entry.clone())));
     for Include { repository, from_path, to_path } in &git.include {
-        let other = Reference { name: repository.name.clone(), ..Reference::default() };
+        let other = SourceReference { name: repository.name.clone(), ..SourceReference::default() };
         let files = other.files_below(scope, identity, depth - 1)?;
         all.extend(moved(
             &files,
@@ -204,7 +209,7 @@ fn of_git(scope: &Scope, identity: &Identity, git: &GitRepository, depth: usize)
 }
 
 /// The artifact of an ArtifactGenerator.
-fn generated(scope: &Scope, identity: &Identity, depth: usize) -> Result<Tree> {
+fn generated(scope: &AppScope, identity: &Identity, depth: usize) -> Result<FileTree> {
     let generators = scope.settings(GENERATOR, "v1beta1", identity.namespace.as_deref(), "")?;
     let makes_it = |generator: &&Value| {
         crate::manifest::Field::root(generator)
@@ -216,7 +221,7 @@ fn generated(scope: &Scope, identity: &Identity, depth: usize) -> Result<Tree> {
         scope.read(generators.iter().find(makes_it).ok_or_else(|| cannot_read(identity))?)?;
     let artifacts = generator.artifacts.iter().filter(|artifact| artifact.name == identity.name);
     let mut all = Vec::new();
-    for Copying { from, to } in artifacts.flat_map(|artifact| &artifact.copy) {
+    for ArtifactCopy { from, to } in artifacts.flat_map(|artifact| &artifact.copy) {
         let unknown = || {
             not_understood(format!(
                 "unclobber cannot follow the copy from `{from}` to `{to}` in its ArtifactGenerator"
@@ -226,7 +231,7 @@ fn generated(scope: &Scope, identity: &Identity, depth: usize) -> Result<Tree> {
         let target = to.strip_prefix("@artifact/").ok_or_else(unknown)?;
         let source =
             generator.sources.iter().find(|source| source.alias == alias).ok_or_else(unknown)?;
-        let source = Reference {
+        let source = SourceReference {
             kind: source.kind,
             name: source.name.clone(),
             namespace: source.namespace.clone(),
@@ -250,12 +255,12 @@ fn generated(scope: &Scope, identity: &Identity, depth: usize) -> Result<Tree> {
     Ok(all.into_iter().collect())
 }
 
-fn moved(files: &Tree, from: &str, to: &str) -> Vec<(String, Entry)> {
+fn moved(files: &FileTree, from: &str, to: &str) -> Vec<(String, Entry)> {
     files.inside(from).filter_map(|(path, entry)| Some((join(to, path)?, entry.clone()))).collect()
 }
 
 /// Flux's archive has no links, and nothing that the source ignores.
-fn as_archived(scope: &Scope, files: Tree, ignore: &str) -> Result<Tree> {
+fn as_archived(scope: &AppScope, files: FileTree, ignore: &str) -> Result<FileTree> {
     let archive = || {
         let mut own = Vec::new();
         let ignore_files =
@@ -299,7 +304,7 @@ fn pattern(folder: &str, line: &str) -> Result<Pattern> {
 }
 
 /// Unlike in Git, the last pattern that matches a file or one of its folders decides.
-fn without(files: &Tree, patterns: &[Pattern]) -> Tree {
+fn without(files: &FileTree, patterns: &[Pattern]) -> FileTree {
     if patterns.is_empty() {
         return files.clone();
     }

@@ -5,12 +5,12 @@ use itertools::Itertools;
 
 use super::release_spec::{CrdPolicy, HelmRelease, NameChange, Remedy, ServerSideApply, Target};
 use super::settings;
-use crate::changeset::{Action, Applier, Helm, HelmVerb, Method, Tool};
+use crate::changeset::{Action, Applier, HelmSettings, HelmVerb, Method, Tool};
 use crate::findings::Finding;
 use crate::guards::PRUNED_STATE;
 use crate::hosts::gitops::case::{Case, Deployment, Verdict};
 use crate::hosts::gitops::fields;
-use crate::hosts::gitops::output::{ChartFacts, Output};
+use crate::hosts::gitops::output::{AppOutput, ChartFacts};
 use crate::manifest::{Field, Kind};
 
 pub fn judge(case: &Case, mut deployment: Deployment) -> Result<Verdict> {
@@ -67,8 +67,8 @@ pub fn judge_deletion(case: &Case) -> Result<Verdict> {
 }
 
 fn uninstall(case: &Case, target: &Target) -> Result<Verdict> {
-    let helm = Helm { verb: HelmVerb::Uninstall, ..helm_at(target) };
-    let nothing = Output { namespace: Some(target.namespace.clone()), ..Output::default() };
+    let helm = HelmSettings { verb: HelmVerb::Uninstall, ..helm_at(target) };
+    let nothing = AppOutput { namespace: Some(target.namespace.clone()), ..AppOutput::default() };
     case.apply(&by_flux(helm, None), &Deployment::of(&nothing))
 }
 
@@ -92,12 +92,12 @@ fn applier(
     is_installed: bool,
 ) -> Applier {
     let (install, upgrade) = (&release.install, &release.upgrade);
-    let helm = Helm {
+    let helm = HelmSettings {
         updates_crds: release.crd_policy(is_installed) == CrdPolicy::CreateReplace,
         ..helm_at(target)
     };
     if !is_installed {
-        let helm = Helm {
+        let helm = HelmSettings {
             takes_ownership: !install.disable_take_ownership,
             skips_hooks: install.disable_hooks,
             undoes_a_failure: install.remediation.is_on(),
@@ -119,7 +119,7 @@ fn applier(
         (false, false) => Method::ClientSide,
     };
     by_flux(
-        Helm {
+        HelmSettings {
             takes_ownership: !upgrade.disable_take_ownership,
             skips_hooks: upgrade.disable_hooks,
             ..helm
@@ -128,15 +128,15 @@ fn applier(
     )
 }
 
-fn helm_at(target: &Target) -> Helm {
-    Helm {
+fn helm_at(target: &Target) -> HelmSettings {
+    HelmSettings {
         release: target.name.clone(),
         storage_namespace: Some(target.storage.clone()),
-        ..Helm::default()
+        ..HelmSettings::default()
     }
 }
 
-fn by_flux(helm: Helm, method: Option<Method>) -> Applier {
+fn by_flux(helm: HelmSettings, method: Option<Method>) -> Applier {
     Applier {
         field_manager: "helm-controller".into(),
         force_conflicts: true,

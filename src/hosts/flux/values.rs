@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 use super::release_spec::{HelmRelease, ValuesFrom};
 use super::settings;
 use crate::hosts::gitops::failure::not_understood;
-use crate::hosts::gitops::scope::Scope;
+use crate::hosts::gitops::scope::AppScope;
 use crate::hosts::render::{lay_over, parse_yaml};
 
 /// Helm's limit.
 const MAX_INDEX: usize = 65536;
 
 /// Each of `valuesFrom`, and then `values`.
-pub fn of(scope: &Scope, release: &HelmRelease) -> Result<Value> {
+pub fn of(scope: &AppScope, release: &HelmRelease) -> Result<Value> {
     let mut inline = if release.values.is_null() { json!({}) } else { release.values.clone() };
     let mut values = json!({});
     for from in &release.values_from {
@@ -44,17 +44,17 @@ pub fn of(scope: &Scope, release: &HelmRelease) -> Result<Value> {
 }
 
 #[derive(Debug, PartialEq)]
-enum Step {
+enum ValuesStep {
     Key(String),
     Index(usize),
 }
 
 /// A path as `helm --set` takes it.
-fn steps_of(path: &str) -> Result<Vec<Step>> {
+fn steps_of(path: &str) -> Result<Vec<ValuesStep>> {
     let mut steps = Vec::new();
     for part in path.replace("\\.", "\0").split('.') {
         let mut pieces = part.split('[');
-        steps.push(Step::Key(
+        steps.push(ValuesStep::Key(
             pieces.next().unwrap_or_default().replace('\0', ".").replace('\\', ""),
         ));
         for piece in pieces {
@@ -62,7 +62,7 @@ fn steps_of(path: &str) -> Result<Vec<Step>> {
                 .strip_suffix(']')
                 .and_then(|it| it.parse().ok())
                 .filter(|it| *it <= MAX_INDEX);
-            steps.push(Step::Index(
+            steps.push(ValuesStep::Index(
                 index.with_context(|| format!("`{path}` is not a valid `targetPath`"))?,
             ));
         }
@@ -105,8 +105,8 @@ fn typed(from: &ValuesFrom, text: &str) -> Result<Value> {
 
 /// Flux lays `values` over the result once more at the end. But where that result has taken a whole
 /// map or list from `values`, the two share it, and a `targetPath` inside it wins.
-fn writes_through(before: &Value, inline: &Value, path: &[Step]) -> bool {
-    let [Step::Key(key), rest @ ..] = path else { return false };
+fn writes_through(before: &Value, inline: &Value, path: &[ValuesStep]) -> bool {
+    let [ValuesStep::Key(key), rest @ ..] = path else { return false };
     match (&before[key], &inline[key]) {
         _ if rest.is_empty() => false,
         (Value::Object(_), Value::Object(_)) => writes_through(&before[key], &inline[key], rest),
@@ -114,16 +114,16 @@ fn writes_through(before: &Value, inline: &Value, path: &[Step]) -> bool {
     }
 }
 
-fn assign(mut place: &mut Value, path: &[Step], value: Value) {
+fn assign(mut place: &mut Value, path: &[ValuesStep], value: Value) {
     for step in path {
         place = match step {
-            Step::Key(key) => {
+            ValuesStep::Key(key) => {
                 if !place.is_object() {
                     *place = json!({});
                 }
                 &mut place[key]
             }
-            Step::Index(index) => {
+            ValuesStep::Index(index) => {
                 let mut items = place.as_array().cloned().unwrap_or_default();
                 items.resize(items.len().max(index + 1), Value::Null);
                 *place = items.into();

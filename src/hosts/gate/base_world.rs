@@ -6,18 +6,18 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::change::Change;
+use super::change::PullRequest;
 use super::commit::App;
 use crate::changeset::StoredRelease;
 use crate::hosts::flux::release_spec::HelmRelease;
 use crate::hosts::gitops::context::Gate;
-use crate::hosts::gitops::output::Output;
+use crate::hosts::gitops::output::AppOutput;
 use crate::hosts::gitops::world::World;
 use crate::hosts::gitops::{fields, inventory};
 use crate::sources::StandIn;
 
 impl World {
-    pub fn new(gate: &Gate, change: &Change) -> Result<Self> {
+    pub fn new(gate: &Gate, change: &PullRequest) -> Result<Self> {
         let Some(base) = change.base.as_ref().filter(|_| gate.cluster.is_none()) else {
             return Ok(Self::default());
         };
@@ -44,7 +44,7 @@ impl World {
 }
 
 /// Puts the app's objects into `stand_in`, and gives its status.
-fn apply(gate: &Gate, app: &App, output: &Output, stand_in: &mut StandIn) -> Result<Value> {
+fn apply(gate: &Gate, app: &App, output: &AppOutput, stand_in: &mut StandIn) -> Result<Value> {
     let objects = output.objects()?;
     for object in objects.iter().filter(|object| !object.identity.name.is_empty()) {
         stand_in.apply(object, &gate.catalog);

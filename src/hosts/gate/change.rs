@@ -13,8 +13,8 @@ use crate::catalog::data_keys;
 use crate::engine::Unchecked;
 use crate::hosts::gitops::context::{Gate, Reach};
 use crate::hosts::gitops::failure::Failure;
-use crate::hosts::gitops::files::Side;
-use crate::hosts::gitops::output::Output;
+use crate::hosts::gitops::files::CommitSide;
+use crate::hosts::gitops::output::AppOutput;
 use crate::hosts::gitops::resource::{AppKey, AppKind};
 use crate::manifest::{Identity, Kind, Object};
 use crate::support::memo::Memo;
@@ -22,23 +22,26 @@ use crate::support::memo::Memo;
 /// Each round follows one more level of apps, or one more setting from one app into another.
 const MAX_ROUNDS: usize = 64;
 
-pub struct Change {
+pub struct PullRequest {
     pub base: Option<Commit>,
     pub head: Commit,
     /// Whether the two commits have the same files.
     pub is_empty: bool,
 }
 
-type Renders = Memo<Recipe, Result<Arc<Output>, Failure>>;
+type BothRenders = Memo<Recipe, Result<Arc<AppOutput>, Failure>>;
 
-impl Change {
+impl PullRequest {
     pub fn render(gate: &Gate) -> Result<Self> {
-        let base =
-            gate.checkouts.has_a_base().then(|| Commit::read(gate, Side::Base)).transpose()?;
+        let base = gate
+            .checkouts
+            .has_a_base()
+            .then(|| Commit::read(gate, CommitSide::Base))
+            .transpose()?;
         let is_empty = base.is_some()
-            && gate.checkouts.working(Side::Base) == gate.checkouts.working(Side::Head);
-        let mut change = Self { base, head: Commit::read(gate, Side::Head)?, is_empty };
-        let (renders, mut needed) = (Renders::default(), HashSet::new());
+            && gate.checkouts.working(CommitSide::Base) == gate.checkouts.working(CommitSide::Head);
+        let mut change = Self { base, head: Commit::read(gate, CommitSide::Head)?, is_empty };
+        let (renders, mut needed) = (BothRenders::default(), HashSet::new());
         for _ in 0..MAX_ROUNDS {
             let mut has_news =
                 change.base.as_mut().map_or(Ok(false), |base| base.plan(gate, None))?;
@@ -75,7 +78,7 @@ impl Change {
         self.head.apps.values().chain(self.base.iter().flat_map(|base| base.apps.values()))
     }
 
-    fn render_only(&mut self, needed: &HashSet<AppKey>, gate: &Gate, renders: &Renders) {
+    fn render_only(&mut self, needed: &HashSet<AppKey>, gate: &Gate, renders: &BothRenders) {
         let apps = self
             .head
             .apps

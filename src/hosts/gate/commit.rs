@@ -7,15 +7,15 @@ use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::plan::Plan;
+use super::plan::AppPlan;
 use super::roots;
 use crate::changeset::live::tracking;
 use crate::engine::Unchecked;
 use crate::hosts::gitops::context::Gate;
-use crate::hosts::gitops::failure::{Cause, Failure};
-use crate::hosts::gitops::files::Side;
+use crate::hosts::gitops::failure::{Failure, FailureCause};
+use crate::hosts::gitops::files::CommitSide;
 use crate::hosts::gitops::inventory;
-use crate::hosts::gitops::output::Output;
+use crate::hosts::gitops::output::AppOutput;
 use crate::hosts::gitops::resource::{AppKey, AppKind, Destination, Resource};
 use crate::hosts::gitops::scope::Declared;
 use crate::manifest::Object;
@@ -27,13 +27,13 @@ const MAX_LEVELS_OF_ONE_SOURCE: usize = 4;
 
 pub struct App {
     pub resource: Resource,
-    pub plan: Plan,
+    pub plan: AppPlan,
     /// `None` as long as nothing has needed it.
-    pub output: Option<Result<Arc<Output>, Failure>>,
+    pub output: Option<Result<Arc<AppOutput>, Failure>>,
 }
 
 impl App {
-    pub fn rendered(&self) -> Option<&Output> {
+    pub fn rendered(&self) -> Option<&AppOutput> {
         self.output.as_ref()?.as_deref().ok()
     }
 
@@ -60,14 +60,14 @@ impl App {
 }
 
 pub struct Commit {
-    side: Side,
+    side: CommitSide,
     in_files: Vec<Object>,
     pub apps: IndexMap<AppKey, App>,
     pub declared: HashMap<Destination, Declared>,
 }
 
 impl Commit {
-    pub fn read(gate: &Gate, side: Side) -> Result<Self> {
+    pub fn read(gate: &Gate, side: CommitSide) -> Result<Self> {
         Ok(Self {
             side,
             in_files: roots::read(gate, side)?,
@@ -86,7 +86,7 @@ impl Commit {
         let nothing = Declared::default();
         let plan = |resource: Resource| {
             let declared = declared.get(&resource.key.cluster).unwrap_or(&nothing);
-            let plan = Plan::new(gate, self.side, &resource, declared);
+            let plan = AppPlan::new(gate, self.side, &resource, declared);
             (resource.key.clone(), App { resource, plan, output: None })
         };
         let apps: Vec<_> =
@@ -126,7 +126,8 @@ impl Commit {
                     *other = resource;
                 } else if other.value["spec"] != resource.value["spec"] {
                     let message = "two apps have this name, and their settings differ; rename one, or pass --app only the folder of one cluster";
-                    other.flaw = Some(Failure { cause: Cause::Broken, message: message.into() });
+                    other.flaw =
+                        Some(Failure { cause: FailureCause::Broken, message: message.into() });
                 }
                 continue;
             }
@@ -181,5 +182,5 @@ fn too_deep(ancestors: &[&App]) -> Option<Failure> {
     } else {
         return None;
     };
-    Some(Failure { cause: Cause::Unreadable, message })
+    Some(Failure { cause: FailureCause::Unreadable, message })
 }

@@ -6,7 +6,7 @@ use crate::config::Allow;
 use crate::findings::{Finding, Id};
 use crate::flags::allows_from_the_environment;
 use crate::hosts::gitops::context::Gate;
-use crate::hosts::gitops::files::Side;
+use crate::hosts::gitops::files::CommitSide;
 use crate::manifest::Field;
 
 pub struct Consent {
@@ -21,7 +21,7 @@ impl Consent {
         let config = gate.config()?;
         let (mut added, mut in_the_base, mut is_config_changed) = (Vec::new(), Vec::new(), false);
         for file in config.files.iter().filter(|_| gate.checkouts.has_a_base()) {
-            let [before, after] = [Side::Base, Side::Head].map(|side| {
+            let [before, after] = [CommitSide::Base, CommitSide::Head].map(|side| {
                 let (files, path) = gate.checkouts.named(file, side).ok()?;
                 files.yaml(&path).ok()
             });

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
-use super::change::Change;
+use super::change::PullRequest;
 use super::commit::App;
 use super::plan::Recipe;
 use super::stakes::may_hold_data;
@@ -18,9 +18,9 @@ use crate::hosts::argocd::apps::{application, set};
 use crate::hosts::flux::{kustomization, upgrade};
 use crate::hosts::gitops::case::{Case, Deployment, Verdict};
 use crate::hosts::gitops::context::{Gate, Reach};
-use crate::hosts::gitops::failure::{Cause, Failure, not_understood};
+use crate::hosts::gitops::failure::{Failure, FailureCause, not_understood};
 use crate::hosts::gitops::inventory;
-use crate::hosts::gitops::output::Output;
+use crate::hosts::gitops::output::AppOutput;
 use crate::hosts::gitops::resource::{AppKind, Resource};
 use crate::hosts::gitops::world::World;
 use crate::manifest::Identity;
@@ -30,7 +30,7 @@ use crate::support::wording::quoted;
 const MAX_LISTED: usize = 3;
 
 #[derive(Clone, Copy)]
-pub enum Task<'a> {
+pub enum AppTask<'a> {
     Sync(&'a App),
     /// An app of the base, with a render of its own, to see what it would be refused for anyway.
     SyncAgain(&'a App),
@@ -40,10 +40,10 @@ pub enum Task<'a> {
 pub struct Judged {
     pub resource: Resource,
     pub is_deleted: bool,
-    pub outcome: Outcome,
+    pub outcome: AppOutcome,
 }
 
-pub enum Outcome {
+pub enum AppOutcome {
     Checked(Verdict),
     Unchecked {
         failure: Failure,
@@ -53,17 +53,17 @@ pub enum Outcome {
     Skipped,
 }
 
-pub struct Judge<'a> {
+pub struct AppJudge<'a> {
     pub gate: &'a Arc<Gate>,
-    pub change: &'a Change,
+    pub change: &'a PullRequest,
     world: World,
     owners: HashMap<Identity, Vec<&'a Resource>>,
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(gate: &'a Arc<Gate>, change: &'a Change) -> Result<Self> {
+impl<'a> AppJudge<'a> {
+    pub fn new(gate: &'a Arc<Gate>, change: &'a PullRequest) -> Result<Self> {
         let owned = |app: &'a App| {
-            let objects = app.rendered().into_iter().flat_map(Output::identities);
+            let objects = app.rendered().into_iter().flat_map(AppOutput::identities);
             objects.map(|object| (object.clone(), &app.resource))
         };
         let owners = change.head.apps.values().flat_map(owned).into_group_map();
@@ -71,26 +71,26 @@ impl<'a> Judge<'a> {
     }
 
     /// The app of `task` comes first.
-    pub fn run(&self, task: Task, neighbours: &Neighbours, allows: &[Allow]) -> Vec<Judged> {
+    pub fn run(&self, task: AppTask, neighbours: &Neighbours, allows: &[Allow]) -> Vec<Judged> {
         let mut all = vec![self.one(task, neighbours, allows)];
         let (mut next, mut seen) = (0, HashSet::new());
         while let Some(judged) = all.get(next) {
             let deleted = match &judged.outcome {
-                Outcome::Checked(verdict) => verdict.deleted_apps.clone(),
-                Outcome::Unchecked { .. } | Outcome::Skipped => Vec::new(),
+                AppOutcome::Checked(verdict) => verdict.deleted_apps.clone(),
+                AppOutcome::Unchecked { .. } | AppOutcome::Skipped => Vec::new(),
             };
             for app in deleted.iter().filter(|app| seen.insert(app.key.clone())) {
-                all.push(self.one(Task::Delete(app), neighbours, allows));
+                all.push(self.one(AppTask::Delete(app), neighbours, allows));
             }
             next += 1;
         }
         all
     }
 
-    fn one(&self, task: Task, neighbours: &Neighbours, allows: &[Allow]) -> Judged {
+    fn one(&self, task: AppTask, neighbours: &Neighbours, allows: &[Allow]) -> Judged {
         let resource = match task {
-            Task::Sync(app) | Task::SyncAgain(app) => &app.resource,
-            Task::Delete(resource) => resource,
+            AppTask::Sync(app) | AppTask::SyncAgain(app) => &app.resource,
+            AppTask::Delete(resource) => resource,
         };
         let (gate, world, owners) = (&**self.gate, &self.world, &self.owners);
         let mut case =
@@ -104,19 +104,23 @@ impl<'a> Judge<'a> {
             })),
         };
         let outcome = match verdict {
-            None => Outcome::Skipped,
-            Some(Ok(verdict)) => Outcome::Checked(verdict),
-            Some(Err(error)) => Outcome::Unchecked {
+            None => AppOutcome::Skipped,
+            Some(Ok(verdict)) => AppOutcome::Checked(verdict),
+            Some(Err(error)) => AppOutcome::Unchecked {
                 failure: error.into(),
                 may_hold_data: may_hold_data(&case, self.change.before(&resource.key)),
             },
         };
-        Judged { resource: resource.clone(), is_deleted: matches!(task, Task::Delete(_)), outcome }
+        Judged {
+            resource: resource.clone(),
+            is_deleted: matches!(task, AppTask::Delete(_)),
+            outcome,
+        }
     }
 
-    fn verdict(&self, case: &Case, task: Task) -> Result<Verdict> {
+    fn verdict(&self, case: &Case, task: AppTask) -> Result<Verdict> {
         let before = self.change.before(&case.resource.key);
-        let (Task::Sync(app) | Task::SyncAgain(app)) = task else {
+        let (AppTask::Sync(app) | AppTask::SyncAgain(app)) = task else {
             self.require_a_stand_in(before)?;
             return judge_deletion(case);
         };
@@ -135,7 +139,7 @@ impl<'a> Judge<'a> {
         let mut findings = self.on_unknown_settings(app, before)?;
         findings.extend(self.on_the_record(case, before));
         let keeps_its_values = output.chart.as_ref().is_some_and(|chart| !chart.uses_lookup);
-        if matches!(task, Task::SyncAgain(_))
+        if matches!(task, AppTask::SyncAgain(_))
             && self.gate.cluster.is_none()
             && recipe.may_generate()
             && !keeps_its_values
@@ -230,7 +234,7 @@ fn judge_deletion(case: &Case) -> Result<Verdict> {
 
 fn with_doubts(failure: &Failure, doubts: &str) -> Failure {
     match failure.cause {
-        Cause::Broken if !doubts.is_empty() => {
+        FailureCause::Broken if !doubts.is_empty() => {
             Failure { message: format!("{}\n{doubts}", failure.message), ..failure.clone() }
         }
         _ => failure.clone(),

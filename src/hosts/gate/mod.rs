@@ -21,9 +21,9 @@ use anyhow::Result;
 
 use super::gitops::context::Gate;
 use crate::flags::{FilterArgs, ReviewArgs};
-use change::Change;
+use change::PullRequest;
 use consent::Consent;
-use judge::Judge;
+use judge::AppJudge;
 pub use summary::Summary;
 
 /// Renderers and requests wait for much of their time, so this is more than most machines have cores.
@@ -34,8 +34,8 @@ pub fn judge(review: ReviewArgs, args: FilterArgs) -> Result<Summary> {
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(APPS_AT_ONCE).stack_size(8 << 20).build()?;
     pool.install(|| {
-        let (consent, change) = (Consent::read(&gate)?, Change::render(&gate)?);
-        let judgement = together::judge(&Judge::new(&gate, &change)?, &consent.allows);
+        let (consent, change) = (Consent::read(&gate)?, PullRequest::render(&gate)?);
+        let judgement = together::judge(&AppJudge::new(&gate, &change)?, &consent.allows);
         summary::of(&gate, &change, &consent, judgement)
     })
 }

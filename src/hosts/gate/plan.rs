@@ -7,36 +7,39 @@ use serde_json::Value;
 use crate::hosts::argocd::apps::{application, set, sources};
 use crate::hosts::flux::{build, chart, release};
 use crate::hosts::gitops::context::Gate;
-use crate::hosts::gitops::failure::{Cause, Failure, not_understood};
-use crate::hosts::gitops::files::{Inputs, Side};
-use crate::hosts::gitops::output::{Output, text_of};
+use crate::hosts::gitops::failure::{Failure, FailureCause, not_understood};
+use crate::hosts::gitops::files::{CommitSide, Inputs};
+use crate::hosts::gitops::output::{AppOutput, text_of};
 use crate::hosts::gitops::resource::{AppKind, Resource};
-use crate::hosts::gitops::scope::{Declared, Scope, Usage};
+use crate::hosts::gitops::scope::{AppScope, Declared, InputsUsed};
 use crate::manifest::Field;
 
 #[derive(PartialEq)]
-pub struct Plan {
+pub struct AppPlan {
     pub recipe: Result<Recipe, Failure>,
-    pub usage: Usage,
+    pub usage: InputsUsed,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Recipe {
-    Application(sources::Recipe),
+    Application(sources::ArgoRecipe),
     /// The Applications that a set generates, and their namespace.
     Set(Vec<Value>, Option<String>),
-    Kustomization(build::Recipe),
-    Release(Box<release::Recipe>),
+    Kustomization(build::BuildRecipe),
+    Release(Box<release::ReleaseRecipe>),
 }
 
-impl Plan {
-    pub fn new(gate: &Gate, side: Side, resource: &Resource, declared: &Declared) -> Self {
+impl AppPlan {
+    pub fn new(gate: &Gate, side: CommitSide, resource: &Resource, declared: &Declared) -> Self {
         gate.secrets().learn_settings(&resource.value["spec"]);
-        let scope = Scope::new(gate, side, resource, declared);
+        let scope = AppScope::new(gate, side, resource, declared);
         let recipe = Recipe::new(&scope).map_err(Failure::from);
         // An Application can have other sources beside the one that we lack.
         let is_of_flux = matches!(resource.kind, AppKind::Kustomization | AppKind::HelmRelease);
-        if recipe.as_ref().is_err_and(|failure| failure.cause != Cause::Elsewhere || !is_of_flux) {
+        if recipe
+            .as_ref()
+            .is_err_and(|failure| failure.cause != FailureCause::Elsewhere || !is_of_flux)
+        {
             use_all_that_it_names(&scope);
         }
         Self { recipe, usage: scope.into_usage() }
@@ -44,38 +47,38 @@ impl Plan {
 
     /// Whether one of its files or values passes `test`.
     pub fn has_text(&self, test: impl Fn(&str) -> bool) -> bool {
-        let Usage { files, texts, .. } = &self.usage;
+        let InputsUsed { files, texts, .. } = &self.usage;
         texts.iter().any(|text| test(text))
             || files.iter().flat_map(|it| it.texts()).any(|text| test(&text))
     }
 }
 
 impl Recipe {
-    fn new(scope: &Scope) -> Result<Self> {
+    fn new(scope: &AppScope) -> Result<Self> {
         let resource = scope.resource;
         if let Some(flaw) = &resource.flaw {
             return Err(flaw.clone().into());
         }
         Ok(match resource.kind {
             AppKind::Application => {
-                Self::Application(sources::Recipe::new(scope, &application::read(scope)?)?)
+                Self::Application(sources::ArgoRecipe::new(scope, &application::read(scope)?)?)
             }
             AppKind::ApplicationSet => {
                 Self::Set(set::generate(scope)?, resource.identity().namespace.clone())
             }
-            AppKind::Kustomization => Self::Kustomization(build::Recipe::new(scope)?),
-            AppKind::HelmRelease => Self::Release(release::Recipe::new(scope)?.into()),
+            AppKind::Kustomization => Self::Kustomization(build::BuildRecipe::new(scope)?),
+            AppKind::HelmRelease => Self::Release(release::ReleaseRecipe::new(scope)?.into()),
             AppKind::ResourceSet => {
                 return Err(not_understood("unclobber cannot render a ResourceSet").into());
             }
         })
     }
 
-    pub fn render(&self, gate: &Gate) -> Result<Output> {
+    pub fn render(&self, gate: &Gate) -> Result<AppOutput> {
         match self {
             Self::Application(recipe) => recipe.render(gate),
             Self::Set(applications, namespace) => {
-                Output::new(text_of(applications), namespace.as_deref())
+                AppOutput::new(text_of(applications), namespace.as_deref())
             }
             Self::Kustomization(recipe) => recipe.render(gate),
             Self::Release(recipe) => chart::render(gate, recipe),
@@ -93,7 +96,7 @@ impl Recipe {
 }
 
 /// With no recipe, an app counts as reading each path of the checkout that it names.
-fn use_all_that_it_names(scope: &Scope) {
+fn use_all_that_it_names(scope: &AppScope) {
     let (spec, checkouts) = (scope.resource.root().get("spec"), &scope.gate.checkouts);
     let is_ours = |url: &Field| {
         let url = url.str().unwrap_or_default();

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use crate::hosts::gitops::context::Gate;
-use crate::hosts::gitops::files::{Inputs, Side, Tree};
+use crate::hosts::gitops::files::{CommitSide, FileTree, Inputs};
 use crate::hosts::gitops::output::{is_a_declaration, objects_in};
 use crate::hosts::gitops::resource::AppKind;
 use crate::input::{self, Folder};
@@ -17,7 +17,7 @@ use crate::support::process;
 
 const APP_APIS: [&str; 3] = ["argoproj.io/v1", "toolkit.fluxcd.io/v", "fluxcd.controlplane.io/v"];
 
-pub fn read(gate: &Gate, side: Side) -> Result<Vec<Object>> {
+pub fn read(gate: &Gate, side: CommitSide) -> Result<Vec<Object>> {
     let mut objects = Vec::new();
     for path in &gate.review.app {
         let (tree, path) = gate.checkouts.named(path, side)?;
@@ -28,7 +28,8 @@ pub fn read(gate: &Gate, side: Side) -> Result<Vec<Object>> {
             None => Ok(Vec::new()),
         };
         objects.extend(
-            found.with_context(|| if side == Side::Base { "in the base" } else { "--app" })?,
+            found
+                .with_context(|| if side == CommitSide::Base { "in the base" } else { "--app" })?,
         );
     }
     objects.retain(is_a_declaration);
@@ -38,8 +39,8 @@ pub fn read(gate: &Gate, side: Side) -> Result<Vec<Object>> {
 /// A chart's default values may not be those that are deployed, so charts count only if no file has an app.
 fn in_folder_or_its_charts(
     gate: &Gate,
-    side: Side,
-    tree: &Tree,
+    side: CommitSide,
+    tree: &FileTree,
     folder: &str,
 ) -> Result<Vec<Object>> {
     let mut objects = in_folder(gate, side, tree, folder)?;
@@ -58,7 +59,7 @@ fn in_folder_or_its_charts(
 }
 
 /// With its default values, as a release that is named after its folder.
-fn in_chart(gate: &Gate, tree: &Tree, folder: &str) -> Result<Vec<Object>> {
+fn in_chart(gate: &Gate, tree: &FileTree, folder: &str) -> Result<Vec<Object>> {
     let (mut inputs, copy) = (Inputs::of(tree), gate.workspace.folder()?);
     inputs.chart(folder);
     inputs.into_tree().write_to(copy.path())?;
@@ -72,7 +73,7 @@ fn in_chart(gate: &Gate, tree: &Tree, folder: &str) -> Result<Vec<Object>> {
 }
 
 /// A folder may hold charts, values and patches too, so a file that is not a manifest is passed over.
-fn in_folder(gate: &Gate, side: Side, tree: &Tree, folder: &str) -> Result<Vec<Object>> {
+fn in_folder(gate: &Gate, side: CommitSide, tree: &FileTree, folder: &str) -> Result<Vec<Object>> {
     let files = Vec::from_iter(
         tree.under(folder).map(|(path, _)| path).filter(|path| is_visible(tree, folder, path)),
     );
@@ -87,7 +88,7 @@ fn in_folder(gate: &Gate, side: Side, tree: &Tree, folder: &str) -> Result<Vec<O
         match build(gate, &inputs, folder) {
             Ok(found) => objects.extend(found),
             // The change may be the one that mends it.
-            Err(_) if side == Side::Base => continue,
+            Err(_) if side == CommitSide::Base => continue,
             Err(error) => return Err(error),
         }
         built.extend(inputs.under("").map(|(path, _)| path.to_owned()));
@@ -96,14 +97,14 @@ fn in_folder(gate: &Gate, side: Side, tree: &Tree, folder: &str) -> Result<Vec<O
     {
         match parse(gate, tree, file) {
             Ok(found) => objects.extend(found),
-            Err(error) if side == Side::Head && names_an_app(file) => return Err(error),
+            Err(error) if side == CommitSide::Head && names_an_app(file) => return Err(error),
             Err(_) => {}
         }
     }
     Ok(objects)
 }
 
-fn is_visible(tree: &Tree, folder: &str, path: &str) -> bool {
+fn is_visible(tree: &FileTree, folder: &str, path: &str) -> bool {
     let is_yaml = [".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending));
     let mut parents =
         path.match_indices('/').map(|(at, _)| &path[..at]).filter(|it| it.len() > folder.len());
@@ -117,7 +118,7 @@ fn is_a_kustomization(path: &str) -> bool {
 }
 
 /// Those that no other one builds on, each with its files. They can patch the apps that they list.
-fn outer_kustomizations<'a>(tree: &Tree, files: &[&'a str]) -> Vec<(&'a str, Tree)> {
+fn outer_kustomizations<'a>(tree: &FileTree, files: &[&'a str]) -> Vec<(&'a str, FileTree)> {
     let with_inputs = |file: &&'a str| {
         let (folder, mut inputs) = (file.rsplit_once('/').map_or("", |it| it.0), Inputs::of(tree));
         let kind = tree.yaml(file).ok()?["kind"].clone();
@@ -138,7 +139,7 @@ fn outer_kustomizations<'a>(tree: &Tree, files: &[&'a str]) -> Vec<(&'a str, Tre
         .collect()
 }
 
-fn build(gate: &Gate, inputs: &Tree, folder: &str) -> Result<Vec<Object>> {
+fn build(gate: &Gate, inputs: &FileTree, folder: &str) -> Result<Vec<Object>> {
     let copy = gate.workspace.folder()?;
     inputs.write_to(copy.path())?;
     let mut kustomize = gate.workspace.command("kustomize");
@@ -157,7 +158,7 @@ fn objects_from(gate: &Gate, renderer: &mut Command, folder: &str) -> Result<Vec
     Ok(objects_in(built.text()?, gate.args.namespace.as_deref())?.into_iter().collect())
 }
 
-fn parse(gate: &Gate, tree: &Tree, file: &str) -> Result<Vec<Object>> {
+fn parse(gate: &Gate, tree: &FileTree, file: &str) -> Result<Vec<Object>> {
     let source = Source { name: file.into(), text: tree.text(file)?, is_file: true };
     Ok(input::objects_of(&[source], gate.args.namespace.as_deref())?.into_iter().collect())
 }

@@ -3,15 +3,15 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::change::Change;
+use super::change::PullRequest;
 use super::consent::Consent;
-use super::judge::{Judged, Outcome};
-use super::together::Judgement;
+use super::judge::{AppOutcome, Judged};
+use super::together::GateJudgement;
 use crate::changeset::Diff;
 use crate::config::Allow;
 use crate::findings::{Finding, Id, Position, Severity};
 use crate::hosts::gitops::context::Gate;
-use crate::hosts::gitops::failure::{Cause, Failure};
+use crate::hosts::gitops::failure::{Failure, FailureCause};
 use crate::manifest::Identity;
 use crate::masking::Masker;
 use crate::report::Section;
@@ -51,9 +51,9 @@ struct Writer<'a> {
 
 pub fn of(
     gate: &Gate,
-    change: &Change,
+    change: &PullRequest,
     consent: &Consent,
-    judgement: Judgement,
+    judgement: GateJudgement,
 ) -> Result<Summary> {
     let config = gate.config()?;
     let is_strict = gate.args.strict || config.strict == Some(true);
@@ -83,7 +83,7 @@ pub fn of(
         if let Some(Err(failure)) = &app.output
             && gate.cluster.is_none()
             && !change.is_empty
-            && failure.cause != Cause::Elsewhere
+            && failure.cause != FailureCause::Elsewhere
         {
             let failure = Failure {
                 message: format!(
@@ -114,8 +114,8 @@ impl Writer<'_> {
         let identity = app.resource.identity();
         let title = format!("{identity}{}", if app.is_deleted { ", which is deleted" } else { "" });
         match app.outcome {
-            Outcome::Skipped => counts.skipped += 1,
-            Outcome::Checked(mut verdict) => {
+            AppOutcome::Skipped => counts.skipped += 1,
+            AppOutcome::Checked(mut verdict) => {
                 counts.judged += 1;
                 if verdict.findings.iter().any(|finding| finding.severity >= self.summary.threshold)
                 {
@@ -129,7 +129,7 @@ impl Writer<'_> {
                 }
                 self.section(title, verdict.diff, verdict.findings);
             }
-            Outcome::Unchecked { failure, may_hold_data } => {
+            AppOutcome::Unchecked { failure, may_hold_data } => {
                 counts.unchecked += 1;
                 let finding = self.of_unchecked(identity, &failure, may_hold_data);
                 self.section(title, Diff::default(), vec![finding]);
@@ -139,13 +139,13 @@ impl Writer<'_> {
 
     fn of_unchecked(&mut self, app: &Identity, failure: &Failure, may_hold_data: bool) -> Finding {
         let (id, status) = match failure.cause {
-            Cause::Refused => (Id::BrokenApp, Status::Refused),
-            Cause::Broken => (Id::BrokenApp, Status::BadInput),
-            Cause::NotUnderstood | Cause::Elsewhere | Cause::Unreadable => {
+            FailureCause::Refused => (Id::BrokenApp, Status::Refused),
+            FailureCause::Broken => (Id::BrokenApp, Status::BadInput),
+            FailureCause::NotUnderstood | FailureCause::Elsewhere | FailureCause::Unreadable => {
                 (Id::NotChecked, Status::Unchecked)
             }
         };
-        if matches!(failure.cause, Cause::NotUnderstood | Cause::Elsewhere)
+        if matches!(failure.cause, FailureCause::NotUnderstood | FailureCause::Elsewhere)
             && !may_hold_data
             && !self.requires_checks
         {
@@ -154,7 +154,7 @@ impl Writer<'_> {
                 .advise("it holds no data, so this does not fail the run");
         }
         let finding = self.finding(Finding::error(id, ""), failure, app);
-        if failure.cause == Cause::Refused {
+        if failure.cause == FailureCause::Refused {
             self.fail(status);
             return finding;
         }
@@ -173,12 +173,12 @@ impl Writer<'_> {
     fn finding(&self, blank: Finding, failure: &Failure, app: &Identity) -> Finding {
         let text = self.gate.workspace.without_own_paths(&failure.message);
         let text = match failure.cause {
-            Cause::Broken => self.masker.quotation(&text),
+            FailureCause::Broken => self.masker.quotation(&text),
             _ => text
                 .lines()
                 .enumerate()
                 .map(|(at, line)| {
-                    if at == 0 || failure.cause == Cause::Refused {
+                    if at == 0 || failure.cause == FailureCause::Refused {
                         self.masker.sentence(line)
                     } else {
                         self.masker.quotation(line)

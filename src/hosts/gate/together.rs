@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::commit::App;
-use super::judge::{Judge, Judged, Outcome, Task};
+use super::judge::{AppJudge, AppOutcome, AppTask, Judged};
 use crate::changeset::{Action, Neighbours};
 use crate::config::Allow;
 use crate::findings::{Finding, Id, Severity};
@@ -15,7 +15,7 @@ use crate::hosts::gitops::context::Reach;
 use crate::hosts::gitops::resource::AppKey;
 use crate::manifest::Identity;
 
-pub struct Judgement {
+pub struct GateJudgement {
     pub apps: Vec<Judged>,
     /// How many findings the base has too.
     pub old_findings: usize,
@@ -23,7 +23,7 @@ pub struct Judgement {
     pub allowed: Vec<(Allow, Finding)>,
 }
 
-pub fn judge(judge: &Judge, allows: &[Allow]) -> Judgement {
+pub fn judge(judge: &AppJudge, allows: &[Allow]) -> GateJudgement {
     let tasks = tasks(judge);
     let alone: Vec<_> = tasks
         .par_iter()
@@ -31,7 +31,7 @@ pub fn judge(judge: &Judge, allows: &[Allow]) -> Judgement {
         .map(|task| judge.run(*task, &Neighbours::default(), allows))
         .collect();
     let neighbours: Vec<_> = (0..tasks.len()).map(|index| neighbours_of(index, &alone)).collect();
-    let finish = |((task, alone), neighbours): ((&Task, Vec<Judged>), Option<Neighbours>)| {
+    let finish = |((task, alone), neighbours): ((&AppTask, Vec<Judged>), Option<Neighbours>)| {
         let mut apps =
             neighbours.as_ref().map_or(alone, |neighbours| judge.run(*task, neighbours, allows));
         let neighbours = neighbours.unwrap_or_default();
@@ -41,7 +41,7 @@ pub fn judge(judge: &Judge, allows: &[Allow]) -> Judgement {
         }
         let old = findings_of_the_base(judge, *task, &apps, &unallowed);
         drop_findings(&mut unallowed, &old);
-        Judgement {
+        GateJudgement {
             old_findings: drop_findings(&mut apps, &old),
             allowed: used(allows, &unallowed),
             apps,
@@ -49,7 +49,7 @@ pub fn judge(judge: &Judge, allows: &[Allow]) -> Judgement {
     };
     let parts: Vec<_> =
         tasks.par_iter().zip(alone).zip(neighbours).with_max_len(1).map(finish).collect();
-    let mut all = Judgement { apps: Vec::new(), old_findings: 0, allowed: Vec::new() };
+    let mut all = GateJudgement { apps: Vec::new(), old_findings: 0, allowed: Vec::new() };
     for part in parts {
         all.apps.extend(part.apps);
         all.old_findings += part.old_findings;
@@ -60,7 +60,7 @@ pub fn judge(judge: &Judge, allows: &[Allow]) -> Judgement {
     all
 }
 
-fn tasks<'a>(judge: &Judge<'a>) -> Vec<Task<'a>> {
+fn tasks<'a>(judge: &AppJudge<'a>) -> Vec<AppTask<'a>> {
     let change = judge.change;
     let synced = change.head.apps.values().filter(|app| change.affects(&app.resource.key));
     // A parent that we judge says for itself whether it prunes its child.
@@ -75,11 +75,11 @@ fn tasks<'a>(judge: &Judge<'a>) -> Vec<Task<'a>> {
     let gone = before.filter(|app| {
         !change.head.apps.contains_key(&app.resource.key) && !has_a_judged_parent(app)
     });
-    synced.map(Task::Sync).chain(gone.map(|app| Task::Delete(&app.resource))).collect()
+    synced.map(AppTask::Sync).chain(gone.map(|app| AppTask::Delete(&app.resource))).collect()
 }
 
 fn verdict(app: &Judged) -> Option<&Verdict> {
-    if let Outcome::Checked(verdict) = &app.outcome { Some(verdict) } else { None }
+    if let AppOutcome::Checked(verdict) = &app.outcome { Some(verdict) } else { None }
 }
 
 fn has_changes(app: &Judged) -> bool {
@@ -132,20 +132,20 @@ fn sameness(app: &AppKey, finding: &Finding) -> Sameness {
 }
 
 fn findings_of_the_base(
-    judge: &Judge,
-    task: Task,
+    judge: &AppJudge,
+    task: AppTask,
     apps: &[Judged],
     unallowed: &[Judged],
 ) -> HashSet<Sameness> {
     let has_findings =
         apps.iter().chain(unallowed).filter_map(verdict).any(|it| !it.findings.is_empty());
-    let Task::Sync(app) = task else { return HashSet::new() };
+    let AppTask::Sync(app) = task else { return HashSet::new() };
     let Some(before) = judge.change.before(&app.resource.key).filter(|_| has_findings) else {
         return HashSet::new();
     };
     let has_the_same_secrets = app.encrypted_files() == before.encrypted_files();
     let mut old = HashSet::new();
-    for app in judge.run(Task::SyncAgain(before), &Neighbours::default(), &[]) {
+    for app in judge.run(AppTask::SyncAgain(before), &Neighbours::default(), &[]) {
         let Some(verdict) = verdict(&app) else { continue };
         let is_recreated = |object: &Identity| {
             verdict.diff.objects.iter().any(|it| {
@@ -167,7 +167,7 @@ fn findings_of_the_base(
 fn drop_findings(apps: &mut [Judged], old: &HashSet<Sameness>) -> usize {
     let mut count = 0;
     for Judged { resource, outcome, .. } in apps {
-        if let Outcome::Checked(verdict) = outcome {
+        if let AppOutcome::Checked(verdict) = outcome {
             count += verdict
                 .findings
                 .extract_if(.., |it| old.contains(&sameness(&resource.key, it)))
@@ -181,7 +181,7 @@ fn used(allows: &[Allow], unallowed: &[Judged]) -> Vec<(Allow, Finding)> {
     let mut used = Vec::new();
     for app in unallowed {
         match &app.outcome {
-            Outcome::Checked(verdict) => {
+            AppOutcome::Checked(verdict) => {
                 for finding in &verdict.findings {
                     let covers = |allow: &&Allow| {
                         allow.is_for(finding.id)
@@ -196,7 +196,7 @@ fn used(allows: &[Allow], unallowed: &[Judged]) -> Vec<(Allow, Finding)> {
                 }
             }
             // A guard that lacks a fact names the `--allow` that goes on without it.
-            Outcome::Unchecked { failure, .. } => {
+            AppOutcome::Unchecked { failure, .. } => {
                 let named = allows.iter().filter(|allow| {
                     failure.message.contains(&format!("--allow {}", allow.guard()))
                 });
@@ -204,7 +204,7 @@ fn used(allows: &[Allow], unallowed: &[Judged]) -> Vec<(Allow, Finding)> {
                     .about(app.resource.identity());
                 used.extend(named.map(|allow| (allow.clone(), finding.clone())));
             }
-            Outcome::Skipped => {}
+            AppOutcome::Skipped => {}
         }
     }
     used

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::context::Gate;
-use super::output::{Output, source};
+use super::output::{AppOutput, source};
 use super::resource::{AppKind, Resource};
 use super::world::World;
 use crate::catalog::{holds_data, pods};
@@ -16,7 +16,7 @@ use crate::changeset::{Action, Applier, Diff, FieldDiff, IgnoreRule, Method, Nei
 use crate::config::Allow;
 use crate::engine::{Chart, Render, Rendered, Run, Settings};
 use crate::findings::{Finding, Id};
-use crate::flags::{Purpose, Target};
+use crate::flags::{LiveTarget, Purpose};
 use crate::guards::{GivenValues, IMMUTABLE_FIELD, PRUNED_STATE, STILL_IN_USE, UNKNOWN_CLASS};
 use crate::manifest::{Identity, Object, PointerBuf};
 use crate::masking::mask::{CHANGED, WITHHELD};
@@ -36,7 +36,7 @@ pub struct Case<'a> {
 
 /// What a controller would apply.
 pub struct Deployment<'a> {
-    pub output: &'a Output,
+    pub output: &'a AppOutput,
     /// For a source whose renders can differ.
     pub render_again: Option<Rc<dyn Fn() -> Result<String>>>,
     pub ignored: Vec<IgnoreRule>,
@@ -46,7 +46,7 @@ pub struct Deployment<'a> {
 }
 
 impl<'a> Deployment<'a> {
-    pub fn of(output: &'a Output) -> Self {
+    pub fn of(output: &'a AppOutput) -> Self {
         Self {
             output,
             render_again: None,
@@ -86,8 +86,11 @@ impl Verdict {
 
 impl Case<'_> {
     /// The render of an app that is deleted.
-    pub fn nothing(&self) -> Output {
-        Output { namespace: self.resource.target_namespace().map(Into::into), ..Output::default() }
+    pub fn nothing(&self) -> AppOutput {
+        AppOutput {
+            namespace: self.resource.target_namespace().map(Into::into),
+            ..AppOutput::default()
+        }
     }
 
     pub fn allows(&self, id: Id, identity: &Identity) -> bool {
@@ -185,7 +188,7 @@ impl Case<'_> {
                 applier.method.filter(|it| *it == Method::Replace).unwrap_or(Method::ClientSide),
             );
         }
-        let target = Target {
+        let target = LiveTarget {
             location: Some(self.world.location(gate, self.resource)),
             applier: Some(applier),
             release: None,
@@ -197,13 +200,13 @@ impl Case<'_> {
         settings.neighbours = self.neighbours.clone();
         settings.neighbours.deleted.extend(deployment.deleted_first.iter().cloned());
         if let Some(render) = deployment.render_again.clone() {
-            settings.chart = Some(Box::new(SecondRender { render, rendered: OnceLock::new() }));
+            settings.chart = Some(Box::new(RenderAgain { render, rendered: OnceLock::new() }));
         }
         Ok(settings)
     }
 
     /// With a cluster, a dry run shows what the controller would delete and create again.
-    fn recreated_by_force(&self, applier: &Applier, output: &Output) -> Result<Vec<Allow>> {
+    fn recreated_by_force(&self, applier: &Applier, output: &AppOutput) -> Result<Vec<Allow>> {
         let objects = output.objects()?;
         let forced = objects
             .iter()
@@ -227,14 +230,14 @@ fn fold_values(fields: &mut Vec<FieldDiff>) {
     }));
 }
 
-struct SecondRender {
+struct RenderAgain {
     render: Rc<dyn Fn() -> Result<String>>,
     rendered: OnceLock<Rendered>,
 }
 
-impl GivenValues for SecondRender {}
+impl GivenValues for RenderAgain {}
 
-impl Chart for SecondRender {
+impl Chart for RenderAgain {
     fn hides_hooks(&self) -> bool {
         false
     }

@@ -11,23 +11,23 @@ use crate::changeset::Query;
 use crate::manifest::{Identity, Kind};
 use crate::sources::release::History;
 use crate::sources::{
-    Capabilities, Connection, HelmRecord, ListRequest, Listed, Location, Shape, Survey, Unreadable,
-    helm_storage,
+    Capabilities, Connection, HelmRecord, ListRequest, Listed, Location, Portion, Survey,
+    Unreadable, helm_storage,
 };
 use crate::support::memo::Memo;
 
-type Answer<T> = Result<T, Failure>;
+type SharedAnswer<T> = Result<T, Failure>;
 
-pub struct Cluster {
+pub struct GateCluster {
     pub connection: Connection,
     pub server: Option<String>,
     survey: Mutex<Survey>,
-    capabilities: OnceLock<Answer<Capabilities>>,
-    objects: Memo<Query, Answer<Option<Value>>>,
-    lists: Memo<(Identity, String), Answer<Arc<Vec<Value>>>>,
+    capabilities: OnceLock<SharedAnswer<Capabilities>>,
+    objects: Memo<Query, SharedAnswer<Option<Value>>>,
+    lists: Memo<(Identity, String), SharedAnswer<Arc<Vec<Value>>>>,
 }
 
-impl Cluster {
+impl GateCluster {
     pub fn connect(connection: Connection) -> Result<Self> {
         let connection = Connection { shared: Some(Default::default()), ..connection };
         Ok(Self {
@@ -83,7 +83,7 @@ impl Cluster {
         labels: &str,
     ) -> Result<Vec<Value>> {
         let labels = Some(labels).filter(|labels| !labels.is_empty());
-        let request = ListRequest { kind, version, namespace, labels, shape: Shape::Whole };
+        let request = ListRequest { kind, version, namespace, labels, shape: Portion::Whole };
         match self.survey().lists(&[request], identity)?.remove(0) {
             Listed::Objects(objects) => Ok(objects),
             Listed::NotServed => Ok(Vec::new()),

@@ -5,9 +5,9 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use anyhow::Result;
 use serde_json::Value;
 
-use super::cluster::Cluster;
+use super::cluster::GateCluster;
 use super::failure::Failure;
-use super::files::{Checkouts, Tree};
+use super::files::{Checkouts, FileTree};
 use super::resource::{AppKind, Destination, Resource};
 use crate::catalog::Catalog;
 use crate::config::Config;
@@ -35,11 +35,11 @@ pub struct Gate {
     pub workspace: Workspace,
     pub checkouts: Checkouts,
     /// `None` if the base's render stands in for it.
-    pub cluster: Option<Cluster>,
+    pub cluster: Option<GateCluster>,
     /// The Go templates that Helm has filled, by its input.
     pub templates: Memo<String, Result<Vec<String>, Failure>>,
     /// The files of Flux's sources, by all that decides them.
-    pub artifacts: Memo<(Tree, String), Result<Tree, Failure>>,
+    pub artifacts: Memo<(FileTree, String), Result<FileTree, Failure>>,
     pub flux_is_strict: OnceLock<bool>,
     secrets: Mutex<SecretValues>,
 }
@@ -63,7 +63,7 @@ impl Gate {
         let config = load_config(&args, &checkouts)?;
         let cluster = match args.live.location_with(Some(&config))? {
             _ if review.base.is_some() && args.live.context.is_none() => None,
-            Some(Location::Cluster(connection)) => Some(Cluster::connect(*connection)?),
+            Some(Location::Cluster(connection)) => Some(GateCluster::connect(*connection)?),
             _ => anyhow::bail!(
                 "--app needs something to compare with; pass --base REF, --context NAME, or both"
             ),

@@ -6,13 +6,13 @@ use crate::support::status::Status;
 #[derive(Debug, Clone, PartialEq, Eq, Hash, thiserror::Error)]
 #[error("{message}")]
 pub struct Failure {
-    pub cause: Cause,
+    pub cause: FailureCause,
     /// It can quote a renderer, so it must be masked.
     pub message: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Cause {
+pub enum FailureCause {
     /// Its controller would fail too.
     Broken,
     /// Our own plugin refuses the render.
@@ -26,19 +26,19 @@ pub enum Cause {
 }
 
 pub fn not_understood(message: impl Into<String>) -> Failure {
-    Failure { cause: Cause::NotUnderstood, message: message.into() }
+    Failure { cause: FailureCause::NotUnderstood, message: message.into() }
 }
 
 pub fn elsewhere(message: String) -> Failure {
-    Failure { cause: Cause::Elsewhere, message }
+    Failure { cause: FailureCause::Elsewhere, message }
 }
 
 impl From<anyhow::Error> for Failure {
     fn from(error: anyhow::Error) -> Self {
         let cause = match error.downcast_ref::<Self>() {
             Some(failure) => failure.cause,
-            None if status_of(&error) == Status::Unchecked => Cause::Unreadable,
-            None => Cause::Broken,
+            None if status_of(&error) == Status::Unchecked => FailureCause::Unreadable,
+            None => FailureCause::Broken,
         };
         Self { cause, message: format!("{error:#}") }
     }

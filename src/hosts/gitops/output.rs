@@ -15,7 +15,7 @@ const SECRET_NAMES: [&str; 4] =
 
 /// Most objects are kept only as text, which takes a tenth of the memory.
 #[derive(Default)]
-pub struct Output {
+pub struct AppOutput {
     pub text: String,
     pub namespace: Option<String>,
     /// One for each object that the app owns once it has applied this.
@@ -38,7 +38,7 @@ pub struct ChartFacts {
     pub is_installed: bool,
 }
 
-impl Output {
+impl AppOutput {
     pub fn new(text: String, namespace: Option<&str>) -> Result<Self> {
         let mut output = Self { text, namespace: namespace.map(Into::into), ..Self::default() };
         for object in output.objects()? {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::context::Gate;
 use super::fields;
-use super::files::{Inputs, Side, Tree};
+use super::files::{CommitSide, FileTree, Inputs};
 use super::resource::Resource;
 use crate::changeset::Query;
 use crate::manifest::{Field, Identity, Kind, Object, keys};
@@ -65,7 +65,7 @@ impl Declared {
 }
 
 /// An object that an app refers to.
-pub enum Setting {
+pub enum Referred {
     Found(Value),
     Absent,
     /// It may well exist, and we cannot read it.
@@ -74,8 +74,8 @@ pub enum Setting {
 
 /// All that has gone into a plan, beside the resource itself.
 #[derive(Clone, Default, PartialEq)]
-pub struct Usage {
-    pub files: Vec<Tree>,
+pub struct InputsUsed {
+    pub files: Vec<FileTree>,
     /// Values and patches that are in no file.
     pub texts: Vec<String>,
     /// What we do not understand. The app can be rendered, but the render may be wrong.
@@ -88,20 +88,25 @@ pub struct Usage {
     pub settings: Vec<Value>,
 }
 
-pub struct Scope<'a> {
+pub struct AppScope<'a> {
     pub gate: &'a Gate,
-    pub side: Side,
+    pub side: CommitSide,
     pub resource: &'a Resource,
     pub declared: &'a Declared,
-    usage: RefCell<Usage>,
+    usage: RefCell<InputsUsed>,
 }
 
-impl<'a> Scope<'a> {
-    pub fn new(gate: &'a Gate, side: Side, resource: &'a Resource, declared: &'a Declared) -> Self {
+impl<'a> AppScope<'a> {
+    pub fn new(
+        gate: &'a Gate,
+        side: CommitSide,
+        resource: &'a Resource,
+        declared: &'a Declared,
+    ) -> Self {
         Self { gate, side, resource, declared, usage: RefCell::default() }
     }
 
-    pub fn into_usage(self) -> Usage {
+    pub fn into_usage(self) -> InputsUsed {
         self.usage.into_inner()
     }
 
@@ -124,7 +129,7 @@ impl<'a> Scope<'a> {
         self.usage.borrow_mut().doubts.push(why);
     }
 
-    pub fn use_files(&self, inputs: Inputs) -> Tree {
+    pub fn use_files(&self, inputs: Inputs) -> FileTree {
         let files = inputs.into_tree();
         self.usage.borrow_mut().files.push(files.clone());
         files
@@ -146,34 +151,34 @@ impl<'a> Scope<'a> {
     }
 
     /// As the same commit has it, or else as the cluster has it.
-    pub fn setting(&self, identity: &Identity, version: &str) -> Result<Setting> {
+    pub fn setting(&self, identity: &Identity, version: &str) -> Result<Referred> {
         let setting = self.find(identity, version)?;
-        if let Setting::Found(object) = &setting {
+        if let Referred::Found(object) = &setting {
             let content = ["spec", "data", "stringData"].map(|key| object[key].clone());
             self.usage.borrow_mut().settings.extend(content);
         }
         Ok(setting)
     }
 
-    fn find(&self, identity: &Identity, version: &str) -> Result<Setting> {
+    fn find(&self, identity: &Identity, version: &str) -> Result<Referred> {
         if let Some(declared) = self.declared.get(identity) {
-            return Ok(Setting::Found(declared.clone()));
+            return Ok(Referred::Found(declared.clone()));
         }
         let Some(cluster) = &self.gate.cluster else {
             if !self.declared.has(identity) {
                 self.usage.borrow_mut().missed.push(identity.clone());
             }
             let is_dropped = self.declared.dropped.contains(identity);
-            return Ok(if is_dropped { Setting::Absent } else { Setting::Unknown });
+            return Ok(if is_dropped { Referred::Absent } else { Referred::Unknown });
         };
         Ok(
             match cluster
                 .get(&Query::Objects { identity: identity.clone(), version: version.into() })?
             {
-                Some(live) if self.declared.prunes(identity, &live) => Setting::Absent,
-                Some(live) => Setting::Found(live),
-                None if self.declared.has(identity) => Setting::Unknown,
-                None => Setting::Absent,
+                Some(live) if self.declared.prunes(identity, &live) => Referred::Absent,
+                Some(live) => Referred::Found(live),
+                None if self.declared.has(identity) => Referred::Unknown,
+                None => Referred::Absent,
             },
         )
     }

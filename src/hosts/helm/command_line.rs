@@ -33,11 +33,11 @@ struct Argument {
     words: Vec<String>,
     /// With their long names. `-in apps` holds two; a plain word holds none.
     flags: Vec<(String, Option<String>)>,
-    role: Role,
+    role: WordRole,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum WordRole {
     /// A flag of the filter's.
     Ours,
     /// A flag of Helm's or a plugin's, or `--`.
@@ -55,7 +55,7 @@ impl CommandLine {
         while let Some(word) = words.next() {
             takes_flags &= word != "--";
             let mut argument =
-                Argument { words: vec![word.clone()], flags: Vec::new(), role: Role::Word };
+                Argument { words: vec![word.clone()], flags: Vec::new(), role: WordRole::Word };
             if takes_flags {
                 argument.flags = line.flags_in(word);
             }
@@ -66,10 +66,10 @@ impl CommandLine {
                 argument.words.extend(value.clone());
             }
             argument.role = match (&argument.flags[..], word.parse()) {
-                ([(name, _)], _) if line.is_ours(name) => Role::Ours,
-                ([], Ok(plugin)) if line.plain_words().is_empty() => Role::Plugin(plugin),
-                ([], _) if word != "--" => Role::Word,
-                _ => Role::Theirs,
+                ([(name, _)], _) if line.is_ours(name) => WordRole::Ours,
+                ([], Ok(plugin)) if line.plain_words().is_empty() => WordRole::Plugin(plugin),
+                ([], _) if word != "--" => WordRole::Word,
+                _ => WordRole::Theirs,
             };
             line.0.push(argument);
         }
@@ -83,12 +83,12 @@ impl CommandLine {
     }
 
     pub fn uses(&self, plugin: Plugin) -> bool {
-        self.0.iter().any(|argument| argument.role == Role::Plugin(plugin))
+        self.0.iter().any(|argument| argument.role == WordRole::Plugin(plugin))
     }
 
     /// The words that name a plugin.
     pub fn plugins(&self) -> Vec<String> {
-        let plugins = self.0.iter().filter(|argument| matches!(argument.role, Role::Plugin(_)));
+        let plugins = self.0.iter().filter(|argument| matches!(argument.role, WordRole::Plugin(_)));
         plugins.map(|argument| argument.words[0].clone()).collect()
     }
 
@@ -120,7 +120,7 @@ impl CommandLine {
                 .split(' ')
                 .chain(DIFF_OPTIONS.split(' '))
                 .for_each(|flag| self.remove(flag));
-            self.0.retain(|argument| argument.role != Role::Plugin(Plugin::Diff));
+            self.0.retain(|argument| argument.role != WordRole::Plugin(Plugin::Diff));
             self.0.extend(Self::parse(&["--install".into()]).0);
         }
         self
@@ -131,13 +131,13 @@ impl CommandLine {
         let is_global = |name: &str| name.starts_with("--kube") || is_among(GLOBAL, name);
         let may_hide = |argument: &&Argument| match (&argument.words[..], argument.flags.last()) {
             ([_, value], Some((name, _))) => {
-                value.parse::<Verb>().is_ok() && !is_global(name) && argument.role != Role::Ours
+                value.parse::<Verb>().is_ok() && !is_global(name) && argument.role != WordRole::Ours
             }
             _ => false,
         };
         self.0
             .iter()
-            .take_while(|argument| argument.role != Role::Word)
+            .take_while(|argument| argument.role != WordRole::Word)
             .find(may_hide)
             .map(|argument| &*argument.words[0])
     }
@@ -166,7 +166,7 @@ impl CommandLine {
 
     /// The words that are no flags and name no plugin, the verb first.
     pub fn plain_words(&self) -> Vec<&str> {
-        let plain = self.0.iter().filter(|argument| argument.role == Role::Word);
+        let plain = self.0.iter().filter(|argument| argument.role == WordRole::Word);
         plain.map(|argument| argument.words[0].as_str()).collect()
     }
 
@@ -202,7 +202,7 @@ impl CommandLine {
         let flags = self
             .0
             .iter()
-            .filter(|argument| argument.role == Role::Ours)
+            .filter(|argument| argument.role == WordRole::Ours)
             .flat_map(|argument| argument.words.clone());
         flags.chain(self.values("--post-renderer-args").into_iter().map(Into::into)).collect()
     }
@@ -210,11 +210,11 @@ impl CommandLine {
     /// The words for Helm, with `more` after the verb and with no other post-renderer.
     pub fn helms(&self, more: &[&str]) -> Vec<String> {
         let (mut words, mut more) = (Vec::new(), more.iter().map(|&word| word.into()));
-        for argument in self.0.iter().filter(|argument| argument.role != Role::Ours) {
+        for argument in self.0.iter().filter(|argument| argument.role != WordRole::Ours) {
             if !argument.flags.iter().any(|(name, _)| name.starts_with("--post-renderer")) {
                 words.extend(argument.words.iter().cloned());
             }
-            if argument.role == Role::Word {
+            if argument.role == WordRole::Word {
                 words.extend(more.by_ref());
             }
         }

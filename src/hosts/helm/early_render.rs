@@ -20,7 +20,7 @@ pub struct EarlyRender {
 }
 
 /// The wrapper's end. Dropping it waits for the render, so that no Helm outlives the wrapper.
-pub struct Running {
+pub struct EarlyRun {
     worker: Option<JoinHandle<()>>,
     _result: PrivateFile,
 }
@@ -29,7 +29,7 @@ impl EarlyRender {
     pub fn start(
         scratch: &Path,
         render: impl FnOnce() -> Option<Texts> + Send + 'static,
-    ) -> io::Result<(Self, Running)> {
+    ) -> io::Result<(Self, EarlyRun)> {
         let result = PrivateFile::new()?;
         let early = Self { lock: scratch.join("rendering"), result: result.path.clone() };
         let (lock, output) = (File::create(&early.lock)?, result.file.try_clone()?);
@@ -39,7 +39,7 @@ impl EarlyRender {
             _ = serde_json::to_writer(io::BufWriter::new(output), &render());
             drop(lock);
         });
-        Ok((early, Running { worker: Some(worker), _result: result }))
+        Ok((early, EarlyRun { worker: Some(worker), _result: result }))
     }
 
     /// Waits for the render. `None` if it has failed.
@@ -50,7 +50,7 @@ impl EarlyRender {
     }
 }
 
-impl Drop for Running {
+impl Drop for EarlyRun {
     fn drop(&mut self) {
         _ = self.worker.take().map(JoinHandle::join);
     }

@@ -10,14 +10,14 @@ use anyhow::{Context, Result};
 use super::call::Call;
 use super::command_line::{Plugin, Verb};
 use super::diff_only::DiffOnly;
-use super::early_render::Running;
+use super::early_render::EarlyRun;
 use super::handoff::{Handoff, Mode, Task};
 use super::line_breaks::LineBreaks;
 use super::private_file::{self, PrivateFile};
 use super::program::Major;
 use super::request::{FailureFile, Request, VARIABLE};
 use super::second_render::SecondRender;
-use super::{GivenValues, chart_crds, piped_values, plugin, release_target};
+use super::{ValuesOfCall, chart_crds, piped_values, plugin, release_target};
 use crate::flags::POST_RENDERER;
 use crate::manifest::{Identity, Kind};
 use crate::report::{Console, DiffRequest, Format, stdout, terminal};
@@ -35,7 +35,7 @@ struct Filtered<'a> {
     plugins: Option<OsString>,
     piped_values: Vec<PrivateFile>,
     is_first_install: bool,
-    early_render: Option<Running>,
+    early_render: Option<EarlyRun>,
 }
 
 pub(super) fn run(
@@ -190,7 +190,7 @@ impl<'a> Filtered<'a> {
         diff_only: DiffOnly,
         console: &Console,
     ) -> Result<(String, Status)> {
-        console.learn(GivenValues::of(&self.call.line).0);
+        console.learn(ValuesOfCall::of(&self.call.line).0);
         handoff.task = Task::DiffOnly(diff_only.clone());
         let mut command = self.command(handoff)?;
         handoff.task = Task::Filter;

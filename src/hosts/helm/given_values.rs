@@ -8,9 +8,9 @@ use crate::masking::{SecretValues, is_secret};
 use crate::yaml;
 
 #[derive(Default)]
-pub struct GivenValues(pub SecretValues);
+pub struct ValuesOfCall(pub SecretValues);
 
-impl GivenValues {
+impl ValuesOfCall {
     /// Helm itself reports a file that cannot be read.
     pub(super) fn of(line: &CommandLine) -> Self {
         let mut given = Self::default();

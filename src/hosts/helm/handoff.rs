@@ -12,7 +12,7 @@ use super::line_breaks::LineBreaks;
 use super::release_target::ReleaseTarget;
 use super::request::{Capture, FailureFile, Request, VARIABLE};
 use super::second_render::SecondRender;
-use crate::flags::{Cli, Purpose, Target};
+use crate::flags::{Cli, LiveTarget, Purpose};
 use crate::hosts::Invocation;
 use crate::report::{Console, DiffRequest, stdout};
 
@@ -82,14 +82,14 @@ fn invocation(handoff: Handoff, console: &mut Console) -> Result<(Invocation, Ta
     args.namespace = Some(namespace.parse().map_err(anyhow::Error::msg)?);
     let (purpose, target, mut chart) = match mode {
         // Its output is often piped into kubectl.
-        Mode::Template => (Purpose::Deploy, Target::default(), None),
-        Mode::ClientDryRun => (Purpose::ClientDryRun, Target::default(), None),
+        Mode::Template => (Purpose::Deploy, LiveTarget::default(), None),
+        Mode::ClientDryRun => (Purpose::ClientDryRun, LiveTarget::default(), None),
         Mode::Guarded(target, chart) => {
             (Purpose::Deploy, target.with_timeout(args.live.timeout()), Some(chart))
         }
     };
     let mut invocation =
-        Invocation::new(args, purpose, Some(Target { release, ..target }), console)?;
+        Invocation::new(args, purpose, Some(LiveTarget { release, ..target }), console)?;
     if let Some(line_breaks) = line_breaks {
         line_breaks.restore(&mut invocation.sources[0].text)?;
         if let Some(chart) = &mut chart {

@@ -22,7 +22,7 @@ mod stored;
 mod supervise;
 mod wrapper;
 
-pub use given_values::GivenValues;
+pub use given_values::ValuesOfCall;
 pub use handoff::{Task, post_render};
 pub use plugin::{install, install_link};
 pub use program::Helm;

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::command_line::{CommandLine, Verb};
 use super::program::Major;
-use crate::changeset::{Applier, Helm, HelmVerb, HelmVersion, Method, Tool};
-use crate::flags::Target;
+use crate::changeset::{Applier, HelmSettings, HelmVerb, HelmVersion, Method, Tool};
+use crate::flags::LiveTarget;
 use crate::sources::{Connection, Location, Overrides};
 
 /// No release has this name, so it stands for one whose name Helm has yet to make up.
@@ -49,7 +49,7 @@ impl ReleaseTarget {
         let kubeconfig = line.value("--kubeconfig").filter(|path| !path.is_empty()).map(Into::into);
         let context = setting("HELM_KUBECONTEXT");
         let connection = Connection { context, kubeconfig, overrides, ..Connection::default() };
-        let tool = Tool::Helm(Helm {
+        let tool = Tool::Helm(HelmSettings {
             release: release.unwrap_or(UNNAMED).into(),
             verb: match line.verb() {
                 Some(Verb::Install) => HelmVerb::Install,
@@ -71,10 +71,10 @@ impl ReleaseTarget {
         Ok(Self { connection, applier })
     }
 
-    pub fn with_timeout(self, timeout: Duration) -> Target {
+    pub fn with_timeout(self, timeout: Duration) -> LiveTarget {
         let location = Location::Cluster(Connection { timeout, ..self.connection }.into());
         let release = self.applier.release().map(Into::into);
-        Target { location: Some(location), applier: Some(self.applier), release }
+        LiveTarget { location: Some(location), applier: Some(self.applier), release }
     }
 }
 

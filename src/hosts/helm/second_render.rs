@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::command_line::{CommandLine, Plugin};
-use super::early_render::{EarlyRender, Running, Texts};
+use super::early_render::{EarlyRender, EarlyRun, Texts};
 use super::given_values;
 use super::line_breaks::LineBreaks;
 use super::private_file::{self, PrivateFile};
@@ -49,13 +49,13 @@ pub struct SecondRender {
 }
 
 #[derive(Deserialize)]
-struct Release {
+struct PrintedRelease {
     #[serde(default)]
-    hooks: Vec<Hook>,
+    hooks: Vec<PrintedHook>,
 }
 
 #[derive(Deserialize)]
-struct Hook {
+struct PrintedHook {
     manifest: String,
 }
 
@@ -98,7 +98,7 @@ impl SecondRender {
         line: &CommandLine,
         plugins: Option<OsString>,
         scratch: &Path,
-    ) -> Result<Option<Running>> {
+    ) -> Result<Option<EarlyRun>> {
         // Two Helms at once would disturb each other in these files.
         let shares_files = !self.inputs.is_empty()
             || line.uses(Plugin::Secrets)
@@ -153,7 +153,7 @@ fn dry_run(args: &[String], with_hooks: bool, plugins: Option<OsString>) -> Resu
     ensure!(output.status.success(), failure);
     let printed = String::from_utf8_lossy(&output.stdout);
     let json = printed.lines().find(|line| line.starts_with('{')).unwrap_or_default();
-    let release: Release =
+    let release: PrintedRelease =
         serde_json::from_str(json).ok().context("Helm's dry run printed no release")?;
     let hooks = release.hooks.iter().map(|hook| &hook.manifest).join("\n---\n");
     Ok(Texts { manifest, hooks })

@@ -13,7 +13,7 @@ const POLL: Duration = Duration::from_millis(5);
 
 /// A signal goes to the Helm that is running. If none is, it ends this process.
 pub struct Supervisor {
-    state: Arc<Mutex<State>>,
+    state: Arc<Mutex<ChildState>>,
     /// It is created when a signal arrives, so that the filter can see that.
     pub stop_file: PathBuf,
     #[cfg(unix)]
@@ -21,7 +21,7 @@ pub struct Supervisor {
 }
 
 #[derive(Default)]
-struct State {
+struct ChildState {
     /// The process id of the Helm that is running.
     helm: Option<u32>,
     stopped: Option<Status>,
@@ -95,7 +95,7 @@ impl Supervisor {
     }
 }
 
-fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
+fn lock(state: &Mutex<ChildState>) -> MutexGuard<'_, ChildState> {
     state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -116,7 +116,7 @@ fn stopped_by(signal: i32) -> Status {
 /// unwatched.
 #[cfg(unix)]
 fn watch(
-    state: Arc<Mutex<State>>,
+    state: Arc<Mutex<ChildState>>,
     scratch: PathBuf,
     stop_file: PathBuf,
 ) -> io::Result<signal_hook::iterator::Handle> {

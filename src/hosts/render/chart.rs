@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::remote::{Form, RemoteChart, Version};
+use super::remote::{ChartForm, ChartVersion, RemoteChart};
 use super::{Workspace, plain_url, read_yaml};
 use crate::input::Folder;
 use crate::manifest::Field;
@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 8;
 impl Workspace {
     /// Writes the chart's files into the folder `to`.
     pub fn unpack(&self, chart: &RemoteChart, to: &Path) -> Result<()> {
-        let from = self.pull(chart, Form::Folder)?;
+        let from = self.pull(chart, ChartForm::Folder)?;
         for entry in WalkDir::new(&from) {
             let entry = entry?;
             let copy = to.join(entry.path().strip_prefix(&from)?);
@@ -63,10 +63,10 @@ impl Workspace {
                 let pinned = lock.and_then(|lock| Field::root(lock).get("version").text());
                 let version =
                     if is_a_range(&version) { pinned.unwrap_or(version) } else { version };
-                let version = Version::matching(&version);
+                let version = ChartVersion::matching(&version);
                 let remote =
                     RemoteChart { repository, name: name.clone(), version, uses_plain_http: false };
-                self.pull(&remote, Form::Archive)?
+                self.pull(&remote, ChartForm::Archive)?
             };
             fs::create_dir_all(&charts)?;
             let charts = chart.resolve(Path::new("charts"))?;
@@ -79,10 +79,10 @@ impl Workspace {
 
     fn pack(&self, chart: &Path, to: &Path) -> Result<PathBuf> {
         process::run(self.helm().args(["package", "--destination"]).arg(to).arg(chart), "")?;
-        only_result_in(to, Form::Archive)
+        only_result_in(to, ChartForm::Archive)
     }
 
-    fn pull(&self, chart: &RemoteChart, form: Form) -> Result<PathBuf> {
+    fn pull(&self, chart: &RemoteChart, form: ChartForm) -> Result<PathBuf> {
         let pulled = self.pulled.get((chart.clone(), form), || {
             let masked = |error| Masker::default().quotation(&format!("{error:#}"));
             self.pull_now(chart, form).map_err(masked)
@@ -90,7 +90,7 @@ impl Workspace {
         pulled.map_err(|message| anyhow!(message))
     }
 
-    fn pull_now(&self, chart: &RemoteChart, form: Form) -> Result<PathBuf> {
+    fn pull_now(&self, chart: &RemoteChart, form: ChartForm) -> Result<PathBuf> {
         ensure!(
             !chart.name.contains("..") && !chart.name.contains(':'),
             "`{}` is not the name of a chart",
@@ -102,19 +102,23 @@ impl Workspace {
         if let Some((_, folder)) = stand_in {
             let inner = folder.join(chart.name.trim_start_matches('/'));
             let folder = if inner.join("Chart.yaml").exists() { &inner } else { folder };
-            return if form == Form::Folder { Ok(folder.clone()) } else { self.pack(folder, &to) };
+            return if form == ChartForm::Folder {
+                Ok(folder.clone())
+            } else {
+                self.pack(folder, &to)
+            };
         }
         let mut helm = self.helm_as_the_user();
         helm.args(["pull", "--destination"]).arg(&to);
-        helm.args((form == Form::Folder).then_some("--untar")).args(chart.arguments());
+        helm.args((form == ChartForm::Folder).then_some("--untar")).args(chart.arguments());
         process::run(&mut helm, "")?;
         only_result_in(&to, form)
     }
 }
 
-fn only_result_in(folder: &Path, form: Form) -> Result<PathBuf> {
+fn only_result_in(folder: &Path, form: ChartForm) -> Result<PathBuf> {
     let mut paths = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
-    let found = paths.find(|path| form == Form::Archive || path.join("Chart.yaml").exists());
+    let found = paths.find(|path| form == ChartForm::Archive || path.join("Chart.yaml").exists());
     found.context("Helm wrote no chart")
 }
 

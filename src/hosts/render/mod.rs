@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use crate::support::memo::Memo;
 use crate::support::process;
 use crate::{input, yaml};
-use remote::{Form, RemoteChart};
+use remote::{ChartForm, RemoteChart};
 
 /// A renderer needs these to find programs and to reach a remote base. None is a credential.
 const KEPT_VARIABLES: [&str; 4] = ["PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "SYSTEMROOT"];
@@ -36,7 +36,7 @@ pub struct Workspace {
     helm: OsString,
     /// Folders that stand for chart repositories, by URL or name.
     stand_ins: Vec<(String, PathBuf)>,
-    pulled: Memo<(RemoteChart, Form), Result<PathBuf, String>>,
+    pulled: Memo<(RemoteChart, ChartForm), Result<PathBuf, String>>,
 }
 
 impl Workspace {

@@ -6,12 +6,12 @@ pub struct RemoteChart {
     pub repository: String,
     /// Empty if the repository's address names the chart.
     pub name: String,
-    pub version: Version,
+    pub version: ChartVersion,
     pub uses_plain_http: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub enum Version {
+pub enum ChartVersion {
     #[default]
     Newest,
     /// One version, or a range of them.
@@ -21,12 +21,12 @@ pub enum Version {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Form {
+pub(super) enum ChartForm {
     Archive,
     Folder,
 }
 
-impl Version {
+impl ChartVersion {
     pub fn matching(range: &str) -> Self {
         match range {
             "" => Self::Newest,
@@ -53,10 +53,10 @@ impl RemoteChart {
             }
         };
         match version {
-            Version::Newest => {}
-            Version::Matching(range) => words.push(format!("--version={range}")),
-            Version::Tag(tag) => address += &format!(":{tag}"),
-            Version::Digest(digest) => address += &format!("@{digest}"),
+            ChartVersion::Newest => {}
+            ChartVersion::Matching(range) => words.push(format!("--version={range}")),
+            ChartVersion::Tag(tag) => address += &format!(":{tag}"),
+            ChartVersion::Digest(digest) => address += &format!("@{digest}"),
         }
         words.into_iter().chain(["--".into(), address]).collect()
     }

@@ -57,11 +57,11 @@ pub fn of(section: &Section, detail: Detail) -> Vec<Block<'_>> {
 }
 
 /// The position of an object among the objects, and of a field among that object's.
-type Place = (usize, usize);
+type Rank = (usize, usize);
 
 struct SharedChange<'a> {
     field: &'a FieldDiff,
-    places: Vec<Place>,
+    places: Vec<Rank>,
 }
 
 fn shared_changes<'a>(objects: &[(&'a ObjectDiff, &Position)]) -> Vec<SharedChange<'a>> {
@@ -86,7 +86,7 @@ fn shared_changes<'a>(objects: &[(&'a ObjectDiff, &Position)]) -> Vec<SharedChan
 
 fn one_by_one<'a>(
     objects: &[(&ObjectDiff, &'a Position)],
-    grouped: &HashSet<Place>,
+    grouped: &HashSet<Rank>,
     fold: Fold,
 ) -> Vec<Block<'a>> {
     let mut blocks = Vec::new();

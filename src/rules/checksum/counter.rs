@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::digest;
-use super::watch::{Read, Watch};
+use super::watch::{Watch, Watched};
 use crate::catalog::{KeyKind, data_keys, data_value};
 use crate::changeset::{DoWithout, FieldChange, Known, LiveView};
 use crate::findings::{Edit, Outcome};
@@ -21,10 +21,10 @@ const READABLE: &str = "`can_count` has seen that it can be read";
 
 pub struct Counters<'a> {
     live: LiveView<'a>,
-    holders: IndexMap<ObjectId, Holder<'a>>,
+    holders: IndexMap<ObjectId, CountHolder<'a>>,
 }
 
-struct Holder<'a> {
+struct CountHolder<'a> {
     object: &'a Object,
     first_reader: &'a Watch<'a>,
     revisions: BTreeMap<&'a str, u64>,
@@ -46,19 +46,20 @@ pub fn can_count(watch: &Watch, live: LiveView) -> bool {
 
 impl<'a> Counters<'a> {
     pub fn of(watches: &[&'a Watch<'a>], live: LiveView<'a>) -> Self {
-        let mut readers: IndexMap<ObjectId, Vec<(&Watch, &Read)>> = IndexMap::new();
+        let mut readers: IndexMap<ObjectId, Vec<(&Watch, &Watched)>> = IndexMap::new();
         for watch in watches {
             for read in &watch.reads {
                 readers.entry(read.holder.id).or_default().push((watch, read));
             }
         }
-        let holders = readers.into_iter().map(|(id, readers)| (id, Holder::of(&readers, live)));
+        let holders =
+            readers.into_iter().map(|(id, readers)| (id, CountHolder::of(&readers, live)));
         Self { live, holders: holders.collect() }
     }
 
     /// `None` where running pods have no such annotation, and nothing has changed for them.
     pub fn annotation_of(&self, watch: &Watch) -> Option<String> {
-        let holder_of = |read: &Read| &self.holders[&read.holder.id];
+        let holder_of = |read: &Watched| &self.holders[&read.holder.id];
         let latest = watch.reads.iter().map(|read| holder_of(read).latest(read)).max().unwrap_or(0);
         if running(watch.workload, self.live).is_none() {
             return Some(latest.to_string());
@@ -121,9 +122,9 @@ impl<'a> Counters<'a> {
     }
 }
 
-impl<'a> Holder<'a> {
-    fn of(readers: &[(&'a Watch<'a>, &'a Read<'a>)], live: LiveView<'a>) -> Self {
-        let (first_reader, Read { holder: object, .. }) = readers[0];
+impl<'a> CountHolder<'a> {
+    fn of(readers: &[(&'a Watch<'a>, &'a Watched<'a>)], live: LiveView<'a>) -> Self {
+        let (first_reader, Watched { holder: object, .. }) = readers[0];
         let before = running(object, live);
         let record = before.and_then(|it| it.annotation(keys::KEY_REVISIONS)).unwrap_or_default();
         let entries = record.split(',').filter_map(|entry| entry.split_once('='));
@@ -144,13 +145,13 @@ impl<'a> Holder<'a> {
         Self { object, first_reader, revisions, changing }
     }
 
-    fn latest(&self, read: &Read) -> u64 {
+    fn latest(&self, read: &Watched) -> u64 {
         let counts = self.revisions.iter().filter(|(key, _)| read.takes(key));
         counts.map(|(_, count)| *count).max().unwrap_or(0)
     }
 }
 
-impl Read<'_> {
+impl Watched<'_> {
     fn takes(&self, key: &str) -> bool {
         self.key.is_none_or(|own| own == key)
     }

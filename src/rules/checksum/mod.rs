@@ -13,7 +13,7 @@ use crate::findings::{Edit, Outcome};
 use crate::manifest::patch;
 use counter::Counters;
 pub use digest::ChecksumKey;
-pub use watch::{Read, Watch};
+pub use watch::{Watch, Watched};
 
 pub fn add(mut watches: Vec<Watch>, key: Option<&ChecksumKey>, live: Option<LiveView>) -> Outcome {
     // A hook is made anew each time.

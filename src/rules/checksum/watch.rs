@@ -12,7 +12,7 @@ pub struct Watch<'a> {
     pub annotation: Field<'a>,
     /// The fields that the pods are made from.
     pub template: Vec<PointerBuf>,
-    pub reads: Vec<Read<'a>>,
+    pub reads: Vec<Watched<'a>>,
     /// Values in the workload itself, for which its operator does not restart the pods.
     pub own_values: Vec<Field<'a>>,
     /// The named bytes that a digest is made of.
@@ -23,7 +23,7 @@ pub struct Watch<'a> {
     pub origin: Origin,
 }
 
-pub struct Read<'a> {
+pub struct Watched<'a> {
     /// A Secret or a ConfigMap.
     pub holder: &'a Object,
     /// `None` is all keys.

@@ -11,7 +11,7 @@ use crate::config::{EnvRule, covering};
 use crate::findings::{Id, Origin};
 use crate::manifest::{Field, Kind, Object, keys};
 use crate::rules::by_name::ByName;
-use crate::rules::checksum::{Read, Watch};
+use crate::rules::checksum::{Watch, Watched};
 
 pub fn watches<'a>(rules: &[EnvRule], view: View<'a>) -> Result<Vec<Watch<'a>>> {
     let (secrets, mut watches) = (ByName::of(view.objects, Kind::SECRET), Vec::new());
@@ -36,13 +36,13 @@ pub fn watches<'a>(rules: &[EnvRule], view: View<'a>) -> Result<Vec<Watch<'a>>> 
     Ok(watches)
 }
 
-struct Target<'a> {
+struct ChecksumTarget<'a> {
     watch: Watch<'a>,
     /// The variables that come from our Secret; `None` for an env file, which every rule concerns.
     variables: Option<Vec<&'a str>>,
 }
 
-impl Target<'_> {
+impl ChecksumTarget<'_> {
     fn concerns(&self, rule: &EnvRule) -> bool {
         self.variables.as_ref().is_none_or(|names| names.iter().any(|name| rule.lifts(name)))
     }
@@ -62,7 +62,7 @@ fn empty_watch<'a>(workload: &'a Object, annotations: &Field<'a>) -> Watch<'a> {
     }
 }
 
-fn of_pods<'a>(workload: &'a Object, secrets: &ByName, view: View<'a>) -> Vec<Target<'a>> {
+fn of_pods<'a>(workload: &'a Object, secrets: &ByName, view: View<'a>) -> Vec<ChecksumTarget<'a>> {
     let pods = pods_with_env(workload, view.catalog);
     if pods.is_empty() {
         return Vec::new();
@@ -84,10 +84,10 @@ fn of_pods<'a>(workload: &'a Object, secrets: &ByName, view: View<'a>) -> Vec<Ta
                 variables.push(variable);
                 let bytes = SecretValue::of(&secret.root(), key).bytes();
                 watch.content.insert(key.to_owned(), bytes.unwrap_or_default());
-                watch.reads.push(Read { holder: secret, key: Some(key) });
+                watch.reads.push(Watched { holder: secret, key: Some(key) });
             }
         }
-        (!variables.is_empty()).then_some(Target { watch, variables: Some(variables) })
+        (!variables.is_empty()).then_some(ChecksumTarget { watch, variables: Some(variables) })
     };
     pods.iter().filter_map(target).collect()
 }
@@ -97,7 +97,7 @@ fn of_env_file<'a>(
     row: &'a EnvFileRow,
     secrets: &ByName,
     view: View<'a>,
-) -> Vec<Target<'a>> {
+) -> Vec<ChecksumTarget<'a>> {
     let root = resource.root();
     let lists = row.env.fields(&root);
     // Sorted, since kustomize sorts keys and other hosts do not.
@@ -111,12 +111,15 @@ fn of_env_file<'a>(
         BTreeMap::from([("env".into(), env.to_string().into()), ("file".into(), text.into())]);
     let target = |annotations| {
         let watch = Watch {
-            reads: file.iter().map(|it| Read { holder: it.secret, key: Some(&row.key) }).collect(),
+            reads: file
+                .iter()
+                .map(|it| Watched { holder: it.secret, key: Some(&row.key) })
+                .collect(),
             own_values: lists.clone(),
             content: content.clone(),
             ..empty_watch(resource, &annotations)
         };
-        Target { watch, variables: None }
+        ChecksumTarget { watch, variables: None }
     };
     row.annotations.fields(&root).into_iter().map(target).collect()
 }

@@ -101,7 +101,7 @@ impl EnvPass<'_> {
                         lifted.operations.push(patch::remove(&variable.get("value")));
                         lifted.operations.push(patch::set(&variable.get("valueFrom"), source));
                     }
-                    Err(Obstacle { id, why, advice }) => {
+                    Err(LiftObstacle { id, why, advice }) => {
                         let message =
                             format!("{name} stays in container {}, since {why}", container.name);
                         let severity = severity_of_staying(name, &variable.get("value"));
@@ -173,21 +173,21 @@ fn two_makers(
     is_taken.then(|| Finding::error(Id::SecretNameTaken, message).on(workload).advise(advice))
 }
 
-struct Obstacle {
+struct LiftObstacle {
     id: Id,
     why: &'static str,
     advice: &'static str,
 }
 
-const IN_A_JOB: Obstacle = Obstacle {
+const IN_A_JOB: LiftObstacle = LiftObstacle {
     id: Id::EnvInJob,
     why: "it may exist already, and an existing Job or Pod rejects the change",
     advice: "pass live state, and delete the old one if it has ended; or set `includeJobs: true` if it is created again on each deploy; or `exclude` it",
 };
 
 /// The value that the container sees, if a Secret can give it the same.
-fn liftable(rule: &EnvRule, variable: &Field, is_duplicated: bool) -> Result<String, Obstacle> {
-    let obstacle = |id, why, advice| Obstacle { id, why, advice };
+fn liftable(rule: &EnvRule, variable: &Field, is_duplicated: bool) -> Result<String, LiftObstacle> {
+    let obstacle = |id, why, advice| LiftObstacle { id, why, advice };
     if is_duplicated {
         let why = "the list has that name twice, and an apply could reorder the two";
         return Err(obstacle(Id::EnvDuplicate, why, "remove one of them"));

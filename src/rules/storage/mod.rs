@@ -76,27 +76,27 @@ impl<'a> StoragePass<'a> {
         &self,
         object: &Object,
         claim: &Claim,
-        decision: Decision<'d>,
+        decision: ClassDecision<'d>,
         view: View,
-    ) -> Decision<'d> {
+    ) -> ClassDecision<'d> {
         // A chart may look up its own PVC, and render the volume's name. If the rule then left out
         // the class that it once set, the apply would fail.
         let may_be_looked_up =
             self.live.is_none() && object.is(Kind::PVC) && claim.class() == Class::Unset;
         match (decision, claim.spec.get("volumeName").str()) {
-            (Decision::Set { class, origin }, _) if is_provided_by(object, class, view) => {
+            (ClassDecision::Set { class, origin }, _) if is_provided_by(object, class, view) => {
                 let why = "backs the storage that the new class provides";
-                Decision::Static { why, class: Some(class), origin }
+                ClassDecision::Static { why, class: Some(class), origin }
             }
-            (Decision::Static { class: Some(class), origin, .. }, Some(volume))
+            (ClassDecision::Static { class: Some(class), origin, .. }, Some(volume))
                 if may_be_looked_up =>
             {
                 if is_made_by_a_provisioner(volume) {
-                    Decision::Set { class, origin }
+                    ClassDecision::Set { class, origin }
                 } else if view.objects.of_kind(Kind::VOLUME).any(|it| it.identity.name == volume) {
                     decision
                 } else {
-                    Decision::Undecided(origin)
+                    ClassDecision::Undecided(origin)
                 }
             }
             _ => decision,
@@ -127,8 +127,8 @@ impl RulePass for StoragePass<'_> {
         let mut outcome = Outcome::default();
         let mut kept = Vec::new();
         for (claim, decision) in claims.iter().zip(decisions) {
-            let (Decision::Set { class, origin }
-            | Decision::Static { class: Some(class), origin, .. }) = decision
+            let (ClassDecision::Set { class, origin }
+            | ClassDecision::Static { class: Some(class), origin, .. }) = decision
             else {
                 record(&mut outcome, object, claim, decision);
                 continue;
@@ -143,7 +143,7 @@ impl RulePass for StoragePass<'_> {
                 continue;
             };
             // A claim that asks for no class, or that names a volume without one, is bound on purpose.
-            let is_set = matches!(decision, Decision::Set { .. });
+            let is_set = matches!(decision, ClassDecision::Set { .. });
             let has_a_say = is_set || existing.class().name().is_some();
             if let Some(others) = existing.other_classes(class).filter(|_| has_a_say) {
                 kept.push(Kept { claim, others, wanted: class, origin });
@@ -169,7 +169,7 @@ impl RulePass for StoragePass<'_> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Decision<'a> {
+enum ClassDecision<'a> {
     Leave,
     Set {
         class: &'a str,
@@ -225,9 +225,9 @@ fn is_provided_by(object: &Object, class: &str, view: View) -> bool {
 fn decide<'a>(
     rules: &[&'a StorageRule],
     claims: &[Claim<'a>],
-) -> Result<Vec<Decision<'a>>, Box<Finding>> {
+) -> Result<Vec<ClassDecision<'a>>, Box<Finding>> {
     let mut classes: Vec<Class> = claims.iter().map(Claim::class).collect();
-    let mut decisions = vec![Decision::Leave; claims.len()];
+    let mut decisions = vec![ClassDecision::Leave; claims.len()];
     loop {
         let before = classes.clone();
         for rule in rules {
@@ -242,15 +242,15 @@ fn decide<'a>(
                     continue;
                 }
                 decisions[index] = match (claim.static_binding(), class) {
-                    (Some(_), class) if current == class => Decision::Leave,
-                    (Some(why), class) => Decision::Static { why, class, origin: rule.origin },
+                    (Some(_), class) if current == class => ClassDecision::Leave,
+                    (Some(why), class) => ClassDecision::Static { why, class, origin: rule.origin },
                     (None, _) if rule.inherit && named.len() > 1 => {
                         return Err(ambiguous(rule, claim, &named).into());
                     }
-                    (None, None) => Decision::NothingToInherit(rule.origin),
+                    (None, None) => ClassDecision::NothingToInherit(rule.origin),
                     (None, Some(class)) => {
                         classes[index] = Class::Named(class);
-                        Decision::Set { class, origin: rule.origin }
+                        ClassDecision::Set { class, origin: rule.origin }
                     }
                 };
             }
@@ -276,11 +276,11 @@ fn defaults_for(claim: &Claim) -> Option<PatchOperation> {
     (!claim.spec.is_set()).then(|| patch::set(&claim.spec, defaults.clone()))
 }
 
-fn record(outcome: &mut Outcome, object: &Object, claim: &Claim, decision: Decision) {
+fn record(outcome: &mut Outcome, object: &Object, claim: &Claim, decision: ClassDecision) {
     let name = &claim.name;
     let finding = match decision {
-        Decision::Leave => return,
-        Decision::Set { class, origin } => {
+        ClassDecision::Leave => return,
+        ClassDecision::Set { class, origin } => {
             let fields = claim.class_fields();
 
             let set = fields.iter().map(|field| patch::set(field, class));
@@ -288,20 +288,20 @@ fn record(outcome: &mut Outcome, object: &Object, claim: &Claim, decision: Decis
             let reason = format!("sets the class of claim {name} to {class}");
             return outcome.add(Id::StorageClass, origin, reason, set);
         }
-                Decision::Undecided(origin) => Finding::error(
+                ClassDecision::Undecided(origin) => Finding::error(
             Id::StaticClaim,
             format!("claim {name} names its volume and no class, so unclobber cannot tell which class it needs"),
         )
         .by(origin)
         .advise("if the PVC exists, pass live state, or set its class in the chart's values")
         .advise("if it must keep the class of that volume, `exclude` it from the rule"),
-        Decision::Static { why, origin, .. } => Finding::warning(
+        ClassDecision::Static { why, origin, .. } => Finding::warning(
             Id::StaticClaim,
             format!("claim {name} keeps its class, since it {why}"),
         )
         .by(origin)
         .advise("with the new class it would stay Pending; `exclude` it to silence this"),
-        Decision::NothingToInherit(origin) => Finding::note(
+        ClassDecision::NothingToInherit(origin) => Finding::note(
             Id::NoClassToInherit,
             format!("claim {name} stays unset: no claim beside it names a class"),
         )

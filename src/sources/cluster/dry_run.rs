@@ -7,8 +7,8 @@ use http::StatusCode;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::requests::{Failure, path_segment};
-use super::{AT_ONCE, Cluster, Resource, api_version};
+use super::requests::{RequestFailure, path_segment};
+use super::{AT_ONCE, Cluster, ServedResource, api_version};
 use crate::changeset::{Cause, DryRun, Known, Rejection, Reply, Write};
 use crate::manifest::Kind;
 use crate::sources::answer::Unreadable;
@@ -31,13 +31,13 @@ impl Cluster {
         }))
     }
 
-    fn served(&self, run: &DryRun) -> Option<&Resource> {
+    fn served(&self, run: &DryRun) -> Option<&ServedResource> {
         let served = &self.served[&api_version(&run.identity.group, &run.version)];
         served.iter().find(|resource| resource.api.kind == run.identity.kind)
     }
 
     /// Whether the API server serves this version itself, as its own or by a CRD.
-    async fn is_local(&self, Resource { api, .. }: &Resource) -> bool {
+    async fn is_local(&self, ServedResource { api, .. }: &ServedResource) -> bool {
         if api.group.is_empty() {
             return true;
         }
@@ -45,7 +45,7 @@ impl Cluster {
         let path = format!("/apis/{}/v1/apiservices/{name}", Kind::API_SERVICE.group);
         match self.requests.get(&path).await {
             Ok(service) => service["kind"] == "APIService" && service["spec"]["service"].is_null(),
-            Err(Failure::Forbidden) => Kind::new(&api.group, &api.kind).is_built_in(),
+            Err(RequestFailure::Forbidden) => Kind::new(&api.group, &api.kind).is_built_in(),
             Err(_) => false,
         }
     }
@@ -64,7 +64,7 @@ impl Cluster {
         match self.requests.dry_run(&path, write, run).await {
             Ok(reply) if write == Write::Delete && is_gone(reply.status()) => Ok(Reply::Unchanged),
             Ok(reply) => verdict(reply.status(), reply.into_body().unwrap_or_default()),
-            Err(Failure::Timeout) => Err(Cause::NoAnswer("timeout".into()).into()),
+            Err(RequestFailure::Timeout) => Err(Cause::NoAnswer("timeout".into()).into()),
             Err(_) => Err(Cause::NoAnswer("the connection failed".into()).into()),
         }
     }

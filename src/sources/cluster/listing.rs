@@ -6,12 +6,12 @@ use std::convert::identity;
 use futures_util::{StreamExt, stream};
 use itertools::Itertools;
 
-use super::requests::{Failure, Shape};
-use super::{AT_ONCE, Cluster, Resource};
+use super::requests::{Portion, RequestFailure};
+use super::{AT_ONCE, Cluster, ServedResource};
 use crate::manifest::Kind;
 use crate::sources::Listing;
 use crate::sources::answer::Unreadable;
-use crate::sources::listing::Unlisted;
+use crate::sources::listing::UnlistedKind;
 
 /// There are many of these, and no app renders them.
 const RECORDS: [&str; 4] = ["Event", "ComponentStatus", "Node", "Lease"];
@@ -32,7 +32,7 @@ impl Cluster {
             let discover = |name| async move {
                 let (group, version) = Kind::group_and_version(name);
                 self.discover(group, version).await.map(|(_, served)| served).map_err(|_| {
-                    Unlisted { group: group.into(), kind: None, resource: name.into() }
+                    UnlistedKind { group: group.into(), kind: None, resource: name.into() }
                 })
             };
             let found: Vec<_> = stream::iter(versions.chain(["v1"]))
@@ -44,14 +44,14 @@ impl Cluster {
             let resources = (served.iter().flatten())
                 .filter(|it| it.can_be_pruned && !RECORDS.contains(&&*it.api.kind))
                 .unique_by(|it| (&it.api.group, &it.api.kind));
-            let places = |it: &Resource| match it.is_namespaced {
+            let places = |it: &ServedResource| match it.is_namespaced {
                 true => namespaces.iter().copied().map(Some).collect(),
                 false => vec![None],
             };
             let lists =
                 resources.flat_map(|it| places(it).into_iter().map(move |place| (it, place)));
             let list = |(it, place)| async move {
-                (it, self.list(it, place, None, Shape::Metadata, identity).await)
+                (it, self.list(it, place, None, Portion::Metadata, identity).await)
             };
             let mut objects = Vec::new();
             for (resource, listed) in
@@ -60,11 +60,11 @@ impl Cluster {
                 let name = Kind::new(&resource.api.group, &resource.api.plural).to_string();
                 match listed {
                     Ok(listed) => objects.extend(listed),
-                    Err(Failure::NotFound { .. }) => {}
-                    Err(Failure::Forbidden | Failure::Status(_)) => {
+                    Err(RequestFailure::NotFound { .. }) => {}
+                    Err(RequestFailure::Forbidden | RequestFailure::Status(_)) => {
                         let (group, kind) =
                             (resource.api.group.clone(), Some(resource.api.kind.clone()));
-                        gaps.push(Unlisted { group, kind, resource: name });
+                        gaps.push(UnlistedKind { group, kind, resource: name });
                     }
                     Err(failure) => return Err(self.requests.explain(failure, &name)),
                 }

@@ -25,8 +25,8 @@ use super::release::{self, History};
 use crate::changeset::{Cause, Known, Query};
 use crate::manifest::{Identity, Kind};
 pub use connection::{Connection, Overrides};
-pub use requests::Shape;
-use requests::{Failure, Requests, path_segment};
+pub use requests::Portion;
+use requests::{RequestFailure, Requests, path_segment};
 pub use survey::{Capabilities, ListRequest, Listed, Survey};
 
 const AT_ONCE: usize = 16;
@@ -36,18 +36,18 @@ pub struct Cluster {
     requests: Requests,
     runtime: Runtime,
     /// What each `apiVersion` serves. A group that is not installed serves nothing.
-    served: HashMap<String, Vec<Resource>>,
+    served: HashMap<String, Vec<ServedResource>>,
 }
 
 #[derive(Clone)]
-struct Resource {
+struct ServedResource {
     api: ApiResource,
     is_namespaced: bool,
     can_be_pruned: bool,
 }
 
 /// One query, as the API knows it.
-struct Read<'a> {
+struct ApiRead<'a> {
     identity: Identity,
     version: &'a str,
     /// Those of a Helm release's records.
@@ -63,7 +63,7 @@ impl Cluster {
     }
 
     pub fn answer(&mut self, queries: &[Query]) -> Result<Vec<Answer>> {
-        let reads: Vec<_> = queries.iter().map(Read::of).try_collect()?;
+        let reads: Vec<_> = queries.iter().map(ApiRead::of).try_collect()?;
         self.discover_all(reads.iter().map(|read| (&*read.identity.group, read.version)))?;
         let answers = queries.iter().zip(&reads).map(|(query, read)| self.answer_one(query, read));
         self.runtime.block_on(stream::iter(answers).buffered(AT_ONCE).try_collect())
@@ -82,7 +82,7 @@ impl Cluster {
         Ok(())
     }
 
-    async fn answer_one(&self, query: &Query, read: &Read<'_>) -> Result<Answer> {
+    async fn answer_one(&self, query: &Query, read: &ApiRead<'_>) -> Result<Answer> {
         let Some(resource) = self.resource(read).await? else { return Ok(Ok(Vec::new())) };
         if let Query::Definition { .. } = query {
             return Ok(self.definition(&resource).await);
@@ -95,14 +95,14 @@ impl Cluster {
                 Ok(release::summarize(name, *is_latest, &history)?)
             }
             (Ok(objects), _) => Ok(objects),
-            (Err(Failure::Forbidden), _) => {
+            (Err(RequestFailure::Forbidden), _) => {
                 Err(Cause::Forbidden(read.permission(&resource)).into())
             }
             (Err(other), _) => return Err(self.requests.explain(other, &query.to_string()).into()),
         })
     }
 
-    async fn definition(&self, Resource { api, .. }: &Resource) -> Answer {
+    async fn definition(&self, ServedResource { api, .. }: &ServedResource) -> Answer {
         let name = path_segment(&format!("{}.{}", api.plural, api.group));
         let path = format!("/apis/{}/v1/customresourcedefinitions/{name}", Kind::CRD.group);
         // A prediction can do without the schema. It then shows more changes, and never fewer.
@@ -113,19 +113,19 @@ impl Cluster {
         &self,
         group: &str,
         version: &str,
-    ) -> Result<(String, Vec<Resource>), Unreadable> {
+    ) -> Result<(String, Vec<ServedResource>), Unreadable> {
         let api_version = api_version(group, version);
         let path = format!("/{}/{api_version}", if group.is_empty() { "api" } else { "apis" });
         let listing = match self.requests.get(&path).await {
             Ok(listing) if listing["resources"].is_array() => listing,
-            Err(Failure::NotFound { .. }) if api_version != "v1" => Value::Null,
-            Ok(_) => return Err(self.requests.explain(Failure::Malformed, &path)),
+            Err(RequestFailure::NotFound { .. }) if api_version != "v1" => Value::Null,
+            Ok(_) => return Err(self.requests.explain(RequestFailure::Malformed, &path)),
             Err(failure) => return Err(self.requests.explain(failure, &path)),
         };
         let resource = |entry: &Value| {
             let plural = entry["name"].as_str().filter(|name| !name.contains('/'))?;
             let kind = GroupVersionKind::gvk(group, version, entry["kind"].as_str()?);
-            Some(Resource {
+            Some(ServedResource {
                 api: ApiResource::from_gvk_with_plural(&kind, plural),
                 is_namespaced: entry["namespaced"] == true,
                 can_be_pruned: ["list", "delete"].iter().all(|verb| {
@@ -138,9 +138,9 @@ impl Cluster {
     }
 
     /// The object may exist under another version, if the same apply is to add this one.
-    async fn resource(&self, read: &Read<'_>) -> Result<Option<Resource>, Unreadable> {
+    async fn resource(&self, read: &ApiRead<'_>) -> Result<Option<ServedResource>, Unreadable> {
         let Identity { group, kind, .. } = &read.identity;
-        let find = |served: &[Resource]| {
+        let find = |served: &[ServedResource]| {
             served.iter().find(|resource| resource.api.kind == *kind).cloned()
         };
         let found = find(&self.served[&api_version(group, read.version)]);
@@ -149,7 +149,7 @@ impl Cluster {
         }
         let path = format!("/apis/{}", path_segment(group));
         let listing = match self.requests.get(&path).await {
-            Err(Failure::NotFound { .. }) => return Ok(None),
+            Err(RequestFailure::NotFound { .. }) => return Ok(None),
             listing => listing.map_err(|failure| self.requests.explain(failure, &path))?,
         };
         let versions = listing["versions"].as_array().into_iter().flatten();
@@ -162,19 +162,23 @@ impl Cluster {
         Ok(None)
     }
 
-    async fn read(&self, read: &Read<'_>, resource: &Resource) -> Result<Vec<Value>, Failure> {
+    async fn read(
+        &self,
+        read: &ApiRead<'_>,
+        resource: &ServedResource,
+    ) -> Result<Vec<Value>, RequestFailure> {
         let namespace = read.namespace(resource);
         if let Some(labels) = &read.labels {
             return self.records(resource, namespace, labels).await;
         }
         if read.is_list() {
-            return self.list(resource, namespace, None, Shape::Whole, identity).await;
+            return self.list(resource, namespace, None, Portion::Whole, identity).await;
         }
         let path = format!("{}/{}", resource.path(namespace), path_segment(&read.identity.name));
         match self.requests.get(&path).await {
             Ok(object) if object["metadata"]["name"] == *read.identity.name => Ok(vec![object]),
-            Ok(_) => Err(Failure::Malformed),
-            Err(Failure::NotFound { from_api_server: true }) => Ok(Vec::new()),
+            Ok(_) => Err(RequestFailure::Malformed),
+            Err(RequestFailure::NotFound { from_api_server: true }) => Ok(Vec::new()),
             Err(failure) => Err(failure),
         }
     }
@@ -182,11 +186,11 @@ impl Cluster {
     /// A release can have many large records, so only those that matter are read whole.
     async fn records(
         &self,
-        resource: &Resource,
+        resource: &ServedResource,
         namespace: Option<&str>,
         labels: &str,
-    ) -> Result<Vec<Value>, Failure> {
-        let all = self.list(resource, namespace, Some(labels), Shape::Metadata, identity).await?;
+    ) -> Result<Vec<Value>, RequestFailure> {
+        let all = self.list(resource, namespace, Some(labels), Portion::Metadata, identity).await?;
         if all.is_empty() {
             return Ok(all);
         }
@@ -198,26 +202,26 @@ impl Cluster {
             .unique()
             .join(",");
         let labels = format!("{labels},version in ({revisions})");
-        self.list(resource, namespace, Some(&labels), Shape::Whole, identity).await
+        self.list(resource, namespace, Some(&labels), Portion::Whole, identity).await
     }
 
     async fn list<T>(
         &self,
-        resource: &Resource,
+        resource: &ServedResource,
         namespace: Option<&str>,
         labels: Option<&str>,
-        shape: Shape,
+        shape: Portion,
         keep: fn(Value) -> T,
-    ) -> Result<Vec<T>, Failure> {
+    ) -> Result<Vec<T>, RequestFailure> {
         let mut parameters = ListParams::default().limit(PAGE);
         parameters.label_selector = labels.map(Into::into);
         let (mut objects, mut tokens) = (Vec::new(), HashSet::new());
         loop {
             let request = Request::new(resource.path(namespace)).list(&parameters);
-            let uri = request.map_err(|_| Failure::Malformed)?.uri().to_string();
+            let uri = request.map_err(|_| RequestFailure::Malformed)?.uri().to_string();
             let mut page = match self.requests.get_as(shape, &uri).await {
                 // The token has expired, so the list is read again in one piece.
-                Err(Failure::Status(StatusCode::GONE)) if parameters.limit.is_some() => {
+                Err(RequestFailure::Status(StatusCode::GONE)) if parameters.limit.is_some() => {
                     (parameters.limit, parameters.continue_token) = (None, None);
                     objects.clear();
                     tokens.clear();
@@ -227,8 +231,8 @@ impl Cluster {
             };
             let items = match page.get_mut("items").map(Value::take) {
                 Some(Value::Array(items)) => items,
-                Some(Value::Null) if shape == Shape::Metadata => Vec::new(),
-                _ => return Err(Failure::Malformed),
+                Some(Value::Null) if shape == Portion::Metadata => Vec::new(),
+                _ => return Err(RequestFailure::Malformed),
             };
             for mut item in items.into_iter().filter(Value::is_object) {
                 item["apiVersion"] = resource.api.api_version.as_str().into();
@@ -239,13 +243,13 @@ impl Cluster {
             parameters.continue_token = token.filter(|token| !token.is_empty()).map(Into::into);
             let Some(token) = &parameters.continue_token else { return Ok(objects) };
             if !tokens.insert(token.clone()) {
-                return Err(Failure::RepeatedPage);
+                return Err(RequestFailure::RepeatedPage);
             }
         }
     }
 }
 
-impl Resource {
+impl ServedResource {
     fn path(&self, namespace: Option<&str>) -> String {
         DynamicObject::url_path(&self.api, namespace.map(path_segment).as_deref())
     }
@@ -268,7 +272,7 @@ impl Connection {
     }
 }
 
-impl<'a> Read<'a> {
+impl<'a> ApiRead<'a> {
     fn of(query: &'a Query) -> Result<Self, Unreadable> {
         Ok(match query {
             Query::Objects { identity, version } => {
@@ -291,11 +295,11 @@ impl<'a> Read<'a> {
         self.identity.name == "*"
     }
 
-    fn namespace(&self, resource: &Resource) -> Option<&str> {
+    fn namespace(&self, resource: &ServedResource) -> Option<&str> {
         self.identity.namespace.as_deref().filter(|name| resource.is_namespaced && *name != "*")
     }
 
-    fn permission(&self, resource: &Resource) -> String {
+    fn permission(&self, resource: &ServedResource) -> String {
         let ApiResource { plural, group, .. } = &resource.api;
         let verb = if self.is_list() { "list" } else { "get" };
         let scope = match self.namespace(resource) {

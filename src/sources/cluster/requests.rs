@@ -32,7 +32,9 @@ pub struct Requests {
 
 /// By path.
 #[derive(Clone, Default)]
-pub struct SharedAnswers(Arc<Memo<(String, Shape), Arc<OnceCell<Result<Value, Failure>>>>>);
+pub struct SharedAnswers(
+    Arc<Memo<(String, Portion), Arc<OnceCell<Result<Value, RequestFailure>>>>>,
+);
 
 impl std::fmt::Debug for SharedAnswers {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -41,13 +43,13 @@ impl std::fmt::Debug for SharedAnswers {
 }
 
 #[derive(Clone, Copy)]
-enum Call<'a> {
-    Get(Shape),
+enum ApiCall<'a> {
+    Get(Portion),
     DryRun(Write, &'a DryRun),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Shape {
+pub enum Portion {
     Whole,
     /// Of the objects in a list. That leaves out all Secret data.
     Metadata,
@@ -57,7 +59,7 @@ pub type Response = http::Response<Option<Value>>;
 
 /// None of these holds a reply's body, which may hold a Secret.
 #[derive(Clone)]
-pub enum Failure {
+pub enum RequestFailure {
     NotFound {
         from_api_server: bool,
     },
@@ -81,11 +83,11 @@ impl Requests {
         Self { client, timeout, cluster, shared }
     }
 
-    pub async fn get(&self, path: &str) -> Result<Value, Failure> {
-        self.get_as(Shape::Whole, path).await
+    pub async fn get(&self, path: &str) -> Result<Value, RequestFailure> {
+        self.get_as(Portion::Whole, path).await
     }
 
-    pub async fn get_as(&self, shape: Shape, path: &str) -> Result<Value, Failure> {
+    pub async fn get_as(&self, shape: Portion, path: &str) -> Result<Value, RequestFailure> {
         match &self.shared {
             Some(SharedAnswers(answers)) if !path.contains("/namespaces/") => {
                 let answer = answers.get((path.into(), shape), Arc::default);
@@ -95,15 +97,15 @@ impl Requests {
         }
     }
 
-    async fn get_anew(&self, shape: Shape, path: &str) -> Result<Value, Failure> {
-        let reply = self.send(path, Call::Get(shape)).await?;
+    async fn get_anew(&self, shape: Portion, path: &str) -> Result<Value, RequestFailure> {
+        let reply = self.send(path, ApiCall::Get(shape)).await?;
         match (reply.status(), reply.into_body()) {
-            (StatusCode::OK, body) => body.ok_or(Failure::Malformed),
-            (StatusCode::NOT_FOUND, body) => Err(Failure::NotFound {
+            (StatusCode::OK, body) => body.ok_or(RequestFailure::Malformed),
+            (StatusCode::NOT_FOUND, body) => Err(RequestFailure::NotFound {
                 from_api_server: body.is_some_and(|body| body["kind"] == "Status"),
             }),
-            (StatusCode::FORBIDDEN, _) => Err(Failure::Forbidden),
-            (status, _) => Err(Failure::Status(status)),
+            (StatusCode::FORBIDDEN, _) => Err(RequestFailure::Forbidden),
+            (status, _) => Err(RequestFailure::Status(status)),
         }
     }
 
@@ -112,21 +114,21 @@ impl Requests {
         path: &str,
         write: Write,
         run: &DryRun,
-    ) -> Result<Response, Failure> {
-        self.send(path, Call::DryRun(write, run)).await
+    ) -> Result<Response, RequestFailure> {
+        self.send(path, ApiCall::DryRun(write, run)).await
     }
 
-    async fn send(&self, path: &str, call: Call<'_>) -> Result<Response, Failure> {
+    async fn send(&self, path: &str, call: ApiCall<'_>) -> Result<Response, RequestFailure> {
         let mut attempt = 1;
         loop {
             let reply = tokio::time::timeout(self.timeout, self.once(path, call)).await;
-            let reply = reply.map_err(|_| Failure::Timeout)?;
+            let reply = reply.map_err(|_| RequestFailure::Timeout)?;
             let attempts = match reply.as_ref().map(Response::status) {
                 Ok(StatusCode::TOO_MANY_REQUESTS) => ATTEMPTS_WHEN_THROTTLED,
                 // The server rejects some patches so.
-                Ok(StatusCode::INTERNAL_SERVER_ERROR) if matches!(call, Call::DryRun(..)) => 1,
+                Ok(StatusCode::INTERNAL_SERVER_ERROR) if matches!(call, ApiCall::DryRun(..)) => 1,
                 Ok(status) if status.is_server_error() => ATTEMPTS,
-                Err(Failure::Dropped(_)) => ATTEMPTS,
+                Err(RequestFailure::Dropped(_)) => ATTEMPTS,
                 _ => 1,
             };
             if attempt >= attempts {
@@ -142,38 +144,39 @@ impl Requests {
         }
     }
 
-    async fn once(&self, path: &str, call: Call<'_>) -> Result<Response, Failure> {
+    async fn once(&self, path: &str, call: ApiCall<'_>) -> Result<Response, RequestFailure> {
         let transport = |error| match root_cause(&error).downcast_ref().map(std::io::Error::kind) {
             None
             | Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe) => {
-                Failure::Dropped(root_cause(&error).to_string())
+                RequestFailure::Dropped(root_cause(&error).to_string())
             }
-            Some(_) => Failure::Transport(root_cause(&error).to_string()),
+            Some(_) => RequestFailure::Transport(root_cause(&error).to_string()),
         };
-        let reply = self.client.send(call.request(path).map_err(|_| Failure::Malformed)?).await;
+        let reply =
+            self.client.send(call.request(path).map_err(|_| RequestFailure::Malformed)?).await;
         let (head, body) = reply.map_err(transport)?.into_parts();
         let bytes = body.collect_bytes().await.map_err(transport)?;
         Ok(http::Response::from_parts(head, serde_json::from_slice(&bytes).ok()))
     }
 
-    pub fn explain(&self, failure: Failure, what: &str) -> Unreadable {
+    pub fn explain(&self, failure: RequestFailure, what: &str) -> Unreadable {
         let why = match failure {
-            Failure::Status(StatusCode::UNAUTHORIZED) => "the server refused the credentials (401); log in again".into(),
-            Failure::Status(status) => format!("the server answered {status}; try again later"),
-            Failure::Forbidden => "forbidden (403): this needs permission to get that path, which every logged-in user normally has".into(),
-            Failure::Timeout => format!("no answer in {} s; check the connection, or raise --request-timeout", self.timeout.as_secs()),
-            Failure::RepeatedPage => "the server gave one page of a list twice; check any proxy in front of it".into(),
-            Failure::Transport(cause) | Failure::Dropped(cause) => format!("{cause}; check the connection"),
-            Failure::NotFound { .. } | Failure::Malformed => "the answer is not an API server's; check the server's address".into(),
+            RequestFailure::Status(StatusCode::UNAUTHORIZED) => "the server refused the credentials (401); log in again".into(),
+            RequestFailure::Status(status) => format!("the server answered {status}; try again later"),
+            RequestFailure::Forbidden => "forbidden (403): this needs permission to get that path, which every logged-in user normally has".into(),
+            RequestFailure::Timeout => format!("no answer in {} s; check the connection, or raise --request-timeout", self.timeout.as_secs()),
+            RequestFailure::RepeatedPage => "the server gave one page of a list twice; check any proxy in front of it".into(),
+            RequestFailure::Transport(cause) | RequestFailure::Dropped(cause) => format!("{cause}; check the connection"),
+            RequestFailure::NotFound { .. } | RequestFailure::Malformed => "the answer is not an API server's; check the server's address".into(),
         };
         Unreadable(format!("{what} from {}: {why}", self.cluster))
     }
 }
 
-impl Call<'_> {
+impl ApiCall<'_> {
     fn request(self, path: &str) -> http::Result<http::Request<Body>> {
         let accepted = match self {
-            Self::Get(Shape::Metadata) => {
+            Self::Get(Portion::Metadata) => {
                 "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
             }
             _ => "application/json",

@@ -3,8 +3,8 @@
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
-use super::requests::{Failure, Shape};
-use super::{AT_ONCE, Cluster, Connection, Read, Resource, api_version};
+use super::requests::{Portion, RequestFailure};
+use super::{AT_ONCE, ApiRead, Cluster, Connection, ServedResource, api_version};
 use crate::changeset::Query;
 use crate::manifest::{Field, Identity, Kind};
 use crate::sources::answer::Unreadable;
@@ -17,7 +17,7 @@ pub struct ListRequest<'a> {
     /// `None` is all namespaces.
     pub namespace: Option<&'a str>,
     pub labels: Option<&'a str>,
-    pub shape: Shape,
+    pub shape: Portion,
 }
 
 pub enum Listed<T> {
@@ -84,7 +84,7 @@ impl Survey {
             let mut served = discovered.buffered(AT_ONCE).collect::<Vec<_>>().await;
             served.retain(|answer| !answer.as_ref().is_err_and(is_aggregated));
             let served = served.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter();
-            let with_kinds = |(name, resources): (String, Vec<Resource>)| {
+            let with_kinds = |(name, resources): (String, Vec<ServedResource>)| {
                 Vec::from_iter(
                     resources
                         .iter()
@@ -115,10 +115,10 @@ impl Survey {
         let Some(resource) = served.iter().find(|resource| resource.api.kind == kind.name) else {
             return Ok(Listed::NotServed);
         };
-        let read = Read { identity: Identity::new(kind, namespace, "*"), version, labels: None };
+        let read = ApiRead { identity: Identity::new(kind, namespace, "*"), version, labels: None };
         match self.0.list(resource, read.namespace(resource), labels, shape, keep).await {
             Ok(objects) => Ok(Listed::Objects(objects)),
-            Err(Failure::Forbidden) => Ok(Listed::Forbidden(read.permission(resource))),
+            Err(RequestFailure::Forbidden) => Ok(Listed::Forbidden(read.permission(resource))),
             Err(failure) => Err(self.0.requests.explain(failure, &format!("the list of {kind}"))),
         }
     }

@@ -56,39 +56,42 @@ fn judge_pair<'a>(
             match database.opens(old_database, from.as_ref()) {
                 _ if has(new, old_image) || has(old, new_image) => return Ok(None),
                 Some(true) => return Ok(None),
-                opens => Change::OtherDatabase { from: old_database, is_sure: opens.is_some() },
+                opens => {
+                    VersionChange::OtherDatabase { from: old_database, is_sure: opens.is_some() }
+                }
             }
         }
         (Some(from), Some(to)) => match database.obstacle(&from, &to) {
-            Some(obstacle) => Change::Versions { from, to, obstacle },
+            Some(obstacle) => VersionChange::Versions { from, to, obstacle },
             None => return Ok(None),
         },
         _ if !database.is_at_risk_from(new_image) => return Ok(None),
-        (Some(from), None) => Change::ToUnreadable(from),
-        (None, _) => Change::FromUnreadable,
+        (Some(from), None) => VersionChange::ToUnreadable(from),
+        (None, _) => VersionChange::FromUnreadable,
     };
     let claims = old.claims_at(context, before)?;
     let shared = claims.iter().find(|pvc| {
         !is_unbound(pvc) && new.uses(pvc.identity()) && is_on(after, &pvc.identity().name)
     });
     let Some(pvc) = shared.map(|pvc| &pvc.identity().name) else { return Ok(None) };
-    let is_a_downgrade = matches!(change, Change::Versions { obstacle: Obstacle::Downgrade, .. });
+    let is_a_downgrade =
+        matches!(change, VersionChange::Versions { obstacle: Obstacle::Downgrade, .. });
     if !is_a_downgrade && new.mounts.iter().any(|mount| is_on(mount, pvc) && migrates(mount)) {
         return Ok(None);
     }
     let name = &database.name;
     let finding = match change {
-        Change::ToUnreadable(from) => {
+        VersionChange::ToUnreadable(from) => {
             let (database, image) = (format!("{name} {from}"), new_image.into());
             return Err(Cause::UnreadableVersion { database, image }.into());
         }
-        Change::FromUnreadable => Finding::note(
+        VersionChange::FromUnreadable => Finding::note(
             ID,
             format!(
                 "the old tag shows no version, so unclobber cannot tell whether this {name} opens the files on PVC {pvc}"
             ),
         ),
-        Change::OtherDatabase { from, is_sure } => {
+        VersionChange::OtherDatabase { from, is_sure } => {
             let (severity, verb) =
                 if is_sure { (Severity::Error, "cannot") } else { (Severity::Warning, "may not") };
             let message =
@@ -96,7 +99,7 @@ fn judge_pair<'a>(
             Finding::new(ID, severity, message)
                 .advise("dump the data, and restore it into a new claim")
         }
-        Change::Versions { from, to, obstacle } => {
+        VersionChange::Versions { from, to, obstacle } => {
             match way_back(context, old, database, (&from, &to))? {
                 Some(finding) => finding,
                 None => refusal(name, (&from, &to), obstacle, pvc),
@@ -107,7 +110,7 @@ fn judge_pair<'a>(
     Ok(Some(finding.at(new.object, &image)))
 }
 
-enum Change<'a> {
+enum VersionChange<'a> {
     Versions { from: Version, to: Version, obstacle: Obstacle },
     OtherDatabase { from: &'a Database, is_sure: bool },
     ToUnreadable(Version),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::location::{ID, Location, of_the_same_container, refusal, settings_of};
+use super::location::{DataLocation, ID, of_the_same_container, refusal, settings_of};
 use crate::catalog::{Container, Mount, mounts, rolling_fields};
 use crate::changeset::{DoWithout, Known, any_is_true};
 use crate::findings::{Finding, Severity};
@@ -13,7 +13,7 @@ use crate::guards::shared::volumes::is_unbound;
 use crate::manifest::{Field, Object};
 
 /// What is known of the folder of the database that has the mount `before`.
-pub enum Verdict {
+pub enum FolderVerdict {
     /// It runs no known database, or keeps its files elsewhere.
     Unknown,
     Stays,
@@ -24,35 +24,35 @@ pub fn judge<'a>(
     context: &GuardContext<'a>,
     (old, before): (&Workload<'a>, &Mount<'a>),
     new: &Workload<'a>,
-) -> Known<Verdict> {
+) -> Known<FolderVerdict> {
     let Some(after) = of_the_same_container(new, before).first().copied() else {
-        return Ok(Verdict::Unknown);
+        return Ok(FolderVerdict::Unknown);
     };
-    let Some(from) = Location::of(context, old, before, Side::Before)? else {
-        return Ok(Verdict::Unknown);
+    let Some(from) = DataLocation::of(context, old, before, Side::Before)? else {
+        return Ok(FolderVerdict::Unknown);
     };
-    let to = Location::of(context, new, after, Side::After)?;
+    let to = DataLocation::of(context, new, after, Side::After)?;
     let is_here = from.lasting_mount().is_some_and(|it| it.field.pointer == before.field.pointer);
-    let Some(to) = to.filter(|_| is_here) else { return Ok(Verdict::Unknown) };
+    let Some(to) = to.filter(|_| is_here) else { return Ok(FolderVerdict::Unknown) };
     // If the folder is the same, only a mount can have moved, and that has its own words.
     if from.folder.path == to.folder.path {
-        return Ok(Verdict::Unknown);
+        return Ok(FolderVerdict::Unknown);
     }
     let mut claims = old.claims_at(context, before)?.into_iter();
     let Some(pvc) = claims.find(|pvc| new.uses(pvc.identity()) && !is_unbound(pvc)) else {
-        return Ok(Verdict::Unknown);
+        return Ok(FolderVerdict::Unknown);
     };
     let pvc = &pvc.identity().name;
     Ok(match from.is_the_same(&to, pvc) {
-        true => Verdict::Stays,
-        false => Verdict::Moves(refusal((old, &from), (new, &to), after, pvc)?.into()),
+        true => FolderVerdict::Stays,
+        false => FolderVerdict::Moves(refusal((old, &from), (new, &to), after, pvc)?.into()),
     })
 }
 
 /// A database has a claim, but keeps its files beside it.
 pub fn off_its_claim<'a>(context: &GuardContext<'a>, new: &Workload<'a>) -> Known<Option<Finding>> {
     for mount in new.lasting_mounts().filter(|it| it.is_of_a_main_container() && !it.is_read_only) {
-        let Some(location) = Location::of(context, new, mount, Side::After)? else { continue };
+        let Some(location) = DataLocation::of(context, new, mount, Side::After)? else { continue };
         let Some(container) = mount.container.as_ref() else { continue };
         if !location.is_certain || !misses_the_claim(context, &location, mount, container) {
             continue;
@@ -88,7 +88,7 @@ pub fn off_its_claim<'a>(context: &GuardContext<'a>, new: &Workload<'a>) -> Know
 
 fn misses_the_claim(
     context: &GuardContext,
-    location: &Location,
+    location: &DataLocation,
     mount: &Mount,
     container: &Container,
 ) -> bool {

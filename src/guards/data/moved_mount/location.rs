@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use crate::catalog::{Container, Folder, Mount, program};
+use crate::catalog::{Container, FolderInUse, Mount, program};
 use crate::changeset::{DoWithout, Known, any_is_true};
 use crate::findings::{About, Finding, Id, Severity};
 use crate::guards::GuardContext;
@@ -48,19 +48,19 @@ pub(super) fn of_the_same_container<'w, 'a>(
 }
 
 /// Where the database of one container looks for its files.
-pub struct Location<'w, 'a> {
-    pub folder: Folder<'a>,
+pub struct DataLocation<'w, 'a> {
+    pub folder: FolderInUse<'a>,
     /// The mount that holds the folder, and its path in that volume.
     pub(super) place: Option<(&'w Mount<'a>, PathBuf)>,
     /// False where something that we cannot see may choose another folder.
     pub(super) is_certain: bool,
 }
 
-impl<'w, 'a> Location<'w, 'a> {
+impl<'w, 'a> DataLocation<'w, 'a> {
     pub fn new(
         workload: &'w Workload<'a>,
         mount: &Mount,
-        folder: Folder<'a>,
+        folder: FolderInUse<'a>,
         is_certain: bool,
     ) -> Self {
         Self { place: folder.place_among(&workload.mounts_beside(mount)), folder, is_certain }
@@ -86,13 +86,13 @@ impl<'w, 'a> Location<'w, 'a> {
             live.having(|_| settings_of(context, mount))?;
         }
         if let Some(entry) = row.entries(container).first() {
-            return found(Folder::named_by(entry), true);
+            return found(FolderInUse::named_by(entry), true);
         }
         let mut is_certain = row.is_surely_of(image);
         for name in row.variables() {
             let value = imported(context, workload.identity(), container, (name, side));
             match value.if_readable("the default then counts, but not as certain")? {
-                Some(Some(value)) => return found(Folder::at(&value, name), true),
+                Some(Some(value)) => return found(FolderInUse::at(&value, name), true),
                 Some(None) => {}
                 None => is_certain = false,
             }
@@ -108,15 +108,15 @@ impl<'w, 'a> Location<'w, 'a> {
     }
 
     /// Whether `other` is this same folder of `pvc`.
-    pub fn is_the_same(&self, other: &Location, pvc: &str) -> bool {
+    pub fn is_the_same(&self, other: &DataLocation, pvc: &str) -> bool {
         let both = self.place.as_ref().zip(other.place.as_ref());
         both.is_some_and(|((_, own), (mount, path))| is_on(mount, pvc) && own == path)
     }
 }
 
 pub fn refusal(
-    (old, from): (&Workload, &Location),
-    (new, to): (&Workload, &Location),
+    (old, from): (&Workload, &DataLocation),
+    (new, to): (&Workload, &DataLocation),
     after: &Mount,
     pvc: &str,
 ) -> Known<Finding> {

@@ -16,7 +16,7 @@ use crate::guards::shared::data_map::{
 };
 use crate::guards::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::manifest::{Field, Kind, Object};
-use data_folder::Verdict;
+use data_folder::FolderVerdict;
 use location::{ID, of_the_same_container};
 
 const READS: &[Read] = &[
@@ -74,10 +74,10 @@ fn judge_mount<'a>(
         after.volume == before.volume && after.is_lasting() && shows_the_same(before, after)
     });
     match data_folder::judge(context, (old, before), new)? {
-        Verdict::Moves(finding) => return Ok(Some(*finding)),
-        Verdict::Stays => return Ok(None),
-        Verdict::Unknown if stays => return named_folder::judge(context, (old, before), new),
-        Verdict::Unknown => {}
+        FolderVerdict::Moves(finding) => return Ok(Some(*finding)),
+        FolderVerdict::Stays => return Ok(None),
+        FolderVerdict::Unknown if stays => return named_folder::judge(context, (old, before), new),
+        FolderVerdict::Unknown => {}
     }
     let Some(pvc) =
         old.claims_at(context, before)?.into_iter().find(|pvc| new.uses(pvc.identity()))

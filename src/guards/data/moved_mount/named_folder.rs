@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::location::{Location, of_the_same_container, refusal};
-use crate::catalog::{Container, Folder, Mount};
+use super::location::{DataLocation, of_the_same_container, refusal};
+use crate::catalog::{Container, FolderInUse, Mount};
 use crate::changeset::Known;
 use crate::findings::Finding;
 use crate::guards::GuardContext;
@@ -34,13 +34,13 @@ pub fn judge<'a>(
         else {
             continue;
         };
-        let from = Location::new(old, before, from, true);
+        let from = DataLocation::new(old, before, from, true);
         let is_here =
             from.lasting_mount().is_some_and(|it| it.field.pointer == before.field.pointer);
-        let to = Location::new(new, after, Folder { path: to.path.clone(), ..*to }, true);
+        let to = DataLocation::new(new, after, FolderInUse { path: to.path.clone(), ..*to }, true);
         // On the same claim, the application may find or move its old files.
         let to = match to.lasting_mount() {
-            Some(_) => Location::new(new, after, to.folder, false),
+            Some(_) => DataLocation::new(new, after, to.folder, false),
             None => to,
         };
         let claims = if is_here { old.claims_at(context, before)? } else { Vec::new() };
@@ -58,26 +58,26 @@ pub fn judge<'a>(
 pub fn settings_of<'a>(mount: &Mount<'a>) -> Vec<Field<'a>> {
     let variables = mount.container.iter().flat_map(|container| container.env.items());
     let is_on_the_mount =
-        |folder: Folder| folder.path.starts_with(mount.path) && is_about_data(&folder);
+        |folder: FolderInUse| folder.path.starts_with(mount.path) && is_about_data(&folder);
     variables
-        .filter(|it| Folder::named_by(it).is_some_and(is_on_the_mount))
+        .filter(|it| FolderInUse::named_by(it).is_some_and(is_on_the_mount))
         .map(|it| it.get("value"))
         .collect()
 }
 
-fn folders<'a>(container: &Container<'a>) -> Vec<Folder<'a>> {
-    let in_env = container.env.items().filter_map(|variable| Folder::named_by(&variable));
+fn folders<'a>(container: &Container<'a>) -> Vec<FolderInUse<'a>> {
+    let in_env = container.env.items().filter_map(|variable| FolderInUse::named_by(&variable));
     let lists = ["command", "args"].map(|key| container.field.get(key));
     let texts = lists.iter().flat_map(Field::items).filter_map(|item| item.str());
     let words = texts.flat_map(|text| text.split([' ', '='])).collect_vec();
     let flags = words.windows(2).filter(|pair| pair[0].starts_with('-'));
     in_env
-        .chain(flags.filter_map(|pair| Folder::at(pair[1], pair[0])))
+        .chain(flags.filter_map(|pair| FolderInUse::at(pair[1], pair[0])))
         .filter(is_about_data)
         .collect()
 }
 
-fn is_about_data(folder: &Folder) -> bool {
+fn is_about_data(folder: &FolderInUse) -> bool {
     let words = words_of(folder.setting.unwrap_or_default());
     let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
     has(&DATA_WORDS) && !has(&OTHER_WORDS)

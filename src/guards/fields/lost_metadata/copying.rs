@@ -28,7 +28,7 @@ pub struct Copying<'a> {
 
 /// What a caller knows about one live key that the render lacks.
 #[derive(PartialEq)]
-pub enum Risk {
+pub enum CopyRisk {
     None,
     /// It would be lost. With no marker, it is taken for an earlier render's.
     IfCopiedBefore,
@@ -40,7 +40,7 @@ impl Copying<'_> {
     pub fn judge(
         &self,
         marker: &mut Marker,
-        risk: impl Fn(KeyKind, &str, &Field) -> Known<Risk>,
+        risk: impl Fn(KeyKind, &str, &Field) -> Known<CopyRisk>,
     ) -> Judgement {
         let (update, scope) = (self.update, self.scope);
         let given = self.marker_home.get(keys::RENDERED_KEYS);
@@ -60,9 +60,9 @@ impl Copying<'_> {
                     )
                 };
                 let is_at_risk = match risk(kind, key, &field)? {
-                    Risk::None => false,
-                    Risk::IfCopiedBefore => earlier.has(scope),
-                    Risk::Lost => true,
+                    CopyRisk::None => false,
+                    CopyRisk::IfCopiedBefore => earlier.has(scope),
+                    CopyRisk::Lost => true,
                 } && !update.map_or(Ok(false), stays)?;
                 if is_at_risk && self.removed.contains(&key) {
                     let_go.push((kind, key));
@@ -119,11 +119,11 @@ pub(super) fn risk_from_operator(
     own: &[Glob],
     key: &str,
     field: &Field,
-) -> Known<Risk> {
+) -> Known<CopyRisk> {
     Ok(match update {
-        _ if own.iter().any(|glob| glob.matches(key)) => Risk::None,
-        Some(update) if update.live_at(&field.pointer).is_set()? => Risk::IfCopiedBefore,
-        _ => Risk::Lost,
+        _ if own.iter().any(|glob| glob.matches(key)) => CopyRisk::None,
+        Some(update) if update.live_at(&field.pointer).is_set()? => CopyRisk::IfCopiedBefore,
+        _ => CopyRisk::Lost,
     })
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::copying::{ID, Risk, removed_by_rules, risk_from_operator};
+use super::copying::{CopyRisk, ID, removed_by_rules, risk_from_operator};
 use crate::catalog::{IgnoreListsRow, KeyKind, made_services};
 use crate::findings::Finding;
 use crate::guards::{Blocked, GuardContext, Hazard, Judgement};
@@ -64,7 +64,7 @@ fn foreign_keys<'a>(
                     map.has(key) || removed.contains(&key) || keys::is_bookkeeping(key);
                 if !is_accounted_for
                     && risk_from_operator(update.as_ref(), &row.own, key, &map.get(key))?
-                        == Risk::Lost
+                        == CopyRisk::Lost
                 {
                     found.push((key, name.clone()));
                 }

@@ -13,7 +13,7 @@ use crate::config::{is_kept_from_operator, reaching_operator};
 use crate::findings::Finding;
 use crate::guards::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::manifest::{Field, Identity, Kind, Object, keys, patch};
-use copying::{Copying, ID, Risk, removed_by_rules, risk_from_operator};
+use copying::{CopyRisk, Copying, ID, removed_by_rules, risk_from_operator};
 use marker::{Marker, MarkerScope};
 
 const READS: &[Read] = &[
@@ -86,11 +86,11 @@ fn own_keys(context: &GuardContext, object: &Object, marker: &mut Marker) -> Jud
     let copied = copying.judge(marker, |_, key, field| {
         let is_appliers = has_own_record && key == keys::MANAGED_BY;
         Ok(if is_appliers || !update.removes_if_omitted(&field.pointer)? {
-            Risk::None
+            CopyRisk::None
         } else if has_own_record && update.previous_at(&field.pointer).is_set()? {
-            Risk::IfCopiedBefore
+            CopyRisk::IfCopiedBefore
         } else {
-            Risk::Lost
+            CopyRisk::Lost
         })
     })?;
     Ok(dropped_label_map(&update)?.into_iter().chain(copied).collect())
@@ -185,7 +185,7 @@ fn operators_namespace(
         if is_exposed {
             risk_from_operator(copying.update, &row.own, key, field)
         } else {
-            Ok(Risk::None)
+            Ok(CopyRisk::None)
         }
     })
 }

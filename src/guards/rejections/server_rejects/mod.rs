@@ -2,8 +2,8 @@ mod reason;
 
 use serde_json::Value;
 
-use crate::catalog::schema::{self, Problem};
-use crate::catalog::{Template, api};
+use crate::catalog::schema::{self, SchemaProblem};
+use crate::catalog::{NameTemplate, api};
 use crate::changeset::{
     Action, Cause, Deletion, DeletionCause, DoWithout, Known, Live, Rejection, Reply, Role,
     Unknown, Update,
@@ -199,9 +199,9 @@ fn settled_by<'a>(
             namespace => namespace.is_none() || *namespace == object.identity.namespace,
         };
         let provides =
-            |sign: &Template| is_near && is_in(sign.names(&Found::whole(earlier.root())));
+            |sign: &NameTemplate| is_near && is_in(sign.names(&Found::whole(earlier.root())));
         let live = transition.live().if_known("the rejection then stands").flatten();
-        let frees = |sign: &Template| match (live, transition.accepted()) {
+        let frees = |sign: &NameTemplate| match (live, transition.accepted()) {
             (Some(live), Some(after)) => is_in(live.fill(sign)) && !is_in(after.fill(sign)),
             _ => false,
         };
@@ -250,7 +250,7 @@ fn against_crd(context: &GuardContext, crd: &Object, object: &Object, reply: &Re
             update.live_at(&violation.field.pointer).equals(violation.field.value)
         };
         let is_excused = match violation.problem {
-            Problem::Unknown => !context.changes.of(object).is_strict(),
+            SchemaProblem::Unknown => !context.changes.of(object).is_strict(),
             _ => update.as_ref().map_or(Ok(false), stays)?,
         };
         let message = format!("the CRD in the input would reject it: {}", violation.problem);

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::catalog::{Form, Type};
+use crate::catalog::{Type, TypeForm};
 use crate::changeset::Rejection;
 use crate::manifest::{Field, Object, PointerBuf};
 use crate::masking::Masker;
@@ -28,7 +28,7 @@ pub fn pointer(field: &str, object: &Object) -> PointerBuf {
             None => {
                 // A map's own keys may hold dots.
                 let is_key =
-                    place.has(rest) || Type::of(object).at(&place.pointer).form() == Form::Map;
+                    place.has(rest) || Type::of(object).at(&place.pointer).form() == TypeForm::Map;
                 rest.split_at(rest.find(['.', '[']).filter(|_| !is_key).unwrap_or(rest.len()))
             }
         };

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::env_source::env_lists;
 use super::{kept_value, regenerated_value};
-use crate::catalog::{DataKey, Source, bindings, references};
+use crate::catalog::{DataKey, ValueSource, bindings, references};
 use crate::changeset::{DoWithout, HelmVerb, Known};
 use crate::findings::{About, Finding, Id, Severity};
 use crate::guards::shared::data_map::values::{Side, VALUES, is_touched};
@@ -16,7 +16,7 @@ use crate::guards::shared::volumes::is_unbound;
 use crate::guards::{Fields, Guard, GuardContext, Hazard, Judge, Judgement, Read, Stage};
 use crate::manifest::Identity;
 use crate::masking::could_be_secret;
-use reading::{Content, Reading, readings};
+use reading::{KeyContent, KeyReading, readings};
 
 const ID: Id = Id::Guard(&About {
     name: "lost-key",
@@ -54,10 +54,10 @@ fn compare<'a>(
 ) -> Known<Vec<Hazard>> {
     let still_read = bindings(new.object, context.catalog);
     let may_differ = |holder: &Identity, key: Option<&str>| {
-        let reads_it = |source: &Source| match source {
-            Source::Key(other, own) => other == holder && Some(*own) == key,
-            Source::AllKeys(other) => other == holder,
-            Source::Literal(_) => false,
+        let reads_it = |source: &ValueSource| match source {
+            ValueSource::Key(other, own) => other == holder && Some(*own) == key,
+            ValueSource::AllKeys(other) => other == holder,
+            ValueSource::Literal(_) => false,
         };
         is_touched(context, holder) || !still_read.iter().any(|binding| reads_it(&binding.source))
     };
@@ -94,7 +94,7 @@ fn compare<'a>(
 }
 
 /// Whether the user has allowed the same change under another name, or another guard refuses it.
-fn is_spoken_for(context: &GuardContext, key: &Reading, fate: &Fate, new: &Workload) -> bool {
+fn is_spoken_for(context: &GuardContext, key: &KeyReading, fate: &Fate, new: &Workload) -> bool {
     let holder = key.source.as_ref().map_or(new.identity(), |(holder, _)| holder);
     let allows = |id| context.config.allows(id, holder);
     let is_deleted = context.changes.deletion(holder).is_some_and(|it| !it.cause.creates_again());
@@ -119,17 +119,18 @@ enum Fate {
 /// `None` if the workload still gets the value.
 fn fate(
     context: &GuardContext,
-    key: &Reading,
-    (after, new): (&[Reading], &Workload),
+    key: &KeyReading,
+    (after, new): (&[KeyReading], &Workload),
 ) -> Known<Option<Fate>> {
-    let Content::Value(old) = &key.content else { return Ok(None) };
+    let KeyContent::Value(old) = &key.content else { return Ok(None) };
     let readable = |value: &Known<Vec<u8>>| {
         let bytes =
             value.clone().if_known("a snapshot has no secret, so only the places are compared")?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
     };
-    let text_of =
-        |it: &Reading| if let Content::Value(value) = &it.content { readable(value) } else { None };
+    let text_of = |it: &KeyReading| {
+        if let KeyContent::Value(value) = &it.content { readable(value) } else { None }
+    };
     let old_text = readable(old);
     // A file with several settings may take the place of a variable.
     let has_it = |old: &String| {
@@ -141,7 +142,7 @@ fn fate(
     let same_source = after.iter().find(|it| it.source.is_some() && it.source == key.source);
     let same_place = after.iter().find(|it| it.place == key.place);
     let Some(successor) = same_place.or(same_source) else {
-        if after.iter().any(|it| matches!(it.content, Content::ToCome)) {
+        if after.iter().any(|it| matches!(it.content, KeyContent::ToCome)) {
             return Ok(Some(Fate::Unseen));
         }
         // With no value to compare, it may only have got another name.
@@ -151,8 +152,10 @@ fn fate(
         return Ok(Some(Fate::NotRead));
     };
     Ok(match (&successor.content, old_text, text_of(successor)) {
-        (Content::ToCome, ..) => Some(Fate::Unseen),
-        (Content::Missing, ..) => (!is_required(context, successor, new)).then_some(Fate::NotRead),
+        (KeyContent::ToCome, ..) => Some(Fate::Unseen),
+        (KeyContent::Missing, ..) => {
+            (!is_required(context, successor, new)).then_some(Fate::NotRead)
+        }
         (_, _, Some(new)) if new.is_empty() => Some(Fate::Emptied),
         (_, Some(old), Some(new)) => of_a_new_value(context, &old, &new),
         _ => None,
@@ -171,7 +174,7 @@ fn is_a_part(value: &str, text: &str) -> bool {
 }
 
 /// `still-in-use` refuses such a reference if it points to nothing.
-fn is_required(context: &GuardContext, reading: &Reading, workload: &Workload) -> bool {
+fn is_required(context: &GuardContext, reading: &KeyReading, workload: &Workload) -> bool {
     references(workload.object, context.catalog).iter().any(|it| {
         let is_it = |(holder, key): &(Identity, String)| {
             it.target == *holder && it.keys().contains(&&**key)
@@ -194,7 +197,7 @@ fn of_a_new_value(context: &GuardContext, old: &str, new: &str) -> Option<Fate> 
 }
 
 impl Fate {
-    fn finding(self, key: &Reading, role: DataKey, pvcs: &str) -> Finding {
+    fn finding(self, key: &KeyReading, role: DataKey, pvcs: &str) -> Finding {
         let keep = "give the chart the current value, in the value that fills this key";
         let (severity, change, advice) = match self {
             Self::Emptied => (Severity::Error, "would become empty", keep),

@@ -2,22 +2,22 @@
 
 use itertools::Itertools;
 
-use crate::catalog::{DataKey, Place, Source, bindings, opens_data};
+use crate::catalog::{DataKey, Slot, ValueSource, bindings, opens_data};
 use crate::changeset::Known;
 use crate::guards::GuardContext;
 use crate::guards::shared::data_map::Workload;
 use crate::guards::shared::data_map::values::{Holder, Side};
 use crate::manifest::{Identity, Kind};
 
-pub struct Reading {
+pub struct KeyReading {
     pub container: String,
-    pub place: Place,
+    pub place: Slot,
     /// The Secret or ConfigMap, and its key. `None` for a literal value.
     pub source: Option<(Identity, String)>,
-    pub content: Content,
+    pub content: KeyContent,
 }
 
-pub enum Content {
+pub enum KeyContent {
     Value(Known<Vec<u8>>),
     /// The holder exists, or is being deleted, and will not have the key.
     Missing,
@@ -25,13 +25,13 @@ pub enum Content {
     ToCome,
 }
 
-impl Reading {
+impl KeyReading {
     /// That of the variable, or else of the key.
     pub fn name(&self) -> &str {
         match (&self.place, &self.source) {
-            (Place::Variable(name), _) => name,
+            (Slot::Variable(name), _) => name,
             (_, Some((_, key))) => key,
-            (Place::File(path) | Place::Field(path), None) => path,
+            (Slot::File(path) | Slot::Field(path), None) => path,
         }
     }
 
@@ -52,14 +52,14 @@ pub fn readings<'a>(
     workload: &Workload<'a>,
     side: Side,
     is_wanted: impl Fn(&Identity, Option<&str>) -> bool,
-) -> Known<Vec<Reading>> {
+) -> Known<Vec<KeyReading>> {
     let mut all = Vec::new();
     for binding in bindings(workload.object, context.catalog) {
         let mut add = |place, source, content| {
-            all.push(Reading { container: binding.container.into(), place, source, content });
+            all.push(KeyReading { container: binding.container.into(), place, source, content });
         };
         match &binding.source {
-            Source::Literal(field) => {
+            ValueSource::Literal(field) => {
                 let text = match workload.live.filter(|_| side == Side::Before) {
                     Some(live) => live.root().follow(&field.pointer).read().map(|it| it.text()),
                     None => Ok(field.text()),
@@ -67,28 +67,28 @@ pub fn readings<'a>(
                 add(
                     binding.place,
                     None,
-                    Content::Value(text.map(|it| it.unwrap_or_default().into())),
+                    KeyContent::Value(text.map(|it| it.unwrap_or_default().into())),
                 );
             }
-            Source::Key(identity, key) if is_wanted(identity, Some(key)) => {
+            ValueSource::Key(identity, key) if is_wanted(identity, Some(key)) => {
                 let holder = Holder::of(context, identity, side)?;
                 let is_to_come = !holder.exists() && context.changes.deletion(identity).is_none();
-                let absent = if is_to_come { Content::ToCome } else { Content::Missing };
-                let content = holder.value(key).map_or(absent, Content::Value);
+                let absent = if is_to_come { KeyContent::ToCome } else { KeyContent::Missing };
+                let content = holder.value(key).map_or(absent, KeyContent::Value);
                 add(binding.place, Some((identity.clone(), key.to_string())), content);
             }
             // A ConfigMap that is mounted whole holds config files.
-            Source::AllKeys(identity)
+            ValueSource::AllKeys(identity)
                 if is_wanted(identity, None)
                     && (identity.is(Kind::SECRET)
-                        || matches!(binding.place, Place::Variable(_))) =>
+                        || matches!(binding.place, Slot::Variable(_))) =>
             {
                 let holder = Holder::of(context, identity, side)?;
                 if !holder.exists() && context.changes.deletion(identity).is_none() {
                     add(
                         binding.place.clone(),
                         Some((identity.clone(), String::new())),
-                        Content::ToCome,
+                        KeyContent::ToCome,
                     );
                 }
                 for (key, value) in holder.keys().filter_map(|key| Some((key, holder.value(key)?)))
@@ -96,11 +96,11 @@ pub fn readings<'a>(
                     add(
                         binding.place.with_key(key),
                         Some((identity.clone(), key.into())),
-                        Content::Value(value),
+                        KeyContent::Value(value),
                     );
                 }
             }
-            Source::Key(..) | Source::AllKeys(_) => {}
+            ValueSource::Key(..) | ValueSource::AllKeys(_) => {}
         }
     }
     // Of two values for one place, the later one wins.

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::{ID, labels};
-use crate::catalog::{Place, Source, View, bindings, data_keys, data_value, opens_data};
+use crate::catalog::{Slot, ValueSource, View, bindings, data_keys, data_value, opens_data};
 use crate::changeset::{HelmVerb, Known, Role};
 use crate::config::{Allow, Config};
 use crate::findings::Finding;
@@ -80,7 +80,7 @@ fn changed_passwords<'a>(
         return Ok(changed);
     };
     for binding in bindings(workload.object, context.catalog) {
-        if let (Place::Variable(name), Source::Literal(value)) = (binding.place, binding.source)
+        if let (Slot::Variable(name), ValueSource::Literal(value)) = (binding.place, binding.source)
             && is_a_password(&name)
             && value.has_content()
             && update.live_at(&value.pointer).str()?.is_some_and(|old| is_secret(&name, old))

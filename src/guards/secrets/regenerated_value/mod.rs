@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use itertools::Itertools;
 
 use super::kept_value;
-use crate::catalog::{Place, Source, bindings, data_keys, data_text, runs_once};
+use crate::catalog::{Slot, ValueSource, bindings, data_keys, data_text, runs_once};
 use crate::changeset::{DoWithout, Known, Role};
 use crate::config::covering;
 use crate::findings::{About, Advice, Command, Finding, Id, Severity};
@@ -176,7 +176,8 @@ fn fixed_passwords(context: &GuardContext, fields: &[Generated]) -> Vec<Password
         let keys = data_keys(object).filter(|key| object.is(Kind::SECRET) || looks_secret(key));
         named.extend(keys.filter_map(|key| Some((object.id, key.into(), data_text(object, key)?))));
         for binding in bindings(object, context.catalog) {
-            if let (Place::Variable(name), Source::Literal(value)) = (binding.place, binding.source)
+            if let (Slot::Variable(name), ValueSource::Literal(value)) =
+                (binding.place, binding.source)
                 && looks_secret(&name)
             {
                 named.extend(value.text().map(|value| (object.id, name, value)));

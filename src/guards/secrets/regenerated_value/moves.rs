@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use crate::catalog::{Binding, Place, Source, bindings, data_value, images, program};
+use crate::catalog::{Binding, Slot, ValueSource, bindings, data_value, images, program};
 use crate::changeset::{DoWithout, Known, Live};
 use crate::generated::Generated;
 use crate::guards::GuardContext;
@@ -14,8 +14,8 @@ use crate::manifest::{Field, Identity, Kind, Object, ObjectId, PointerBuf};
 
 pub struct Moves<'a> {
     context: GuardContext<'a>,
-    workloads: Vec<Workload<'a>>,
-    readers: HashMap<Origin, Vec<Reader<'a>>>,
+    workloads: Vec<Consumer<'a>>,
+    readers: HashMap<ValueHome, Vec<ValueReader<'a>>>,
     /// The workloads that are deleted. This is worked out on first use.
     deleted: OnceCell<Known<HashMap<Job<'a>, Vec<&'a Live>>>>,
 }
@@ -25,20 +25,20 @@ type Job<'a> = (Option<&'a str>, Vec<&'a str>);
 
 /// Where the render has a value.
 #[derive(PartialEq, Eq, Hash)]
-enum Origin {
+enum ValueHome {
     Literal(ObjectId, PointerBuf),
     Key(Identity, String),
     AllKeys(Identity),
 }
 
-struct Reader<'a> {
+struct ValueReader<'a> {
     /// An index into `Moves::workloads`.
     workload: usize,
     container: &'a str,
-    place: Place,
+    place: Slot,
 }
 
-struct Workload<'a> {
+struct Consumer<'a> {
     object: &'a Object,
     /// What its pods read today. This is worked out on first use.
     before: OnceCell<Known<Option<Before<'a>>>>,
@@ -46,7 +46,7 @@ struct Workload<'a> {
 
 struct Before<'a> {
     object: &'a Object,
-    single: HashMap<Place, Vec<Binding<'a>>>,
+    single: HashMap<Slot, Vec<Binding<'a>>>,
     wholesale: Vec<Binding<'a>>,
 }
 
@@ -62,17 +62,17 @@ impl<'a> Moves<'a> {
             let workload = moves.workloads.len();
             for Binding { container, place, source } in bindings(object, context.catalog) {
                 let origin = match source {
-                    Source::Literal(field) => Origin::Literal(object.id, field.pointer),
-                    Source::Key(holder, key) => Origin::Key(holder, key.into()),
-                    Source::AllKeys(holder) => Origin::AllKeys(holder),
+                    ValueSource::Literal(field) => ValueHome::Literal(object.id, field.pointer),
+                    ValueSource::Key(holder, key) => ValueHome::Key(holder, key.into()),
+                    ValueSource::AllKeys(holder) => ValueHome::AllKeys(holder),
                 };
-                moves.readers.entry(origin).or_default().push(Reader {
+                moves.readers.entry(origin).or_default().push(ValueReader {
                     workload,
                     container,
                     place,
                 });
             }
-            moves.workloads.push(Workload { object, before: OnceCell::new() });
+            moves.workloads.push(Consumer { object, before: OnceCell::new() });
         }
         moves
     }
@@ -86,11 +86,11 @@ impl<'a> Moves<'a> {
             return Ok(Vec::new());
         }
         let by_name = self
-            .readers_of(Origin::Literal(object.id, field.pointer.clone()))
-            .chain(self.readers_of(Origin::Key(object.identity.clone(), key.clone())));
+            .readers_of(ValueHome::Literal(object.id, field.pointer.clone()))
+            .chain(self.readers_of(ValueHome::Key(object.identity.clone(), key.clone())));
         let by_name = by_name.map(|reader| (reader, reader.place.clone()));
         let wholesale = self
-            .readers_of(Origin::AllKeys(object.identity.clone()))
+            .readers_of(ValueHome::AllKeys(object.identity.clone()))
             .map(|reader| (reader, reader.place.with_key(&key)));
         // All are asked before any fails, so that what they need is fetched in one round.
         let values = by_name
@@ -102,7 +102,7 @@ impl<'a> Moves<'a> {
         Ok(values.into_iter().filter(|value| !value.is_empty()).map(spelled).unique().collect())
     }
 
-    fn readers_of(&self, origin: Origin) -> impl Iterator<Item = &Reader<'a>> {
+    fn readers_of(&self, origin: ValueHome) -> impl Iterator<Item = &ValueReader<'a>> {
         self.readers.get(&origin).into_iter().flatten()
     }
 
@@ -113,7 +113,7 @@ impl<'a> Moves<'a> {
         has_key.if_known("the value is then sought in more places") == Some(true)
     }
 
-    fn earlier_value(&self, reader: &Reader, place: &Place) -> Known<Option<Vec<u8>>> {
+    fn earlier_value(&self, reader: &ValueReader, place: &Slot) -> Known<Option<Vec<u8>>> {
         let Some(before) = self.before(reader.workload)? else { return Ok(None) };
         let single = before.single.get(place).into_iter().flatten();
         let all = before.wholesale.iter().chain(single).collect_vec();
@@ -125,11 +125,11 @@ impl<'a> Moves<'a> {
             .filter(|binding| !is_there || binding.container == reader.container)
         {
             let (holder, key) = match &binding.source {
-                Source::Literal(value) => {
+                ValueSource::Literal(value) => {
                     return Ok(value.text().map(|text| text.replace("$$", "$").into()));
                 }
-                Source::Key(holder, key) => (holder, Some(*key)),
-                Source::AllKeys(holder) => (holder, binding.place.key_of(place)),
+                ValueSource::Key(holder, key) => (holder, Some(*key)),
+                ValueSource::AllKeys(holder) => (holder, binding.place.key_of(place)),
             };
             let Some(key) = key else { continue };
             let Some(value) = self.live_value(holder, key)? else { continue };
@@ -149,7 +149,7 @@ impl<'a> Moves<'a> {
     }
 
     fn before(&self, workload: usize) -> Known<Option<&Before<'a>>> {
-        let Workload { object, before } = &self.workloads[workload];
+        let Consumer { object, before } = &self.workloads[workload];
         let before = before.get_or_init(|| {
             let live = match self.context.changes.of(object).live()? {
                 Some(live) => Some(live.whole()?),
@@ -158,7 +158,7 @@ impl<'a> Moves<'a> {
             Ok(live.map(|object| {
                 let all = bindings(object, self.context.catalog).into_iter();
                 let (wholesale, single): (Vec<_>, Vec<_>) =
-                    all.partition(|binding| matches!(binding.source, Source::AllKeys(_)));
+                    all.partition(|binding| matches!(binding.source, ValueSource::AllKeys(_)));
                 let single = single.into_iter().into_group_map_by(|binding| binding.place.clone());
                 Before { object, single, wholesale }
             }))
@@ -196,8 +196,8 @@ impl<'a> Moves<'a> {
     }
 
     /// The value of a variable that an `env` rule had moved into an operator's env file.
-    fn in_env_file(&self, resource: &Object, place: &Place) -> Known<Option<Vec<u8>>> {
-        let (Some(row), Place::Variable(name)) =
+    fn in_env_file(&self, resource: &Object, place: &Slot) -> Known<Option<Vec<u8>>> {
+        let (Some(row), Slot::Variable(name)) =
             (self.context.catalog.env_file(resource.identity.kind()), place)
         else {
             return Ok(None);
@@ -221,7 +221,7 @@ impl<'a> Moves<'a> {
         generated: &Generated,
         text: &mut String,
     ) -> Known<()> {
-        for reader in self.readers_of(Origin::AllKeys(generated.object.identity.clone())) {
+        for reader in self.readers_of(ValueHome::AllKeys(generated.object.identity.clone())) {
             let kind = self.workloads[reader.workload].object.identity.kind();
             let row =
                 self.context.catalog.env_file(kind).filter(|row| row.key == generated.field.key());

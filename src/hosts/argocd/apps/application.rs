@@ -10,13 +10,14 @@ use super::installation;
 use super::spec::{Application, IgnoreDifferences};
 use crate::changeset::live::tracking::{self, ByDefault};
 use crate::changeset::{
-    Applier, IgnoreRule, IgnoredPath, Inventory, InventoryMode, Method, Owner, Pruning, Query, Tool,
+    AppliedRecord, Applier, IgnoreRule, IgnoredPath, InventoryMode, Method, Owner, Pruning, Query,
+    Tool,
 };
 use crate::findings::{Finding, Id};
 use crate::hosts::gitops::case::{Case, Deployment, Verdict};
 use crate::hosts::gitops::failure::not_understood;
 use crate::hosts::gitops::resource::Destination;
-use crate::hosts::gitops::scope::Scope;
+use crate::hosts::gitops::scope::AppScope;
 use crate::hosts::gitops::{fields, inventory};
 use crate::manifest::{Field, Identity, Kind};
 use crate::sources::LiveSource;
@@ -44,7 +45,7 @@ const HARMLESS_OPTIONS: [&str; 8] = [
     "Validate",
 ];
 
-pub fn read(scope: &Scope) -> Result<Application> {
+pub fn read(scope: &AppScope) -> Result<Application> {
     let app: Application = scope.read(&scope.resource.value)?;
     for option in &app.sync_policy.sync_options {
         let name = option.split('=').next().unwrap_or_default();
@@ -151,7 +152,7 @@ fn applier(case: &Case, app: &Application, objects: Vec<Query>, mode: InventoryM
     let default = if keeps { ByDefault::Kept } else { ByDefault::Deleted };
     let owner = Owner::Application(case.resource.identity().clone(), default);
     Applier {
-        pruning: Some(Pruning::Inventory(Inventory { owner, objects, mode })),
+        pruning: Some(Pruning::Inventory(AppliedRecord { owner, objects, mode })),
         ..Applier::new(Tool::ArgoCd, Some(method))
     }
 }

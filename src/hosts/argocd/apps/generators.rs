@@ -11,11 +11,11 @@ use kube::core::{Selector, SelectorExt};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::templates::{self, Syntax};
+use super::templates::{self, TemplateSyntax};
 use crate::catalog::SecretValue;
 use crate::hosts::gitops::failure::not_understood;
-use crate::hosts::gitops::files::{Entry, Tree};
-use crate::hosts::gitops::scope::Scope;
+use crate::hosts::gitops::files::{Entry, FileTree};
+use crate::hosts::gitops::scope::AppScope;
 use crate::hosts::render::parse_yaml;
 use crate::manifest::{Field, Kind};
 
@@ -103,8 +103,8 @@ impl Generator {
 }
 
 pub struct Generation<'a> {
-    pub scope: &'a Scope<'a>,
-    pub syntax: Syntax,
+    pub scope: &'a AppScope<'a>,
+    pub syntax: TemplateSyntax,
 }
 
 impl Generation<'_> {
@@ -152,8 +152,8 @@ impl Generation<'_> {
     /// In the form that the set's templates read.
     fn parameters(&self, nested: &Value) -> Value {
         match self.syntax {
-            Syntax::Go => nested.clone(),
-            Syntax::Plain => flattened(nested).into_iter().collect(),
+            TemplateSyntax::Go => nested.clone(),
+            TemplateSyntax::Plain => flattened(nested).into_iter().collect(),
         }
     }
 
@@ -209,7 +209,7 @@ impl Generation<'_> {
             parts =
                 merged(&parts, &json!({"filename": file, "filenameNormalized": normalized(file)}));
         }
-        if self.syntax == Syntax::Go {
+        if self.syntax == TemplateSyntax::Go {
             let path =
                 json!({"path": merged(&parts, &json!({"path": folder, "segments": segments}))});
             return if prefix.is_empty() { path } else { json!({prefix: path}) };
@@ -335,7 +335,7 @@ fn normalized(name: &str) -> String {
 }
 
 /// Argo CD passes over hidden ones. Git has no empty ones.
-fn folders_of(files: &Tree) -> impl Iterator<Item = &str> {
+fn folders_of(files: &FileTree) -> impl Iterator<Item = &str> {
     let paths = files.under("").filter(|(_, entry)| **entry != Entry::Folder).map(|(path, _)| path);
     let folders =
         paths.flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..at])).unique();

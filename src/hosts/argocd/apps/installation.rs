@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::changeset::Query;
 use crate::hosts::gitops::context::Gate;
 use crate::hosts::gitops::resource::Resource;
-use crate::hosts::gitops::scope::Scope;
+use crate::hosts::gitops::scope::AppScope;
 use crate::manifest::Kind;
 
 const USUAL_NAMESPACE: &str = "argocd";
@@ -13,7 +13,7 @@ const HELM: &str = "--enable-helm";
 const NO_RESTRICTIONS: &str = "--load-restrictor=LoadRestrictionsNone";
 
 /// The options of `kustomize build` that change a build. Those that run programs are never passed on.
-pub fn build_options(scope: &Scope) -> Vec<String> {
+pub fn build_options(scope: &AppScope) -> Vec<String> {
     let gate = scope.gate;
     let declared = scope.resource.identity().neighbour(Kind::CONFIG_MAP, "argocd-cm");
     let settings = scope.declared.get(&declared).cloned();

@@ -7,38 +7,38 @@ use serde_json::{Value, json};
 
 use super::generators::{Generation, Generator};
 use super::installation;
-use super::templates::{self, Syntax};
+use super::templates::{self, TemplateSyntax};
 use crate::changeset::Query;
 use crate::hosts::gitops::case::{Case, Verdict};
 use crate::hosts::gitops::failure::not_understood;
-use crate::hosts::gitops::output::Output;
-use crate::hosts::gitops::scope::Scope;
+use crate::hosts::gitops::output::AppOutput;
+use crate::hosts::gitops::scope::AppScope;
 use crate::hosts::gitops::{fields, inventory};
 use crate::hosts::render::parse_yaml;
 use crate::manifest::{Field, Identity, Pointer};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Set {
+pub struct ApplicationSet {
     generators: Vec<Generator>,
     go_template: bool,
     /// It is read as an Application once it has been filled in.
     template: Value,
     template_patch: String,
-    sync_policy: SyncPolicy,
+    sync_policy: SetSyncPolicy,
     ignore_application_differences: Vec<IgnoredFields>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct SyncPolicy {
-    applications_sync: Policy,
+struct SetSyncPolicy {
+    applications_sync: SetPolicy,
     preserve_resources_on_deletion: bool,
 }
 
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Policy {
+enum SetPolicy {
     CreateOnly,
     CreateUpdate,
     CreateDelete,
@@ -53,14 +53,14 @@ struct IgnoredFields {
     json_pointers: Vec<String>,
 }
 
-pub fn generate(scope: &Scope) -> Result<Vec<Value>> {
-    let reading = fields::read::<Set>(&scope.resource.value)?;
+pub fn generate(scope: &AppScope) -> Result<Vec<Value>> {
+    let reading = fields::read::<ApplicationSet>(&scope.resource.value)?;
     if let Some(path) = reading.unknown.first() {
         return as_they_are(scope, path);
     }
     let (set, gate) = (reading.spec, scope.gate);
     ensure!(!set.generators.is_empty(), "it has no `generators`");
-    let syntax = if set.go_template { Syntax::Go } else { Syntax::Plain };
+    let syntax = if set.go_template { TemplateSyntax::Go } else { TemplateSyntax::Plain };
     let mut applications = Vec::new();
     for generator in &set.generators {
         let mut template = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application"});
@@ -83,7 +83,12 @@ pub fn generate(scope: &Scope) -> Result<Vec<Value>> {
     Ok(applications)
 }
 
-fn finished(scope: &Scope, set: &Set, mut application: Value, patch: &Value) -> Result<Value> {
+fn finished(
+    scope: &AppScope,
+    set: &ApplicationSet,
+    mut application: Value,
+    patch: &Value,
+) -> Result<Value> {
     let has_finalizers = Field::root(&application).at("metadata.finalizers").has_content();
     let mut added = json!({"metadata": {"namespace": scope.resource.identity().namespace}});
     if !has_finalizers && !set.sync_policy.preserve_resources_on_deletion {
@@ -121,7 +126,7 @@ fn finished(scope: &Scope, set: &Set, mut application: Value, patch: &Value) -> 
 
 /// For a set that we cannot evaluate, such as one that asks an outside service. If it has not
 /// changed, its live Applications are what it generates.
-fn as_they_are(scope: &Scope, unknown: &str) -> Result<Vec<Value>> {
+fn as_they_are(scope: &AppScope, unknown: &str) -> Result<Vec<Value>> {
     let resource = scope.resource;
     let live =
         scope.gate.cluster.as_ref().map(|it| it.get(&resource.query())).transpose()?.flatten();
@@ -156,10 +161,12 @@ fn without_blanks(value: &Value) -> Option<Value> {
 }
 
 /// `output` is `None` if the set itself is deleted.
-pub fn judge(case: &Case, output: Option<&Output>) -> Result<Verdict> {
-    let set: Set = fields::read(&case.resource.value)?.spec;
-    let never_deletes =
-        matches!(set.sync_policy.applications_sync, Policy::CreateOnly | Policy::CreateUpdate);
+pub fn judge(case: &Case, output: Option<&AppOutput>) -> Result<Verdict> {
+    let set: ApplicationSet = fields::read(&case.resource.value)?.spec;
+    let never_deletes = matches!(
+        set.sync_policy.applications_sync,
+        SetPolicy::CreateOnly | SetPolicy::CreateUpdate
+    );
     if output.is_some()
         && never_deletes
         && installation::obeys_the_policy_of(case.gate, case.resource)

@@ -8,19 +8,19 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::installation;
-use super::spec::{Application, Plugin, Source};
+use super::spec::{AppSource, Application, PluginSettings};
 use crate::flags::PluginProgram;
 use crate::hosts::argocd::source::{
-    DirectorySettings, HelmSettings, KustomizeSettings, OtherWords, Site, Variables, chart,
+    DirectorySettings, HelmSettings, KustomizeSettings, OtherWords, RenderSite, Variables, chart,
     directory, kustomization,
 };
 use crate::hosts::argocd::{KUSTOMIZE_OPTIONS, Parameters};
 use crate::hosts::gitops::context::Gate;
-use crate::hosts::gitops::failure::{Cause, Failure, not_understood};
-use crate::hosts::gitops::files::{Inputs, Tree, join};
-use crate::hosts::gitops::output::{Output, objects_in, text_of};
-use crate::hosts::gitops::scope::Scope;
-use crate::hosts::render::remote::{RemoteChart, Version};
+use crate::hosts::gitops::failure::{Failure, FailureCause, not_understood};
+use crate::hosts::gitops::files::{FileTree, Inputs, join};
+use crate::hosts::gitops::output::{AppOutput, objects_in, text_of};
+use crate::hosts::gitops::scope::AppScope;
+use crate::hosts::render::remote::{ChartVersion, RemoteChart};
 use crate::input::Folder;
 use crate::manifest::{CONFIG_FILE, Field};
 use crate::masking::SecretValues;
@@ -31,24 +31,24 @@ use crate::support::wording::quoted;
 const PLUGIN_VARIABLES: [&str; 2] = [KUSTOMIZE_OPTIONS, "UNCLOBBER_CHECKSUM_KEY"];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Recipe {
-    parts: Vec<Part>,
+pub struct ArgoRecipe {
+    parts: Vec<SourcePart>,
     namespace: Option<String>,
 }
 
 /// One source.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Part {
-    origin: Origin,
+struct SourcePart {
+    origin: SourceOrigin,
     /// The files that it takes from other sources, by `$NAME`.
-    references: BTreeMap<String, Tree>,
+    references: BTreeMap<String, FileTree>,
     variables: Variables,
     renderer: Renderer,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Origin {
-    Files { files: Tree, folder: String },
+enum SourceOrigin {
+    Files { files: FileTree, folder: String },
     Remote(RemoteChart),
 }
 
@@ -62,8 +62,8 @@ enum Renderer {
     OurPlugin(Value),
 }
 
-impl Recipe {
-    pub fn new(scope: &Scope, app: &Application) -> Result<Self> {
+impl ArgoRecipe {
+    pub fn new(scope: &AppScope, app: &Application) -> Result<Self> {
         let spec = scope.resource.root().get("spec");
         let sources = match (&app.source, &app.sources[..]) {
             (_, [_, ..]) => app.sources.iter().zip(spec.get("sources").items()).collect(),
@@ -86,8 +86,8 @@ impl Recipe {
     pub fn may_generate(&self) -> bool {
         self.parts.iter().any(|part| match (&part.renderer, &part.origin) {
             (Renderer::Directory(_), _) => false,
-            (Renderer::Helm(_), _) | (_, Origin::Remote(_)) => true,
-            (_, Origin::Files { files, .. }) => {
+            (Renderer::Helm(_), _) | (_, SourceOrigin::Remote(_)) => true,
+            (_, SourceOrigin::Files { files, .. }) => {
                 files.under("").any(|(path, _)| path.ends_with("Chart.yaml"))
                     || files.texts().any(|text| text.contains("helmChart"))
             }
@@ -99,27 +99,27 @@ impl Recipe {
     }
 
     /// Of two objects with one name, that of the later source wins.
-    pub fn render(&self, gate: &Gate) -> Result<Output> {
+    pub fn render(&self, gate: &Gate) -> Result<AppOutput> {
         let namespace = self.namespace.as_deref();
         let mut texts: Vec<_> = self.parts.iter().map(|part| part.render(gate)).try_collect()?;
         if texts.len() == 1 {
-            return Output::new(texts.remove(0), namespace);
+            return AppOutput::new(texts.remove(0), namespace);
         }
         let objects = objects_in(texts.join("\n---\n"), namespace)?;
         let last_first = objects.iter().collect_vec().into_iter().rev();
         let winners =
             last_first.unique_by(|it| (&it.identity, it.identity.name.is_empty().then_some(it.id)));
-        Output::new(text_of(winners.collect_vec().iter().rev().map(|it| it.value())), namespace)
+        AppOutput::new(text_of(winners.collect_vec().iter().rev().map(|it| it.value())), namespace)
     }
 }
 
 struct Planner<'a> {
-    scope: &'a Scope<'a>,
+    scope: &'a AppScope<'a>,
     app: &'a Application,
 }
 
 impl Planner<'_> {
-    fn part(&self, source: &Source, written: &Value) -> Result<Part> {
+    fn part(&self, source: &AppSource, written: &Value) -> Result<SourcePart> {
         let (checkouts, side) = (&self.scope.gate.checkouts, self.scope.side);
         let is_an_artifact = source.url.starts_with("oci://");
         if !source.chart.is_empty() || is_an_artifact {
@@ -141,14 +141,14 @@ impl Planner<'_> {
                     quoted(&format!("{}=FOLDER", source.url))
                 ))
             );
-            let origin = Origin::Remote(RemoteChart {
+            let origin = SourceOrigin::Remote(RemoteChart {
                 repository: source.url.clone(),
                 name: source.chart.clone(),
-                version: Version::matching(&source.target_revision),
+                version: ChartVersion::matching(&source.target_revision),
                 uses_plain_http: false,
             });
             let references = self.references(&source.helm, &variables)?;
-            return Ok(Part {
+            return Ok(SourcePart {
                 origin,
                 references,
                 variables,
@@ -163,7 +163,7 @@ impl Planner<'_> {
     }
 
     /// Files in the source's folder can change its settings, though not where it is.
-    fn with_overrides(&self, written: &Value, files: &Tree, folder: &str) -> Result<Source> {
+    fn with_overrides(&self, written: &Value, files: &FileTree, folder: &str) -> Result<AppSource> {
         let mut merged = written.clone();
         let of_the_app = format!(".argocd-source-{}.yaml", self.scope.resource.identity().name);
         for name in
@@ -183,11 +183,11 @@ impl Planner<'_> {
 
     fn of_files(
         &self,
-        source: &Source,
-        whole: &Tree,
+        source: &AppSource,
+        whole: &FileTree,
         folder: String,
         variables: Variables,
-    ) -> Result<Part> {
+    ) -> Result<SourcePart> {
         let (renderer, mut inputs) = (self.renderer(source, whole, &folder)?, Inputs::of(whole));
         let mut references = BTreeMap::new();
         match &renderer {
@@ -213,12 +213,12 @@ impl Planner<'_> {
                 );
             }
         }
-        let origin = Origin::Files { files: self.scope.use_files(inputs), folder };
-        Ok(Part { origin, references, variables, renderer })
+        let origin = SourceOrigin::Files { files: self.scope.use_files(inputs), folder };
+        Ok(SourcePart { origin, references, variables, renderer })
     }
 
     /// Argo CD drops settings that are empty, and then goes by the files.
-    fn renderer(&self, source: &Source, files: &Tree, folder: &str) -> Result<Renderer> {
+    fn renderer(&self, source: &AppSource, files: &FileTree, folder: &str) -> Result<Renderer> {
         let kustomize = || {
             Renderer::Kustomize(source.kustomize.clone(), installation::build_options(self.scope))
         };
@@ -243,7 +243,7 @@ impl Planner<'_> {
         })
     }
 
-    fn plugin(&self, plugin: &Plugin) -> Result<Renderer> {
+    fn plugin(&self, plugin: &PluginSettings) -> Result<Renderer> {
         let name = &plugin.name;
         let declared =
             self.scope.gate.review.plugin.iter().rfind(|(other, _)| other == name).map(|it| it.1);
@@ -274,7 +274,7 @@ impl Planner<'_> {
         &self,
         settings: &HelmSettings,
         variables: &Variables,
-    ) -> Result<BTreeMap<String, Tree>> {
+    ) -> Result<BTreeMap<String, FileTree>> {
         let mut references = BTreeMap::new();
         for other in self.app.sources.iter().filter(|other| !other.reference.is_empty()) {
             let name = format!("${}", other.reference);
@@ -295,7 +295,7 @@ impl Planner<'_> {
         Ok(references)
     }
 
-    fn variables(&self, source: &Source, commit: &str) -> Result<Variables> {
+    fn variables(&self, source: &AppSource, commit: &str) -> Result<Variables> {
         let capabilities = self.scope.gate.capabilities()?;
         let short = |length| commit.get(..length).unwrap_or(commit);
         let values = [
@@ -328,13 +328,13 @@ fn take_chart(inputs: &mut Inputs, folder: &str, settings: &HelmSettings, variab
 }
 
 /// Jsonnet can import any file.
-fn take_directory(inputs: &mut Inputs, whole: &Tree, folder: &str) {
+fn take_directory(inputs: &mut Inputs, whole: &FileTree, folder: &str) {
     let has_jsonnet = whole.under(folder).any(|(path, _)| path.ends_with(".jsonnet"));
     inputs.path(if has_jsonnet { "" } else { folder });
 }
 
 /// Our configs, and each file that a text in one of them names.
-fn take_configs(inputs: &mut Inputs, whole: &Tree, mut pending: Vec<String>) {
+fn take_configs(inputs: &mut Inputs, whole: &FileTree, mut pending: Vec<String>) {
     let mut seen = std::collections::HashSet::new();
     while let Some(file) = pending.pop() {
         if whole.file(&file).is_none() || !seen.insert(file.clone()) {
@@ -349,14 +349,14 @@ fn take_configs(inputs: &mut Inputs, whole: &Tree, mut pending: Vec<String>) {
     }
 }
 
-impl Part {
+impl SourcePart {
     fn render(&self, gate: &Gate) -> Result<String> {
         let (workspace, copy) = (&gate.workspace, gate.workspace.folder()?);
         let folder = match &self.origin {
-            Origin::Files { files, folder } => {
+            SourceOrigin::Files { files, folder } => {
                 files.write_to(copy.path()).map(|()| copy.path().join(folder))?
             }
-            Origin::Remote(chart) => {
+            SourceOrigin::Remote(chart) => {
                 workspace.unpack(chart, copy.path()).map(|()| copy.path().into())?
             }
         };
@@ -367,7 +367,7 @@ impl Part {
             references.insert(name.clone(), Folder::confined(root.path(), root.path()));
             copies.push(root);
         }
-        let site = Site {
+        let site = RenderSite {
             folder: Folder::confined(&folder, copy.path()),
             references,
             variables: self.variables.clone(),
@@ -390,7 +390,7 @@ impl Part {
         }
     }
 
-    fn by_our_plugin(&self, gate: &Gate, site: &Site, parameters: &Value) -> Result<String> {
+    fn by_our_plugin(&self, gate: &Gate, site: &RenderSite, parameters: &Value) -> Result<String> {
         // The plugin gets no credentials, so it could not pull these.
         if site.folder.path().join("Chart.yaml").exists() {
             gate.workspace.add_dependencies(&site.folder)?;
@@ -417,8 +417,8 @@ fn kubeconfig(gate: &Gate) -> Option<std::ffi::OsString> {
 
 fn with_its_cause(error: anyhow::Error) -> anyhow::Error {
     let cause = match error.downcast_ref::<Failed>().and_then(|failed| failed.status.code()) {
-        Some(1) => Cause::Refused,
-        Some(3) => Cause::Unreadable,
+        Some(1) => FailureCause::Refused,
+        Some(3) => FailureCause::Unreadable,
         _ => return error,
     };
     Failure { cause, message: error.to_string() }.into()

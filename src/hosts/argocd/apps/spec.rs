@@ -9,16 +9,16 @@ use crate::hosts::argocd::source::{DirectorySettings, HelmSettings, KustomizeSet
 #[serde(default, rename_all = "camelCase")]
 pub struct Application {
     pub project: String,
-    pub destination: Destination,
-    pub source: Option<Source>,
-    pub sources: Vec<Source>,
+    pub destination: DestinationSpec,
+    pub source: Option<AppSource>,
+    pub sources: Vec<AppSource>,
     pub sync_policy: SyncPolicy,
     pub ignore_differences: Vec<IgnoreDifferences>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Destination {
+pub struct DestinationSpec {
     pub name: String,
     pub server: String,
     pub namespace: String,
@@ -26,7 +26,7 @@ pub struct Destination {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Source {
+pub struct AppSource {
     #[serde(rename = "repoURL")]
     pub url: String,
     pub target_revision: String,
@@ -38,12 +38,12 @@ pub struct Source {
     pub helm: HelmSettings,
     pub kustomize: KustomizeSettings,
     pub directory: DirectorySettings,
-    pub plugin: Option<Plugin>,
+    pub plugin: Option<PluginSettings>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Plugin {
+pub struct PluginSettings {
     pub name: String,
     /// The plugin gets them as they are.
     pub parameters: Vec<Value>,

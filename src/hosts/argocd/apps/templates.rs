@@ -28,15 +28,15 @@ static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?s)\{\{(.*?)\}\}").expect("it is valid"));
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Syntax {
+pub enum TemplateSyntax {
     /// `{{path.basename}}`. The parameters are one flat map.
     Plain,
     Go,
 }
 
 /// Each template, with each of its texts and keys filled from its parameters.
-pub fn fill(gate: &Gate, syntax: Syntax, jobs: &[(&Value, &Value)]) -> Result<Vec<Value>> {
-    if syntax == Syntax::Plain {
+pub fn fill(gate: &Gate, syntax: TemplateSyntax, jobs: &[(&Value, &Value)]) -> Result<Vec<Value>> {
+    if syntax == TemplateSyntax::Plain {
         let fill = |(template, parameters): &(&Value, &Value)| {
             map_texts(template, &mut |text| plain(text, parameters))
         };

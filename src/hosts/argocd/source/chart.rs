@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use super::settings::HelmSettings;
-use super::site::Site;
+use super::site::RenderSite;
 use super::value_files;
-use crate::hosts::helm::GivenValues;
+use crate::hosts::helm::ValuesOfCall;
 use crate::hosts::render::Workspace;
 use crate::manifest::names;
 use crate::masking::SecretValues;
@@ -18,12 +18,12 @@ use crate::{input, yaml};
 /// It adds the secrets among the values to `secrets`, since Helm can quote them in an error.
 pub fn render(
     workspace: &Workspace,
-    site: &Site,
+    site: &RenderSite,
     settings: &HelmSettings,
     secrets: &mut SecretValues,
 ) -> Result<Printed> {
     let (variables, copies, mut given) =
-        (&site.variables, workspace.folder()?, GivenValues::default());
+        (&site.variables, workspace.folder()?, ValuesOfCall::default());
     let mut helm = workspace.helm();
     helm.current_dir(site.folder.path()).args(["template", "."]);
     helm.arg(format!("--name-template={}", release_name(site, settings)?));
@@ -71,7 +71,7 @@ pub fn render(
     process::run(&mut helm, &inline)
 }
 
-pub fn release_name(site: &Site, settings: &HelmSettings) -> Result<String> {
+pub fn release_name(site: &RenderSite, settings: &HelmSettings) -> Result<String> {
     // An app outside Argo CD's own namespace is `NAMESPACE_NAME`.
     let of_the_app = site.variables.get("ARGOCD_APP_NAME").rsplit('_').next().unwrap_or_default();
     let name = if settings.release_name.is_empty() { of_the_app } else { &settings.release_name };

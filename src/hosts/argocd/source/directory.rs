@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::jsonnet;
 use super::settings::DirectorySettings;
-use super::site::Site;
+use super::site::RenderSite;
 use crate::manifest::CONFIG_FILE;
 use crate::stream::Source;
 use crate::{input, yaml};
@@ -16,7 +16,11 @@ use crate::{input, yaml};
 const SKIP_MARK: &str = "+argocd:skip-file-rendering";
 
 /// `ours` are the config's files.
-pub fn read(site: &Site, settings: &DirectorySettings, ours: &[PathBuf]) -> Result<Vec<Source>> {
+pub fn read(
+    site: &RenderSite,
+    settings: &DirectorySettings,
+    ours: &[PathBuf],
+) -> Result<Vec<Source>> {
     let depth = if settings.recurse { usize::MAX } else { 1 };
     let include = matcher(&settings.include).context("`include`")?;
     let exclude = matcher(&settings.exclude).context("`exclude`")?;

@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::{Context, Result};
 
 use super::settings::KustomizeSettings;
-use super::site::Site;
+use super::site::RenderSite;
 use crate::hosts::render::{Workspace, read_yaml};
 use crate::manifest::Field;
 use crate::support::process::{self, Printed};
@@ -15,7 +15,7 @@ use crate::{input, yaml};
 /// It edits the kustomization in the site's folder. `options` are those of `kustomize build`.
 pub fn render(
     workspace: &Workspace,
-    site: &Site,
+    site: &RenderSite,
     settings: &KustomizeSettings,
     options: &[String],
 ) -> Result<Printed> {
@@ -39,7 +39,7 @@ pub fn render(
     process::run(&mut build, "")
 }
 
-fn edits(site: &Site, settings: &KustomizeSettings) -> Vec<Vec<String>> {
+fn edits(site: &RenderSite, settings: &KustomizeSettings) -> Vec<Vec<String>> {
     let expand = |text: &String| site.variables.expand(text);
     let pairs = |map: &BTreeMap<String, String>, is_expanded: bool| {
         let value = |value| if is_expanded { expand(value) } else { value.clone() };
@@ -78,7 +78,7 @@ fn edit(command: &str, flags: &[(&str, bool)], values: Vec<String>) -> Option<Ve
     (!values.is_empty()).then(|| start.chain(values).collect())
 }
 
-fn add_patches(site: &Site, settings: &KustomizeSettings) -> Result<()> {
+fn add_patches(site: &RenderSite, settings: &KustomizeSettings) -> Result<()> {
     if settings.patches.is_empty() {
         return Ok(());
     }

@@ -12,4 +12,4 @@ pub use settings::{
     DirectorySettings, FileParameter, HelmParameter, HelmSettings, JsonnetSettings,
     JsonnetVariable, KustomizeSettings,
 };
-pub use site::{OtherWords, Site, Variables};
+pub use site::{OtherWords, RenderSite, Variables};

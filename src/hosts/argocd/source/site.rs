@@ -8,7 +8,7 @@ use regex_lite::{Captures, Regex};
 use crate::input::Folder;
 
 #[derive(Clone)]
-pub struct Site {
+pub struct RenderSite {
     /// The source's folder, confined to its repository.
     pub folder: Folder,
     /// The repositories that value files can name, by `$NAME`.

@@ -8,13 +8,13 @@ use itertools::Itertools;
 use walkdir::WalkDir;
 
 use super::settings::HelmSettings;
-use super::site::Site;
+use super::site::RenderSite;
 use crate::input::Folder;
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 /// A file counts once: where it is named, or else where a glob first finds it.
-pub(super) fn all(site: &Site, settings: &HelmSettings) -> Result<Vec<PathBuf>> {
+pub(super) fn all(site: &RenderSite, settings: &HelmSettings) -> Result<Vec<PathBuf>> {
     let may_lack = settings.ignore_missing_value_files;
     let mut found = Vec::new();
     for name in &settings.value_files {
@@ -33,13 +33,13 @@ pub(super) fn all(site: &Site, settings: &HelmSettings) -> Result<Vec<PathBuf>> 
     Ok(kept.map(|(path, _)| path.clone()).unique().collect())
 }
 
-pub(super) fn one(site: &Site, name: &str) -> Result<PathBuf> {
+pub(super) fn one(site: &RenderSite, name: &str) -> Result<PathBuf> {
     let (folder, name) = locate(site, name)?;
     folder.resolve_in_repository(&name)
 }
 
 /// The folder that a name starts from, and the rest of the name with its variables filled in.
-fn locate<'a>(site: &'a Site, name: &str) -> Result<(&'a Folder, String)> {
+fn locate<'a>(site: &'a RenderSite, name: &str) -> Result<(&'a Folder, String)> {
     if let Some((reference, rest)) = name.split_once('/')
         && let Some(folder) = site.references.get(reference)
     {

@@ -1,6 +1,6 @@
 //! The fields that no struct reads, and why each cannot hide a loss. Paths start below `spec`.
 
-pub struct Row {
+pub struct HarmlessRow {
     pub kinds: &'static [&'static str],
     pub reason: &'static str,
     pub paths: &'static [&'static str],
@@ -12,13 +12,13 @@ const KUSTOMIZATION: &[&str] = &["Kustomization"];
 const RELEASE: &[&str] = &["HelmRelease"];
 const SOURCES: &[&str] = &["GitRepository", "OCIRepository", "HelmRepository", "HelmChart"];
 
-pub const HARMLESS: &[Row] = &[
-    Row {
+pub const HARMLESS: &[HarmlessRow] = &[
+    HarmlessRow {
         kinds: APPLICATION,
         reason: "only people read it",
         paths: &["info", "revisionHistoryLimit", "source.name"],
     },
-    Row {
+    HarmlessRow {
         kinds: APPLICATION,
         reason: "it says when to sync, and we assume that a sync comes, even of nothing",
         paths: &[
@@ -27,57 +27,57 @@ pub const HARMLESS: &[Row] = &[
             "syncPolicy.retry",
         ],
     },
-    Row {
+    HarmlessRow {
         kinds: APPLICATION,
         reason: "it changes how a chart is fetched, or has only one valid value",
         paths: &["source.helm.passCredentials", "source.helm.version"],
     },
-    Row {
+    HarmlessRow {
         kinds: SET,
         reason: "it says when, or in which order, the Applications change",
         paths: &["strategy", "generators.git.requeueAfterSeconds"],
     },
-    Row {
+    HarmlessRow {
         kinds: SET,
         reason: "it keeps labels and annotations of an Application, which decide no deletion",
         paths: &["preservedFields"],
     },
-    Row {
+    HarmlessRow {
         kinds: SET,
         reason: "it can only make the controller stop at a missing key, or Argo CD 3 ignores it",
         paths: &["goTemplateOptions", "applyNestedSelectors"],
     },
-    Row {
+    HarmlessRow {
         kinds: &["Kustomization", "HelmRelease"],
         reason: "it says when the controller acts, how long it waits, or what counts as healthy",
         paths: &["interval", "timeout", "healthCheckExprs", "dependsOn.readyExpr"],
     },
-    Row {
+    HarmlessRow {
         kinds: &["Kustomization", "HelmRelease"],
         reason: "fewer rights can only make the apply fail",
         paths: &["serviceAccountName"],
     },
-    Row {
+    HarmlessRow {
         kinds: &["Kustomization", "HelmRelease"],
         reason: "it names another cluster, which `Resource::destination` reads",
         paths: &["kubeConfig"],
     },
-    Row {
+    HarmlessRow {
         kinds: KUSTOMIZATION,
         reason: "it says when the controller acts, or what counts as healthy",
         paths: &["retryInterval", "wait", "healthChecks"],
     },
-    Row {
+    HarmlessRow {
         kinds: KUSTOMIZATION,
         reason: "each encrypted object gets a note, with or without a key",
         paths: &["decryption"],
     },
-    Row {
+    HarmlessRow {
         kinds: KUSTOMIZATION,
         reason: "it only adds annotations, or repeats what the kind says",
         paths: &["buildMetadata", "sourceRef.apiVersion"],
     },
-    Row {
+    HarmlessRow {
         kinds: RELEASE,
         reason: "it says when the controller acts, or how long it waits",
         paths: &[
@@ -97,7 +97,7 @@ pub const HARMLESS: &[Row] = &[
             "waitStrategy",
         ],
     },
-    Row {
+    HarmlessRow {
         kinds: RELEASE,
         reason: "it can only stop a release, or let one go on that we judge anyway",
         paths: &[
@@ -111,17 +111,17 @@ pub const HARMLESS: &[Row] = &[
             "upgrade.remediation.ignoreTestFailures",
         ],
     },
-    Row {
+    HarmlessRow {
         kinds: RELEASE,
         reason: "it brings back what the release has had, or takes away what a failed run has added",
         paths: &["driftDetection", "rollback", "upgrade.cleanupOnFail"],
     },
-    Row {
+    HarmlessRow {
         kinds: RELEASE,
         reason: "it can only delete less than we assume",
         paths: &["uninstall.deletionPropagation", "uninstall.disableHooks"],
     },
-    Row {
+    HarmlessRow {
         kinds: RELEASE,
         reason: "it is about Helm's or Flux's own records",
         paths: &[
@@ -132,7 +132,7 @@ pub const HARMLESS: &[Row] = &[
             "uninstall.keepHistory",
         ],
     },
-    Row {
+    HarmlessRow {
         kinds: SOURCES,
         reason: "it says when and how the source is fetched, and not what it holds",
         paths: &[
@@ -151,12 +151,12 @@ pub const HARMLESS: &[Row] = &[
             "verify",
         ],
     },
-    Row {
+    HarmlessRow {
         kinds: &["OCIRepository"],
         reason: "a chart has one layer, and Helm pulls that one",
         paths: &["layerSelector"],
     },
-    Row {
+    HarmlessRow {
         kinds: &["ArtifactGenerator"],
         reason: "it names the artifact's revision, and changes no file",
         paths: &["artifacts.originRevision", "artifacts.revision"],

@@ -16,14 +16,14 @@ use harmless::HARMLESS;
 /// A null under one of these keys is the user's own data.
 const FREE_FORM: [&str; 3] = ["values", "valuesObject", "elements"];
 
-pub struct Reading<T> {
+pub struct ReadSpec<T> {
     pub spec: T,
     /// Paths with dots, without the indexes of lists.
     pub unknown: Vec<String>,
 }
 
 /// Reads the `spec` of `resource`.
-pub fn read<T: DeserializeOwned>(resource: &Value) -> Result<Reading<T>> {
+pub fn read<T: DeserializeOwned>(resource: &Value) -> Result<ReadSpec<T>> {
     let kind = resource["kind"].as_str().unwrap_or_default();
     let (spec, mut ignored) = read_all(resource)?;
     ignored.retain(|path| reason(kind, path).is_none());
@@ -33,7 +33,7 @@ pub fn read<T: DeserializeOwned>(resource: &Value) -> Result<Reading<T>> {
         !["apiVersion", "kind", "metadata", "spec", "status"].contains(&key.as_str())
     });
     let unknown = ignored.iter().map(|path| format!("spec.{path}")).chain(others.cloned());
-    Ok(Reading { spec, unknown: unknown.unique().collect() })
+    Ok(ReadSpec { spec, unknown: unknown.unique().collect() })
 }
 
 /// With each path that `T` does not read.
@@ -53,7 +53,8 @@ fn read_all<T: DeserializeOwned>(resource: &Value) -> Result<(T, Vec<String>)> {
 fn reason(kind: &str, path: &str) -> Option<&'static str> {
     let path = path.replace("matrix.generators.", "").replace("merge.generators.", "");
     let path = path.replace("sources.", "source.");
-    let is_it = |row: &&harmless::Row| row.kinds.contains(&kind) && row.paths.contains(&&*path);
+    let is_it =
+        |row: &&harmless::HarmlessRow| row.kinds.contains(&kind) && row.paths.contains(&&*path);
     HARMLESS.iter().find(is_it).map(|row| row.reason)
 }
 

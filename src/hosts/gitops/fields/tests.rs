@@ -7,10 +7,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{HARMLESS, read, read_all};
-use crate::hosts::argocd::apps::set::Set;
+use crate::hosts::argocd::apps::set::ApplicationSet;
 use crate::hosts::argocd::apps::spec::Application;
 use crate::hosts::flux::kustomization::Kustomization;
-use crate::hosts::flux::release_spec::{HelmChart, HelmRelease, Repository};
+use crate::hosts::flux::release_spec::{HelmChart, HelmRelease, HelmRepository};
 use crate::hosts::flux::source::GitRepository;
 use crate::hosts::gitops::output::objects_in;
 use crate::manifest::Field;
@@ -55,12 +55,12 @@ fn each_field_is_understood_harmless_or_unchecked() {
             let resource = json!({"kind": kind, "spec": spec});
             match kind {
                 "Application" => tally.add::<Application>(&resource),
-                "ApplicationSet" => tally.add::<Set>(&resource),
+                "ApplicationSet" => tally.add::<ApplicationSet>(&resource),
                 "Kustomization" => tally.add::<Kustomization>(&resource),
                 "HelmRelease" => tally.add::<HelmRelease>(&resource),
                 "GitRepository" => tally.add::<GitRepository>(&resource),
                 "HelmChart" => tally.add::<HelmChart>(&resource),
-                "HelmRepository" | "OCIRepository" => tally.add::<Repository>(&resource),
+                "HelmRepository" | "OCIRepository" => tally.add::<HelmRepository>(&resource),
                 _ => {}
             }
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::git::Repository;
-use super::tree::{Entry, Tree, path_text};
+use super::tree::{Entry, FileTree, path_text};
 use crate::hosts::gitops::failure::{elsewhere, not_understood};
 use crate::hosts::render::{Workspace, plain_url};
 use crate::support::wording::quoted;
@@ -15,21 +15,21 @@ const TARGET_VARIABLES: [&str; 2] = ["GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET
 const USUAL_BRANCHES: [&str; 2] = ["main", "master"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Side {
+pub enum CommitSide {
     Base,
     Head,
 }
 
 /// The files of a source.
 pub struct Revision {
-    pub files: Tree,
+    pub files: FileTree,
     /// For the working tree, that of its last commit.
     pub commit: String,
 }
 
 pub struct Checkouts {
     own: Checkout,
-    base: Option<Tree>,
+    base: Option<FileTree>,
     /// From `--source`.
     mapped: Vec<(String, Mapped)>,
 }
@@ -45,7 +45,7 @@ enum Mapped {
     /// By its path in our own checkout.
     Inside(String),
     Checkout(Box<Checkout>),
-    Folder(Tree),
+    Folder(FileTree),
 }
 
 impl Checkouts {
@@ -81,7 +81,7 @@ impl Checkouts {
                     let repository = Repository::open(folder, workspace.folder()?.keep())?;
                     Mapped::Checkout(Checkout::new(repository, None).into())
                 }
-                _ => Mapped::Folder(Tree::of_folder(folder)),
+                _ => Mapped::Folder(FileTree::of_folder(folder)),
             };
             mapped.push((plain_url(name), source));
         }
@@ -96,9 +96,9 @@ impl Checkouts {
         self.base.is_some()
     }
 
-    pub fn working(&self, side: Side) -> &Tree {
+    pub fn working(&self, side: CommitSide) -> &FileTree {
         match (side, &self.base) {
-            (Side::Base, Some(base)) => base,
+            (CommitSide::Base, Some(base)) => base,
             _ => &self.own.repository.working,
         }
     }
@@ -114,7 +114,7 @@ impl Checkouts {
     }
 
     /// A file or folder that the user has named: the tree that holds it, and its path in there.
-    pub fn named(&self, path: &Path, side: Side) -> Result<(Tree, String)> {
+    pub fn named(&self, path: &Path, side: CommitSide) -> Result<(FileTree, String)> {
         let (typed, real) = (std::path::absolute(path)?, path.canonicalize());
         let as_typed = self.own.path_of(&typed).filter(|path| !path.contains(".."));
         let inside = real.as_ref().ok().and_then(|real| self.own.path_of(real));
@@ -124,7 +124,7 @@ impl Checkouts {
             path.display()
         );
         if let Some(inside) = as_typed.or(inside)
-            && [Side::Base, Side::Head]
+            && [CommitSide::Base, CommitSide::Head]
                 .iter()
                 .any(|side| self.working(*side).resolve(&inside).is_some())
         {
@@ -132,14 +132,14 @@ impl Checkouts {
         }
         let real = real.with_context(|| format!("cannot read {}", path.display()))?;
         if real.is_dir() {
-            return Ok((Tree::of_folder(&real), String::new()));
+            return Ok((FileTree::of_folder(&real), String::new()));
         }
         let name = real.file_name().unwrap_or_default().display().to_string();
-        Ok((Tree::from_iter([(name.clone(), Entry::File(real.into()))]), name))
+        Ok((FileTree::from_iter([(name.clone(), Entry::File(real.into()))]), name))
     }
 
     /// The folder that `--source` has for a URL or a name, whatever the revision.
-    pub fn mapped(&self, source: &str, side: Side) -> Option<Tree> {
+    pub fn mapped(&self, source: &str, side: CommitSide) -> Option<FileTree> {
         Some(match self.find(source)? {
             Mapped::Inside(path) => self.working(side).subtree(path),
             Mapped::Checkout(checkout) => checkout.repository.working.clone(),
@@ -148,7 +148,13 @@ impl Checkouts {
     }
 
     /// A Git repository at a revision. `name` is another name under which `--source` may have it.
-    pub fn revision(&self, url: &str, name: &str, revision: &str, side: Side) -> Result<Revision> {
+    pub fn revision(
+        &self,
+        url: &str,
+        name: &str,
+        revision: &str,
+        side: CommitSide,
+    ) -> Result<Revision> {
         let plain = |files| Ok(Revision { files, commit: self.own.commit.clone() });
         match self.find(name).or(self.find(url)) {
             Some(Mapped::Inside(path)) if path.is_empty() => {
@@ -174,7 +180,7 @@ impl Checkouts {
     }
 }
 
-fn base_of(repository: &Repository, base: &str) -> Result<Tree> {
+fn base_of(repository: &Repository, base: &str) -> Result<FileTree> {
     let commit = repository.commit_as_typed(base).with_context(|| {
         format!("--base {base} is no commit of {}; fetch it first", repository.root.display())
     })?;
@@ -205,7 +211,7 @@ impl Checkout {
         path_text(place.strip_prefix(&self.repository.root).ok()?)
     }
 
-    fn at(&self, revision: &str, working: &Tree) -> Result<Revision> {
+    fn at(&self, revision: &str, working: &FileTree) -> Result<Revision> {
         let revision = if revision.is_empty() { "HEAD" } else { revision };
         if self.branches.iter().any(|branch| branch == revision.trim_start_matches("refs/heads/")) {
             return Ok(Revision { files: working.clone(), commit: self.commit.clone() });

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, anyhow};
 use itertools::Itertools;
 
-use super::tree::{Entry, Tree};
+use super::tree::{Entry, FileTree};
 use crate::hosts::render::plain_url;
 use crate::support::memo::Memo;
 use crate::support::process;
@@ -19,13 +19,13 @@ const SUBMODULE_MODE: &str = "160000";
 pub struct Repository {
     pub root: PathBuf,
     /// Without what Git ignores, such as a job's credentials.
-    pub working: Tree,
+    pub working: FileTree,
     /// Its own folder and its remotes, each as `plain_url` spells it.
     pub urls: Vec<String>,
     /// Where the files of other revisions are written.
     store: PathBuf,
     commits: Memo<String, Option<String>>,
-    trees: Memo<String, Result<Tree, String>>,
+    trees: Memo<String, Result<FileTree, String>>,
 }
 
 impl Repository {
@@ -33,14 +33,14 @@ impl Repository {
     pub fn open(root: &Path, store: PathBuf) -> Result<Self> {
         let mut repository = Self {
             root: root.into(),
-            working: Tree::default(),
+            working: FileTree::default(),
             urls: vec![plain_url(&format!("file://{}", root.display()))],
             store,
             commits: Memo::default(),
             trees: Memo::default(),
         };
         if !root.join(".git").exists() {
-            return Ok(Self { working: Tree::of_folder(root), ..repository });
+            return Ok(Self { working: FileTree::of_folder(root), ..repository });
         }
         repository.working = repository.working_tree()?;
         let remotes = repository.ask(&["remote", "--verbose"])?;
@@ -99,13 +99,13 @@ impl Repository {
         self.line(&["symbolic-ref", "--quiet", "--short", "HEAD"])
     }
 
-    pub fn tree(&self, commit: &str) -> Result<Tree> {
+    pub fn tree(&self, commit: &str) -> Result<FileTree> {
         let tree =
             self.trees.get(commit.into(), || self.read(commit).map_err(|it| format!("{it:#}")));
         tree.map_err(|message| anyhow!(message))
     }
 
-    fn working_tree(&self) -> Result<Tree> {
+    fn working_tree(&self) -> Result<FileTree> {
         let files = self.ask(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
         let folders =
             self.ask(&["ls-files", "-z", "--others", "--directory", "--exclude-standard"])?;
@@ -113,7 +113,9 @@ impl Repository {
         for path in files.split_terminator('\0').map(|path| path.trim_end_matches('/')) {
             let place = self.root.join(path);
             match Entry::on_disk(&place) {
-                Some(Entry::Folder) => entries.extend(submodule(path, &Tree::of_folder(&place))),
+                Some(Entry::Folder) => {
+                    entries.extend(submodule(path, &FileTree::of_folder(&place)))
+                }
                 Some(entry) => entries.push((path.to_owned(), entry)),
                 None if place.parent().is_some_and(Path::is_dir) => {
                     entries.extend(
@@ -131,7 +133,7 @@ impl Repository {
     }
 
     /// Only the files that differ from the working tree are written out.
-    fn read(&self, commit: &str) -> Result<Tree> {
+    fn read(&self, commit: &str) -> Result<FileTree> {
         let listing = self.ask(&["ls-tree", "-r", "-z", commit])?;
         let changed = self.ask(&["diff-index", "--name-only", "-z", "--no-renames", commit])?;
         let changed: HashSet<_> = changed.split_terminator('\0').collect();
@@ -198,7 +200,7 @@ impl Repository {
     }
 }
 
-fn submodule(path: &str, files: &Tree) -> Vec<(String, Entry)> {
+fn submodule(path: &str, files: &FileTree) -> Vec<(String, Entry)> {
     files.under("").map(|(inner, entry)| (format!("{path}/{inner}"), entry.clone())).collect()
 }
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
-use super::tree::{Entry, Tree, join};
+use super::tree::{Entry, FileTree, join};
 use crate::hosts::gitops::failure::not_understood;
 use crate::hosts::render::parse_yaml;
 use crate::manifest::Field;
@@ -46,7 +46,7 @@ const PLUGINS: [&str; 3] = ["generators", "transformers", "validators"];
 
 /// A part of a tree, which grows.
 pub struct Inputs<'a> {
-    whole: &'a Tree,
+    whole: &'a FileTree,
     taken: BTreeMap<String, Entry>,
     /// The paths whose content has been taken.
     paths: HashSet<String>,
@@ -55,11 +55,11 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn of(whole: &'a Tree) -> Self {
+    pub fn of(whole: &'a FileTree) -> Self {
         Self { whole, taken: BTreeMap::new(), paths: HashSet::new(), followed: HashSet::new() }
     }
 
-    pub fn into_tree(self) -> Tree {
+    pub fn into_tree(self) -> FileTree {
         self.taken.into_iter().collect()
     }
 

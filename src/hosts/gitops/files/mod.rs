@@ -6,6 +6,6 @@ mod git;
 mod inputs;
 mod tree;
 
-pub use checkouts::{Checkouts, Side};
+pub use checkouts::{Checkouts, CommitSide};
 pub use inputs::Inputs;
-pub use tree::{Entry, Tree, join};
+pub use tree::{Entry, FileTree, join};

@@ -17,7 +17,7 @@ const MAX_LINKS: usize = 40;
 
 /// Paths have `/` between their names, and the root is the empty path.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Tree(Arc<BTreeMap<String, Entry>>);
+pub struct FileTree(Arc<BTreeMap<String, Entry>>);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Entry {
@@ -41,13 +41,13 @@ impl Entry {
     }
 }
 
-impl FromIterator<(String, Entry)> for Tree {
+impl FromIterator<(String, Entry)> for FileTree {
     fn from_iter<I: IntoIterator<Item = (String, Entry)>>(entries: I) -> Self {
         Self(Arc::new(entries.into_iter().collect()))
     }
 }
 
-impl Tree {
+impl FileTree {
     pub(super) fn of_folder(root: &Path) -> Self {
         let walk = WalkDir::new(root).min_depth(1).into_iter();
         let entry = |found: walkdir::DirEntry| {
@@ -203,7 +203,7 @@ pub(super) fn path_text(path: &Path) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Entry, Tree};
+    use super::{Entry, FileTree};
 
     #[test]
     fn no_link_leads_out_or_goes_on_for_ever() {
@@ -215,7 +215,7 @@ mod tests {
             ("b", "a/up/a"),
         ];
         let links = links.map(|(path, target)| (path.to_owned(), Entry::Link(target.into())));
-        let tree = Tree::from_iter(links);
+        let tree = FileTree::from_iter(links);
         assert_eq!(tree.resolve("b/up/b").as_deref(), Some("a"));
         for path in ["a/out", "b/root", "loop", "..", "a/missing"] {
             assert_eq!(tree.resolve(path), None, "{path}");

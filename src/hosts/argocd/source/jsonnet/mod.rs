@@ -15,7 +15,7 @@ use rsjsonnet_lang::program::{
 use rsjsonnet_lang::span::{SpanContextId, SpanId};
 
 use super::settings::{JsonnetSettings, JsonnetVariable};
-use super::site::Site;
+use super::site::RenderSite;
 use crate::input::{self, Folder};
 use crate::stream::Source;
 
@@ -28,13 +28,17 @@ struct Importer<'a, 'p> {
     failure: Option<anyhow::Error>,
 }
 
-pub(super) fn evaluate(site: &Site, settings: &JsonnetSettings, path: &Path) -> Result<Source> {
+pub(super) fn evaluate(
+    site: &RenderSite,
+    settings: &JsonnetSettings,
+    path: &Path,
+) -> Result<Source> {
     let (site, settings, file) = (site.clone(), settings.clone(), path.to_owned());
     let evaluated = limits::within_limits(move || Ok(evaluate_freely(&site, &settings, &file)));
     evaluated.with_context(|| path.display().to_string())?
 }
 
-fn evaluate_freely(site: &Site, settings: &JsonnetSettings, path: &Path) -> Result<Source> {
+fn evaluate_freely(site: &RenderSite, settings: &JsonnetSettings, path: &Path) -> Result<Source> {
     let libraries =
         settings.libs.iter().map(|name| site.folder.resolve_in_repository(&format!("/{name}")));
     let libraries = [Ok(PathBuf::new())].into_iter().chain(libraries).collect::<Result<_>>()?;
@@ -76,7 +80,7 @@ fn evaluate_freely(site: &Site, settings: &JsonnetSettings, path: &Path) -> Resu
 }
 
 fn variables<'p>(
-    site: &Site,
+    site: &RenderSite,
     program: &mut Program<'p>,
     given: &[JsonnetVariable],
 ) -> Result<Vec<(InternedStr<'p>, Thunk<'p>)>> {
