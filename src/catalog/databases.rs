@@ -111,7 +111,7 @@ impl Database {
         let name = image.split('@').next()?.rsplit('/').next()?;
         let tag = tag_of(image).map(|tag| tag.trim_start_matches('v'));
         let after_a_mark = self.version_after.iter().flat_map(|mark| name.split(mark).skip(1));
-        let at_the_start = tag.filter(|_| self.version_after.is_empty());
+        let at_the_start = if self.version_after.is_empty() { tag } else { None };
         let number = after_a_mark.chain(at_the_start).find_map(leading_number)?;
         let Version(mut numbers) = self.tags.get(number).cloned().or(number.parse().ok())?;
         let major = *numbers.first()?;

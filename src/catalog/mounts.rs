@@ -92,8 +92,8 @@ pub fn mounts<'a>(object: &'a Object, catalog: &'a Catalog) -> Vec<Mount<'a>> {
     }
     for volume in pods(object, catalog).iter().flat_map(|pod| pod.volumes.items()) {
         let name = volume.get("name").text().unwrap_or_default();
-        if let Some(claim) =
-            volume.at("persistentVolumeClaim.claimName").str().filter(|_| is_unmounted(&name))
+        if let Some(claim) = volume.at("persistentVolumeClaim.claimName").str()
+            && is_unmounted(&name)
         {
             others.push(unmounted(&name, Storage::Claim(claim), volume));
         }

@@ -41,7 +41,7 @@ pub fn references<'a>(object: &'a Object, catalog: &Catalog) -> Vec<Reference<'a
     }
     let reference = |(kind, field): (Kind, Field<'a>)| {
         let namespace =
-            object.identity.namespace.as_deref().filter(|_| kind != Kind::PRIORITY_CLASS);
+            if kind != Kind::PRIORITY_CLASS { object.identity.namespace.as_deref() } else { None };
         let namespace = field.value["namespace"].as_str().or(namespace);
         Some(Reference { target: Identity::new(kind, namespace, name_in(&field)?), field })
     };

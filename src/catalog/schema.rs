@@ -64,7 +64,7 @@ fn check<'a>(schema: &Value, field: &Field<'a>, found: &mut Vec<Violation<'a>>) 
         (is_object && matches!(key, "apiVersion" | "kind" | "metadata"))
             || (field.pointer.is_root() && key == "status")
     };
-    let required = schema["required"].as_array().filter(|_| field.value.is_object());
+    let required = if field.value.is_object() { schema["required"].as_array() } else { None };
     for key in required.into_iter().flatten().filter_map(Value::as_str) {
         let property = &schema["properties"][key];
         let is_given = field.get(key).is_set() || (field.has(key) && property["nullable"] == true);

@@ -45,8 +45,11 @@ impl Selector {
         let rest_matches = self.may_match(identity.kind())
             && self.name.as_ref().is_none_or(|glob| glob.matches(&identity.name))
             && self.labels.iter().all(|(key, value)| labels[key] == *value);
-        let Some(glob) = self.namespace.as_ref().filter(|_| rest_matches) else {
-            return Ok(rest_matches);
+        if !rest_matches {
+            return Ok(false);
+        }
+        let Some(glob) = self.namespace.as_ref() else {
+            return Ok(true);
         };
         Ok(match &identity.namespace {
             Some(namespace) => glob.matches(namespace),

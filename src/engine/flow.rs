@@ -89,7 +89,9 @@ impl<'a> Run<'a> {
     fn transform_guarded(&mut self) -> Result<Option<GuardRunner>> {
         self.apply_edits()?;
         let mut reader = LiveReader::open(self)?;
-        if let Some(reader) = reader.as_mut().filter(|_| self.applies_rules()) {
+        if let Some(reader) = reader.as_mut()
+            && self.applies_rules()
+        {
             reader.read_for_the_rules(self)?;
         }
         let live = reader.as_ref().map(|reader| &reader.state);

@@ -140,7 +140,10 @@ impl GuardRunner {
 
     /// Reads the Secrets that the input refers to, since their values can turn up in it.
     pub fn learn_secrets_in_use(&mut self, run: &mut Run) -> Result<()> {
-        let Some(source) = self.source.as_mut().filter(|_| !self.changes.state.is_snapshot) else {
+        if self.changes.state.is_snapshot {
+            return Ok(());
+        }
+        let Some(source) = self.source.as_mut() else {
             return Ok(());
         };
         let targets =
@@ -215,7 +218,10 @@ impl GuardRunner {
             queries.extend(missed);
         }
         let new = queries.into_iter().filter(|query| !state.has(query)).unique().collect_vec();
-        let Some(source) = self.source.as_mut().filter(|_| !new.is_empty()) else {
+        if new.is_empty() {
+            return Ok(false);
+        }
+        let Some(source) = self.source.as_mut() else {
             return Ok(false);
         };
         source.fetch(new, state).map(|()| true)

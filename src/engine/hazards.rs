@@ -105,7 +105,10 @@ pub fn settle_cures(findings: &mut [Finding], live: &LiveState) {
 /// Offers `--allow`, unless the apply would fail anyway.
 pub fn with_allow(finding: Finding, guard: &Guard) -> Finding {
     let id = guard.id;
-    let Some(object) = finding.object.as_ref().filter(|_| finding.id == id) else { return finding };
+    if finding.id != id {
+        return finding;
+    }
+    let Some(object) = finding.object.as_ref() else { return finding };
     let is_error = finding.severity == Severity::Error;
     // An operator may accept what Kubernetes would reject in a StatefulSet.
     let is_rejected = guard.foretells_rejections && !object.kind().is_custom();

@@ -63,7 +63,7 @@ impl FilterArgs {
         target: LiveTarget,
     ) -> Result<Settings> {
         let LiveTarget { location: live, applier, release } = target;
-        let live = live.filter(|_| purpose != Purpose::Export);
+        let live = if purpose != Purpose::Export { live } else { None };
         let has_config = config.is_some();
         let mut config = config.unwrap_or_default();
         let allow_unmatched = self.rules.allow_unmatched;

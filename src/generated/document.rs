@@ -68,7 +68,7 @@ impl<'a> Walk<'a, '_> {
                 role.entry = hash_of((role.entry, &user));
                 role.lead = role.lead.map(|lead| hash_of((lead, &user)));
             }
-            let variable = map.value["name"].as_str().filter(|_| key == "value");
+            let variable = if key == "value" { map.value["name"].as_str() } else { None };
             self.visit(&child, role, variable.unwrap_or(key));
         }
     }

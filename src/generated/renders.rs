@@ -171,7 +171,7 @@ impl<'a> Generated<'a> {
         let template = template.ok_or_else(mismatch)?;
         let holder =
             Field::root(twins.first).follow(field.pointer.parent().unwrap_or(&field.pointer));
-        let variable = holder.get("name").str().filter(|_| field.key() == "value");
+        let variable = if field.key() == "value" { holder.get("name").str() } else { None };
         let label = match variable {
             Some(name) => name.into(),
             None if holder.value.is_array() => holder.key(),

@@ -106,7 +106,7 @@ impl<'a> Sites<'a> {
             let is_pair = matches!(sign, Some('=' | ':' | '>'));
             let is_keyed = is_login || (starts_entry && is_pair) || looks_secret(key);
             // A URL is known by the key that its line starts with too.
-            let head = is_login.then(|| vocabulary.blanked(runs[0])).filter(|_| index > 1);
+            let head = if index > 1 { is_login.then(|| vocabulary.blanked(runs[0])) } else { None };
             let role = ValueRole {
                 key: hash_of((context, vocabulary.blanked(run), is_login, is_pair)),
                 names: Vec::new(),

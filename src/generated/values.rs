@@ -161,7 +161,9 @@ impl Copy<'_> {
         if self.hole.class == Some(TokenClass::Pem) {
             return Some(candidates[0].replace('\n', line_break_of(&self.hole.first)));
         }
-        if let Some(live) = self.live.text().filter(|_| !self.is_digest()) {
+        if let Some(live) = self.live.text()
+            && !self.is_digest()
+        {
             return Some(live.into());
         }
         let spellings = self.forms.iter().cartesian_product(candidates);

@@ -116,7 +116,9 @@ impl<'a> ServicePass<'a> {
                 .push(Finding::warning(Id::NoSuchField, message).on(resource).by(origin));
         }
         let mut edits = changes.edits(&service.maps);
-        if let Some(edit) = edits.last().filter(|_| service.row.never_updated) {
+        if let Some(edit) = edits.last()
+            && service.row.never_updated
+        {
             let message = format!(
                 "its operator never updates Service {name}, so the keys reach only a new one"
             );

@@ -27,8 +27,11 @@ pub struct Source {
 impl Source {
     /// The text in a form that can stand between two `---` lines. JSON objects in a row cannot.
     pub fn as_yaml(&self) -> String {
-        let documents =
-            crate::yaml::split(&self.text).ok().filter(|_| self.text.trim_start().starts_with('{'));
+        let documents = if self.text.trim_start().starts_with('{') {
+            crate::yaml::split(&self.text).ok()
+        } else {
+            None
+        };
         let values: Option<Vec<_>> = documents.and_then(|pieces| {
             pieces.iter().map(|piece| crate::yaml::read(piece.body, piece.syntax).ok()).collect()
         });

@@ -81,7 +81,7 @@ impl Role {
         let Some((_, phase)) = phases.into_iter().find(|(prefix, _)| has(prefix)) else {
             return Self::Idle;
         };
-        let own = list(keys::ARGO_HOOK_DELETE_POLICY).filter(|_| !applier.is_helm());
+        let own = if applier.is_helm() { None } else { list(keys::ARGO_HOOK_DELETE_POLICY) };
         let mut policies = own.into_iter().chain(list(keys::HELM_HOOK_DELETE_POLICY)).concat();
         // Argo CD passes over a policy that it does not know, and then takes its default.
         policies.retain(|policy| applier.is_helm() || DELETE_POLICIES.contains(policy));

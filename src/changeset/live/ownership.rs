@@ -38,8 +38,10 @@ impl<'a> Owners<'a> {
                 applies: entry["operation"] == "Apply",
                 wrote_last_applied: annotations.get(&last_applied).is_some(),
             };
-            let counts = entry["subresource"] != "status" && manager.name != WITHHELD;
-            let members = entry["fieldsV1"].as_object().filter(|_| counts)?;
+            if entry["subresource"] == "status" || manager.name == WITHHELD {
+                return None;
+            }
+            let members = entry["fieldsV1"].as_object()?;
             Some(Share { manager, members: Some(members) })
         };
         Self(

@@ -33,7 +33,7 @@ impl Query {
 
     /// In the namespace of `neighbour`, if `kind` has one.
     pub fn beside(neighbour: &Identity, kind: Kind, name: &str) -> Self {
-        let namespace = neighbour.namespace.as_deref().filter(|_| !is_cluster_scoped(kind));
+        let namespace = if is_cluster_scoped(kind) { None } else { neighbour.namespace.as_deref() };
         Self::Objects { identity: Identity::new(kind, namespace, name), version: "v1".into() }
     }
 

@@ -65,7 +65,7 @@ impl Transition {
         let is_argo_cds =
             applier.tool == Tool::ArgoCd || existing.as_deref().is_some_and(is_tracked_by_argo_cd);
         let existing = existing.as_ref().map(|live| &live.object);
-        let own = applier.by_sync_options(desired, existing).filter(|_| is_argo_cds);
+        let own = if is_argo_cds { applier.by_sync_options(desired, existing) } else { None };
 
         let own = own.unwrap_or_else(|| applier.clone());
         let is_in_chart_crds =

@@ -139,7 +139,7 @@ impl<'a> Update<'a> {
 
     fn outcome(&self) -> &'a UpdateResult {
         self.outcome.get_or_init(|| {
-            let reply = self.reply.filter(|_| !self.takes_over());
+            let reply = if self.takes_over() { None } else { self.reply };
             let mut after =
                 reply.map_or_else(|| self.predict(), |reply| reply.object.value().clone());
             if after == *self.live.object.value() {
@@ -149,8 +149,8 @@ impl<'a> Update<'a> {
             for side in [&mut before, &mut after] {
                 as_stored(side, self.its_type);
                 // In a snapshot, a null says that a key of `metadata` is absent and not withheld.
-                if let Some(metadata) =
-                    side["metadata"].as_object_mut().filter(|_| self.live.is_redacted)
+                if let Some(metadata) = side["metadata"].as_object_mut()
+                    && self.live.is_redacted
                 {
                     for (key, _) in self.live.object.root().get("metadata").entries() {
                         metadata.entry(key).or_insert(Value::Null);

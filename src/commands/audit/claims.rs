@@ -70,12 +70,12 @@ fn other_deleter(pvc: &Object) -> Option<String> {
     }
     let is_protected =
         pvc.sync_options().contains("Prune=false") && pvc.sync_options().contains("Delete=false");
-    let app = tracking::app_of(pvc.value()).filter(|_| !is_protected);
+    let app = if is_protected { None } else { tracking::app_of(pvc.value()) };
     let labels = pvc.root().at("metadata.labels");
     let may_be_pruned = [pvc.annotation(keys::FLUX_PRUNE), labels.get(keys::FLUX_PRUNE).str()]
         .iter()
         .all(|mark| *mark != Some("disabled"));
-    let kustomization = labels.get(keys::FLUX_NAME).str().filter(|_| may_be_pruned);
+    let kustomization = if may_be_pruned { labels.get(keys::FLUX_NAME).str() } else { None };
     app.map(|app| format!("pruning by the Argo CD app {app}"))
         .or(kustomization.map(|name| format!("pruning by the Flux Kustomization {name}")))
 }

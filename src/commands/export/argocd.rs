@@ -33,8 +33,11 @@ pub fn argocd(view: View, second: Option<&Objects>, config: &Config) -> Result<S
     let mut by_object: IndexMap<_, IndexSet<_>> = IndexMap::new();
     // A hook is made anew at each sync.
     for (object, pointer) in fields.into_iter().filter(|(object, _)| !object.is_hook()) {
-        let stored =
-            pointer.as_str().strip_prefix("/stringData/").filter(|_| object.is(Kind::SECRET));
+        let stored = if object.is(Kind::SECRET) {
+            pointer.as_str().strip_prefix("/stringData/")
+        } else {
+            None
+        };
         let stored = stored.and_then(|key| PointerBuf::parse(format!("/data/{key}")).ok());
         by_object.entry(object.id).or_default().extend([pointer].into_iter().chain(stored));
     }
@@ -84,7 +87,9 @@ fn rule(object: &Object, pointers: &IndexSet<PointerBuf>) -> Value {
     // A custom kind may have no namespace, whatever -n says.
     let is_certain =
         !identity.kind().is_custom() || object.root().at("metadata.namespace").is_set();
-    if let Some(namespace) = identity.namespace.as_deref().filter(|_| is_certain) {
+    if let Some(namespace) = identity.namespace.as_deref()
+        && is_certain
+    {
         rule["namespace"] = namespace.into();
     }
     let (mut plain, mut by_name) = (Vec::new(), Vec::new());

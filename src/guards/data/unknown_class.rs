@@ -25,7 +25,7 @@ pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge),
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
     let mut hazards = Vec::new();
     for claim in &claims(object, context.catalog) {
-        let name = claim.class().name().filter(|_| claim.static_binding().is_none());
+        let name = if claim.static_binding().is_none() { claim.class().name() } else { None };
         let Some(name) = name.filter(|name| !is_rendered(context, name)) else { continue };
         if let Some(update) = context.update(object)?
             && let Some(live) = update.live_claim(claim, context.catalog)?

@@ -42,7 +42,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
         return Ok(Vec::new());
     }
     // One that is about to take over should start from the present count.
-    let next = rendered_autoscaler(context, object).filter(|_| !replicas.is_set());
+    let next = if replicas.is_set() { None } else { rendered_autoscaler(context, object) };
     let Some(autoscaler) = live_autoscaler(context, object)?.or(next.map(|it| &it.identity)) else {
         return Ok(Vec::new());
     };

@@ -14,7 +14,10 @@ const ID: Id = Id::Guard(&About {
 const CHECK_FIRST: &str = "first check that no DNS record or firewall rule needs the address";
 const ADDRESSES: &str = "status.loadBalancer.ingress";
 const READS: &[Read] = &[Read::Touched(&[Fields::Found(|_, object| {
-    let paths = ["spec.type", ADDRESSES].into_iter().filter(|_| object.is(Kind::SERVICE));
+    if !object.is(Kind::SERVICE) {
+        return Vec::new();
+    }
+    let paths = ["spec.type", ADDRESSES].into_iter();
     paths.map(|path| object.root().at(path)).collect()
 })])];
 pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), READS);

@@ -42,7 +42,7 @@ fn judge(context: &GuardContext, object: &Object) -> Judgement {
     };
     let identity = &object.identity;
     let has_an_owner = live.annotation(keys::HELM_RELEASE_NAME)?.is_some() || live.app().is_some();
-    let namespace = context.config.namespace.as_deref().filter(|_| !has_an_owner);
+    let namespace = if has_an_owner { None } else { context.config.namespace.as_deref() };
     let adoption = namespace.map(|namespace| adopt(identity, release, namespace));
     // A file that knows nothing of the release may have been made for another applier.
     let state = &context.changes.state;

@@ -49,7 +49,10 @@ fn judge_release(context: &GuardContext) -> Judgement {
 fn judge_object(context: &GuardContext, object: &Object) -> Judgement {
     let transition = context.changes.of(object);
     let version = context.changes.helm().and_then(|helm| helm.version);
-    let Some(version) = version.filter(|_| transition.role == Role::Ordinary) else {
+    if transition.role != Role::Ordinary {
+        return Ok(Vec::new());
+    }
+    let Some(version) = version else {
         return Ok(Vec::new());
     };
     let released = transition.released()?;

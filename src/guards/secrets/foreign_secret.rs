@@ -12,7 +12,7 @@ const READS: &[Read] = &[Read::Touched(&[Fields::At("metadata.annotations")])];
 pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::EachObject(judge), READS);
 
 fn judge(context: &GuardContext, object: &Object) -> Judgement {
-    let mark = object.annotation(keys::ENV_OF).filter(|_| object.is(Kind::SECRET));
+    let mark = if object.is(Kind::SECRET) { object.annotation(keys::ENV_OF) } else { None };
     let live = if mark.is_some() { context.changes.of(object).live()? } else { None };
     if live.map_or(Ok(mark), |live| live.annotation(keys::ENV_OF))? == mark {
         return Ok(Vec::new());

@@ -174,7 +174,10 @@ fn beyond_a_snapshot(Offline { config, objects, .. }: &Offline) -> Result<Vec<Fi
 
 /// Without live state each pinned value would be overwritten. A preview is only warned.
 fn without_live_state(Offline { config, objects, output, .. }: &Offline) -> Result<Vec<Finding>> {
-    let Some(first) = config.keep.first().filter(|_| *output != Output::None) else {
+    if *output == Output::None {
+        return Ok(Vec::new());
+    }
+    let Some(first) = config.keep.first() else {
         return Ok(Vec::new());
     };
     let pinned = selected(config, objects)?

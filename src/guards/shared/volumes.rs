@@ -14,7 +14,10 @@ const MAY_DESTROY: &str = "a reclaim policy that is not known counts as `Delete`
 const CAPACITY: &str = "status.capacity.storage";
 pub const VOLUMES: Read = Read::Get(Kind::VOLUME, &[Fields::At(POLICY)]);
 pub const STATUS: Fields = Fields::Found(|_, object| {
-    let paths = ["status.phase", CAPACITY].into_iter().filter(|_| object.is(Kind::PVC));
+    if !object.is(Kind::PVC) {
+        return Vec::new();
+    }
+    let paths = ["status.phase", CAPACITY].into_iter();
     paths.map(|path| object.root().at(path)).collect()
 });
 

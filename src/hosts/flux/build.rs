@@ -69,7 +69,8 @@ impl BuildRecipe {
         let mut findings = Vec::new();
         let built = self.build(gate, &["--strict-substitute"]).or_else(|error| {
             let unset = error.downcast_ref::<Failed>().and_then(|flux| flux.stderr.split_once("variable not set (strict mode): "));
-            let Some((_, name)) = unset.filter(|_| !is_strict(gate)) else { return Err(error) };
+            if is_strict(gate) { return Err(error); }
+            let Some((_, name)) = unset else { return Err(error) };
             let message = format!("the variable {name} has no value, so it becomes empty; from Flux 2.9 on, the build fails");
             findings.push(Finding::warning(Id::BrokenApp, message).about(&self.identity).advise("give it a value or a default, or write `$$` for a `$`"));
             self.build(gate, &[])

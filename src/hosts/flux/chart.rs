@@ -52,7 +52,7 @@ pub fn render(gate: &Gate, recipe: &ReleaseRecipe) -> Result<AppOutput> {
     let (chart, defaults) = prepare(gate, recipe, copy.path())?;
     let mut metadata = read_yaml(&chart.resolve(Path::new("Chart.yaml"))?)?;
     let stored = current.stored.as_ref();
-    let kept = stored.filter(|_| release.upgrade.preserve_values);
+    let kept = if release.upgrade.preserve_values { stored } else { None };
     let mut values =
         kept.map(|stored| stored.config.clone()).filter(Value::is_object).unwrap_or(json!({}));
     lay_over(&mut values, recipe.values.clone());
@@ -70,7 +70,9 @@ pub fn render(gate: &Gate, recipe: &ReleaseRecipe) -> Result<AppOutput> {
         was_applied_server_side: stored.is_none_or(|stored| stored.apply_method == "ssa"),
         is_installed: stored.is_some(),
     };
-    if let Some(stored) = stored.filter(|_| facts.is_up_to_date) {
+    if let Some(stored) = stored
+        && facts.is_up_to_date
+    {
         return Ok(AppOutput {
             chart: Some(facts),
             ..AppOutput::new(stored.manifest.clone(), Some(&target.namespace))?

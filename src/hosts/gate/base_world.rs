@@ -18,7 +18,10 @@ use crate::sources::StandIn;
 
 impl World {
     pub fn new(gate: &Gate, change: &PullRequest) -> Result<Self> {
-        let Some(base) = change.base.as_ref().filter(|_| gate.cluster.is_none()) else {
+        if gate.cluster.is_some() {
+            return Ok(Self::default());
+        }
+        let Some(base) = change.base.as_ref() else {
             return Ok(Self::default());
         };
         let (mut records, mut stand_ins) = (HashMap::new(), HashMap::<_, StandIn>::new());

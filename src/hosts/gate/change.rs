@@ -137,7 +137,10 @@ impl PullRequest {
     fn shaken_namespaces(&self) -> HashSet<&str> {
         let mut shaken = HashSet::new();
         for before in self.base.iter().flat_map(|base| base.apps.values()) {
-            let Some(old) = before.rendered().filter(|_| self.affects(&before.resource.key)) else {
+            if !self.affects(&before.resource.key) {
+                continue;
+            }
+            let Some(old) = before.rendered() else {
                 continue;
             };
             let new = self.head.apps.get(&before.resource.key).and_then(App::rendered);

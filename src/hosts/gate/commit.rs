@@ -132,7 +132,9 @@ impl Commit {
                 continue;
             }
             resource.flaw = too_deep(&ancestors);
-            if let Some(app) = self.apps.get(&resource.key).filter(|_| resource.flaw.is_none()) {
+            if let Some(app) = self.apps.get(&resource.key)
+                && resource.flaw.is_none()
+            {
                 ancestors.push(app);
                 let children = self.children(gate, app, base).into_iter();
                 pending.extend(children.map(|child| (child, ancestors.clone())));
@@ -151,7 +153,8 @@ impl Commit {
     /// If an app cannot be rendered, its children are still judged, as they are today.
     fn children(&self, gate: &Gate, app: &App, base: Option<&Self>) -> Vec<Resource> {
         let (parent, cluster) = (&app.resource, app.resource.destination());
-        let before = base.and_then(|base| base.apps.get(&parent.key)).filter(|_| app.has_failed());
+        let before =
+            if app.has_failed() { base.and_then(|base| base.apps.get(&parent.key)) } else { None };
         let children = match app.rendered().or(before.and_then(App::rendered)) {
             Some(output) => {
                 let applied =

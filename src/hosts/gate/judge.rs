@@ -164,7 +164,10 @@ impl<'a> AppJudge<'a> {
 
     /// With no cluster, only the base's render shows what the app has.
     fn require_a_stand_in(&self, before: Option<&App>) -> Result<()> {
-        let Some(before) = before.filter(|_| self.gate.cluster.is_none()) else { return Ok(()) };
+        if self.gate.cluster.is_some() {
+            return Ok(());
+        }
+        let Some(before) = before else { return Ok(()) };
         let why = match (&before.output, before.plan.usage.doubts.first()) {
             (Some(Err(failure)), _) => &failure.message,
             (_, Some(doubt)) => doubt,

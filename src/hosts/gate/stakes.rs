@@ -26,7 +26,10 @@ pub fn may_hold_data(case: &Case, before: Option<&App>) -> bool {
 }
 
 fn in_the_cluster(gate: &Gate, app: &Resource) -> Result<bool> {
-    let Some(cluster) = gate.cluster.as_ref().filter(|_| gate.reach(app) == Reach::Seen) else {
+    if gate.reach(app) != Reach::Seen {
+        return Ok(true);
+    }
+    let Some(cluster) = gate.cluster.as_ref() else {
         return Ok(true);
     };
     let record = cluster.get(&app.query())?.unwrap_or_default();

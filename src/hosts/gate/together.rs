@@ -140,7 +140,10 @@ fn findings_of_the_base(
     let has_findings =
         apps.iter().chain(unallowed).filter_map(verdict).any(|it| !it.findings.is_empty());
     let AppTask::Sync(app) = task else { return HashSet::new() };
-    let Some(before) = judge.change.before(&app.resource.key).filter(|_| has_findings) else {
+    if !has_findings {
+        return HashSet::new();
+    }
+    let Some(before) = judge.change.before(&app.resource.key) else {
         return HashSet::new();
     };
     let has_the_same_secrets = app.encrypted_files() == before.encrypted_files();

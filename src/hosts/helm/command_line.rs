@@ -78,7 +78,8 @@ impl CommandLine {
 
     /// The verb, if it renders a chart or changes a release.
     pub fn verb(&self) -> Option<Verb> {
-        let verb = self.plain_words().first()?.parse().ok().filter(|_| !self.is_on("--help"));
+        let verb =
+            if self.is_on("--help") { None } else { self.plain_words().first()?.parse().ok() };
         verb.filter(|verb| *verb == Verb::Upgrade || !self.uses(Plugin::Diff))
     }
 

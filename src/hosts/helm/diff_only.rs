@@ -62,7 +62,7 @@ impl DiffOnly {
     /// would also fail on each kind of a CRD that it has not installed, so then it gets nothing.
     pub fn deliver(&self, diff: DiffResult) -> Result<()> {
         fs::write(&self.result, serde_json::to_vec(&(diff.report, diff.status))?)?;
-        let output = diff.output.filter(|_| self.crds.is_none());
+        let output = if self.crds.is_none() { diff.output } else { None };
         stdout::print(&[output.as_deref().unwrap_or("# unclobber has made its diff\n")])
     }
 

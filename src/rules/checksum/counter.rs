@@ -111,7 +111,10 @@ impl<'a> Counters<'a> {
     fn restarts_anyway(&self, watch: &Watch) -> bool {
         let transition = self.live.transition(watch.workload);
         let update = transition.update(watch.workload).if_known(READABLE).flatten();
-        let Some(update) = update.filter(|_| !watch.workload.identity.kind().is_custom()) else {
+        if watch.workload.identity.kind().is_custom() {
+            return false;
+        }
+        let Some(update) = update else {
             return false;
         };
         let is_not_ours = |change: FieldChange| {

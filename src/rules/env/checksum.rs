@@ -80,7 +80,9 @@ fn of_pods<'a>(workload: &'a Object, secrets: &ByName, view: View<'a>) -> Vec<Ch
             pod.containers.iter().flat_map(|container| super::variables(&container.env))
         {
             let reference = &item.value["valueFrom"]["secretKeyRef"];
-            if let Some(key) = reference["key"].as_str().filter(|_| reference["name"] == *name) {
+            if let Some(key) = reference["key"].as_str()
+                && reference["name"] == *name
+            {
                 variables.push(variable);
                 let bytes = SecretValue::of(&secret.root(), key).bytes();
                 watch.content.insert(key.to_owned(), bytes.unwrap_or_default());

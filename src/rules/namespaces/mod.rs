@@ -155,7 +155,10 @@ fn set_in_operators(
         let document = name.and_then(|name| documents.get(name).copied());
         name.inspect(|name| matches.saw(*name));
         let rules = reaching_operator(rules, resource, document)?;
-        let Some(last) = rules.last().filter(|_| !is_kept_from_operator(&rules)) else { continue };
+        if is_kept_from_operator(&rules) {
+            continue;
+        }
+        let Some(last) = rules.last() else { continue };
         let mut changes = KeyChanges::default();
         let row = view.catalog.row(resource.identity.kind()).and_then(|row| row.namespace.as_ref());
         if let Some((document, row)) = document.zip(row) {
@@ -194,7 +197,9 @@ fn add_document<'a>(
             let is_news = !keys::is_bookkeeping(key)
                 && !is_copy(key)
                 && !maps.get(kind).is_some_and(|map| map.has(key));
-            if let Some(value) = field.str().filter(|_| is_news) {
+            if let Some(value) = field.str()
+                && is_news
+            {
                 changes.set(origin, kind, key, value);
             }
         }

@@ -27,7 +27,8 @@ pub struct StoragePass<'a> {
 /// What the rule reads beside the rendered objects.
 pub fn queries(view: View, live: LiveView) -> Vec<Query> {
     let of_one = |object| {
-        let definition = unlisted::query(object, view.catalog).filter(|_| live.has_a_cluster);
+        let definition =
+            if live.has_a_cluster { unlisted::query(object, view.catalog) } else { None };
         existing::queries(object, view.catalog, live).into_iter().chain(definition)
     };
     view.objects.iter().flat_map(of_one).collect()
@@ -104,7 +105,10 @@ impl<'a> StoragePass<'a> {
     }
 
     fn existing(&self, object: &Object, claim: &Claim, view: View) -> Option<Existing> {
-        let live = self.live.filter(|_| !(self.may_change)(&object.identity))?;
+        if (self.may_change)(&object.identity) {
+            return None;
+        }
+        let live = self.live?;
         let found = Existing::find(object, claim, view.catalog, live);
         found.if_known("the claim then counts as new, and the guards judge its change").flatten()
     }
@@ -145,7 +149,9 @@ impl RulePass for StoragePass<'_> {
             // A claim that asks for no class, or that names a volume without one, is bound on purpose.
             let is_set = matches!(decision, ClassDecision::Set { .. });
             let has_a_say = is_set || existing.class().name().is_some();
-            if let Some(others) = existing.other_classes(class).filter(|_| has_a_say) {
+            if let Some(others) = existing.other_classes(class)
+                && has_a_say
+            {
                 kept.push(Kept { claim, others, wanted: class, origin });
             }
             if !existing.fix.is_empty() && has_a_say {

@@ -122,7 +122,11 @@ impl Connection {
             || user.token_file.is_some()
             || user.client_certificate.is_some()
             || user.client_certificate_data.is_some();
-        let Some(plugin) = user.exec.take().filter(|_| !has_a_login) else { return Ok(()) };
+        // It is taken in any case, so that the client never runs it.
+        let Some(plugin) = user.exec.take() else { return Ok(()) };
+        if has_a_login {
+            return Ok(());
+        }
         let credential = match CREDENTIAL.get() {
             Some(credential) => credential.clone(),
             None => Credential::from_plugin(&plugin, self.timeout).await?,

@@ -56,7 +56,8 @@ impl Cluster {
         if !local.contains(&*resource.api.api_version) {
             return Err(Cause::Aggregated.into());
         }
-        let namespace = run.identity.namespace.as_deref().filter(|_| resource.is_namespaced);
+        let namespace =
+            if resource.is_namespaced { run.identity.namespace.as_deref() } else { None };
         let mut path = resource.path(namespace);
         if write != Write::Create {
             path = format!("{path}/{}", path_segment(&run.identity.name));

@@ -33,7 +33,10 @@ pub fn judge<'a>(
     };
     let to = DataLocation::of(context, new, after, Side::After)?;
     let is_here = from.lasting_mount().is_some_and(|it| it.field.pointer == before.field.pointer);
-    let Some(to) = to.filter(|_| is_here) else { return Ok(FolderVerdict::Unknown) };
+    if !is_here {
+        return Ok(FolderVerdict::Unknown);
+    }
+    let Some(to) = to else { return Ok(FolderVerdict::Unknown) };
     // If the folder is the same, only a mount can have moved, and that has its own words.
     if from.folder.path == to.folder.path {
         return Ok(FolderVerdict::Unknown);

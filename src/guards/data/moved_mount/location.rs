@@ -81,7 +81,9 @@ impl<'w, 'a> DataLocation<'w, 'a> {
         let found = |folder: Option<_>, is_certain| {
             Ok(folder.map(|folder| Self::new(workload, mount, folder, is_certain)))
         };
-        if let Some(live) = workload.live.filter(|_| row.variables().next().is_some()) {
+        if let Some(live) = workload.live
+            && row.variables().next().is_some()
+        {
             live.root().follow(&container.env.pointer).children()?;
             live.having(|_| settings_of(context, mount))?;
         }

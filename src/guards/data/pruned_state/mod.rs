@@ -170,12 +170,11 @@ fn own_loss(context: &GuardContext, live: &Live, holds: Option<&str>) -> Known<O
 /// A file of plain objects cannot show that, since few people would put every resource into one.
 fn has_no_resources(context: &GuardContext, crd: &Live) -> Known<bool> {
     let state = &context.changes.state;
-    let group = crd
-        .identity()
-        .name
-        .split_once('.')
-        .map(|(_, group)| group)
-        .filter(|_| state.is_cluster || state.is_snapshot);
+    let group = if state.is_cluster || state.is_snapshot {
+        crd.identity().name.split_once('.').map(|(_, group)| group)
+    } else {
+        None
+    };
     const IN_USE: &str = "the CRD then counts as in use";
     let name = crd.root().at("spec.names.kind").str().if_known(IN_USE).flatten();
     let Some((group, name)) = group.zip(name) else { return Ok(false) };

@@ -53,7 +53,10 @@ fn foreign_keys<'a>(
     let (update, mut found) = (context.update(resource)?, Vec::new());
     for service in made_services(resource, context.catalog) {
         let wipes = service.maps.iter().any(|(_, map)| map.has_content());
-        let Some(map) = service.maps.get(kind).filter(|_| wipes) else { continue };
+        if !wipes {
+            continue;
+        }
+        let Some(map) = service.maps.get(kind) else { continue };
         for name in service.names.iter().filter(|name| !spared.contains(name)) {
             let identity = resource.identity.neighbour(Kind::SERVICE, name);
             let live = if context.allows(&identity) { None } else { context.get(&identity)? };

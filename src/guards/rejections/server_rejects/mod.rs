@@ -115,7 +115,9 @@ fn rejected(context: &GuardContext, object: &Object, rejection: &Rejection) -> J
     let is_its_own =
         |namespace: &Identity| context.config.namespace.as_deref() == Some(&namespace.name);
     let unseen = rejection.missing_namespace().filter(is_its_own);
-    if let Some(namespace) = unseen.filter(|_| context.changes.may_create_namespace()) {
+    if let Some(namespace) = unseen
+        && context.changes.may_create_namespace()
+    {
         return Err(comes_first(&namespace).into());
     }
     let (foretold, mut hazards) = (foretold(context, object)?, Vec::new());
@@ -188,7 +190,10 @@ fn settled_by<'a>(
     let own = context.changes.of(object);
     let settles = |earlier: &&Object| {
         let (transition, identity) = (context.changes.of(earlier), &earlier.identity);
-        let Some(api) = api(identity.kind()).filter(|_| transition.turn < own.turn) else {
+        if transition.turn >= own.turn {
+            return false;
+        }
+        let Some(api) = api(identity.kind()) else {
             return false;
         };
         let is_in = |signs: Vec<String>| signs.iter().any(|sign| message.contains(sign));

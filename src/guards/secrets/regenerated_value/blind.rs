@@ -76,7 +76,10 @@ fn changed_passwords<'a>(
         }
     }
     let update = context.update(workload.object)?;
-    let Some(update) = update.filter(|_| !context.allows(workload.identity())) else {
+    if context.allows(workload.identity()) {
+        return Ok(changed);
+    }
+    let Some(update) = update else {
         return Ok(changed);
     };
     for binding in bindings(workload.object, context.catalog) {

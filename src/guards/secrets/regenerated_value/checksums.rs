@@ -39,7 +39,10 @@ pub fn keep(
     for ((generated, standing), text) in fields.iter().zip(standings).zip(texts) {
         let is_open =
             generated.usage == Usage::Checksum && !standing.is_rotated && text == generated.text();
-        let Some(live) = standing.live.text().filter(|_| is_open) else { continue };
+        if !is_open {
+            continue;
+        }
+        let Some(live) = standing.live.text() else { continue };
         let covers_a_change = covers_a_change.entry(generated.object.id).or_insert_with(|| {
             let targets = references(generated.object, context.catalog).into_iter();
             let read =

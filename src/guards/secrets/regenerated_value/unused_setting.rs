@@ -10,7 +10,10 @@ pub const GUARD: Guard = Guard::new(ID, Stage::Output, Judge::Whole(judge), &[])
 
 fn judge(context: &GuardContext) -> Judgement {
     let state = &context.changes.state;
-    let Some(chart) = context.chart.filter(|_| state.has_release()) else { return Ok(Vec::new()) };
+    if !state.has_release() {
+        return Ok(Vec::new());
+    }
+    let Some(chart) = context.chart else { return Ok(Vec::new()) };
     let is_unused = |value: &str| {
         !state.is_among_the_values(value.as_bytes())
             && !context.objects.iter().any(|it| holds(it, value))

@@ -73,7 +73,10 @@ impl<'a> Holder<'a> {
         if let Some(value) = self.rendered.and_then(|object| data_value(object, key)) {
             return Some(Ok(value));
         }
-        let live = self.live.filter(|_| self.live_keys.contains(&key))?;
+        if !self.live_keys.contains(&key) {
+            return None;
+        }
+        let live = self.live?;
         let object = live.having(|object| vec![object.root().get("data").get(key)]);
         Some(object.map(|object| data_value(object, key).unwrap_or_default()))
     }

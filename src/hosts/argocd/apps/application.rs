@@ -117,7 +117,10 @@ pub fn judge_deletion(case: &Case) -> Result<Verdict> {
 fn owned<'a>(case: &'a Case, rendered: impl Iterator<Item = &'a Identity>) -> Result<Vec<Query>> {
     let resource = case.resource;
     let is_managed_from_afar = case.record.is_null() && resource.destination() != Destination::Home;
-    let Some(cluster) = case.gate.cluster.as_ref().filter(|_| is_managed_from_afar) else {
+    if !is_managed_from_afar {
+        return Ok(inventory::recorded(&case.record));
+    }
+    let Some(cluster) = case.gate.cluster.as_ref() else {
         return Ok(inventory::recorded(&case.record));
     };
     let namespaces = rendered.filter_map(|identity| identity.namespace.as_deref());

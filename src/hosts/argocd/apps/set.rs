@@ -111,7 +111,8 @@ fn finished(
         .flat_map(|rule| &rule.json_pointers)
         .filter_map(|it| Pointer::parse(it).ok())
         .collect_vec();
-    if let Some(cluster) = scope.gate.cluster.as_ref().filter(|_| !pointers.is_empty())
+    if let Some(cluster) = scope.gate.cluster.as_ref()
+        && !pointers.is_empty()
         && let Some(live) = cluster.get(&Query::Objects { identity, version: "v1alpha1".into() })?
     {
         for pointer in pointers.into_iter().filter(|it| it.as_str().starts_with("/spec/")) {

@@ -182,7 +182,8 @@ impl<'a> Inputs<'a> {
         }
         // A generator's file can be `KEY=PATH`.
         for name in [Some(text), text.split_once('=').map(|(_, path)| path)].into_iter().flatten() {
-            let path = join(folder, name).filter(|_| !name.to_lowercase().contains("file://"));
+            let path =
+                if name.to_lowercase().contains("file://") { None } else { join(folder, name) };
             let Some(path) = path else { bail!("{name} leads out of the repository") };
             match (self.whole.file(&path).is_some(), is_a_plugin) {
                 (true, true) => {
