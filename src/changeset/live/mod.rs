@@ -1,7 +1,6 @@
 //! What the cluster holds, and what of that is unknown.
 
 mod index;
-#[expect(clippy::disallowed_methods, reason = "it has no `Known`")]
 pub mod neighbours;
 pub mod object;
 #[expect(clippy::disallowed_methods, reason = "it has no `Known`")]

@@ -32,9 +32,9 @@ pub struct Requests {
 
 /// By path.
 #[derive(Clone, Default)]
-pub struct SharedAnswers(
-    Arc<Memo<(String, Portion), Arc<OnceCell<Result<Value, RequestFailure>>>>>,
-);
+pub struct SharedAnswers(Arc<Memo<(String, Portion), Arc<AwaitedAnswer>>>);
+
+type AwaitedAnswer = OnceCell<Result<Value, RequestFailure>>;
 
 impl std::fmt::Debug for SharedAnswers {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
