@@ -1,6 +1,6 @@
 # The sidecar's image. From the root of the repository:
 #
-#   docker build -f plugins/argocd/Dockerfile --build-arg ARGOCD_IMAGE=... -t unclobber-argocd:0.1.0 .
+#   docker build -f plugins/argocd/Dockerfile --build-arg ARGOCD_IMAGE=... -t unclobber-argocd:v0.1.0 .
 #
 # ARGOCD_IMAGE is the image that your repo-server runs, so that charts and kustomizations render
 # with the same Helm and kustomize as before.
@@ -11,6 +11,7 @@ RUN apk add --no-cache musl-dev
 WORKDIR /source
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY src src
+# Cargo stops if a test that Cargo.toml names is missing.
 COPY tests tests
 COPY plugins plugins
 RUN cargo build --locked --release

@@ -8,8 +8,8 @@ spec:
     spec:
       containers:
         - name: unclobber
-          # Built from plugins/argocd/Dockerfile. Name your own copy here.
-          image: unclobber-argocd:0.1.0
+          # Put the full name here: that of the published image, or of your own build.
+          image: unclobber-argocd:v0.1.0
           command: [/var/run/argocd/argocd-cmp-server]
           securityContext:
             runAsNonRoot: true
