@@ -11,8 +11,7 @@ use crate::changeset::Query;
 use crate::manifest::{Identity, Kind};
 use crate::sources::release::History;
 use crate::sources::{
-    Capabilities, Connection, HelmRecord, ListRequest, Listed, Location, Portion, Survey,
-    Unreadable, helm_storage,
+    Capabilities, Connection, HelmRecord, ListRequest, Location, Portion, Survey, helm_storage,
 };
 use crate::support::memo::Memo;
 
@@ -84,14 +83,7 @@ impl GateCluster {
     ) -> Result<Vec<Value>> {
         let labels = Some(labels).filter(|labels| !labels.is_empty());
         let request = ListRequest { kind, version, namespace, labels, shape: Portion::Whole };
-        match self.survey().lists(&[request], identity)?.remove(0) {
-            Listed::Objects(objects) => Ok(objects),
-            Listed::NotServed => Ok(Vec::new()),
-            Listed::Forbidden(permission) => {
-                Err(Unreadable(format!("forbidden (403): this needs permission to {permission}"))
-                    .into())
-            }
-        }
+        Ok(self.survey().lists(&[request], identity)?.remove(0).required()?)
     }
 
     fn survey(&self) -> MutexGuard<'_, Survey> {

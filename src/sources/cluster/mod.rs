@@ -1,5 +1,6 @@
 //! Live state from an API server.
 
+mod batches;
 mod client;
 mod connection;
 mod credential;
@@ -65,7 +66,11 @@ impl Cluster {
     pub fn answer(&mut self, queries: &[Query]) -> Result<Vec<Answer>> {
         let reads: Vec<_> = queries.iter().map(ApiRead::of).try_collect()?;
         self.discover_all(reads.iter().map(|read| (&*read.identity.group, read.version)))?;
-        let answers = queries.iter().zip(&reads).map(|(query, read)| self.answer_one(query, read));
+        let mut prefetched = self.runtime.block_on(self.prefetch(&reads));
+        let answers = queries.iter().zip(&reads).map(|(query, read)| {
+            let found = prefetched.remove(&(read.identity.clone(), read.version));
+            self.answer_one(query, read, found)
+        });
         self.runtime.block_on(stream::iter(answers).buffered(AT_ONCE).try_collect())
     }
 
@@ -82,7 +87,15 @@ impl Cluster {
         Ok(())
     }
 
-    async fn answer_one(&self, query: &Query, read: &ApiRead<'_>) -> Result<Answer> {
+    async fn answer_one(
+        &self,
+        query: &Query,
+        read: &ApiRead<'_>,
+        prefetched: Option<Value>,
+    ) -> Result<Answer> {
+        if let Some(object) = prefetched {
+            return Ok(Ok(vec![object]));
+        }
         let Some(resource) = self.resource(read).await? else { return Ok(Ok(Vec::new())) };
         if let Query::Definition { .. } = query {
             return Ok(self.definition(&resource).await);
@@ -234,11 +247,8 @@ impl Cluster {
                 Some(Value::Null) if shape == Portion::Metadata => Vec::new(),
                 _ => return Err(RequestFailure::Malformed),
             };
-            for mut item in items.into_iter().filter(Value::is_object) {
-                item["apiVersion"] = resource.api.api_version.as_str().into();
-                item["kind"] = resource.api.kind.as_str().into();
-                objects.push(keep(item));
-            }
+            let items = items.into_iter().filter(Value::is_object);
+            objects.extend(items.map(|item| keep(resource.completed(item))));
             let token = page["metadata"]["continue"].as_str();
             parameters.continue_token = token.filter(|token| !token.is_empty()).map(Into::into);
             let Some(token) = &parameters.continue_token else { return Ok(objects) };
@@ -250,6 +260,12 @@ impl Cluster {
 }
 
 impl ServedResource {
+    /// The items of a list may lack these two keys.
+    fn completed(&self, mut item: Value) -> Value {
+        item["apiVersion"] = self.api.api_version.as_str().into();
+        item["kind"] = self.api.kind.as_str().into();
+        item
+    }
     fn path(&self, namespace: Option<&str>) -> String {
         DynamicObject::url_path(&self.api, namespace.map(path_segment).as_deref())
     }
@@ -257,18 +273,24 @@ impl ServedResource {
 
 impl Connection {
     pub fn find(&self, identity: Identity, version: &str) -> Result<Known<Vec<Value>>> {
-        self.answer(Query::Objects { identity, version: version.into() })
+        let query = Query::Objects { identity, version: version.into() };
+        Ok(Cluster::connect(self)?.answer(&[query])?.remove(0))
     }
 
     /// Whether Helm has this release, and has not uninstalled it.
     pub fn has_release(&self, name: &str, namespace: &str) -> Result<bool> {
-        let (name, namespace) = (name.into(), Some(namespace.into()));
-        let answer = self.answer(Query::Release { name, namespace, is_latest: true })?;
-        Ok(!answer.map_err(Unreadable::from)?.is_empty())
-    }
-
-    fn answer(&self, query: Query) -> Result<Answer> {
-        Ok(Cluster::connect(self)?.answer(&[query])?.remove(0))
+        let labels = format!("owner=helm,name={name}");
+        let (namespace, labels) = (Some(namespace), Some(&*labels));
+        let request = ListRequest {
+            kind: helm_storage()?,
+            version: "v1",
+            namespace,
+            labels,
+            shape: Portion::Metadata,
+        };
+        let records = Survey::connect(self)?.lists(&[request], identity)?.remove(0).required()?;
+        let last = History::of(records.iter()).map(|history| history.last);
+        Ok(last.is_some_and(|last| release::label(last, "status") != "uninstalled"))
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::requests::{Portion, RequestFailure};
 use super::{AT_ONCE, ApiRead, Cluster, Connection, ServedResource, api_version};
-use crate::changeset::Query;
+use crate::changeset::{Cause, Query, Unknown};
 use crate::manifest::{Field, Identity, Kind};
 use crate::sources::answer::Unreadable;
 
@@ -26,6 +26,17 @@ pub enum Listed<T> {
     Forbidden(String),
     /// The server does not have this kind under this version.
     NotServed,
+}
+
+impl<T> Listed<T> {
+    /// For a caller that cannot go on without the list.
+    pub fn required(self) -> Result<Vec<T>, Unreadable> {
+        match self {
+            Self::Objects(objects) => Ok(objects),
+            Self::NotServed => Ok(Vec::new()),
+            Self::Forbidden(permission) => Err(Unknown::from(Cause::Forbidden(permission)).into()),
+        }
+    }
 }
 
 #[derive(Clone)]

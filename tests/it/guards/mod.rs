@@ -4,6 +4,7 @@ mod appliers;
 mod cases;
 mod check;
 mod keep;
+mod many;
 mod operators;
 mod properties;
 mod snapshot;
