@@ -4,18 +4,16 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use aho_corasick::AhoCorasick;
 use itertools::Itertools;
 use serde_json::Value;
 
 use super::SecretValues;
+use super::finder::Finder;
 use super::mask::{self, CHANGED, WITHHELD, looks_secret};
 use super::secret_shapes::{credentials, is_harmless, names_a_secret, secret_settings};
 use crate::findings::Finding;
 use crate::manifest::{Field, Glob, Kind, PointerBuf};
 
-/// Only the start of a long value goes into the automaton, which would be huge otherwise.
-const PREFIX_BYTES: usize = 96;
 /// A shorter value is masked only where it is a whole word.
 const MIN_BYTES_INSIDE_A_WORD: usize = 8;
 /// The same in a text that is likely to quote a value.
@@ -23,8 +21,7 @@ const MIN_BYTES_INSIDE_A_QUOTED_WORD: usize = 5;
 
 pub struct Masker<'a> {
     known: SecretValues,
-    spellings: Vec<String>,
-    prefixes: AhoCorasick,
+    spellings: Finder,
     min_bytes_inside_a_word: usize,
     /// The env variables whose values the user wants to see.
     revealed: &'a [Glob],
@@ -48,19 +45,8 @@ impl Default for Masker<'_> {
 
 impl<'a> Masker<'a> {
     pub fn new(known: SecretValues, revealed: &'a [Glob]) -> Self {
-        let spellings = known.spellings();
-        let prefixes = spellings
-            .iter()
-            .map(|spelling| &spelling.as_bytes()[..spelling.len().min(PREFIX_BYTES)]);
-        let prefixes = AhoCorasick::new(prefixes)
-            .expect("the input is smaller than the limits of the automaton");
-        Self {
-            known,
-            spellings,
-            prefixes,
-            min_bytes_inside_a_word: MIN_BYTES_INSIDE_A_WORD,
-            revealed,
-        }
+        let spellings = Finder::new(known.spellings());
+        Self { known, spellings, min_bytes_inside_a_word: MIN_BYTES_INSIDE_A_WORD, revealed }
     }
 
     /// For a text that may quote any of `values`, however short or common that is.
@@ -168,16 +154,12 @@ impl<'a> Masker<'a> {
     }
 
     fn known_spans(&self, text: &str) -> Vec<Range<usize>> {
-        let whole_value = |found: aho_corasick::Match| {
-            let spelling = &self.spellings[found.pattern()];
-            let (before, rest) = text.split_at(found.start());
-            let after = rest.strip_prefix(spelling)?;
-            let is_inside_a_word =
-                before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
-            (spelling.len() >= self.min_bytes_inside_a_word || !is_inside_a_word)
-                .then(|| before.len()..before.len() + spelling.len())
+        let counts = |span: &Range<usize>| {
+            let is_inside_a_word = text[..span.start].ends_with(char::is_alphanumeric)
+                || text[span.end..].starts_with(char::is_alphanumeric);
+            span.len() >= self.min_bytes_inside_a_word || !is_inside_a_word
         };
-        self.prefixes.find_overlapping_iter(text).filter_map(whole_value).collect()
+        self.spellings.spans_in(text).filter(counts).collect()
     }
 
     fn reveal(&self, masked: &mut Value, object: &Value) {

@@ -1,6 +1,7 @@
 //! Keeps secrets out of all that unclobber writes.
 
 pub mod digest;
+mod finder;
 pub mod mask;
 pub mod masker;
 mod secret_shapes;

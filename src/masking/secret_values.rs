@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
@@ -117,12 +116,11 @@ impl SecretValues {
         self.public.contains(value)
     }
 
-    pub(super) fn spellings(&self) -> Vec<String> {
+    pub(super) fn spellings(&self) -> HashSet<String> {
         self.values
             .iter()
             .filter(|value| !self.is_public(value))
             .flat_map(|value| spellings_of(value))
-            .unique()
             .collect()
     }
 
