@@ -200,8 +200,11 @@ impl<'a> AppScope<'a> {
             }
             None => self.usage.borrow_mut().missed.push(Identity::new(kind, namespace, "")),
         }
-        let is_wanted =
-            |identity: &Identity| identity.is(kind) && identity.namespace.as_deref() == namespace;
+        // With no namespace, the cluster lists all of them too.
+        let is_wanted = |identity: &Identity| {
+            identity.is(kind)
+                && namespace.is_none_or(|it| identity.namespace.as_deref() == Some(it))
+        };
         let declared = self.declared.objects.iter().filter(|(identity, _)| is_wanted(identity));
         found.extend(declared.map(|(identity, value)| (identity.clone(), value.clone())));
         self.usage.borrow_mut().settings.extend(found.values().cloned());

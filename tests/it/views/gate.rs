@@ -1,5 +1,7 @@
 //! `--app` with no cluster and no renderer. The stories run it with both.
 
+use serde_json::json;
+
 use crate::support::gate::{CLAIM, repository_with_an_app};
 use crate::support::*;
 
@@ -18,6 +20,20 @@ fn a_harmless_change_is_shown_and_a_lost_claim_is_refused() {
     let refused = gate(&sandbox);
     assert_eq!(refused.code, 1);
     assert_mentions(&refused.stdout, &["pruned-state", "PersistentVolumeClaim shop/notes"]);
+}
+
+#[test]
+fn a_set_with_no_namespace_finds_the_cluster_secrets() {
+    let sandbox = repository_with_an_app();
+    let app = &objects(&sandbox.read("checkout/apps/notes.yaml"))[0];
+    let template = json!({"metadata": {"name": "{{name}}"}, "spec": app["spec"]});
+    let set = json!({"apiVersion": app["apiVersion"], "kind": "ApplicationSet", "metadata": {"name": "all"},
+        "spec": {"generators": [{"clusters": {"selector": {"matchLabels": {"a": "b"}}}}], "template": template}});
+    let labels = json!({"argocd.argoproj.io/secret-type": "cluster", "a": "b"});
+    let cluster = json!({"apiVersion": "v1", "kind": "Secret", "stringData": {"name": "prod"},
+        "metadata": {"name": "prod", "namespace": "argocd", "labels": labels}});
+    let ran = gate(sandbox.write("checkout/apps/set.json", format!("{set}\n{cluster}")));
+    assert_mentions(&ran.ok(), &["judged 3 of 3"]);
 }
 
 fn with_source(sandbox: &Sandbox, settings: &str) -> Ran {
