@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for piece in yaml::split(text).unwrap_or_default() {
         match yaml::read(piece.body, piece.syntax) {
             Ok(reading) => drop(yaml::rewrite("", piece.syntax, &reading.value).unwrap()),
-            Err(error) => drop(yaml::Position::of(error.offset, piece.body)),
+            Err(error) => drop(yaml::TextPosition::of(error.offset, piece.body)),
         }
     }
 });

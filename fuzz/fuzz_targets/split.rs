@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(text) = yaml::decode(bytes.into()) else { return };
     let pieces = match yaml::split(&text) {
         Ok(pieces) => pieces,
-        Err(error) => return assert!(yaml::Position::of(error.offset, &text).line > 0),
+        Err(error) => return assert!(yaml::TextPosition::of(error.offset, &text).line > 0),
     };
     let joined: String = pieces.iter().flat_map(|piece| [piece.separator, piece.body]).collect();
     assert_eq!(joined, text.strip_prefix(yaml::BOM).unwrap_or(&text));

@@ -33,7 +33,7 @@ fn a_set_with_no_namespace_finds_the_cluster_secrets() {
     let cluster = json!({"apiVersion": "v1", "kind": "Secret", "stringData": {"name": "prod"},
         "metadata": {"name": "prod", "namespace": "argocd", "labels": labels}});
     let ran = gate(sandbox.write("checkout/apps/set.json", format!("{set}\n{cluster}")));
-    assert_mentions(&ran.ok(), &["judged 3 of 3"]);
+    assert_mentions(&ran.ok(), &["judged 2 of 3; 1 not affected", "Application prod"]);
 }
 
 fn with_source(sandbox: &Sandbox, settings: &str) -> Ran {
