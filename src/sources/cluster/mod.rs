@@ -23,7 +23,7 @@ use tokio::runtime::Runtime;
 
 use super::answer::{Answer, Unreadable};
 use super::release::{self, History};
-use crate::changeset::{Cause, Known, Query};
+use crate::changeset::{Cause, Query};
 use crate::manifest::{Identity, Kind};
 pub use connection::{Connection, Overrides};
 pub use requests::Portion;
@@ -268,29 +268,6 @@ impl ServedResource {
     }
     fn path(&self, namespace: Option<&str>) -> String {
         DynamicObject::url_path(&self.api, namespace.map(path_segment).as_deref())
-    }
-}
-
-impl Connection {
-    pub fn find(&self, identity: Identity, version: &str) -> Result<Known<Vec<Value>>> {
-        let query = Query::Objects { identity, version: version.into() };
-        Ok(Cluster::connect(self)?.answer(&[query])?.remove(0))
-    }
-
-    /// Whether Helm has this release, and has not uninstalled it.
-    pub fn has_release(&self, name: &str, namespace: &str) -> Result<bool> {
-        let labels = format!("owner=helm,name={name}");
-        let (namespace, labels) = (Some(namespace), Some(&*labels));
-        let request = ListRequest {
-            kind: helm_storage()?,
-            version: "v1",
-            namespace,
-            labels,
-            shape: Portion::Metadata,
-        };
-        let records = Survey::connect(self)?.lists(&[request], identity)?.remove(0).required()?;
-        let last = History::of(records.iter()).map(|history| history.last);
-        Ok(last.is_some_and(|last| release::label(last, "status") != "uninstalled"))
     }
 }
 

@@ -1,13 +1,15 @@
 //! Reads from a cluster outside a change set: whole lists, single objects, and what it serves.
 
+use anyhow::Result;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
 use super::requests::{Portion, RequestFailure};
-use super::{AT_ONCE, ApiRead, Cluster, Connection, ServedResource, api_version};
-use crate::changeset::{Cause, Query, Unknown};
+use super::{AT_ONCE, ApiRead, Cluster, Connection, ServedResource, api_version, helm_storage};
+use crate::changeset::{Cause, Known, Query, Unknown};
 use crate::manifest::{Field, Identity, Kind};
 use crate::sources::answer::Unreadable;
+use crate::sources::release::{self, History};
 
 pub struct Survey(Cluster);
 
@@ -66,7 +68,7 @@ impl Survey {
     }
 
     /// `None` if the object or its kind does not exist.
-    pub fn get(&mut self, identity: &Identity, version: &str) -> anyhow::Result<Option<Value>> {
+    pub fn get(&mut self, identity: &Identity, version: &str) -> Result<Option<Value>> {
         let query = Query::Objects { identity: identity.clone(), version: version.into() };
         let answer = self.0.answer(&[query])?.remove(0);
         Ok(answer.map_err(Unreadable::from)?.pop())
@@ -132,5 +134,31 @@ impl Survey {
             Err(RequestFailure::Forbidden) => Ok(Listed::Forbidden(read.permission(resource))),
             Err(failure) => Err(self.0.requests.explain(failure, &format!("the list of {kind}"))),
         }
+    }
+}
+
+impl Connection {
+    pub fn find(&self, identity: Identity, version: &str) -> Result<Known<Vec<Value>>> {
+        let query = Query::Objects { identity, version: version.into() };
+        Ok(Cluster::connect(self)?.answer(&[query])?.remove(0))
+    }
+
+    /// Whether Helm has this release, and has not uninstalled it.
+    pub fn has_release(&self, name: &str, namespace: &str) -> Result<bool> {
+        let labels = format!("owner=helm,name={name}");
+        let (namespace, labels) = (Some(namespace), Some(&*labels));
+        let request = ListRequest {
+            kind: helm_storage()?,
+            version: "v1",
+            namespace,
+            labels,
+            shape: Portion::Metadata,
+        };
+        let records = Survey::connect(self)?
+            .lists(&[request], std::convert::identity)?
+            .remove(0)
+            .required()?;
+        let last = History::of(records.iter()).map(|history| history.last);
+        Ok(last.is_some_and(|last| release::label(last, "status") != "uninstalled"))
     }
 }

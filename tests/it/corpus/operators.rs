@@ -250,9 +250,7 @@ fn storage_paths_are_found_from_crds_alone_and_no_tier_is() {
     let figure = format!("finds {} of the {} storage fields", found.len(), at_hand.len());
     println!("{figure}; {opaque} missed are opaque; {} suggested in all", suggested.len());
     assert_mentions(
-        &std::fs::read_to_string(repository("docs/design/testing.md"))
-            .unwrap()
-            .replace('\n', " "),
+        &std::fs::read_to_string(repository("docs/design/testing.md")).unwrap().replace('\n', " "),
         &[&figure],
     );
 }
